@@ -1,0 +1,132 @@
+// /Script/Engine: the world and its actors. Types have their real sizes, and a few of their real members.
+#include "content/content.hpp"
+#include "engine/exec.hpp"
+#include "engine/reflection.hpp"
+#include "engine/world.hpp"
+
+namespace sandbox {
+namespace {
+
+namespace layout = stock::content;
+
+constexpr std::uint64_t visible = CPF_Edit | CPF_BlueprintVisible;
+constexpr std::uint64_t private_member = CPF_NativeAccessSpecifierPrivate;
+constexpr std::uint64_t object_ptr = stock::has_object_ptr ? CPF_UObjectWrapper | CPF_TObjectPtr : 0U;
+
+FVector get_actor_location(UObject* actor) {
+    return actor_location(actor);
+}
+
+// Written out, because the size of a HitResult is the dump's to decide. Nothing collides, so it is cleared.
+void exec_set_actor_location(UObject* actor, FFrame& stack, void* result) {
+    static const FProperty* const hit_result =
+        first_property(require<UFunction>("/Script/Engine.Actor:K2_SetActorLocation"))->next()->next();
+    FVector location{};
+    std::uint32_t sweep = 0;
+    std::uint32_t teleport = 0;
+    stack.StepCompiledIn(&location);
+    stack.StepCompiledIn(&sweep);
+    step_and_discard(stack, hit_result);
+    stack.StepCompiledIn(&teleport);
+    stack.finish_parameters();
+    actor_location(actor) = location;
+    *static_cast<bool*>(result) = true;
+}
+
+bool actor_has_tag(UObject* actor, FName wanted) {
+    if (const TArray<FName>* tags = wanted != FName{} ? actor_tags(actor) : nullptr) {
+        for (const FName tag : *tags) {
+            if (tag == wanted) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+void add_bit(Declarer& declare, std::string_view name, int bit_number, std::uint64_t flags) {
+    declare.bit_field(name, bit_number / 8, 1 << (bit_number % 8), flags);
+}
+
+void declare_actor(Declarer& declare) {
+    Entry& actor = declare.add_class("Actor", "Object", layout::actor_size);
+    actor.cast_flags = CASTCLASS_AActor;
+    actor.code = erased(construct_actor);
+    add_bit(declare, "bHidden", layout::actor_hidden_bit,
+            visible | CPF_BlueprintReadOnly | CPF_Net | CPF_Interp | private_member);
+    add_bit(declare, "bTearOff", layout::actor_tear_off_bit, CPF_Net);
+    add_bit(declare, "bCanBeDamaged", layout::actor_can_be_damaged_bit,
+            visible | CPF_Net | CPF_SaveGame | private_member);
+    declare.member("Float InitialLifeSpan", layout::actor_initial_life_span, visible | CPF_BlueprintReadOnly);
+    declare.member("Float CustomTimeDilation", layout::actor_time_dilation,
+                   CPF_BlueprintVisible | CPF_AdvancedDisplay);
+    declare.member("Actor* Owner", layout::actor_owner, CPF_Net | CPF_RepNotify | object_ptr);
+    declare.member("Byte<ENetRole> Role", layout::actor_role, CPF_Net | private_member);
+    declare.member("Array<Name> Tags", layout::actor_tags, visible | CPF_AdvancedDisplay);
+
+    constexpr std::uint32_t getter = final_callable | FUNC_BlueprintPure | FUNC_Const;
+    declare.function("K2_GetActorLocation", getter | FUNC_HasDefaults, "-> Vector",
+                     exec_method<get_actor_location>());
+    declare
+        .function("K2_SetActorLocation", final_callable | exported | FUNC_HasDefaults,
+                  "Vector NewLocation, Bool bSweep, out HitResult SweepHitResult, Bool bTeleport -> Bool",
+                  erased(exec_set_actor_location))
+        .properties[2]
+        .flags |= CPF_ContainsInstancedReference;
+    declare.function("ActorHasTag", getter | exported, "Name Tag -> Bool", exec_method<actor_has_tag>());
+    declare.function("K2_DestroyActor", callable | exported, "", exec_method<destroy_actor>());
+    declare
+        .function("ReceiveTick", FUNC_Event | FUNC_Public | FUNC_BlueprintEvent | exported,
+                  "Float DeltaSeconds")
+        .pinned = true;
+}
+
+void declare_pawn(Declarer& declare) {
+    declare.add_class("Pawn", "Actor", layout::pawn_size).cast_flags = CASTCLASS_APawn;
+    declare.bit_field("bUseControllerRotationPitch", layout::pawn_rotation_flags, 1, visible);
+    declare.bit_field("bUseControllerRotationYaw", layout::pawn_rotation_flags, 2, visible);
+    declare.bit_field("bUseControllerRotationRoll", layout::pawn_rotation_flags, 4, visible);
+}
+
+void declare_hit_result(Declarer& declare) {
+    constexpr int real_size = sizeof(stock::Real);
+    declare.add_struct("Vector_NetQuantize", automatic, real_size, plain_struct, "Vector");
+    declare.add_struct("HitResult", layout::hit_result_size, real_size,
+                       plain_struct & ~STRUCT_ZeroConstructor);
+    declare.member("Int FaceIndex");
+    declare.member("Float Time");
+    declare.member("Float Distance");
+    declare.member("Vector_NetQuantize Location");
+    declare.member("Vector_NetQuantize ImpactPoint");
+    declare.member("Int Item", layout::hit_result_item);
+    declare.bit_field("bBlockingHit", layout::hit_result_item + 5, 1);
+    declare.bit_field("bStartPenetrating", layout::hit_result_item + 5, 2);
+    declare.member("Name BoneName", layout::hit_result_bone_name);
+    declare.member("Name MyBoneName");
+}
+
+} // namespace
+
+void declare_engine_types(Declarer& declare) {
+    declare.package("/Script/Engine");
+    declare_actor(declare);
+    declare_pawn(declare);
+    declare_hit_result(declare);
+    declare.add_enum("ENetRole", EnumForm::Regular,
+                     {{"ROLE_None", 0},
+                      {"ROLE_SimulatedProxy", 1},
+                      {"ROLE_AutonomousProxy", 2},
+                      {"ROLE_Authority", 3},
+                      {"ROLE_MAX", 4}});
+    declare.add_class("World", "Object", layout::world_size);
+    declare.member("Level* PersistentLevel", 0x30, CPF_Transient | object_ptr);
+    declare.add_class("Level", "Object", layout::level_size).cast_flags = CASTCLASS_ULevel;
+    declare.member("World* OwningWorld", layout::level_owning_world, CPF_Transient | object_ptr);
+    declare.add_class("Engine", "Object", layout::engine_size).flags |= CLASS_Abstract;
+    declare.add_class("GameEngine", "Engine", layout::game_engine_size).code = erased(construct_game_engine);
+    declare.add_class("BlueprintGeneratedClass", "Class", layout::generated_class_size);
+    declare.add_class("BlueprintFunctionLibrary", "Object").flags |= CLASS_Abstract;
+    declare.add_struct("PointerToUberGraphFrame", 8, 8, plain_struct).pinned = true;
+}
+
+} // namespace sandbox

@@ -1,0 +1,80 @@
+// Exec functions for the natives of a dump, whose code the sandbox does not have.
+//
+// An exec function is told nothing about which UFunction it serves, so each needs an address of its own.
+// The image holds a row of entry points that pass their own number on to one implementation.
+#include "engine/frame.hpp"
+#include "engine/reflection.hpp"
+
+namespace sandbox {
+namespace {
+
+constexpr int entry_count = 0x10000;
+constexpr int entry_size = 10;
+const UFunction* functions[entry_count];
+int used_entries;
+
+} // namespace
+
+void step_and_discard(FFrame& stack, const FProperty* parameter) {
+    const int size = parameter->size() + 4; // A bool's temporary is 32 bits wide.
+    const int alignment = parameter->alignment();
+    Bytes temporary = SANDBOX_STACK_BLOCK(size, alignment);
+    std::memset(temporary, 0, to_size(size));
+    parameter->initialize(temporary);
+    stack.MostRecentPropertyAddress = nullptr;
+    stack.StepCompiledIn(temporary);
+    const bool is_output = parameter->has(CPF_OutParm) && !parameter->has(CPF_ReferenceParm | CPF_ConstParm);
+    for (int i = 0; is_output && stack.MostRecentPropertyAddress != nullptr && i < parameter->ArrayDim; ++i) {
+        parameter->clear(parameter->element(stack.MostRecentPropertyAddress, i));
+    }
+    parameter->destroy(temporary);
+}
+
+extern "C" [[gnu::visibility("hidden")]] const char sandbox_bodiless_entries[];
+
+extern "C" [[gnu::used]] void sandbox_run_bodiless(UObject* /*context*/, FFrame& stack, void* result,
+                                                   int entry) {
+    const UFunction* function = functions[entry];
+    for (const FProperty* parameter = first_property(function);
+         parameter != nullptr && parameter->has(CPF_Parm); parameter = parameter->next()) {
+        if (!parameter->has(CPF_ReturnParm)) {
+            step_and_discard(stack, parameter);
+        } else if (stack.Code == nullptr) {
+            // A dump may list the result before a parameter.
+            stack.PropertyChainForCompiledIn = parameter->Next;
+        }
+    }
+    stack.finish_parameters();
+    clear_result(function, result);
+}
+
+// Each entry is `mov ecx, number; jmp sandbox_run_bodiless`, spelt in bytes to fix its size.
+asm(R"(
+    .pushsection .text
+    .p2align 4
+sandbox_bodiless_entries:
+    .cfi_startproc
+    .set .Lnumber, 0
+    .rept 0x10000
+    .byte 0xB9
+    .long .Lnumber
+    .byte 0xE9
+    .long .Lcommon - . - 4
+    .set .Lnumber, .Lnumber + 1
+    .endr
+.Lcommon:
+    jmp sandbox_run_bodiless
+    .cfi_endproc
+    .popsection
+)");
+
+NativeFunction make_bodiless_exec(const UFunction* function) {
+    if (used_entries == entry_count) {
+        fatal("too many natives without a body");
+    }
+    functions[used_entries] = function;
+    return reinterpret_cast<NativeFunction>(
+        at(sandbox_bodiless_entries, std::ptrdiff_t{used_entries++} * entry_size));
+}
+
+} // namespace sandbox

@@ -1,0 +1,168 @@
+#include "engine/collector.hpp"
+
+#include "engine/frame.hpp"
+#include "engine/reflection.hpp"
+#include "engine/world.hpp"
+
+#include <vector>
+
+namespace sandbox {
+
+bool GIsGarbageCollecting = false;
+
+namespace {
+
+// Calls `visit(ubergraph, locals)` for each persistent frame of the object.
+template <class Visitor>
+void for_each_persistent_frame(const UObject* object, Visitor visit) {
+    for (auto* type = object->ClassPrivate; type != nullptr; type = static_cast<UClass*>(type->SuperStruct)) {
+        const UFunction* ubergraph = ubergraph_of(type);
+        if (Bytes locals = ubergraph != nullptr ? persistent_frame(object, ubergraph) : nullptr) {
+            visit(ubergraph, locals);
+        }
+    }
+}
+
+class Marker {
+public:
+    void mark_from_roots() {
+        const int count = GUObjectArray->ObjObjects.NumElements;
+        for (int i = GUObjectArray->ObjFirstGCIndex; i < count; ++i) {
+            item_at(i).Flags |= item_at(i).Object != nullptr ? Internal_Unreachable : 0;
+        }
+        for (int i = 0; i < count; ++i) {
+            const FUObjectItem& item = item_at(i);
+            if (i < GUObjectArray->ObjFirstGCIndex) {
+                // A permanent class does not keep functions that were added to it later.
+                trace_members(item.Object->ClassPrivate, item.Object);
+            } else if ((item.Flags & (Internal_RootSet | Internal_Native)) != 0) {
+                keep(item.Object);
+            }
+        }
+        for (UObject*& actor : world_actors()) {
+            trace_reference(actor);
+        }
+        while (!pending_.empty()) {
+            UObject* object = pending_.back();
+            pending_.pop_back();
+            trace_object(object);
+        }
+    }
+
+private:
+    void keep(UObject* object) {
+        if (object != nullptr && (item_of(object).Flags & Internal_Unreachable) != 0) {
+            item_of(object).Flags &= ~Internal_Unreachable;
+            pending_.push_back(object);
+        }
+    }
+
+    void trace_reference(UObject*& reference) {
+        if (reference != nullptr && is_garbage(reference)) {
+            reference = nullptr;
+        }
+        keep(reference);
+    }
+
+    void trace_object(UObject* object) {
+        keep(object->ClassPrivate);
+        keep(object->OuterPrivate);
+        trace_members(object->ClassPrivate, object);
+        for_each_persistent_frame(
+            object, [&](const UFunction* ubergraph, Bytes locals) { trace_members(ubergraph, locals); });
+        if (has_cast_flag(object, CASTCLASS_UStruct)) {
+            const auto* type = static_cast<UStruct*>(object);
+            keep(type->SuperStruct);
+            for (UField* child = type->Children; child != nullptr; child = child->Next) {
+                keep(child);
+            }
+            for (UObject* used : type->ScriptAndPropertyObjectReferences) {
+                keep(used);
+            }
+        }
+        if (has_cast_flag(object, CASTCLASS_UClass)) {
+            keep(static_cast<UClass*>(object)->ClassDefaultObject);
+        }
+    }
+
+    void trace_members(const UStruct* type, void* container) {
+        for (const FProperty* member = type->RefLink; member != nullptr; member = member->NextRef) {
+            for (int i = 0; i < member->ArrayDim; ++i) {
+                trace_value(member, member->element(member->in(container), i));
+            }
+        }
+    }
+
+    void trace_value(const FProperty* property, Bytes value) {
+        if (property->is_a(CASTCLASS_FObjectProperty | CASTCLASS_FInterfaceProperty)) {
+            trace_reference(*at<UObject*>(value, 0));
+        } else if (property->is_a(CASTCLASS_FStructProperty)) {
+            trace_members(struct_of(property), value);
+        } else if (property->is_a(CASTCLASS_FArrayProperty)) {
+            const FProperty* inner = static_cast<const FArrayProperty*>(property)->Inner;
+            const FScriptArray& array = *at<FScriptArray>(value, 0);
+            for (int i = 0; i < array.Num; ++i) {
+                trace_value(inner, inner->element(array.Data, i));
+            }
+        } else if (const FScriptSetLayout* layout = set_layout_of(property)) {
+            at<FScriptSet>(value, 0)->for_each(*layout, [&](Bytes element) {
+                for (const FProperty* part : inner_properties(property)) {
+                    trace_value(part, part->in(element));
+                }
+            });
+        } else if (property->is_a(CASTCLASS_FOptionalProperty)) {
+            const auto* optional = static_cast<const FOptionalProperty*>(property);
+            if (optional->is_set(value)) {
+                trace_value(optional->ValueProperty, value);
+            }
+        }
+    }
+
+    std::vector<UObject*> pending_;
+};
+
+void destroy_members(UObject* object) {
+    for_each_persistent_frame(object, [](const UFunction* ubergraph, Bytes locals) {
+        destroy_struct(ubergraph, locals, 1);
+        FMemory::Free(locals);
+    });
+    forget_sparse_delegates(object);
+    destroy_struct(object->ClassPrivate, object, 1);
+}
+
+void sweep() {
+    // Last first, so that the next objects get the same slots and addresses in the same order.
+    std::vector<UObject*> dead;
+    for (int i = GUObjectArray->ObjObjects.NumElements - 1; i >= GUObjectArray->ObjFirstGCIndex; --i) {
+        if ((item_at(i).Flags & Internal_Unreachable) != 0) {
+            dead.push_back(item_at(i).Object);
+        }
+    }
+    // Each pass needs what the next one takes apart: an object's class may be dying with it.
+    for (UObject* object : dead) {
+        object->ObjectFlags |= RF_BeginDestroyed | RF_FinishDestroyed;
+        if (has_cast_flag(object, CASTCLASS_UStruct)) {
+            clear_function_caches();
+        }
+        forget_path(object);
+        destroy_members(object);
+    }
+    for (UObject* object : dead) {
+        free_index(object);
+    }
+    for (UObject* object : dead) {
+        object->vptr[destructor_slot].destruct(object);
+        FMemory::Free(object);
+    }
+}
+
+} // namespace
+
+void collect_garbage() {
+    GIsGarbageCollecting = true;
+    Marker().mark_from_roots();
+    sweep();
+    GIsGarbageCollecting = false;
+}
+
+} // namespace sandbox

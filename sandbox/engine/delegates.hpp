@@ -1,0 +1,14 @@
+#pragma once
+
+#include "engine/property.hpp"
+
+namespace sandbox {
+
+// The virtuals of multicast delegate properties. A sparse one's value is only an "is bound" byte.
+const FMulticastScriptDelegate* get_delegates(const FProperty* property, const void* value);
+void set_delegates(const FProperty* property, void* value, FMulticastScriptDelegate list);
+void add_delegate(const FProperty* property, FScriptDelegate delegate, UObject* owner, void* value);
+void remove_delegate(const FProperty* property, const FScriptDelegate& delegate, UObject* owner, void* value);
+void clear_delegates(const FProperty* property, UObject* owner, void* value);
+
+} // namespace sandbox

@@ -1,0 +1,171 @@
+// Making objects and finding them by path.
+#include "engine/reflection.hpp"
+
+#include <unordered_map>
+
+namespace sandbox {
+namespace {
+
+constexpr auto object_vtable = object_virtuals();
+
+struct PathKey {
+    const UObject* outer;
+    FName name;
+
+    bool operator==(const PathKey&) const = default;
+};
+
+struct PathHash {
+    std::size_t operator()(const PathKey& key) const noexcept {
+        return reinterpret_cast<std::size_t>(key.outer) * 31 + hash_of(key.name);
+    }
+};
+
+auto& objects_by_path() {
+    static auto& table = *new std::unordered_map<PathKey, UObject*, PathHash>;
+    return table;
+}
+
+FName unique_name(const UClass* type, const UObject* outer) {
+    static std::uint32_t counter = 0;
+    FName name = type->NamePrivate;
+    do {
+        name.Number = ++counter;
+    } while (find_child(outer, name) != nullptr);
+    return name;
+}
+
+void copy_defaults(UObject* object, const UObject* archetype) {
+    for (const FProperty* property = archetype->ClassPrivate->PropertyLink; property != nullptr;
+         property = property->PropertyLinkNext) {
+        if (!property->has(CPF_DuplicateTransient) && !property->is_a(CASTCLASS_FMulticastDelegateProperty)) {
+            property->copy(property->in(object), property->in(archetype), property->ArrayDim);
+        }
+    }
+}
+
+void* allocate_for(const UStruct* type) {
+    return FMemory::Malloc(to_size(type->PropertiesSize), static_cast<std::uint32_t>(type->MinAlignment));
+}
+
+// The ubergraph's locals live as long as the object does.
+void create_ubergraph_frames(UObject* object) {
+    for (auto* type = object->ClassPrivate; type != nullptr; type = static_cast<UClass*>(type->SuperStruct)) {
+        if (const UFunction* ubergraph = ubergraph_of(type)) {
+            void* frame = allocate_for(ubergraph);
+            initialize_struct(ubergraph, frame, 1);
+            *at<void*>(object, ubergraph_frame_property(type)->Offset_Internal) = frame;
+        }
+    }
+}
+
+UObject* create(UClass* type, UObject* outer, FName name, std::uint32_t flags, const UObject* archetype) {
+    auto* object = static_cast<UObject*>(allocate_for(type));
+    initialize_struct(type, object, 1);
+    object->ClassPrivate = type;
+    type->ClassConstructor({object});
+    if (archetype != nullptr) {
+        copy_defaults(object, archetype);
+    }
+    create_ubergraph_frames(object);
+    register_object(object, type, outer, name, flags);
+    return object;
+}
+
+} // namespace
+
+void object_destruct(UObject* /*self*/) {}
+
+std::int32_t object_callspace(UObject* /*self*/, UFunction* /*function*/, FFrame* /*stack*/) {
+    return Callspace::Local;
+}
+
+bool object_call_remote(UObject* /*self*/, UFunction* /*function*/, void* /*parms*/, FOutParmRec* /*outs*/,
+                        FFrame* /*stack*/) {
+    return false;
+}
+
+void construct_object(const FObjectInitializer& initializer) {
+    initializer.Obj->vptr = object_vtable.slots;
+}
+
+void register_object(UObject* object, UClass* type, UObject* outer, FName name, std::uint32_t flags) {
+    object->ObjectFlags = flags;
+    object->ClassPrivate = type;
+    object->NamePrivate = name;
+    object->OuterPrivate = outer;
+    objects_by_path()[{outer, name}] = object;
+    allocate_index(object);
+}
+
+UObject* new_object(UClass* type, UObject* outer, FName name, std::uint32_t flags) {
+    return create(type, outer, name == FName{} ? unique_name(type, outer) : name, flags,
+                  default_object(type));
+}
+
+UObject* default_object(UClass* type) {
+    if (type->ClassDefaultObject == nullptr) {
+        FString name(u"Default__");
+        name.append(to_string(type->NamePrivate).view());
+        auto* super = static_cast<UClass*>(type->SuperStruct);
+        type->ClassDefaultObject = create(type, type->OuterPrivate, make_name(name.view()),
+                                          RF_Public | RF_ClassDefaultObject | RF_ArchetypeObject,
+                                          super != nullptr ? default_object(super) : nullptr);
+    }
+    return type->ClassDefaultObject;
+}
+
+void forget_path(UObject* object) {
+    if (find_child(object->OuterPrivate, object->NamePrivate) == object) {
+        objects_by_path().erase({object->OuterPrivate, object->NamePrivate});
+    }
+}
+
+UObject* find_child(const UObject* outer, FName name) {
+    const auto found = objects_by_path().find({outer, name});
+    return found != objects_by_path().end() ? found->second : nullptr;
+}
+
+UObject* find_by_path(std::string_view path) {
+    UObject* object = nullptr;
+    for (;;) {
+        const std::size_t separator = path.find_first_of(".:");
+        object = find_child(object, make_name(path.substr(0, separator), FindName::Find));
+        if (object == nullptr || separator == std::string_view::npos) {
+            return object;
+        }
+        path.remove_prefix(separator + 1);
+    }
+}
+
+UObject* require_object(std::string_view path) {
+    UObject* object = find_by_path(path);
+    if (object == nullptr) {
+        fatal("%.*s is missing", static_cast<int>(path.size()), path.data());
+    }
+    return object;
+}
+
+// The Blueprint compiler makes it the class's first property.
+FProperty* ubergraph_frame_property(const UClass* type) {
+    static const FName name = make_name("UberGraphFrame");
+    FProperty* first = first_property(type);
+    const bool is_pointer = first != nullptr && first->NamePrivate == name && first->ElementSize >= 8 &&
+                            first->is_a(CASTCLASS_FStructProperty) &&
+                            struct_of(first)->PropertyLink == nullptr;
+    return is_pointer ? first : nullptr;
+}
+
+const UFunction* ubergraph_of(const UClass* type) {
+    if (ubergraph_frame_property(type) == nullptr) {
+        return nullptr;
+    }
+    const UField* child = type->Children;
+    while (child != nullptr &&
+           (static_cast<const UFunction*>(child)->FunctionFlags & FUNC_UbergraphFunction) == 0) {
+        child = child->Next;
+    }
+    return static_cast<const UFunction*>(child);
+}
+
+} // namespace sandbox

@@ -1,0 +1,238 @@
+// UObject and the reflection objects. They start as zeroed bytes of their class's size, never by a C++
+// constructor.
+#pragma once
+
+#include "engine/set.hpp"
+#include "schema/flags.hpp"
+
+namespace sandbox {
+
+struct FField;
+struct FFrame;
+struct FOutParmRec;
+struct FProperty;
+struct UClass;
+struct UObject;
+struct UStruct;
+
+using NativeFunction = void (*)(UObject* context, FFrame& stack, void* result);
+
+enum Callspace : std::int32_t { Remote = 1, Local = 2 };
+
+union ObjectSlot {
+    void (*unused)() = unimplemented_virtual;
+    void (*destruct)(UObject*);
+    void (*process_event)(UObject*, UFunction*, void* parms);
+    std::int32_t (*callspace)(UObject*, UFunction*, FFrame*);
+    bool (*call_remote)(UObject*, UFunction*, void* parms, FOutParmRec*, FFrame*);
+    void (*bind)(UFunction*);
+    void (*on_values)(const UStruct*, void* values, std::int32_t count);
+    void (*tick)(UObject*, float delta_seconds, bool idle);
+};
+
+constexpr int destructor_slot = 0;
+constexpr int process_event_slot = abi_slot(stock::slot::process_event);
+constexpr int callspace_slot = process_event_slot + 1;
+constexpr int call_remote_slot = process_event_slot + 2;
+constexpr int bind_slot = abi_slot(stock::slot::bind);
+constexpr int initialize_struct_slot = abi_slot(stock::slot::initialize_struct);
+constexpr int tick_slot = abi_slot(stock::slot::tick);
+
+struct UObject {
+    const ObjectSlot* vptr;
+    std::uint32_t ObjectFlags;
+    std::int32_t InternalIndex;
+    UClass* ClassPrivate;
+    FName NamePrivate;
+    UObject* OuterPrivate;
+
+    void ProcessEvent(UFunction* function, void* parms) {
+        vptr[process_event_slot].process_event(this, function, parms);
+    }
+    std::int32_t GetFunctionCallspace(UFunction* function, FFrame* stack) {
+        return vptr[callspace_slot].callspace(this, function, stack);
+    }
+    bool CallRemoteFunction(UFunction* function, void* parms, FOutParmRec* outs, FFrame* stack) {
+        return vptr[call_remote_slot].call_remote(this, function, parms, outs, stack);
+    }
+};
+static_assert(sizeof(UObject) == 0x28 && offsetof(UObject, InternalIndex) == 0xC &&
+              offsetof(UObject, ClassPrivate) == 0x10 && offsetof(UObject, OuterPrivate) == 0x20);
+
+struct UField : UObject {
+    UField* Next;
+};
+
+struct FStructBaseChain {
+    const FStructBaseChain** StructBaseChainArray;
+    std::int32_t NumStructBasesInChainMinusOne;
+};
+
+struct UStruct : UField, FStructBaseChain {
+    UStruct* SuperStruct;
+    UField* Children;
+    FField* ChildProperties;
+    std::int32_t PropertiesSize;
+    stock::StructAlignment MinAlignment;
+    [[no_unique_address]] MemberIf<sizeof(stock::StructAlignment) == 2, std::uint16_t> StructStateFlags;
+    TArray<std::uint8_t> Script;
+    FProperty* PropertyLink;
+    FProperty* RefLink;
+    FProperty* DestructorLink;
+    FProperty* PostConstructLink;
+    TArray<UObject*> ScriptAndPropertyObjectReferences;
+    void* UnresolvedScriptProperties;
+    void* UnversionedSchema;
+
+    [[nodiscard]] bool is_child_of(const UStruct* parent) const {
+        const int depth = parent->NumStructBasesInChainMinusOne;
+        return depth <= NumStructBasesInChainMinusOne && StructBaseChainArray[depth] == parent;
+    }
+};
+static_assert(sizeof(UStruct) == 0xB0 && offsetof(UStruct, StructBaseChainArray) == 0x30 &&
+              offsetof(UStruct, SuperStruct) == 0x40 && offsetof(UStruct, ChildProperties) == 0x50 &&
+              offsetof(UStruct, MinAlignment) == 0x5C && offsetof(UStruct, Script) == 0x60 &&
+              offsetof(UStruct, PropertyLink) == 0x70 && offsetof(UStruct, DestructorLink) == 0x80);
+
+constexpr std::uint16_t no_return_value = 0xFFFF;
+
+struct UFunction : UStruct {
+    std::uint32_t FunctionFlags;
+    std::uint8_t NumParms;
+    std::uint16_t ParmsSize;
+    std::uint16_t ReturnValueOffset;
+    std::uint16_t RPCId;
+    std::uint16_t RPCResponseId;
+    FProperty* FirstPropertyToInit;
+    UFunction* EventGraphFunction;
+    std::int32_t EventGraphCallOffset;
+    NativeFunction Func;
+
+    void Invoke(UObject* object, FFrame& stack, void* result);
+};
+static_assert(sizeof(UFunction) == 0xE0 && offsetof(UFunction, FunctionFlags) == 0xB0 &&
+              offsetof(UFunction, ParmsSize) == 0xB6 && offsetof(UFunction, FirstPropertyToInit) == 0xC0 &&
+              offsetof(UFunction, EventGraphFunction) == 0xC8 && offsetof(UFunction, Func) == 0xD8);
+
+struct ICppStructOps;
+
+struct UScriptStruct : UStruct {
+    std::uint32_t StructFlags;
+    bool bPrepareCppStructOpsCompleted;
+    ICppStructOps* CppStructOps;
+};
+static_assert(sizeof(UScriptStruct) == 0xC0 && offsetof(UScriptStruct, CppStructOps) == 0xB8);
+
+struct UEnum : UField {
+    struct Pair {
+        FName Key;
+        std::int64_t Value;
+    };
+    FString CppType;
+    TArray<Pair> Names;
+    std::uint8_t CppForm;
+    std::uint8_t Rest[stock::size::uenum - 0x51];
+};
+static_assert(sizeof(UEnum) == stock::size::uenum && offsetof(UEnum, Names) == 0x40);
+
+struct FObjectInitializer {
+    UObject* Obj;
+};
+using ClassConstructorType = void (*)(const FObjectInitializer&);
+
+struct FImplementedInterface {
+    UClass* Class;
+    std::int32_t PointerOffset;
+    bool bImplementedByK2;
+};
+
+struct FNativeFunctionLookup {
+    FName Name;
+    NativeFunction Pointer;
+};
+
+// The gaps are members that the sandbox leaves zero. Its locks keep their 8-byte size from Windows,
+// so that the class fits the size that dumps state.
+struct UClass : UStruct {
+    ClassConstructorType ClassConstructor;
+    std::uint8_t Gap0[stock::offset::class_flags - 0xB8];
+    std::uint32_t ClassFlags;
+    std::uint64_t ClassCastFlags;
+    UClass* ClassWithin;
+    std::uint8_t Gap1[stock::offset::class_config_name - stock::offset::class_cast_flags - 0x10];
+    FName ClassConfigName;
+    std::uint8_t Gap2[stock::offset::class_default_object - stock::offset::class_config_name - 8];
+    UObject* ClassDefaultObject;
+    std::uint8_t Gap3[stock::offset::class_func_map - stock::offset::class_default_object - 8];
+    FunctionMap FuncMap;
+    std::uint8_t Gap4[stock::offset::class_function_cache - stock::offset::class_func_map - 0x50];
+    FunctionMap FunctionCache; // SuperFuncMap, later AllFunctionsCache.
+    std::uint64_t FunctionCacheLock;
+    TArray<FImplementedInterface> Interfaces;
+    std::uint8_t Gap5[stock::offset::class_native_functions - stock::offset::class_interfaces - 0x10];
+    TArray<FNativeFunctionLookup> NativeFunctionLookupTable;
+};
+static_assert(sizeof(UClass) == stock::size::uclass &&
+              offsetof(UClass, ClassFlags) == stock::offset::class_flags &&
+              offsetof(UClass, ClassCastFlags) == stock::offset::class_cast_flags &&
+              offsetof(UClass, ClassDefaultObject) == stock::offset::class_default_object &&
+              offsetof(UClass, FuncMap) == stock::offset::class_func_map &&
+              offsetof(UClass, FunctionCache) == stock::offset::class_function_cache &&
+              offsetof(UClass, Interfaces) == stock::offset::class_interfaces &&
+              offsetof(UClass, NativeFunctionLookupTable) == stock::offset::class_native_functions);
+
+inline bool has_cast_flag(const UObject* object, std::uint64_t flag) {
+    return (object->ClassPrivate->ClassCastFlags & flag) != 0;
+}
+
+void object_process_event(UObject* self, UFunction* function, void* parms);
+void object_destruct(UObject* self);
+std::int32_t object_callspace(UObject* self, UFunction* function, FFrame* stack);
+bool object_call_remote(UObject* self, UFunction* function, void* parms, FOutParmRec* outs, FFrame* stack);
+
+// What every class's vtable starts from.
+constexpr auto object_virtuals() {
+    VTable<ObjectSlot, tick_slot + 16> table;
+    table[destructor_slot] = {.destruct = object_destruct};
+    table[process_event_slot] = {.process_event = object_process_event};
+    table[callspace_slot] = {.callspace = object_callspace};
+    table[call_remote_slot] = {.call_remote = object_call_remote};
+    return table;
+}
+
+// The ClassConstructor of each core class.
+void construct_object(const FObjectInitializer& initializer);
+void construct_struct(const FObjectInitializer& initializer);
+void construct_function(const FObjectInitializer& initializer);
+void construct_class(const FObjectInitializer& initializer);
+void construct_enum(const FObjectInitializer& initializer);
+
+// Gives zeroed storage a slot and a path. The loader uses it while classes do not exist yet.
+void register_object(UObject* object, UClass* type, UObject* outer, FName name, std::uint32_t flags);
+
+// False for null, an abstract class, and a class object that nothing has filled in.
+inline bool can_instantiate(const UClass* type) {
+    return type != nullptr && type->ClassConstructor != nullptr && (type->ClassFlags & CLASS_Abstract) == 0;
+}
+
+// A name of None asks for a unique one. Properties start as those of the class default object.
+UObject* new_object(UClass* type, UObject* outer, FName name = {}, std::uint32_t flags = 0);
+UObject* default_object(UClass* type);
+
+// Takes the object out of lookups by path, which frees the path for another.
+void forget_path(UObject* object);
+UObject* find_child(const UObject* outer, FName name);
+UObject* find_by_path(std::string_view path);
+
+// For the built-in content, whose absence is a bug.
+UObject* require_object(std::string_view path);
+template <class T>
+T* require(std::string_view path) {
+    return static_cast<T*>(require_object(path));
+}
+
+// The property of a Blueprint class that points to each instance's ubergraph frame; null if it has none.
+FProperty* ubergraph_frame_property(const UClass* type);
+const UFunction* ubergraph_of(const UClass* type);
+
+} // namespace sandbox

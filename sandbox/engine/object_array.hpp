@@ -1,0 +1,98 @@
+#pragma once
+
+#include "engine/object.hpp"
+
+namespace sandbox {
+
+enum EInternalObjectFlags : std::int32_t {
+    Internal_Garbage = 1 << stock::garbage_bit, // PendingKill before 5.0.
+    Internal_Native = 1 << 25,
+    Internal_Unreachable = 1 << 28,
+    Internal_RootSet = 1 << 30,
+};
+
+struct FUObjectItem {
+    UObject* Object;
+    std::int32_t Flags;
+    std::int32_t ClusterRootIndex;
+    std::int32_t SerialNumber; // 0 until a weak pointer needs one.
+    std::int32_t RefCount;
+};
+static_assert(sizeof(FUObjectItem) == 0x18 && offsetof(FUObjectItem, SerialNumber) == 0x10);
+
+struct FChunkedFixedUObjectArray {
+    FUObjectItem** Objects;
+    FUObjectItem* PreAllocatedObjects;
+    std::int32_t MaxElements;
+    std::int32_t NumElements;
+    std::int32_t MaxChunks;
+    std::int32_t NumChunks;
+};
+
+struct FUObjectListener {
+    using Notify = void (*)(FUObjectListener*, const UObject*, std::int32_t index);
+    const Notify* vptr;
+};
+
+struct FUObjectArray {
+    std::int32_t ObjFirstGCIndex;
+    std::int32_t ObjLastNonGCIndex;
+    std::int32_t MaxObjectsNotConsideredByGC;
+    bool OpenForDisregardForGC;
+    FChunkedFixedUObjectArray ObjObjects;
+    pthread_mutex_t ObjObjectsCritical;
+    TArray<std::int32_t> ObjAvailableList;
+    TArray<FUObjectListener*> UObjectCreateListeners;
+    TArray<FUObjectListener*> UObjectDeleteListeners;
+    pthread_mutex_t UObjectDeleteListenersCritical;
+    std::int32_t SerialNumberCounter;
+};
+static_assert(sizeof(FUObjectArray) == 0xB8 && offsetof(FUObjectArray, ObjObjects) == 0x10 &&
+              offsetof(FUObjectArray, UObjectCreateListeners) == 0x68 &&
+              offsetof(FUObjectArray, SerialNumberCounter) == 0xB0);
+
+extern Immortal<FUObjectArray> GUObjectArray;
+
+constexpr int items_per_chunk = 0x10000;
+
+inline FUObjectItem& item_at(int index) {
+    const auto position = static_cast<unsigned>(index);
+    return GUObjectArray->ObjObjects.Objects[position / items_per_chunk][position % items_per_chunk];
+}
+
+inline FUObjectItem& item_of(const UObject* object) {
+    return item_at(object->InternalIndex);
+}
+
+inline bool is_garbage(const UObject* object) {
+    if constexpr (stock::garbage_is_mirrored) {
+        return (object->ObjectFlags & RF_MirroredGarbage) != 0;
+    }
+    return (item_of(object).Flags & Internal_Garbage) != 0;
+}
+
+inline bool is_valid(const UObject* object) {
+    return object != nullptr && !is_garbage(object);
+}
+
+// Start-up objects are never collected.
+inline bool is_permanent(const UObject* object) {
+    return object->InternalIndex <= GUObjectArray->ObjLastNonGCIndex;
+}
+
+void allocate_index(UObject* object);
+void free_index(UObject* object);
+void close_permanent_range();
+void mark_as_garbage(UObject* object);
+void set_rooted(const UObject* object, bool rooted);
+
+struct FWeakObjectPtr {
+    std::int32_t ObjectIndex = 0;
+    std::int32_t ObjectSerialNumber = 0;
+
+    static FWeakObjectPtr to(const UObject* object);
+    [[nodiscard]] UObject* get() const;
+    bool operator==(const FWeakObjectPtr&) const = default;
+};
+
+} // namespace sandbox

@@ -1,0 +1,47 @@
+// Building, linking and using reflected types.
+#pragma once
+
+#include "engine/property.hpp"
+
+namespace sandbox {
+
+// `opaque_type` names the field class of a kind that the sandbox does not know.
+FProperty* new_property(Kind kind, FFieldVariant owner, FName name, FName opaque_type = {});
+FProperty* clone_property(const FProperty* original, FFieldVariant owner);
+void delete_property(FProperty* property);
+FFieldClass* base_property_class();
+
+// Appends to the type's own properties.
+void add_property(UStruct* type, FProperty* property);
+
+// Builds the base chain, the property chains and a function's parameter summary from what the type
+// already holds. Its super and the structs that it contains must be linked first.
+void link_struct(UStruct* type);
+void add_struct_ops(UScriptStruct* type);
+
+// Publishes a function in its class's Children and FuncMap.
+void add_function(UClass* owner, UFunction* function);
+UFunction* find_function_slow(UClass* type, FName name);
+void clear_function_caches();
+
+inline UFunction* find_function(UClass* type, FName name) {
+    if (const FunctionMap::Element* own = type->FuncMap.find(name)) {
+        return own->Value;
+    }
+    return find_function_slow(type, name);
+}
+
+FProperty* find_property(const UStruct* type, std::string_view name); // Inherited ones too.
+FProperty* return_property(const UFunction* function);
+
+void initialize_struct(const UStruct* type, void* values, std::int32_t count);
+void destroy_struct(const UStruct* type, void* values, std::int32_t count);
+void copy_struct(const UStruct* type, void* dest, const void* source);
+
+// Copies a whole value into bytes that hold no value yet.
+inline void copy_construct(const FProperty* property, void* dest, const void* source) {
+    property->initialize(dest);
+    property->copy(dest, source, property->ArrayDim);
+}
+
+} // namespace sandbox

@@ -1,0 +1,27 @@
+// FText: a counted reference to shared text data. A zeroed one can be assigned to and destroyed, but not
+// read.
+#pragma once
+
+#include "engine/array.hpp"
+
+namespace sandbox {
+
+struct FTextData;
+struct FTextController;
+
+struct FText {
+    FTextData* TextData;
+    [[no_unique_address]] MemberIf<!stock::text_counts_itself, FTextController*> Controller;
+    std::uint32_t Flags = 0;
+
+    FText();
+    explicit FText(const FString& source);
+    FText(const FText& other);
+    FText& operator=(const FText& other);
+    ~FText();
+
+    [[nodiscard]] const FString& string() const;
+};
+static_assert(sizeof(FText) == stock::size::text);
+
+} // namespace sandbox

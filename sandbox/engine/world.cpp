@@ -1,0 +1,182 @@
+#include "engine/world.hpp"
+
+#include "engine/collector.hpp"
+#include "engine/reflection.hpp"
+
+#include <deque>
+
+namespace sandbox {
+
+UObject* GEngine = nullptr;
+UObject* GWorld = nullptr;
+
+namespace {
+
+constexpr std::uint8_t role_authority = 3;
+
+Immortal<TArray<UObject*>> actors;
+UObject* level;
+bool actors_initialized;
+bool map_loaded;
+bool collection_requested;
+int frames_in_progress; // A hook may run frames from inside one.
+FName receive_tick;
+const FProperty* time_dilation;
+const FProperty* tags;
+
+const FProperty* member_of_kind(const UStruct* type, std::string_view name, Kind kind) {
+    const FProperty* property = find_property(type, name);
+    return property != nullptr && property->ClassPrivate->Id == bit(info(kind).cast_bit) ? property : nullptr;
+}
+
+template <class T>
+void set_member(UObject* object, std::string_view name, Kind kind, T value) {
+    if (const FProperty* property = member_of_kind(object->ClassPrivate, name, kind)) {
+        *at<T>(object, property->Offset_Internal) = value;
+    }
+}
+
+void actor_process_event(UObject* self, UFunction* function, void* parms) {
+    if ((actors_initialized || (self->ObjectFlags & RF_ClassDefaultObject) != 0) && !GIsGarbageCollecting) {
+        object_process_event(self, function, parms);
+    }
+}
+
+void end_frame() {
+    if (std::exchange(collection_requested, false)) {
+        collect_garbage();
+    }
+    if (frames_in_progress == 0) {
+        actors->remove_if([](const UObject* actor) { return actor == nullptr; });
+    }
+}
+
+void game_engine_tick(UObject* /*self*/, float delta_seconds, bool /*idle*/) {
+    if (map_loaded) {
+        run_world_frame(delta_seconds);
+        return;
+    }
+    // The engine looks for this option in the URL of the map that it has just loaded, and tools find Tick by
+    // the reference. The sandbox has no URL, so only the reference remains.
+    asm volatile("" : : "r"(u"causeevent="));
+    map_loaded = true;
+    end_frame();
+}
+
+constexpr auto actor_vtable = [] {
+    auto table = object_virtuals();
+    table[process_event_slot] = {.process_event = actor_process_event};
+    return table;
+}();
+
+constexpr auto game_engine_vtable = [] {
+    auto table = object_virtuals();
+    table[tick_slot] = {.tick = game_engine_tick};
+    return table;
+}();
+
+UObject* new_package(std::string_view path) {
+    UObject* existing = find_by_path(path);
+    return existing != nullptr ? existing
+                               : new_object(require<UClass>("/Script/CoreUObject.Package"), nullptr,
+                                            make_name(path), RF_Public);
+}
+
+} // namespace
+
+void construct_actor(const FObjectInitializer& initializer) {
+    initializer.Obj->vptr = actor_vtable.slots;
+}
+
+void construct_game_engine(const FObjectInitializer& initializer) {
+    initializer.Obj->vptr = game_engine_vtable.slots;
+}
+
+void set_actor_defaults() {
+    auto* type = require<UClass>("/Script/Engine.Actor");
+    UObject* defaults = default_object(type);
+    set_member(defaults, "CustomTimeDilation", Kind::Float, 1.0F);
+    set_member(defaults, "Role", Kind::Byte, role_authority);
+    if (const FProperty* flag = member_of_kind(type, "bCanBeDamaged", Kind::Bool)) {
+        static_cast<const FBoolProperty*>(flag)->set(flag->in(defaults), true);
+    }
+    receive_tick = make_name("ReceiveTick");
+    time_dilation = member_of_kind(type, "CustomTimeDilation", Kind::Float);
+    tags = member_of_kind(type, "Tags", Kind::Array);
+    if (tags != nullptr &&
+        !static_cast<const FArrayProperty*>(tags)->Inner->is_a(bit(info(Kind::Name).cast_bit))) {
+        tags = nullptr;
+    }
+}
+
+void create_world() {
+    set_rooted(new_package("/Engine/Transient"), true);
+    GWorld = new_object(require<UClass>("/Script/Engine.World"), new_package("/Game/Sandbox/Map"),
+                        make_name("Map"), RF_Public | RF_Standalone);
+    level = new_object(require<UClass>("/Script/Engine.Level"), GWorld, make_name("PersistentLevel"));
+    set_rooted(GWorld, true);
+    set_rooted(level, true);
+    set_member(GWorld, "PersistentLevel", Kind::Object, level);
+    set_member(level, "OwningWorld", Kind::Object, GWorld);
+    actors->reserve(1024, sizeof(void*));
+    actors_initialized = true;
+}
+
+void create_engine() {
+    GEngine = new_object(require<UClass>("/Script/Engine.GameEngine"), require_object("/Engine/Transient"),
+                         {}, RF_Transient);
+    set_rooted(GEngine, true);
+}
+
+TArray<FName>* actor_tags(UObject* actor) {
+    return tags != nullptr ? at<TArray<FName>>(actor, tags->Offset_Internal) : nullptr;
+}
+
+// Kept beside the actors, by slot, because a dump leaves no bytes of an actor that are surely free.
+FVector& actor_location(const UObject* actor) {
+    static auto& locations = *new std::deque<FVector>;
+    if (to_size(actor->InternalIndex) >= locations.size()) {
+        locations.resize(to_size(actor->InternalIndex) + 1);
+    }
+    return locations[to_size(actor->InternalIndex)];
+}
+
+TArray<UObject*>& world_actors() {
+    return actors.value;
+}
+
+UObject* spawn_actor(UClass* type) {
+    UObject* actor = new_object(type, level, {}, RF_Transactional);
+    actor_location(actor) = {};
+    actors->add(actor);
+    return actor;
+}
+
+void destroy_actor(UObject* actor) {
+    if ((actor->ObjectFlags & RF_ClassDefaultObject) == 0 && !is_permanent(actor)) {
+        mark_as_garbage(actor);
+    }
+}
+
+void run_world_frame(float delta_seconds) {
+    ++frames_in_progress;
+    // Actors spawned during the frame first tick in the next one.
+    for (int i = 0, count = actors->Num; i < count; ++i) {
+        UObject* actor = actors.value[i];
+        if (is_valid(actor)) {
+            float seconds = delta_seconds;
+            if (time_dilation != nullptr) {
+                seconds *= *at<float>(actor, time_dilation->Offset_Internal);
+            }
+            actor->ProcessEvent(find_function(actor->ClassPrivate, receive_tick), &seconds);
+        }
+    }
+    --frames_in_progress;
+    end_frame();
+}
+
+void request_collection() {
+    collection_requested = true;
+}
+
+} // namespace sandbox

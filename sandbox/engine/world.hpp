@@ -1,0 +1,40 @@
+// The engine object, its one world and the actors in it.
+#pragma once
+
+#include "engine/object.hpp"
+
+namespace sandbox {
+
+struct FVector {
+    stock::Real X;
+    stock::Real Y;
+    stock::Real Z;
+};
+
+constexpr float frame_seconds = 1.0F / 60;
+
+extern UObject* GEngine;
+extern UObject* GWorld;
+
+void construct_actor(const FObjectInitializer& initializer);
+void construct_game_engine(const FObjectInitializer& initializer);
+
+// Must run before the default objects of Actor's subclasses exist, since they start as copies of its own.
+void set_actor_defaults();
+void create_world();
+void create_engine();
+
+// Null if a dump gives Actor no such member.
+TArray<FName>* actor_tags(UObject* actor);
+FVector& actor_location(const UObject* actor);
+
+// The collector nulls the entries of destroyed actors.
+TArray<UObject*>& world_actors();
+UObject* spawn_actor(UClass* type);
+void destroy_actor(UObject* actor);
+
+// Ticks every actor, then collects garbage if that was requested.
+void run_world_frame(float delta_seconds);
+void request_collection();
+
+} // namespace sandbox
