@@ -74,3 +74,6 @@ foreach(profile IN LISTS UTHUNK_SANDBOX_PROFILES)
     target_link_options(uthunk-sandbox-${profile} PRIVATE
         -s "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/no_exports.map")
 endforeach()
+
+# clang-tidy checks a file once per entry in the compilation database, and the profiles share all their code.
+set_target_properties(sandbox_ue4_27 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -1,0 +1,299 @@
+// Loading dumps, the command line, and the entry point that picks the world for a run of the tests.
+#include "view.hpp"
+
+#include <fcntl.h>
+#include <fstream>
+#include <gtest/gtest.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <zlib.h>
+
+namespace view {
+namespace {
+
+std::string executable;
+
+class TemporaryFile {
+public:
+    explicit TemporaryFile(const std::string& content) {
+        close(mkstemp(path.data()));
+        std::ofstream(path, std::ios::binary) << content;
+    }
+    TemporaryFile(const TemporaryFile&) = delete;
+    TemporaryFile& operator=(const TemporaryFile&) = delete;
+    ~TemporaryFile() { unlink(path.c_str()); }
+
+    std::string path = testing::TempDir() + "sandbox-test-XXXXXX";
+};
+
+std::string read_file(const std::string& path) {
+    std::ostringstream content;
+    content << std::ifstream(path, std::ios::binary).rdbuf();
+    return content.str();
+}
+
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+    return text.replace(text.find(from), from.size(), to); // Throws if `from` is absent.
+}
+
+// Of the profile's engine generation, but not of its exact version.
+std::string toy_dump() {
+    const std::string text = read_file(TOY_DUMP);
+    return layout().is_ue5 ? text : replaced(text, R"("major": 5, "minor": 2)", R"("major": 4, "minor": 25)");
+}
+
+std::string gzipped(const std::string& text) {
+    const TemporaryFile file("");
+    gzFile stream = gzopen(file.path.c_str(), "wb");
+    gzwrite(stream, text.data(), static_cast<unsigned>(text.size()));
+    gzclose(stream);
+    return read_file(file.path);
+}
+
+// The sandbox's executable, with its standard output and error in one file.
+class Process {
+public:
+    explicit Process(std::vector<std::string> arguments) {
+        std::vector<char*> words{executable.data()};
+        for (std::string& argument : arguments) {
+            words.push_back(argument.data());
+        }
+        words.push_back(nullptr);
+        posix_spawn_file_actions_t actions;
+        posix_spawn_file_actions_init(&actions);
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log_.path.c_str(), O_WRONLY, 0);
+        posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+        const int error = posix_spawn(&id_, words[0], &actions, nullptr, words.data(), environ);
+        posix_spawn_file_actions_destroy(&actions);
+        if (error != 0) {
+            throw std::runtime_error("cannot start " + executable);
+        }
+    }
+
+    // Such as "2: the message".
+    [[nodiscard]] std::string outcome() const {
+        int status = 0;
+        waitpid(id_, &status, 0);
+        return (WIFEXITED(status) ? std::to_string(WEXITSTATUS(status)) : "crash") + ": " +
+               read_file(log_.path);
+    }
+
+private:
+    TemporaryFile log_{""};
+    pid_t id_ = 0;
+};
+
+std::string run(std::vector<std::string> arguments) {
+    return Process(std::move(arguments)).outcome();
+}
+
+void expect_refusal(const std::string& outcome, const std::string& message) {
+    EXPECT_TRUE(outcome.starts_with("2: ") && outcome.find(message) != std::string::npos)
+        << "wanted: " << message << "\ngot: " << outcome;
+}
+
+void expect_rejected(const std::string& dump, const std::string& message) {
+    const TemporaryFile file(dump);
+    expect_refusal(run({"--dump", file.path}), file.path + ": " + message);
+}
+
+void expect_edit_rejected(const std::string& from, const std::string& to, const std::string& message) {
+    expect_rejected(replaced(toy_dump(), from, to), message);
+}
+
+TEST(Command, RunsSilently) {
+    EXPECT_EQ(run({}), "0: ");
+    EXPECT_EQ(run({"--actors", "0", "--ticks=0"}), "0: ");
+    EXPECT_EQ(run({"--actors", "70000", "--ticks", "1"}), "0: "); // A second chunk of the object array.
+}
+
+TEST(Command, RefusesWrongArguments) {
+    expect_refusal(run({"--actors", "-1"}), "--actors takes a whole number");
+    expect_refusal(run({"--ticks", "3x"}), "--ticks takes a whole number");
+    expect_refusal(run({"--dump", ""}), "--dump needs a file name");
+    expect_refusal(run({"--frames"}), "--help lists the options");
+    expect_refusal(run({"game.jmap"}), "unexpected argument");
+    expect_refusal(run({"--wait-fd", "999"}), "--wait-fd 999");
+}
+
+TEST(Command, WaitsForOneByteOrTheEndOfTheFile) {
+    int ends[2] = {};
+    ASSERT_EQ(pipe(ends), 0);
+    ASSERT_EQ(fcntl(ends[1], F_SETFD, FD_CLOEXEC), 0);
+    const Process woken({"--wait-fd", std::to_string(ends[0])});
+    ASSERT_EQ(write(ends[1], "ab", 2), 2);
+    EXPECT_EQ(woken.outcome(), "0: ");
+    char left = 0;
+    ASSERT_EQ(read(ends[0], &left, 1), 1);
+    EXPECT_EQ(left, 'b');
+    const Process abandoned({"--wait-fd", std::to_string(ends[0])});
+    close(ends[1]);
+    EXPECT_EQ(abandoned.outcome(), "0: ");
+    close(ends[0]);
+}
+
+TEST(Command, ImageHasAGamesStringsAndNoSymbols) {
+    const std::string image = read_file(executable);
+    const auto has_utf16 = [&](std::u16string_view text) {
+        return image.find(reinterpret_cast<const char*>(text.data()), 0, (text.size() + 1) * 2) !=
+               std::string::npos;
+    };
+    EXPECT_TRUE(has_utf16(u"causeevent="));
+    EXPECT_TRUE(has_utf16(layout().is_ue5 ? u"++UE5+Release-5.6" : u"++UE4+Release-4.27"));
+    for (const char* symbol : {".symtab", "GUObjectArray", "GNatives", "ProcessInternal"}) {
+        EXPECT_EQ(image.find(symbol), std::string::npos) << symbol;
+    }
+}
+
+TEST(Command, AcceptsADumpHoweverItWasSaved) {
+    const std::string plain = toy_dump();
+    for (const std::string& form :
+         {plain, gzipped(plain), "\xEF\xBB\xBF" + plain, replaced(plain, "\n", "\r\n")}) {
+        const TemporaryFile file(form);
+        EXPECT_EQ(run({"--dump", file.path}), "0: ");
+        EXPECT_EQ(run({"--engine-version-of", file.path}), layout().is_ue5 ? "0: 5.2\n" : "0: 4.25\n");
+    }
+}
+
+TEST(Command, NamesWhatIsWrongWithAFile) {
+    const std::string plain = toy_dump();
+    const std::string packed = gzipped(plain);
+    expect_refusal(run({"--dump", "no-such.jmap"}), "no-such.jmap: cannot open the file");
+    expect_refusal(run({"--engine-version-of", "no-such.jmap"}), "no-such.jmap: cannot open the file");
+    expect_refusal(run({"--dump", "."}), ".: cannot read the file");
+    expect_rejected("", "the file is empty");
+    expect_rejected(plain.substr(0, plain.size() / 2), "the JSON is truncated");
+    expect_rejected(packed.substr(0, packed.size() / 2), "the gzip data is truncated");
+    expect_rejected(std::string("\xFF\xFE{\0}\0", 6), "the file is UTF-16");
+    expect_rejected("[]", "the top level: it must be a JSON object");
+    expect_rejected(std::string(100'000, '['), "the JSON is truncated");
+}
+
+TEST(Command, RefusesAnotherEngineGeneration) {
+    const std::string ours = layout().is_ue5 ? R"("major": 5)" : R"("major": 4)";
+    expect_edit_rejected(ours, layout().is_ue5 ? R"("major": 4)" : R"("major": 5)",
+                         "metadata.engine_version: a dump of engine");
+    expect_edit_rejected(ours, R"("major": 3)", "metadata.engine_version: 3.");
+}
+
+TEST(Command, NamesTheEntryThatIsInconsistent) {
+    const std::string lamp = "/Script/Toy.Lamp: ";
+    const std::string super = R"("super_struct": "/Script/CoreUObject.Object")";
+    expect_edit_rejected(super, R"("super_struct": "/Script/Toy.Gone")",
+                         lamp + "super_struct refers to /Script/Toy.Gone, which is not in the dump");
+    expect_edit_rejected(super, R"("super_struct": "/Script/Toy.Lamp")",
+                         lamp + "its super_struct chain is cyclic");
+    expect_edit_rejected(R"("offset": 44)", R"("offset": 80)", lamp + "property Level: it ends at byte 84");
+    expect_edit_rejected(R"("offset": 44)", R"("offset": 8)",
+                         lamp + "property Level: it lies inside the engine's");
+    expect_edit_rejected(R"("offset": 44)", R"("offset": 52)", lamp + "property Level: it overlaps Maker");
+    expect_edit_rejected(R"("offset": 44)", R"("offset": "44")", lamp + "property Level: \"offset\" must be");
+    expect_edit_rejected(R"("size": 4)", R"("size": 2)", lamp + "property Level: its size is 2");
+    expect_edit_rejected(R"("flags": "CPF_Parm")", R"("flags": "")",
+                         "/Script/Toy.Lamp:Dim: property Note: a parameter cannot follow a local");
+    expect_edit_rejected("/Script/Toy.Shade", "/Script/Toy.LAMP", "/Script/Toy.LAMP: the path occurs twice");
+}
+
+TEST(ToyDump, KeepsItsOffsetsAndItsUnknownPropertyType) {
+    void* lamp = new_object("/Script/Toy.Lamp");
+    EXPECT_EQ(member(lamp, "Level"), at(lamp, 44));
+    void* glow = property(load(lamp, object_class), "Glow");
+    EXPECT_EQ(text_of(load<Name>(load(glow, 8))), "StudioProperty");
+    EXPECT_EQ(load<int>(glow, layout().element_size), 12);
+}
+
+TEST(ToyDump, ANativeWithoutABodyReturnsZeroValues) {
+    const std::string from_bytecode = make_caller(object("/Script/Toy.Lamp:Dim"), 0x1C);
+    const std::int64_t before = sandbox::live_allocations();
+    for (const std::string& route : {std::string("Dim"), from_bytecode}) {
+        Call dim("/Script/Toy.Lamp", route);
+        EXPECT_EQ(dim.text("Why", "night").text("Note", "stale").with("ReturnValue", 5).result(), 0);
+        EXPECT_EQ(dim.text("Why"), "night");
+        EXPECT_EQ(dim.text("Note"), "");
+    }
+    EXPECT_EQ(sandbox::live_allocations(), before);
+}
+
+TEST(ToyDump, GetsTenDronesThatTheLoadingFrameHasNotTicked) {
+    const std::string drones = "/Game/Sandbox/Map.Map:PersistentLevel.BP_Drone_C_";
+    EXPECT_EQ(load<int>(member(object(drones + "9"), "Ticks")), 0);
+    EXPECT_EQ(sandbox::find_object(drones + "10"), nullptr);
+}
+
+TEST(Corpus, EveryFunctionRunsByBothRoutesWithoutALeak) {
+    void* function_class = object("/Script/CoreUObject.Function");
+    void* class_class = object("/Script/CoreUObject.Class");
+    int tried = 0;
+    for (int i = 0, count = object_count(); i < count; ++i) {
+        void* target = load(item(i));
+        void* owner = target != nullptr ? load(target, object_outer) : nullptr;
+        if (owner == nullptr || load(target, object_class) != function_class ||
+            load(owner, object_class) != class_class || name_of(owner).starts_with("Sandbox")) {
+            continue;
+        }
+        void* self = load(owner, layout().default_object);
+        void* caller = function(self, make_caller(target, 0x1C));
+        const std::int64_t before = sandbox::live_allocations();
+        Call(self, target).run();
+        Call(self, caller).run();
+        ASSERT_EQ(sandbox::live_allocations(), before) << name_of(owner) << ':' << name_of(target);
+        ++tried;
+    }
+    EXPECT_GT(tried, 5000);
+}
+
+// A rejected dump must leave the process able to start with a good one.
+bool start_with_toy_dump() {
+    try {
+        sandbox::start({.dump = TemporaryFile(replaced(toy_dump(), "44", "80")).path});
+        return false;
+    } catch (const std::runtime_error&) {
+        sandbox::start({.dump = TemporaryFile(toy_dump()).path});
+        return true;
+    }
+}
+
+int run_suites(const char* filter) {
+    if (GTEST_FLAG_GET(filter) == "*") {
+        GTEST_FLAG_SET(filter, filter);
+    }
+    return RUN_ALL_TESTS();
+}
+
+int run_on_corpus(const char* dump) {
+    constexpr int skipped = 77;
+    if (access(dump, R_OK) != 0) {
+        const char* required = std::getenv("UTHUNK_REQUIRE_CORPUS");
+        const bool fail = required != nullptr && std::string_view(required) == "1";
+        std::printf("%s: there is no %s. Set UTHUNK_CORPUS_DIR in CMake.\n", fail ? "Failed" : "Skipped",
+                    dump);
+        return fail ? 1 : skipped;
+    }
+    sandbox::start({.dump = dump});
+    return run_suites("Engine*:Content*:Corpus.*");
+}
+
+} // namespace
+} // namespace view
+
+int main(int count, char** words) {
+    testing::InitGoogleTest(&count, words);
+    const std::string_view world = count > 1 ? words[1] : "";
+    if (world == "built-in") {
+        sandbox::start({});
+        return view::run_suites("Engine*:Content*");
+    }
+    if (world == "toy-dump") {
+        return view::start_with_toy_dump() ? view::run_suites("ToyDump.*") : 1;
+    }
+    if (world == "corpus" && count == 3) {
+        return view::run_on_corpus(words[2]);
+    }
+    if (world == "command" && count == 3) {
+        view::executable = words[2];
+        return view::run_suites("Command.*");
+    }
+    std::fprintf(stderr, "Usage: %s built-in | toy-dump | corpus DUMP | command EXECUTABLE\n", words[0]);
+    return 2;
+}
