@@ -22,7 +22,7 @@ std::int64_t count_body_calls() {
 }
 
 template <class T>
-T echo(T value) {
+T echo(T value) { // NOLINT(performance-unnecessary-value-param): a reference would be an out parameter
     ++body_calls;
     return value;
 }

@@ -34,7 +34,7 @@ struct FScriptArray {
     void assign_bytes(const FScriptArray& other, int element_size, int alignment = 0) {
         reserve(other.Num, element_size, alignment);
         Num = other.Num;
-        if (Num != 0) {
+        if (Num > 0) {
             std::memmove(Data, other.Data, to_size(Num) * to_size(element_size));
         }
     }

@@ -30,7 +30,7 @@ struct Link {
     const Link* next;
 };
 constexpr std::uint32_t bucket_count = 0x10000;
-const Link** buckets;
+const Link* buckets[bucket_count];
 
 const FNameEntry& entry_of(std::uint32_t id) {
     if ((id >> 16) > GNamePool.CurrentBlock) {
@@ -92,11 +92,16 @@ const Link* intern(std::u16string_view text, FindName mode) {
             return link;
         }
     }
-    return mode == FindName::Add ? bucket = new Link{append_entry(text, hash), bucket} : nullptr;
+    if (mode == FindName::Find) {
+        return nullptr;
+    }
+    auto* link = new Link;
+    link->id = append_entry(text, hash);
+    link->next = std::exchange(bucket, link);
+    return link;
 }
 
 void add_first_names() {
-    buckets = new const Link*[bucket_count]();
     for (const char16_t* text : {u"None", u"ByteProperty", u"IntProperty", u"BoolProperty", u"FloatProperty",
                                  u"ObjectProperty", u"NameProperty", u"/Script/CoreUObject"}) {
         intern(text, FindName::Add);
@@ -132,7 +137,7 @@ FName make_name(std::u16string_view text, FindName mode) {
         fatal("a name of %zu characters is too long", text.size());
     }
     pthread_rwlock_wrlock(&GNamePool.Lock);
-    if (buckets == nullptr) {
+    if (GNamePool.Blocks[0] == nullptr) {
         add_first_names();
     }
     const Link* link = text.empty() ? nullptr : intern(text, mode);

@@ -58,7 +58,7 @@ public:
             for (PropertySpec& property : entry.properties) {
                 measure_elements(entry, property);
             }
-            total_size += entry.meta_class.entry->size * (entry.type == EntryType::Object ? 0 : 1);
+            total_size += entry.type == EntryType::Object ? 0 : entry.meta_class.entry->size;
             total_size += entry.type == EntryType::Class ? entry.size : 0;
             if (total_size > max_total_size) {
                 reject(entry, "the types and default objects up to here take more than 1 GiB");
