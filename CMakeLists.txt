@@ -1,0 +1,55 @@
+cmake_minimum_required(VERSION 3.25)
+project(uthunk LANGUAGES C CXX)
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    message(FATAL_ERROR "uthunk builds for x86-64 Linux only, and this is "
+                        "${CMAKE_SYSTEM_NAME} on ${CMAKE_SYSTEM_PROCESSOR}.")
+endif()
+
+option(UTHUNK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(UTHUNK_BUILD_BENCH "Build uthunk-bench" ${PROJECT_IS_TOP_LEVEL})
+option(UTHUNK_WERROR "Treat warnings as errors" OFF)
+set(UTHUNK_SANITIZE "" CACHE STRING "Sanitizers for the runtime and its tests, such as address,undefined")
+set(UTHUNK_CORPUS_DIR "${PROJECT_SOURCE_DIR}/../shared/corpus"
+    CACHE PATH "Reflection dumps of real games for the tests, which skip without them")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+find_program(UTHUNK_CCACHE ccache)
+if(UTHUNK_CCACHE AND PROJECT_IS_TOP_LEVEL)
+    # With paths made relative, the build folders share what they compile alike.
+    set(CMAKE_C_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${UTHUNK_CCACHE}")
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_C_COMPILER_LAUNCHER})
+endif()
+
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+
+add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${UTHUNK_WERROR}>:-Werror>)
+if(UTHUNK_SANITIZE)
+    add_link_options(-fsanitize=${UTHUNK_SANITIZE})
+endif()
+
+# Added before the sanitizer flags: like a shipped game, the sandbox is never instrumented.
+add_subdirectory(sandbox)
+
+if(UTHUNK_SANITIZE)
+    add_compile_options(-fsanitize=${UTHUNK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+endif()
+
+add_subdirectory(jit)
+add_subdirectory(src)
+
+if(UTHUNK_BUILD_BENCH)
+    add_subdirectory(bench)
+endif()
+if(UTHUNK_BUILD_TESTS)
+    find_package(GTest REQUIRED)
+    enable_testing()
+    add_subdirectory(tests/sandbox)
+    add_subdirectory(tests)
+endif()

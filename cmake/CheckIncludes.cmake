@@ -1,0 +1,11 @@
+# cmake -DFOLDER=... -DALLOWED=layer|layer|layer/header.hpp -DSTAMP=... -P CheckIncludes.cmake
+file(GLOB_RECURSE files "${FOLDER}/*.hpp" "${FOLDER}/*.cpp")
+foreach(file IN LISTS files)
+    file(STRINGS "${file}" includes REGEX "^#include (\"|<sandbox/)")
+    foreach(include IN LISTS includes)
+        if(NOT include MATCHES "^#include \"(${ALLOWED}|uthunk)[/\"]")
+            message(FATAL_ERROR "${file}: ${include}: this layer may use only ${ALLOWED}")
+        endif()
+    endforeach()
+endforeach()
+file(TOUCH "${STAMP}")

@@ -1,0 +1,78 @@
+# asmjit, Lua and Zydis are compiled here from source: the packaged archives are not position-independent,
+# and a shared Lua would be confused with a game's own.
+
+set(uthunk_sources "${PROJECT_SOURCE_DIR}/build/deps")
+set(UTHUNK_ASMJIT_DIR "${uthunk_sources}/asmjit" CACHE PATH "asmjit 1.9 source folder")
+set(UTHUNK_LUA_DIR "${uthunk_sources}/lua5.4" CACHE PATH "Lua 5.4.4 source folder")
+set(UTHUNK_ZYDIS_DIR "${uthunk_sources}/zydis" CACHE PATH "Zydis 4.0 source folder")
+
+# Stops unless `header`, below the folder that `variable` names, has a line that matches `pattern`.
+function(uthunk_require_source title variable header pattern)
+    set(advice "On Debian 12, scripts/setup.sh fetches it. Elsewhere, unpack ${title} and pass -D${variable}=FOLDER.")
+    if(NOT EXISTS "${${variable}}/${header}")
+        message(FATAL_ERROR "The source of ${title} is missing: there is no ${${variable}}/${header}. ${advice}")
+    endif()
+    file(STRINGS "${${variable}}/${header}" lines REGEX "${pattern}")
+    if(NOT lines)
+        message(FATAL_ERROR "${${variable}} holds another version than ${title}, which uthunk cannot use. ${advice}")
+    endif()
+endfunction()
+
+uthunk_require_source("asmjit 1.9" UTHUNK_ASMJIT_DIR src/asmjit/core/api-config.h "ASMJIT_LIBRARY_VERSION 0x0109")
+uthunk_require_source("Lua 5.4.4" UTHUNK_LUA_DIR src/lua.h "LUA_VERSION_MINOR[ \t]+\"4\"")
+uthunk_require_source("Lua 5.4.4" UTHUNK_LUA_DIR src/lua.h "LUA_VERSION_RELEASE[ \t]+\"4\"")
+uthunk_require_source("Zydis 4.0" UTHUNK_ZYDIS_DIR include/Zydis/Zydis.h "ZYDIS_VERSION .*0x00040000")
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_path(UTHUNK_ZYCORE_INCLUDE_DIR Zycore/Types.h REQUIRED)
+find_path(UTHUNK_UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+find_path(UTHUNK_CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
+
+# Code that goes into libuthunk.so, which exports nothing.
+function(uthunk_make_private target)
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
+                                               CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+    target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections -fno-semantic-interposition)
+endfunction()
+
+# Compiles `ARGN` as one translation unit, which is several times quicker than file by file.
+function(uthunk_add_amalgam target file)
+    list(TRANSFORM ARGN REPLACE "(.+)" "#include \"\\1\"\n" OUTPUT_VARIABLE includes)
+    list(JOIN includes "" text)
+    file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/amalgams/${file}" CONTENT "${text}" @ONLY)
+    add_library(${target} STATIC "${PROJECT_BINARY_DIR}/amalgams/${file}")
+    uthunk_make_private(${target})
+endfunction()
+
+file(GLOB sources "${UTHUNK_ASMJIT_DIR}/src/asmjit/core/*.cpp" "${UTHUNK_ASMJIT_DIR}/src/asmjit/x86/*.cpp")
+uthunk_add_amalgam(uthunk_asmjit asmjit.cpp ${sources})
+target_include_directories(uthunk_asmjit SYSTEM PUBLIC "${UTHUNK_ASMJIT_DIR}/src")
+target_compile_definitions(uthunk_asmjit PUBLIC ASMJIT_STATIC ASMJIT_NO_FOREIGN ASMJIT_NO_JIT ASMJIT_NO_BUILDER
+                                                ASMJIT_NO_COMPILER ASMJIT_NO_LOGGING ASMJIT_NO_DEPRECATED)
+
+# The packaged fmt is a shared library, and a game's folder should not need one.
+get_target_property(fmt_includes fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
+uthunk_add_amalgam(uthunk_fmt fmt.cpp "${PROJECT_SOURCE_DIR}/cmake/fmt_instances.inc")
+target_include_directories(uthunk_fmt SYSTEM PUBLIC ${fmt_includes})
+
+file(GLOB sources "${UTHUNK_ZYDIS_DIR}/src/*.c")
+list(FILTER sources EXCLUDE REGEX "Encoder[^/]*$")
+add_library(uthunk_zydis STATIC ${sources})
+uthunk_make_private(uthunk_zydis)
+target_include_directories(uthunk_zydis SYSTEM PUBLIC "${UTHUNK_ZYDIS_DIR}/include" "${UTHUNK_ZYCORE_INCLUDE_DIR}"
+                                               PRIVATE "${UTHUNK_ZYDIS_DIR}/src")
+target_compile_definitions(uthunk_zydis PUBLIC ZYDIS_STATIC_BUILD ZYCORE_STATIC_BUILD)
+
+file(GLOB sources "${UTHUNK_LUA_DIR}/src/*.c")
+list(FILTER sources EXCLUDE REGEX "/luac?\\.c$")
+add_library(uthunk_lua54 STATIC ${sources})
+uthunk_make_private(uthunk_lua54)
+target_include_directories(uthunk_lua54 SYSTEM PUBLIC "${UTHUNK_LUA_DIR}/src")
+target_compile_definitions(uthunk_lua54 PUBLIC LUA_USE_LINUX PRIVATE UTHUNK_BUILDING_LUA)
+target_compile_options(uthunk_lua54 PRIVATE -include "${PROJECT_SOURCE_DIR}/jit/lua_cleanup.h")
+target_link_libraries(uthunk_lua54 PUBLIC m ${CMAKE_DL_LIBS})
+if(UTHUNK_SANITIZE MATCHES "address")
+    # Catches a thunk or binding that leaves Lua with a dangling value or an unbalanced stack.
+    target_compile_options(uthunk_lua54 PRIVATE -fsanitize=address -g1 -UNDEBUG -DLUA_USE_APICHECK)
+endif()

@@ -1,0 +1,26 @@
+# uthunk_add_layer(NAME FOLDER folder USES layers... [DATA headers...])
+#
+# Adds the static library uthunk_NAME, made of the sources in FOLDER. The build fails if one includes a header
+# of a layer that it does not use. DATA names single headers of other layers that hold plain data only.
+function(uthunk_add_layer name)
+    cmake_parse_arguments(PARSE_ARGV 1 layer "" "FOLDER" "USES;DATA")
+    set(folder "${CMAKE_CURRENT_SOURCE_DIR}/${layer_FOLDER}")
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS "${folder}/*.hpp" "${folder}/*.cpp")
+    set(allowed ${name} ${layer_USES} ${layer_DATA})
+    list(JOIN allowed "|" allowed)
+    set(stamp "${CMAKE_CURRENT_BINARY_DIR}/${name}.includes-checked")
+    add_custom_command(
+        OUTPUT "${stamp}"
+        COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${folder}" "-DALLOWED=${allowed}" "-DSTAMP=${stamp}"
+                -P "${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake"
+        DEPENDS ${files}
+        COMMENT "Checking the includes of ${name}"
+        VERBATIM)
+
+    add_library(uthunk_${name} STATIC ${files} "${stamp}")
+    uthunk_make_private(uthunk_${name})
+    target_include_directories(uthunk_${name} PUBLIC "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src"
+                                                     "${PROJECT_SOURCE_DIR}")
+    list(TRANSFORM layer_USES PREPEND uthunk_)
+    target_link_libraries(uthunk_${name} PUBLIC ${layer_USES} uthunk_fmt)
+endfunction()

@@ -1,0 +1,135 @@
+#pragma once
+
+#include "uthunk/object.hpp"
+
+#include <cstddef>
+#include <functional>
+#include <type_traits>
+#include <utility>
+
+namespace uthunk {
+
+namespace detail {
+
+enum class ValueKind : std::uint8_t {
+    signed_integer,
+    unsigned_integer,
+    floating,
+    boolean,
+    object,
+    text,
+    plain_struct
+};
+
+struct ValueType {
+    ValueKind kind;
+    std::uint32_t size;
+};
+
+template <class T>
+constexpr ValueType value_type() {
+    if constexpr (std::is_enum_v<T>) {
+        return value_type<std::underlying_type_t<T>>();
+    } else {
+        static_assert(std::is_same_v<T, std::string> ||
+                          (std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>),
+                      "use a number, an enum, bool, uthunk::Object, std::string or a plain struct");
+        return {std::is_same_v<T, bool>          ? ValueKind::boolean
+                : std::is_same_v<T, Object>      ? ValueKind::object
+                : std::is_same_v<T, std::string> ? ValueKind::text
+                : std::is_floating_point_v<T>    ? ValueKind::floating
+                : std::is_signed_v<T>            ? ValueKind::signed_integer
+                : std::is_unsigned_v<T>          ? ValueKind::unsigned_integer
+                                                 : ValueKind::plain_struct,
+                sizeof(T)};
+    }
+}
+
+struct CallAccess;
+
+} // namespace detail
+
+/// One call of a hooked function, valid while the callback runs.
+///
+/// Parameters count from 0 and leave out the return value. `T` must match the parameter, or Error is thrown:
+/// a number or enum of the same kind and size, bool, Object, std::string (UTF-8, for a string or a name), or
+/// for a plain struct any trivially copyable type of its size.
+class Call {
+public:
+    Call(const Call&) = delete;
+    Call& operator=(const Call&) = delete;
+
+    [[nodiscard]] Object self() const;
+    /// The position of the parameter of that name. Case is ignored.
+    [[nodiscard]] std::size_t index_of(std::string_view name) const;
+
+    template <class T>
+    [[nodiscard]] T get(std::size_t index) const {
+        T value{};
+        read(index, detail::value_type<T>(), &value);
+        return value;
+    }
+
+    template <class T>
+    void set(std::size_t index, const T& value) {
+        write(index, detail::value_type<T>(), &value);
+    }
+
+    template <class T>
+    [[nodiscard]] T result() const {
+        return get<T>(result_index);
+    }
+
+    template <class T>
+    void set_result(const T& value) {
+        set(result_index, value);
+    }
+
+    /// In a pre-hook: skips the body and zeroes the result. Set a result after this.
+    void block();
+
+private:
+    friend detail::CallAccess;
+    static constexpr std::size_t result_index = SIZE_MAX;
+
+    Call(const void* listener, void* call) : listener_(listener), call_(call) {}
+    void read(std::size_t index, detail::ValueType type, void* value) const;
+    void write(std::size_t index, detail::ValueType type, const void* value);
+
+    const void* listener_;
+    void* call_;
+};
+
+struct HookOptions {
+    std::string class_name = {}; ///< Only for instances of this class
+    Object object = {};          ///< Only for this object
+    std::uint32_t every = 1;     ///< Only every nth call that passes the other two
+};
+
+/// Owns a hook, and removes it when destroyed. That is safe inside the hook's own callback.
+class [[nodiscard]] Hook {
+public:
+    Hook() = default;
+    explicit Hook(std::int64_t id) : id_(id) {}
+    Hook(Hook&& other) noexcept : id_(std::exchange(other.id_, 0)) {}
+    Hook& operator=(Hook&& other) noexcept {
+        const Hook replaced(std::exchange(id_, std::exchange(other.id_, 0)));
+        return *this;
+    }
+    ~Hook();
+
+    /// Leaves the hook in place for good.
+    void keep() { id_ = 0; }
+
+private:
+    std::int64_t id_ = 0;
+};
+
+/// `function` is a path or a unique "Class.Function". Callbacks run on the game thread, in the order they
+/// were added, Lua's among them. What one throws is logged, and the call goes on.
+Hook hook(std::string_view function, std::function<void(Call&)> before, const HookOptions& options = {});
+Hook hook_post(std::string_view function, std::function<void(Call&)> after, const HookOptions& options = {});
+Hook watch(std::string_view function, std::function<void(const Call&)> before,
+           const HookOptions& options = {});
+
+} // namespace uthunk

@@ -1,0 +1,281 @@
+// Lua calls a UFunction. rbx holds the lua_State, and r10 the function's own stack slot until the next call.
+
+#include "jit/frames.hpp"
+#include "jit/lua_cleanup.h"
+#include "jit/lua_values.hpp"
+
+namespace uthunk::jit {
+namespace {
+
+using namespace x86::regs;
+using plan::Kind;
+namespace tag = lua_layout::tag;
+
+constexpr std::size_t slots_given_by_lua = 20;
+constexpr std::size_t slots_for_helpers = 4;
+constexpr int self_slot = 1;
+
+struct Output {
+    const plan::Field* field;
+    int slot; // of the argument that may receive it
+};
+
+class CallThunk {
+public:
+    CallThunk(const LuaWorld& world, const plan::Function& function, CallRecord& record, bool annotate)
+        : a(world.abi, annotate), values_(a, world), layout_(*world.layout), helpers_(*world.helpers),
+          function_(function), record_(record) {
+        last_slot_ = self_slot + static_cast<int>(function.params.size());
+        if (function.result) {
+            outputs_.push_back({&*function.result, last_slot_ + 1});
+            last_slot_ += function.result->type.kind == Kind::structure ? 1 : 0;
+        }
+        for (const plan::Param& param : function.params) {
+            if (param.is_output()) {
+                outputs_.push_back({&param, slot_of(param)});
+            }
+        }
+    }
+
+    Assembly assemble() {
+        a.begin_function();
+        a.enter({rbx});
+        a.mov(rbx, a.argument(0));
+        pad_arguments();
+        guard_function_and_self();
+        read_arguments();
+        function_.route == plan::Route::exec ? enter_exec() : enter_process_event();
+        return_results();
+        a.note("rare cases");
+        a.flush_cold();
+        leave_for_interpreter();
+        return a.finish();
+    }
+
+private:
+    [[nodiscard]] int slot_of(const plan::Param& param) const {
+        return self_slot + 1 + static_cast<int>(&param - function_.params.data());
+    }
+
+    [[nodiscard]] Mem value_of(const plan::Field& field) const { return at(block_, field.offset); }
+
+    void load_slots() {
+        a.mov(r10, at(rbx, lua_layout::state_call));
+        a.mov(r10, at(r10, lua_layout::call_function));
+    }
+
+    void pad_arguments() {
+        a.note("missing arguments become nil");
+        const std::size_t needed = static_cast<std::size_t>(last_slot_) + outputs_.size() + slots_for_helpers;
+        if (needed > slots_given_by_lua) {
+            a.call_function(Symbol(helpers_.reserve_stack, "grow Lua's stack"),
+                            {rbx, static_cast<std::int64_t>(needed)});
+        }
+        const Label padded = a.newLabel();
+        load_slots();
+        a.lea(rax, slot_at(r10, last_slot_ + 1));
+        a.cmp(rax, at(rbx, lua_layout::state_top));
+        a.ja(a.cold([this, padded] {
+            const Label again = a.newLabel();
+            a.mov(rcx, at(rbx, lua_layout::state_top));
+            a.mov(at(rbx, lua_layout::state_top), rax);
+            a.bind(again);
+            a.mov(tag_of(slot_at(rcx, 0)), tag::nil);
+            a.add(rcx, lua_layout::slot_size);
+            a.cmp(rcx, rax);
+            a.jb(again);
+            a.jmp(padded);
+        }));
+        a.bind(padded);
+    }
+
+    void guard_function_and_self() {
+        a.note("the function is still loaded");
+        guard_exists(a, layout_, function_.handle, rax, exit_);
+        a.note("self: a live {}", function_.owner.name);
+        values_.guard_object(slot_at(r10, self_slot), function_.owner, exit_);
+        a.mov(self_, rcx);
+    }
+
+    void read_arguments() {
+        if (function_.params_size != 0) {
+            a.note("clear the {}-byte parameter block", function_.params_size);
+            a.zero_bytes(block_, function_.params_size);
+        }
+        bool slots_loaded = true;
+        for (const plan::Param& param : function_.params) {
+            a.note("{} {}: argument {} to +{}", param.type.name, param.name, slot_of(param) - self_slot,
+                   param.offset);
+            if (!slots_loaded) {
+                load_slots();
+            }
+            const Mem slot = slot_at(r10, slot_of(param));
+            const Label done = a.newLabel();
+            // nil is the zero value, which the block already holds.
+            const Label refused = a.cold([this, slot, done] {
+                load_slots();
+                a.cmp(tag_of(slot), tag::nil);
+                a.je(done);
+                a.jmp(exit_with_block_);
+            });
+            values_.read(param.type, slot, value_of(param), refused);
+            a.bind(done);
+            slots_loaded = is_scalar(param.type);
+        }
+    }
+
+    void enter_exec() {
+        const engine::Layout::Frame& frame = layout_.frame;
+        a.note("take the ready FFrame, unless an outer call has it");
+        a.load(r10, Symbol(&record_, "the frame and the counters"));
+        a.cmp(at(r10, frame.object), 0);
+        a.jne(exit_with_block_);
+        a.inc(at(r10, offsetof(CallRecord, calls)));
+        a.store(at(r10, frame.object), self_);
+        a.store(at(r10, frame.locals), Argument::address_of(block_));
+        a.store(at(r10, frame.property_chain), Symbol(function_.first_property, "the first parameter"));
+        if (function_.reference_count != 0) {
+            OutRecords records(a, records_, at(r10, frame.out_params));
+            for (const plan::Param& param : function_.params) {
+                if (param.by_reference()) {
+                    a.note("{}: its out record", param.name);
+                    records.add(param, Argument::address_of(value_of(param)));
+                }
+            }
+            records.finish();
+        }
+        a.note("enter the exec function");
+        a.load(r11, Symbol(function_.handle.object, "the UFunction"));
+        const Argument result =
+            function_.result ? Argument::address_of(value_of(*function_.result)) : Argument(0);
+        a.call_function(at(r11, layout_.function.exec), {self_, r10, result});
+        a.load(r10, Symbol(&record_, "the frame and the counters"));
+        a.mov(at(r10, frame.object), 0);
+    }
+
+    void enter_process_event() {
+        a.note("call the object's ProcessEvent: {}", function_.route_reason);
+        a.load(r10, Symbol(&record_, "the counters"));
+        a.inc(at(r10, offsetof(CallRecord, calls)));
+        a.mov(r10, self_);
+        a.mov(r11, at(r10, 0));
+        a.call_function(
+            at(r11, std::int64_t{8} * layout_.slots.process_event),
+            {r10, Symbol(function_.handle.object, "the UFunction"), Argument::address_of(block_)});
+    }
+
+    void register_cleanup() {
+        a.note("have an out-of-memory error free the block");
+        a.store(at(cleanup_, offsetof(uthunk_cleanup, outer)), at(rbx, lua_layout::state_cleanups));
+        a.store(at(cleanup_, offsetof(uthunk_cleanup, catcher)), at(rbx, lua_layout::state_catcher));
+        a.store(at(cleanup_, offsetof(uthunk_cleanup, release)),
+                Symbol(helpers_.destroy_params, "free the block"));
+        a.store(at(cleanup_, offsetof(uthunk_cleanup, context)), Symbol(&function_, "the plan"));
+        a.store(at(cleanup_, offsetof(uthunk_cleanup, data)), Argument::address_of(block_));
+        a.store(at(rbx, lua_layout::state_cleanups), Argument::address_of(cleanup_));
+    }
+
+    void push_output(const Output& output, int position) {
+        const plan::Field& field = *output.field;
+        a.note("{} {}: +{} to result {}", field.type.name, field.name, field.offset, position + 1);
+        if (is_scalar(field.type)) {
+            values_.push(field.type, value_of(field));
+            return;
+        }
+        const Label done = a.newLabel();
+        if (field.type.kind == Kind::structure) {
+            const Label not_filled = a.newLabel();
+            load_slots();
+            values_.push_filled(*field.type.structure, value_of(field), slot_at(r10, output.slot),
+                                not_filled);
+            a.jmp(done);
+            a.bind(not_filled);
+        }
+        // Compared unsigned, "all results" is the largest count.
+        a.mov(rax, at(rbx, lua_layout::state_call));
+        a.cmp(at(rax, lua_layout::call_wanted_results, 2), position);
+        a.jbe(a.cold([this, done] {
+            values_.push_constant({}, "nil");
+            a.jmp(done);
+        }));
+        values_.push(field.type, value_of(field));
+        a.bind(done);
+    }
+
+    void destroy_strings() {
+        const auto destroy = [&](const plan::Field& field) {
+            if (!field.type.plain) {
+                a.note("free {}", field.name);
+                a.call_function(Symbol(helpers_.clear_string, "GMalloc's Free"),
+                                {Argument::address_of(value_of(field))});
+            }
+        };
+        for (const plan::Param& param : function_.params) {
+            destroy(param);
+        }
+        if (function_.result) {
+            destroy(*function_.result);
+        }
+    }
+
+    void return_results() {
+        const bool needs_cleanup = function_.owns_memory && !outputs_.empty();
+        if (needs_cleanup) {
+            register_cleanup();
+        }
+        int count = 0;
+        for (const Output& output : outputs_) {
+            push_output(output, count++);
+        }
+        if (needs_cleanup) {
+            a.store(at(rbx, lua_layout::state_cleanups), at(cleanup_, offsetof(uthunk_cleanup, outer)));
+        }
+        destroy_strings();
+        a.note("return {} to Lua", count == 1 ? "1 value" : fmt::format("{} values", count));
+        a.mov(eax, count);
+        a.leave_and_return();
+    }
+
+    void leave_for_interpreter() {
+        a.note("a guard failed and nothing has happened yet: the interpreter takes over");
+        a.bind(exit_with_block_);
+        if (function_.owns_memory) {
+            a.call_function(Symbol(helpers_.destroy_params, "free the block"),
+                            {Symbol(&function_, "the plan"), Argument::address_of(block_)});
+        }
+        a.bind(exit_);
+        a.load(r10, Symbol(&record_, "the counters"));
+        a.inc(at(r10, offsetof(CallRecord, guard_exits)));
+        a.mov(a.argument(0), rbx);
+        a.leave_and_jump_to_function(Symbol(helpers_.interpret_call, "the interpreter"));
+    }
+
+    Emitter a;
+    LuaValues values_;
+    const engine::Layout& layout_;
+    const LuaHelpers& helpers_;
+    const plan::Function& function_;
+    CallRecord& record_;
+    std::vector<Output> outputs_;
+    int last_slot_ = 0;
+
+    Mem self_ = a.reserve(8);
+    Mem block_ = a.reserve(function_.params_size);
+    Mem records_ = a.reserve(function_.reference_count != 0 ? out_records_size(function_) : 0);
+    Mem cleanup_ = a.reserve(function_.owns_memory ? sizeof(uthunk_cleanup) : 0);
+    Label exit_ = a.newLabel();
+    Label exit_with_block_ = a.newLabel();
+};
+
+} // namespace
+
+const char* thunk_obstacle(const plan::Function& function) {
+    return function.alignment > 16 ? "a parameter is aligned to more than 16 bytes" : nullptr;
+}
+
+Assembly assemble_call(const LuaWorld& world, const plan::Function& function, CallRecord& record,
+                       bool annotate) {
+    return CallThunk(world, function, record, annotate).assemble();
+}
+
+} // namespace uthunk::jit

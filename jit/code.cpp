@@ -1,0 +1,109 @@
+#include "jit/code.hpp"
+
+#include "os/log.hpp"
+#include "os/memory.hpp"
+
+#include <map>
+
+namespace uthunk::jit {
+namespace {
+
+constexpr std::size_t granule = 64; // a cache line
+
+// First fit over the free ranges of the arena, which merge with their neighbours.
+class Arena {
+public:
+    Arena() {
+        if (const auto all = os::code_arena(); !all.empty()) {
+            free_.emplace(all.data(), all.size());
+        }
+    }
+
+    const std::byte* take(std::size_t size) {
+        for (auto range = free_.begin(); range != free_.end(); ++range) {
+            if (const auto [begin, available] = *range; available >= size) {
+                free_.erase(range);
+                if (available > size) {
+                    free_.emplace(begin + size, available - size);
+                }
+                in_use += size;
+                return begin;
+            }
+        }
+        return nullptr;
+    }
+
+    void give_back(const std::byte* begin, std::size_t size) {
+        in_use -= size;
+        auto next = free_.lower_bound(begin);
+        if (next != free_.end() && next->first == begin + size) {
+            size += next->second;
+            next = free_.erase(next);
+        }
+        if (next != free_.begin() && std::prev(next)->first + std::prev(next)->second == begin) {
+            std::prev(next)->second += size;
+        } else {
+            free_.emplace(begin, size);
+        }
+    }
+
+    std::size_t in_use = 0;
+
+private:
+    std::map<const std::byte*, std::size_t> free_;
+};
+
+Arena& arena() {
+    static auto& instance = *new Arena;
+    return instance;
+}
+
+void report_no_code_memory() {
+    static bool reported = false;
+    if (!std::exchange(reported, true)) {
+        os::log(os::Level::warning, "the system gives no executable memory, so calls and properties use the "
+                                    "interpreter, and no further function can be hooked");
+    }
+}
+
+} // namespace
+
+Code::Code(const Assembly& assembly) {
+    const std::size_t size = (assembly.bytes.size() + granule - 1) / granule * granule;
+    const std::byte* address = arena().take(size);
+    if (address == nullptr || !os::write_code(address, assembly.bytes)) {
+        if (address != nullptr) {
+            arena().give_back(address, size);
+        }
+        report_no_code_memory();
+        return;
+    }
+    address_ = address;
+    size_ = size;
+    // Frameless code only jumps onwards, so it is never anything's caller.
+    if (assembly.frame.exists()) {
+        unwind_data_ = dwarf_unwind_data(assembly.frame, address, assembly.bytes.size());
+        os::register_unwind_data(unwind_data_.data());
+    }
+}
+
+Code::~Code() {
+    if (!unwind_data_.empty()) {
+        os::unregister_unwind_data(unwind_data_.data());
+    }
+    if (address_ != nullptr) {
+        arena().give_back(address_, size_);
+    }
+}
+
+void Code::swap(Code& other) noexcept {
+    std::swap(address_, other.address_);
+    std::swap(size_, other.size_);
+    unwind_data_.swap(other.unwind_data_);
+}
+
+std::size_t code_bytes_in_use() {
+    return arena().in_use;
+}
+
+} // namespace uthunk::jit

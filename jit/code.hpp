@@ -1,0 +1,52 @@
+#pragma once
+
+#include "jit/unwind.hpp"
+
+#include <string>
+#include <utility>
+
+namespace uthunk::jit {
+
+// Finished machine code that runs at any address.
+struct Assembly {
+    std::vector<std::byte> bytes;
+    StackFrame frame;
+    // Only when annotated: the heading of the block at each offset, and names for addresses in the code.
+    std::vector<std::pair<std::uint32_t, std::string>> notes;
+    std::vector<std::pair<std::uint64_t, std::string>> symbols;
+};
+
+// Owns a piece of executable memory and its unwind data. Game thread only.
+class Code {
+public:
+    Code() = default;
+    // Stays empty, and logs it the first time, where the system gives no executable memory.
+    explicit Code(const Assembly& assembly);
+    Code(Code&& other) noexcept { swap(other); }
+    Code& operator=(Code&& other) noexcept {
+        swap(other);
+        return *this;
+    }
+    ~Code();
+
+    explicit operator bool() const { return address_ != nullptr; }
+
+    template <class Function>
+    [[nodiscard]] Function entry() const {
+        return reinterpret_cast<Function>(const_cast<std::byte*>(address_));
+    }
+
+private:
+    void swap(Code& other) noexcept;
+
+    const std::byte* address_ = nullptr;
+    std::size_t size_ = 0;
+    std::vector<std::byte> unwind_data_;
+};
+
+std::size_t code_bytes_in_use();
+
+// Zydis's disassembly, with the notes.
+std::string listing(const Assembly& assembly);
+
+} // namespace uthunk::jit

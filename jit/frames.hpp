@@ -1,0 +1,36 @@
+#pragma once
+
+#include "jit/emitter.hpp"
+#include "plan/types.hpp"
+
+namespace uthunk::jit {
+
+// The stack space for a function's chain of FOutParmRec.
+inline std::uint32_t out_records_size(const plan::Function& function) {
+    return (function.reference_count + 1) * static_cast<std::uint32_t>(sizeof(engine::FOutParmRec));
+}
+
+// Builds the chain at `records`, in the parameters' order. Destroys rax.
+class OutRecords {
+public:
+    OutRecords(Emitter& emitter, const Mem& records, const Mem& head)
+        : a(emitter), next_(records), link_(head) {}
+
+    void add(const plan::Field& field, const Argument& address) {
+        a.store(link_, Argument::address_of(next_));
+        a.store(at(next_, offsetof(engine::FOutParmRec, property)),
+                Symbol(field.type.property, field.name.c_str()));
+        a.store(at(next_, offsetof(engine::FOutParmRec, address)), address);
+        link_ = at(next_, offsetof(engine::FOutParmRec, next));
+        next_ = at(next_, sizeof(engine::FOutParmRec));
+    }
+
+    void finish() { a.mov(link_, 0); }
+
+private:
+    Emitter& a;
+    Mem next_;
+    Mem link_;
+};
+
+} // namespace uthunk::jit

@@ -1,0 +1,40 @@
+/*
+ * Cleanups that run when a Lua error passes over the C frames that registered them.
+ *
+ * Lua raises errors with longjmp, which runs no destructor, and almost any call into it can raise
+ * "not enough memory". This header is forced into Lua's own sources, where it fills in the macros that
+ * Lua leaves to its builder. Each Lua thread keeps its innermost cleanup in its extra space.
+ */
+#ifndef UTHUNK_LUA_CLEANUP_H
+#define UTHUNK_LUA_CLEANUP_H
+
+struct uthunk_cleanup {
+    struct uthunk_cleanup* outer;
+    const void* catcher; /* the protected call that was innermost when this was registered */
+    void (*release)(const void* context, void* data); /* must not call Lua */
+    const void* context;
+    void* data;
+};
+
+#ifdef UTHUNK_BUILDING_LUA
+#define uthunk_innermost(L) (*(struct uthunk_cleanup**)lua_getextraspace(L))
+#define luai_userstateopen(L) (uthunk_innermost(L) = NULL)
+#define luai_userstatethread(L, L1) (uthunk_innermost(L1) = NULL)
+
+#define luai_jmpbuf jmp_buf
+#define LUAI_TRY(L, c, a)                                                                                    \
+    if (_setjmp((c)->b) == 0) {                                                                              \
+        a                                                                                                    \
+    }
+#define LUAI_THROW(L, c)                                                                                     \
+    do {                                                                                                     \
+        struct uthunk_cleanup* cleanup;                                                                      \
+        while ((cleanup = uthunk_innermost(L)) != NULL && cleanup->catcher == (c)) {                         \
+            uthunk_innermost(L) = cleanup->outer;                                                            \
+            cleanup->release(cleanup->context, cleanup->data);                                               \
+        }                                                                                                    \
+        _longjmp((c)->b, 1);                                                                                 \
+    } while (0)
+#endif
+
+#endif

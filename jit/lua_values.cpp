@@ -1,0 +1,362 @@
+#include "jit/lua_values.hpp"
+
+#include "engine/flags.hpp"
+
+namespace uthunk::jit {
+namespace {
+
+using namespace x86::regs;
+using plan::Kind;
+namespace tag = lua_layout::tag;
+
+bool is_only_bytes(const plan::Struct& type) {
+    return type.plain && type.object_offsets.empty();
+}
+
+} // namespace
+
+void guard_class(Emitter& a, const engine::Layout& layout, const plan::ClassTest& test, const Gp& type,
+                 const Gp& scratch, Label fail) {
+    a.cmp(at(type, layout.structure.depth, 4), test.depth);
+    a.jl(fail);
+    a.mov(type, at(type, layout.structure.base_chain));
+    a.load(scratch, Symbol(test.chain_entry, test.name.c_str()));
+    a.cmp(at(type, std::int64_t{8} * test.depth), scratch);
+    a.jne(fail);
+}
+
+void guard_exists(Emitter& a, const engine::Layout& layout, const engine::Handle& handle, const Gp& scratch,
+                  Label fail) {
+    a.load(scratch, Symbol(handle.item, "its slot of the object array"));
+    a.cmp(at(scratch, layout.item.serial, 4), handle.serial);
+    a.jne(fail);
+}
+
+void LuaValues::guard_userdata(const Mem& slot, const Gp& userdata, const void* metatable, const char* name,
+                               Label fail) const {
+    a.cmp(tag_of(slot), tag::userdata);
+    a.jne(fail);
+    a.mov(userdata, at(slot, 0));
+    a.load(rcx, Symbol(metatable, name));
+    a.cmp(at(userdata, lua_layout::userdata_metatable), rcx);
+    a.jne(fail);
+}
+
+void LuaValues::guard_object(const Mem& slot, const plan::ClassTest& test, Label fail) const {
+    const engine::Layout& layout = *world_.layout;
+    guard_userdata(slot, rax, world_.object_metatable, "the metatable of objects", fail);
+    a.mov(rdx, object_member(rax, offsetof(ObjectRef, handle.item)));
+    a.mov(ecx, object_member(rax, offsetof(ObjectRef, handle.serial), 4));
+    a.cmp(at(rdx, layout.item.serial, 4), ecx);
+    a.jne(fail);
+    a.test(at(rdx, layout.item.flags, 4), layout.dead_item_flags);
+    a.jnz(fail);
+    a.mov(rcx, object_member(rax, offsetof(ObjectRef, handle.object)));
+    a.test(at(rcx, layout.object.flags, 4), engine::object_flag::unusable);
+    a.jnz(fail);
+    if (test.depth != 0) {
+        a.mov(rdx, at(rcx, layout.object.type));
+        guard_class(a, layout, test, rdx, r8, fail);
+    }
+}
+
+void LuaValues::guard_view(const Mem& slot, Label fail) const {
+    guard_userdata(slot, rdx, world_.view_metatable, "the metatable of struct references", fail);
+    a.mov(rax, view_member(rdx, offsetof(ViewRef, stamp)));
+    a.mov(eax, at(rax, 0, 4));
+    a.cmp(eax, view_member(rdx, offsetof(ViewRef, expected), 4));
+    a.jne(fail);
+}
+
+void LuaValues::guard_view_of(const plan::Struct& type, const Mem& slot, Label fail) const {
+    guard_view(slot, fail);
+    a.load(rax, Symbol(&type, type.name.c_str()));
+    a.cmp(view_member(rdx, offsetof(ViewRef, type)), rax);
+    a.jne(fail);
+}
+
+void LuaValues::probe(Label miss) const {
+    const Label again = a.newLabel();
+    const Mem entry = x86::qword_ptr(r8, rax);
+    a.imul(rax, rcx, AddressTable::multiplier);
+    a.shr(rax, AddressTable::shift);
+    a.mov(r8, at(rdx, offsetof(AddressTable, entries)));
+    a.bind(again);
+    a.and_(eax, at(rdx, offsetof(AddressTable, offset_mask), 4));
+    a.cmp(entry, rcx);
+    a.jne(a.cold([&a = a, entry, again, miss] {
+        a.cmp(entry, 0);
+        a.je(miss);
+        a.add(eax, sizeof(AddressTable::Entry));
+        a.jmp(again);
+    }));
+    a.mov(rax, at(entry, offsetof(AddressTable::Entry, value)));
+}
+
+void LuaValues::read_float(const plan::Type& type, const Mem& slot, const Mem& value, Label fail) const {
+    const Label converted = a.newLabel();
+    a.cmp(tag_of(slot), tag::number);
+    a.jne(a.cold([&a = a, slot, converted, fail] {
+        a.cmp(tag_of(slot), tag::integer);
+        a.jne(fail);
+        a.xorps(xmm0, xmm0);
+        a.cvtsi2sd(xmm0, at(slot, 0));
+        a.jmp(converted);
+    }));
+    a.movsd(xmm0, at(slot, 0));
+    a.bind(converted);
+    if (type.kind == Kind::float32) {
+        a.cvtsd2ss(xmm0, xmm0);
+        a.movss(at(value, 0, 4), xmm0);
+    } else {
+        a.movsd(at(value, 0), xmm0);
+    }
+}
+
+void LuaValues::read_bool(const plan::Type& type, const Mem& slot, const Mem& value) const {
+    const Mem byte = at(value, type.byte_offset, 1);
+    a.mov(eax, tag::is_false);
+    a.cmp(al, tag_of(slot)); // only nil's tag is lower
+    a.sbb(eax, eax);
+    a.and_(eax, type.true_bits);
+    if (type.mask != 0xFF) {
+        a.movzx(ecx, byte);
+        a.and_(ecx, ~type.mask & 0xFF);
+        a.or_(eax, ecx);
+    }
+    a.mov(byte, al);
+}
+
+void LuaValues::read_object(const plan::Type& type, const Mem& slot, const Mem& value, Label fail) const {
+    const Label found = a.newLabel();
+    a.xor_(ecx, ecx);
+    a.cmp(tag_of(slot), tag::nil);
+    a.je(found);
+    guard_object(slot, type.object_class, fail);
+    if (type.base_class.depth != 0) {
+        a.mov(rdx, rcx);
+        guard_class(a, *world_.layout, type.base_class, rdx, r8, fail);
+    }
+    a.bind(found);
+    a.mov(at(value, 0), rcx);
+}
+
+void LuaValues::read_scalar(const plan::Type& type, const Mem& slot, const Mem& value, Label fail) const {
+    switch (type.kind) {
+    case Kind::float32:
+    case Kind::float64:
+        return read_float(type, slot, value, fail);
+    case Kind::boolean:
+        return read_bool(type, slot, value);
+    case Kind::object:
+        return read_object(type, slot, value, fail);
+    case Kind::name:
+        a.cmp(tag_of(slot), tag::short_string);
+        a.jne(fail);
+        a.mov(rcx, at(slot, 0));
+        a.load(rdx, Symbol(&world_.names_by_string, "the names seen so far"));
+        probe(fail);
+        a.not_(rax);
+        a.mov(at(value, 0), rax);
+        return;
+    default:
+        a.cmp(tag_of(slot), tag::integer);
+        a.jne(fail);
+        a.mov(rax, at(slot, 0));
+        a.mov(at(value, 0, type.size), sized(rax, type.size));
+    }
+}
+
+void LuaValues::write_integer(const plan::Type& type, const Mem& value, const Mem& slot) const {
+    const Mem source = at(value, 0, type.size);
+    if (type.size == 8) {
+        a.mov(rax, source);
+    } else if (type.kind == Kind::signed_integer) {
+        type.size == 4 ? a.movsxd(rax, source) : a.movsx(rax, source);
+    } else {
+        type.size == 4 ? a.mov(eax, source) : a.movzx(eax, source);
+    }
+    a.mov(at(slot, 0), rax);
+    a.mov(tag_of(slot), tag::integer);
+}
+
+void LuaValues::write_object(const Mem& value, const Mem& slot, Label uncached) const {
+    const engine::Layout& layout = *world_.layout;
+    const Label done = a.newLabel();
+    a.mov(rcx, at(value, 0));
+    a.test(rcx, rcx);
+    a.jz(a.cold([&a = a, slot, done] {
+        a.mov(tag_of(slot), tag::nil);
+        a.jmp(done);
+    }));
+    a.mov(edx, at(rcx, layout.object.index, 4));
+    a.load(rax, Symbol(&world_.objects, "the references made so far"));
+    a.cmp(edx, at(rax, offsetof(LuaWorld::Objects, count), 4));
+    a.jae(uncached);
+    a.mov(rax, at(rax, offsetof(LuaWorld::Objects, references)));
+    a.mov(rax, x86::qword_ptr(rax, rdx, 3));
+    a.test(rax, rax);
+    a.jz(uncached);
+    a.mov(rdx, at(rax, offsetof(ObjectRef, handle.item)));
+    a.mov(edx, at(rdx, layout.item.serial, 4));
+    a.cmp(edx, at(rax, offsetof(ObjectRef, handle.serial), 4));
+    a.jne(uncached);
+    a.sub(rax, lua_layout::userdata_payload(0));
+    a.mov(at(slot, 0), rax);
+    a.mov(tag_of(slot), tag::userdata);
+    a.bind(done);
+}
+
+void LuaValues::write_scalar(const plan::Type& type, const Mem& value, const Mem& slot,
+                             Label uncached) const {
+    switch (type.kind) {
+    case Kind::float32:
+    case Kind::float64:
+        if (type.kind == Kind::float32) {
+            a.movss(xmm0, at(value, 0, 4));
+            a.cvtss2sd(xmm0, xmm0);
+        } else {
+            a.movsd(xmm0, at(value, 0));
+        }
+        a.movsd(at(slot, 0), xmm0);
+        a.mov(tag_of(slot), tag::number);
+        return;
+    case Kind::boolean:
+        a.mov(eax, tag::is_false);
+        a.mov(ecx, tag::is_true);
+        a.test(at(value, type.byte_offset, 1), type.mask);
+        a.cmovnz(eax, ecx);
+        a.mov(tag_of(slot), al);
+        return;
+    case Kind::object:
+        return write_object(value, slot, uncached);
+    case Kind::name:
+        a.mov(rcx, at(value, 0));
+        a.not_(rcx);
+        a.load(rdx, Symbol(&world_.strings_by_name, "the names seen so far"));
+        probe(uncached);
+        a.mov(at(slot, 0), rax);
+        a.mov(tag_of(slot), tag::short_string);
+        return;
+    default:
+        return write_integer(type, value, slot);
+    }
+}
+
+void LuaValues::write_constant(lua_layout::Value constant, const char* name, const Mem& slot) const {
+    if (constant.tag != tag::nil) {
+        a.store(slot, Symbol(constant.payload, name));
+    }
+    a.mov(tag_of(slot), constant.tag);
+}
+
+void LuaValues::read_struct(const plan::Struct& type, const Mem& slot, const Mem& value, Label fail) const {
+    const Label done = a.newLabel();
+    const Label table = a.newLabel();
+    a.cmp(tag_of(slot), tag::table);
+    a.je(table);
+    guard_view_of(type, slot, fail);
+    if (is_only_bytes(type)) {
+        a.mov(rdx, view_member(rdx, offsetof(ViewRef, data)));
+        a.copy_bytes(value, at(rdx, 0), type.size);
+    } else {
+        a.lea(r10, view_member(rdx, 0));
+        a.call_function(Symbol(helpers().copy_from_view, "copy a struct"),
+                        {r10, Argument::address_of(value)});
+        a.test(al, al);
+        a.jz(fail);
+    }
+    a.jmp(done);
+
+    a.bind(table);
+    a.mov(r11, at(slot, 0));
+    a.load(r10,
+           Symbol(&helpers().codec_of(world_.main_thread, &type)->read, "the type's compiled table reader"));
+    a.call_function(at(r10, 0), {rbx, r11, Argument::address_of(value)});
+    a.test(al, al);
+    a.jz(fail);
+    a.bind(done);
+}
+
+void LuaValues::read(const plan::Type& type, const Mem& slot, const Mem& value, Label fail) const {
+    if (is_scalar(type)) {
+        read_scalar(type, slot, value, fail);
+    } else if (type.kind == Kind::structure) {
+        read_struct(*type.structure, slot, value, fail);
+    } else {
+        a.movzx(eax, tag_of(slot));
+        a.and_(eax, tag::type_bits);
+        a.cmp(eax, tag::any_string);
+        a.jne(fail);
+        a.call_function(Symbol(helpers().store_string, "UTF-8 to FString"),
+                        {Argument::address_of(slot), Argument::address_of(value)});
+        a.test(al, al);
+        a.jz(fail);
+    }
+}
+
+// The new value is in the slot at r11, which was the top.
+void LuaValues::commit_push() const {
+    a.add(r11, lua_layout::slot_size);
+    a.mov(at(rbx, lua_layout::state_top), r11);
+}
+
+void LuaValues::push_constant(lua_layout::Value constant, const char* name) const {
+    a.mov(r11, at(rbx, lua_layout::state_top));
+    write_constant(constant, name, slot_at(r11, 0));
+    commit_push();
+}
+
+void LuaValues::push_scalar(const plan::Type& type, const Mem& value) const {
+    const Label done = a.newLabel();
+    Label uncached;
+    if (type.kind == Kind::object || type.kind == Kind::name) {
+        uncached = a.cold([&a = a, &helpers = helpers(), kind = type.kind, value, done] {
+            if (kind == Kind::object) {
+                a.call_function(Symbol(helpers.push_object, "make the object's reference"),
+                                {rbx, at(value, 0)});
+            } else {
+                a.call_function(Symbol(helpers.push_name, "read a new name"),
+                                {rbx, Argument::address_of(value)});
+            }
+            a.jmp(done);
+        });
+    }
+    a.mov(r11, at(rbx, lua_layout::state_top));
+    write_scalar(type, value, slot_at(r11, 0), uncached);
+    commit_push();
+    a.bind(done);
+}
+
+void LuaValues::push(const plan::Type& type, const Mem& value) const {
+    if (is_scalar(type)) {
+        push_scalar(type, value);
+    } else if (type.kind == Kind::structure) {
+        const TableCodec* codec = helpers().codec_of(world_.main_thread, type.structure);
+        a.load(r10, Symbol(&codec->push, "the type's compiled table maker"));
+        a.call_function(at(r10, 0), {rbx, Argument::address_of(value)});
+    } else {
+        a.call_function(Symbol(helpers().push_string, "FString to UTF-8"),
+                        {rbx, Argument::address_of(value)});
+    }
+}
+
+void LuaValues::push_filled(const plan::Struct& type, const Mem& value, const Mem& slot,
+                            Label otherwise) const {
+    guard_view_of(type, slot, otherwise);
+    a.cmp(view_member(rdx, offsetof(ViewRef, root), 1), Root::owned);
+    a.jne(otherwise);
+    a.mov(r11, at(rbx, lua_layout::state_top));
+    a.mov(slot_at(r11, 0), rdx);
+    a.mov(tag_of(slot_at(r11, 0)), tag::userdata);
+    commit_push();
+    if (is_only_bytes(type)) {
+        a.mov(rdx, view_member(rdx, offsetof(ViewRef, data)));
+        a.copy_bytes(at(rdx, 0), value, type.size);
+    } else {
+        a.lea(r10, view_member(rdx, 0));
+        a.call_function(Symbol(helpers().copy_to_view, "copy a struct"), {r10, Argument::address_of(value)});
+    }
+}
+
+} // namespace uthunk::jit

@@ -1,0 +1,110 @@
+#include "engine/discovery/code.hpp"
+
+#include "engine/flags.hpp"
+
+#include <array>
+#include <bit>
+
+namespace uthunk::engine::discovery {
+namespace {
+
+template <class Test>
+std::optional<int> find_slot(const Image& image, Address object, Test test) {
+    const std::vector<Address> entries = image.vtable_entries(peek<Address>(object));
+    for (std::size_t slot = 0; slot < entries.size(); ++slot) {
+        if (test(trace_function(image, entries[slot], {.call_depth = 0, .boundaries = entries}))) {
+            return static_cast<int>(slot);
+        }
+    }
+    return std::nullopt;
+}
+
+// Compilers narrow a test of one bit to its byte, so tests are compared in that form.
+bool tests_flag(const Trace& trace, int word_offset, std::uint32_t flag) {
+    const auto bit = static_cast<unsigned>(std::countr_zero(flag));
+    return std::ranges::any_of(trace.bit_tests, [&](const Trace::BitTest& test) {
+        return test.address.offset == word_offset + static_cast<int>(bit / 8) && test.bit == bit % 8;
+    });
+}
+
+} // namespace
+
+std::optional<int> find_process_event_slot(const Image& image, Address plain_object, const Layout& layout) {
+    return find_slot(image, plain_object, [&](const Trace& trace) {
+        return tests_flag(trace, layout.function.flags, function_flag::native) &&
+               tests_flag(trace, layout.function.flags, function_flag::has_out_params);
+    });
+}
+
+std::optional<int> find_tick_slot(const Image& image, Address default_engine) {
+    return find_slot(image, default_engine, [](const Trace& trace) {
+        return std::ranges::any_of(trace.constants,
+                                   [](Address text) { return starts_with_wide(text, u"causeevent="); });
+    });
+}
+
+Trace trace_exec(const Image& image, Address exec) {
+    return trace_function(image, exec, {.call_depth = 3, .boundaries = {}});
+}
+
+std::optional<int> find_property_chain_offset(const Trace& exec, const Layout& layout) {
+    // frame->chain = frame->chain->next
+    for (const Trace::Store& store : exec.stores) {
+        const auto next = exec.source_of(store.value);
+        if (store.address.symbol == Trace::argument(1).symbol && next &&
+            exec.source_of(next->plus(-layout.property.next)) == store.address) {
+            return static_cast<int>(store.address.offset);
+        }
+    }
+    return std::nullopt;
+}
+
+bool is_natives_table(const Image& image, Address table) {
+    // Opcodes 3, 5 and 8 are unused and share a handler; 0 and 1 read variables.
+    const auto handlers = peek<std::array<Address, 9>>(table);
+    return std::ranges::all_of(handlers, [&](Address handler) { return image.is_code(handler); }) &&
+           handlers[3] == handlers[5] && handlers[3] == handlers[8] && handlers[0] != handlers[1];
+}
+
+Address find_natives(const Image& image, const Trace& exec) {
+    for (const Trace::IndirectCall& call : exec.indirect_calls) {
+        const auto entry = exec.source_of(call.target);
+        const auto table = entry ? exec.table_of(*entry) : std::nullopt;
+        if (table && is_natives_table(image, *table)) {
+            return *table;
+        }
+    }
+    return 0;
+}
+
+bool is_allocator_global(const Image& image, Address global, int free_slot) {
+    return image.is_writable(global) &&
+           image.is_code(peek_slot(peek<Address>(peek<Address>(global)), free_slot));
+}
+
+std::optional<Allocator> find_allocator(const Image& image, const Trace& exec, const Layout& layout) {
+    // A virtual call on the object that a global points to. Inlining may show Malloc or Realloc as well,
+    // and Free is declared after both.
+    std::optional<Allocator> found;
+    for (const Trace::IndirectCall& call : exec.indirect_calls) {
+        const auto global = exec.source_of(call.first_argument);
+        const auto entry = exec.source_of(call.target);
+        if (!global || !global->is_constant() || !entry ||
+            exec.source_of({entry->symbol, 0}) != call.first_argument) {
+            continue;
+        }
+        const Allocator candidate{static_cast<Address>(global->offset), static_cast<int>(entry->offset / 8)};
+        if (!is_allocator_global(image, candidate.global, candidate.free_slot)) {
+            continue;
+        }
+        if (candidate.free_slot == layout.slots.free) {
+            return candidate;
+        }
+        if (!found || candidate.free_slot > found->free_slot) {
+            found = candidate;
+        }
+    }
+    return found;
+}
+
+} // namespace uthunk::engine::discovery

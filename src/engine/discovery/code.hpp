@@ -1,0 +1,31 @@
+#pragma once
+
+// The steps of discovery that go by what the game's code does.
+
+#include "engine/discovery/tracer.hpp"
+#include "engine/layout.hpp"
+
+namespace uthunk::engine::discovery {
+
+// The virtual that tests a function for FUNC_Native and FUNC_HasOutParms.
+std::optional<int> find_process_event_slot(const Image& image, Address plain_object, const Layout& layout);
+// The virtual that looks for "causeevent=" on the command line.
+std::optional<int> find_tick_slot(const Image& image, Address default_engine);
+
+// A native that takes a string shows all of the following, as it steps its parameter and frees it.
+Trace trace_exec(const Image& image, Address exec);
+
+std::optional<int> find_property_chain_offset(const Trace& exec, const Layout& layout);
+
+bool is_natives_table(const Image& image, Address table);
+Address find_natives(const Image& image, const Trace& exec);
+
+struct Allocator {
+    Address global = 0;
+    int free_slot = 0;
+};
+
+bool is_allocator_global(const Image& image, Address global, int free_slot);
+std::optional<Allocator> find_allocator(const Image& image, const Trace& exec, const Layout& layout);
+
+} // namespace uthunk::engine::discovery

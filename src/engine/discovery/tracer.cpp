@@ -1,0 +1,288 @@
+#include "engine/discovery/tracer.hpp"
+
+#include <Zydis/Zydis.h>
+
+#include <array>
+#include <bit>
+#include <map>
+#include <set>
+
+namespace uthunk::engine::discovery {
+namespace {
+
+constexpr int max_instructions = 20000;
+
+// By register number, for System V.
+constexpr std::array<std::size_t, 4> argument_registers{7, 6, 2, 1};
+constexpr std::array<std::size_t, 9> volatile_registers{0, 1, 2, 6, 7, 8, 9, 10, 11};
+constexpr std::size_t stack_register = 4;
+
+struct Machine {
+    std::array<Value, 16> registers;
+    std::map<Value, Value> stack; // what was spilled where
+};
+
+struct Instruction {
+    Address address = 0;
+    ZydisDecodedInstruction info{};
+    std::array<ZydisDecodedOperand, ZYDIS_MAX_OPERAND_COUNT> operands{};
+
+    [[nodiscard]] Address next() const { return address + info.length; }
+};
+
+std::optional<std::size_t> number_of(ZydisRegister reg) {
+    const ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, reg);
+    if (ZydisRegisterGetClass(whole) != ZYDIS_REGCLASS_GPR64) {
+        return std::nullopt;
+    }
+    return static_cast<std::size_t>(whole - ZYDIS_REGISTER_RAX);
+}
+
+bool is_high_byte(ZydisRegister reg) {
+    return reg >= ZYDIS_REGISTER_AH && reg <= ZYDIS_REGISTER_BH;
+}
+
+class Tracer {
+public:
+    Tracer(const Image& image, const TraceLimits& limits) : image_(image), limits_(limits) {
+        ZydisDecoderInit(&decoder_, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    }
+
+    Trace run(Address entry) {
+        unknown(); // symbol 0
+        Machine machine;
+        for (const std::size_t reg : argument_registers) {
+            machine.registers[reg] = unknown();
+        }
+        for (Value& reg : machine.registers) {
+            reg = reg.is_constant() ? unknown() : reg;
+        }
+        stack_symbol_ = machine.registers[stack_register].symbol;
+        walk(entry, machine, limits_.call_depth);
+        return std::move(trace_);
+    }
+
+private:
+    // Visits each instruction once, with the values of the first path that reaches it.
+    void walk(Address entry, const Machine& initial, int call_depth) {
+        std::set<Address> seen;
+        std::vector<std::pair<Address, Machine>> paths{{entry, initial}};
+        while (!paths.empty()) {
+            auto [address, machine] = std::move(paths.back());
+            paths.pop_back();
+            Instruction instruction;
+            while (budget_-- > 0 && seen.insert(address).second && decode(address, instruction)) {
+                const ZydisInstructionCategory category = instruction.info.meta.category;
+                address = instruction.next();
+                if (category == ZYDIS_CATEGORY_COND_BR) {
+                    paths.emplace_back(branch_target(instruction, machine), machine);
+                } else if (category == ZYDIS_CATEGORY_UNCOND_BR) {
+                    address = branch_target(instruction, machine);
+                } else if (category == ZYDIS_CATEGORY_CALL) {
+                    call(branch_target(instruction, machine), machine, call_depth);
+                } else if (category == ZYDIS_CATEGORY_RET ||
+                           instruction.info.mnemonic == ZYDIS_MNEMONIC_INT3 ||
+                           instruction.info.mnemonic == ZYDIS_MNEMONIC_UD2) {
+                    break;
+                } else {
+                    execute(instruction, machine);
+                }
+                if (std::ranges::find(limits_.boundaries, address) != limits_.boundaries.end()) {
+                    break;
+                }
+            }
+        }
+    }
+
+    bool decode(Address address, Instruction& out) const {
+        const auto bytes = peek<std::array<std::uint8_t, ZYDIS_MAX_INSTRUCTION_LENGTH>>(address);
+        out.address = address;
+        return image_.is_code(address) &&
+               ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder_, bytes.data(), bytes.size(), &out.info,
+                                                   out.operands.data()));
+    }
+
+    // 0 for an indirect branch, which is recorded instead.
+    Address branch_target(const Instruction& instruction, Machine& machine) {
+        const ZydisDecodedOperand& operand = instruction.operands[0];
+        if (operand.type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
+            return instruction.next() + operand.imm.value.u;
+        }
+        trace_.indirect_calls.push_back(
+            {read(instruction, operand, machine), machine.registers[argument_registers[0]]});
+        return 0;
+    }
+
+    void call(Address target, Machine& machine, int call_depth) {
+        if (target != 0 && call_depth > 0) {
+            Machine callee = machine;
+            callee.registers[stack_register].offset -= 8;
+            walk(target, callee, call_depth - 1);
+        }
+        for (const std::size_t reg : volatile_registers) {
+            machine.registers[reg] = unknown();
+        }
+    }
+
+    void execute(const Instruction& instruction, Machine& machine) {
+        const ZydisDecodedOperand& target = instruction.operands[0];
+        const ZydisDecodedOperand& source = instruction.operands[1];
+        const auto get = [&](const ZydisDecodedOperand& operand) {
+            return read(instruction, operand, machine);
+        };
+        const auto set = [&](Value value) { write(instruction, target, value, machine); };
+        const bool immediate = source.type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
+        Value& stack_pointer = machine.registers[stack_register];
+
+        switch (instruction.info.mnemonic) {
+        case ZYDIS_MNEMONIC_MOV:
+        case ZYDIS_MNEMONIC_MOVZX:
+        case ZYDIS_MNEMONIC_MOVSXD:
+            return set(note_constant(get(source)));
+        case ZYDIS_MNEMONIC_LEA:
+            return set(note_constant(address_of(instruction, source, machine)));
+        case ZYDIS_MNEMONIC_INC:
+            return set(get(target).plus(1));
+        case ZYDIS_MNEMONIC_ADD:
+            return set(immediate ? get(target).plus(source.imm.value.s) : unknown());
+        case ZYDIS_MNEMONIC_SUB:
+            return set(immediate ? get(target).plus(-source.imm.value.s) : unknown());
+        case ZYDIS_MNEMONIC_PUSH:
+            machine.stack[stack_pointer.plus(-8)] = get(target);
+            stack_pointer = stack_pointer.plus(-8);
+            return;
+        case ZYDIS_MNEMONIC_POP:
+            stack_pointer = stack_pointer.plus(8);
+            return set(load(stack_pointer.plus(-8), machine));
+        case ZYDIS_MNEMONIC_TEST:
+        case ZYDIS_MNEMONIC_AND:
+            if (immediate && std::has_single_bit(source.imm.value.u)) {
+                note_bit_test(target, get(target),
+                              static_cast<unsigned>(std::countr_zero(source.imm.value.u)));
+            }
+            break;
+        case ZYDIS_MNEMONIC_BT:
+            if (immediate) {
+                note_bit_test(target, get(target), static_cast<unsigned>(source.imm.value.u));
+            }
+            break;
+        default:
+            break;
+        }
+        for (const ZydisDecodedOperand& operand :
+             std::span(instruction.operands).first(instruction.info.operand_count)) {
+            if ((operand.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0) {
+                write(instruction, operand, unknown(), machine);
+            }
+        }
+    }
+
+    Value note_constant(Value value) {
+        if (value.is_constant()) {
+            trace_.constants.push_back(static_cast<Address>(value.offset));
+        }
+        return value;
+    }
+
+    void note_bit_test(const ZydisDecodedOperand& operand, Value value, unsigned bit) {
+        if (operand.type == ZYDIS_OPERAND_TYPE_REGISTER && is_high_byte(operand.reg.value)) {
+            bit += 8;
+        }
+        if (const auto address = trace_.source_of(value)) {
+            trace_.bit_tests.push_back({address->plus(bit / 8), bit % 8});
+        }
+    }
+
+    Value address_of(const Instruction& instruction, const ZydisDecodedOperand& operand,
+                     const Machine& machine) {
+        const auto& memory = operand.mem;
+        Value address;
+        if (memory.base == ZYDIS_REGISTER_RIP) {
+            address.offset = static_cast<std::int64_t>(instruction.next());
+        } else if (const auto base = number_of(memory.base)) {
+            address = machine.registers[*base];
+        }
+        address = address.plus(memory.disp.value);
+        if (memory.index == ZYDIS_REGISTER_NONE) {
+            return address;
+        }
+        return address.is_constant() && memory.scale == 8 ? symbol(Trace::Symbol::Kind::table_entry, address)
+                                                          : unknown();
+    }
+
+    Value read(const Instruction& instruction, const ZydisDecodedOperand& operand, Machine& machine) {
+        if (operand.type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
+            return {0, operand.imm.value.s};
+        }
+        if (operand.type == ZYDIS_OPERAND_TYPE_MEMORY) {
+            return load(address_of(instruction, operand, machine), machine);
+        }
+        const auto reg = number_of(operand.reg.value);
+        return reg ? machine.registers[*reg] : unknown();
+    }
+
+    void write(const Instruction& instruction, const ZydisDecodedOperand& operand, Value value,
+               Machine& machine) {
+        if (operand.type == ZYDIS_OPERAND_TYPE_MEMORY) {
+            const Value address = address_of(instruction, operand, machine);
+            if (address.symbol == stack_symbol_) {
+                machine.stack[address] = value;
+            } else {
+                trace_.stores.push_back({address, value});
+            }
+        } else if (operand.type == ZYDIS_OPERAND_TYPE_REGISTER) {
+            if (const auto reg = number_of(operand.reg.value)) {
+                machine.registers[*reg] = value;
+            }
+        }
+    }
+
+    // Loads from one address are one symbol, whatever was stored between them.
+    Value load(Value address, const Machine& machine) {
+        if (const auto spilled = machine.stack.find(address); spilled != machine.stack.end()) {
+            return spilled->second;
+        }
+        const auto [known, is_new] = loads_.try_emplace(address);
+        if (is_new) {
+            known->second = symbol(Trace::Symbol::Kind::load, address);
+        }
+        return known->second;
+    }
+
+    Value symbol(Trace::Symbol::Kind kind, Value operand) {
+        trace_.symbols.push_back({kind, operand});
+        return {static_cast<std::uint32_t>(trace_.symbols.size() - 1), 0};
+    }
+
+    Value unknown() { return symbol(Trace::Symbol::Kind::unknown, {}); }
+
+    const Image& image_;
+    const TraceLimits& limits_;
+    ZydisDecoder decoder_{};
+    Trace trace_;
+    std::map<Value, Value> loads_;
+    std::uint32_t stack_symbol_ = 0;
+    int budget_ = max_instructions;
+};
+
+} // namespace
+
+std::optional<Value> Trace::source_of(Value value) const {
+    const Symbol& symbol = symbols[value.symbol];
+    return symbol.kind == Symbol::Kind::load && value.offset == 0 ? std::optional(symbol.operand)
+                                                                  : std::nullopt;
+}
+
+std::optional<Address> Trace::table_of(Value address) const {
+    const Symbol& symbol = symbols[address.symbol];
+    if (symbol.kind != Symbol::Kind::table_entry) {
+        return std::nullopt;
+    }
+    return static_cast<Address>(symbol.operand.plus(address.offset).offset);
+}
+
+Trace trace_function(const Image& image, Address entry, const TraceLimits& limits) {
+    return Tracer(image, limits).run(entry);
+}
+
+} // namespace uthunk::engine::discovery

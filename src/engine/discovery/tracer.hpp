@@ -1,0 +1,67 @@
+#pragma once
+
+// Follows a game's machine code without running it, and says what it does in terms of its arguments.
+// Compilers change registers, order and inlining, but not where a value comes from.
+
+#include "engine/discovery/image.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace uthunk::engine::discovery {
+
+// symbol + offset. Symbol 0 is the number zero, so a constant is its offset.
+struct Value {
+    std::uint32_t symbol = 0;
+    std::int64_t offset = 0;
+
+    auto operator<=>(const Value&) const = default;
+    [[nodiscard]] bool is_constant() const { return symbol == 0; }
+    [[nodiscard]] Value plus(std::int64_t step) const {
+        return {symbol, static_cast<std::int64_t>(static_cast<std::uint64_t>(offset) +
+                                                  static_cast<std::uint64_t>(step))};
+    }
+};
+
+struct Trace {
+    struct Store {
+        Value address;
+        Value value;
+    };
+    struct IndirectCall {
+        Value target;
+        Value first_argument;
+    };
+    struct BitTest {
+        Value address; // of the byte that holds the bit
+        unsigned bit;
+    };
+    struct Symbol {
+        enum class Kind { unknown, load, table_entry } kind;
+        Value operand; // the address loaded from, or the start of a table of pointers
+    };
+
+    std::vector<Store> stores;
+    std::vector<IndirectCall> indirect_calls; // tail jumps too
+    std::vector<BitTest> bit_tests;
+    std::vector<Address> constants; // the addresses that the code takes
+    std::vector<Symbol> symbols;
+
+    // Counted from 0, in the system's calling convention.
+    static Value argument(unsigned index) { return {index + 1, 0}; }
+    // The address that `value` was loaded from, if that is what it is.
+    [[nodiscard]] std::optional<Value> source_of(Value value) const;
+    // The start of the table, if `address` is that of one of its entries.
+    [[nodiscard]] std::optional<Address> table_of(Value address) const;
+};
+
+struct TraceLimits {
+    int call_depth = 0;
+    // Where other functions start. A call that never returns would otherwise lead into the next one.
+    std::span<const Address> boundaries;
+};
+
+Trace trace_function(const Image& image, Address entry, const TraceLimits& limits);
+
+} // namespace uthunk::engine::discovery

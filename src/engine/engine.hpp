@@ -1,0 +1,70 @@
+#pragma once
+
+#include "engine/layout.hpp"
+#include "engine/values.hpp"
+
+#include <cstdint>
+
+namespace uthunk::engine {
+
+// Everything that ties the runtime to one running game.
+struct Binding {
+    Layout layout;
+    std::byte* object_array = nullptr;             // GUObjectArray
+    const std::byte* const* name_blocks = nullptr; // FNamePool's block pointers
+    void** allocator = nullptr;                    // GMalloc
+    const Exec* natives = nullptr;                 // GNatives
+    void* game_engine = nullptr;
+    void** tick_slot = nullptr; // in the game engine's vtable
+};
+
+struct Engine : Binding {
+    std::uintptr_t game_thread = 0;
+    const void* frame_vtable = nullptr; // borrowed from a real FFrame
+    void* string_library = nullptr;
+    void* string_to_name = nullptr;
+};
+
+namespace detail {
+// Written once, by attach().
+inline constinit Engine instance;
+} // namespace detail
+
+inline const Engine& current() {
+    return detail::instance;
+}
+
+inline const Layout& layout() {
+    return detail::instance.layout;
+}
+
+// Makes `binding` the process's engine and the calling thread its game thread. Makes one call into the
+// engine, to check the frame layout against a real frame, and throws if they differ.
+void attach(const Binding& binding);
+bool is_attached();
+
+template <class Function>
+Function virtual_function(const void* object, int slot) {
+    return load<Function>(load<const void*>(object), std::ptrdiff_t{slot} * 8);
+}
+
+inline void process_event(void* object, void* function, void* params) {
+    virtual_function<void (*)(void*, void*, void*)>(object, layout().slots.process_event)(object, function,
+                                                                                          params);
+}
+
+// GMalloc. Anything that the engine may grow or free must come from here.
+inline std::byte* allocate(std::size_t size) {
+    void* allocator = *current().allocator;
+    using Malloc = std::byte* (*)(void*, std::size_t, std::uint32_t);
+    return virtual_function<Malloc>(allocator, layout().slots.malloc)(allocator, size, 0);
+}
+
+inline void release(void* memory) {
+    if (memory != nullptr) {
+        void* allocator = *current().allocator;
+        virtual_function<void (*)(void*, void*)>(allocator, layout().slots.free)(allocator, memory);
+    }
+}
+
+} // namespace uthunk::engine

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace uthunk::engine {
+
+// Where one engine build keeps things: byte offsets, and vtable slots counted from zero.
+// Members with a value here have the same one in every stock version.
+struct Layout {
+    int major = 0;
+    int minor = 0;
+
+    struct {
+        int flags = 0x08;
+        int index = 0x0C;
+        int type = 0x10;
+        int name = 0x18;
+        int outer = 0x20;
+        int next = 0x28; // UField
+    } object;
+
+    struct Item {
+        int object = 0;
+        int flags = 0;
+        int serial = 0x10;
+        int size = 0x18;
+    } item;
+    std::uint32_t dead_item_flags = 0;
+    int serial_counter = 0; // in GUObjectArray
+
+    struct Struct {
+        int properties = 0; // the head of the list that holds them
+        int size = 0;
+        int alignment = 0; // read as 16 bits: from 5.6 flags follow
+        int script = 0;
+        int end = 0; // UFunction's, UClass's and UScriptStruct's own members start here
+        int base_chain = 0x30;
+        int depth = 0x38;
+        int super = 0x40;
+        int children = 0x48;
+    } structure;
+
+    struct Class {
+        int flags = 0;
+        int cast_flags = 0;
+        int default_object = 0;
+    } type;
+
+    struct Function {
+        int flags = 0;
+        int event_graph = 0;
+        int exec = 0;
+    } function;
+
+    struct Property {
+        bool is_object = false; // before 4.25
+        int type = 0;
+        int next = 0;
+        int name = 0;
+        int array_dim = 0;
+        int element_size = 0;
+        int flags = 0;
+        int offset = 0;
+        int end = 0; // each kind's own members start here
+    } property;
+    int field_class_cast_flags = 0;
+    int array_inner = 0; // from property.end
+
+    struct {
+        int names = 0x40;
+        bool split = false; // names and values in two arrays
+    } enumeration;
+
+    struct Frame {
+        int flow_stack = 0;
+        int previous = 0;
+        int out_params = 0;
+        int property_chain = 0;
+        int current_native = 0;
+        int node = 0x10;
+        int object = 0x18;
+        int code = 0x20;
+        int locals = 0x28;
+        int recent_address = 0x38;
+    } frame;
+
+    struct Slots {
+        int process_event = 0;
+        int tick = 0;
+        int destroy_value = 0;
+        int initialize_value = 0;
+        int malloc = 0;
+        int realloc = 0;
+        int free = 0;
+    } slots;
+};
+
+// The bytes to reserve for a hand-built FFrame: its tail differs between builds.
+inline constexpr int frame_size = 0x100;
+// In FFrame::FlowStack. Its capacity starts out as that of its inline storage.
+inline constexpr int flow_stack_heap_offset = 0x20;
+inline constexpr int flow_stack_capacity_offset = 0x2C;
+inline constexpr std::int32_t flow_stack_inline_capacity = 8;
+
+// The FFrame whose PropertyChainForCompiledIn is at that offset. Its neighbours move with it.
+constexpr Layout::Frame frame_with_chain_at(int chain) {
+    return {.flow_stack = chain - 0x40,
+            .previous = chain - 0x10,
+            .out_params = chain - 8,
+            .property_chain = chain,
+            .current_native = chain + 8};
+}
+
+// Stock Shipping builds for Windows, oldest first.
+std::span<const Layout> stock_layouts();
+
+// The same build under the Itanium C++ ABI, as on Linux.
+Layout with_itanium_abi(Layout windows);
+
+} // namespace uthunk::engine

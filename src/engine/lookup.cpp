@@ -1,0 +1,195 @@
+#include "engine/lookup.hpp"
+
+#include "engine/names.hpp"
+#include "engine/suggest.hpp"
+#include "os/log.hpp"
+
+#include <map>
+
+namespace uthunk::engine {
+namespace {
+
+constexpr std::string_view separators = ".:";
+
+std::string_view last_part(std::string_view path) {
+    return path.substr(path.find_last_of(separators) + 1);
+}
+
+std::string_view without_last_part(std::string_view path) {
+    const std::size_t cut = path.find_last_of(separators);
+    return path.substr(0, cut == std::string_view::npos ? 0 : cut);
+}
+
+// "Engine" for the package "/Script/Engine".
+bool is_short_package_name(Object object, std::string_view text) {
+    if (object.outer()) {
+        return false;
+    }
+    const std::string name = object.name();
+    return equal_ignoring_case(std::string_view(name).substr(name.rfind('/') + 1), text);
+}
+
+enum class Match { whole_path, tail };
+
+bool path_matches(Object object, std::string_view path, Match match) {
+    for (; object; object = object.outer()) {
+        const std::string_view part = last_part(path);
+        if (part.size() == path.size()) {
+            return match == Match::tail
+                       ? name_equals(object.fname(), part) || is_short_package_name(object, part)
+                       : name_equals(object.fname(), part) && !object.outer();
+        }
+        if (!name_equals(object.fname(), part)) {
+            return false;
+        }
+        path = without_last_part(path);
+    }
+    return false;
+}
+
+// Calls `visit` until it returns true, and returns that object.
+template <class Visit>
+Object scan(std::int32_t from, Visit visit) {
+    for (std::int32_t index = from, count = object_count(); index < count; ++index) {
+        if (const Object object = live_object_at(index); object && visit(object)) {
+            return object;
+        }
+    }
+    return {};
+}
+
+Object search(Cast kind, std::string_view name) {
+    const std::string_view own_name = last_part(name);
+    Object found;
+    scan(0, [&](Object object) {
+        if (name_equals(object.fname(), own_name) && object.is(kind) && !object.is_template() &&
+            path_matches(object, name, Match::tail)) {
+            if (found) {
+                fail("'{}' is ambiguous: it could be {} or {}", name, found.path(), object.path());
+            }
+            found = object;
+        }
+        return false;
+    });
+    return found;
+}
+
+std::string suggest_object(Cast kind, std::string_view name) {
+    Suggestions suggestions(last_part(name));
+    scan(0, [&](Object object) {
+        if (object.is(kind) && !object.is_template()) {
+            suggestions.consider(object.name(), kind == Cast::function ? object.outer().name() : "");
+        }
+        return false;
+    });
+    return suggestions.text();
+}
+
+Object find_or_fail(Cast kind, std::string_view what, std::string_view name) {
+    const Object found = try_find(kind, name);
+    if (!found) {
+        fail("unknown {} '{}'{}", what, name, suggest_object(kind, name));
+    }
+    return found;
+}
+
+std::string suggest_functions(Struct type, std::string_view name, bool with_owner) {
+    Suggestions suggestions(name);
+    for (; type; type = type.super()) {
+        for (const Function& function : type.own_functions()) {
+            suggestions.consider(function.name(), with_owner ? type.name() : "");
+        }
+    }
+    return suggestions.text();
+}
+
+} // namespace
+
+Object find_object(std::string_view path) {
+    // Names may hold spaces, but a class's name has no slash or separator.
+    std::string_view class_name;
+    if (const std::size_t end = path.find_first_of(" /.:");
+        end != std::string_view::npos && path[end] == ' ') {
+        class_name = path.substr(0, end);
+        path.remove_prefix(end + 1);
+    }
+    const std::string_view own_name = last_part(path);
+    return scan(0, [&](Object object) {
+        return name_equals(object.fname(), own_name) && path_matches(object, path, Match::whole_path) &&
+               (class_name.empty() || name_equals(object.type().fname(), class_name));
+    });
+}
+
+Object try_find(Cast kind, std::string_view name) {
+    // Scripts name classes in their hooks, so a hit is remembered for as long as the object lives.
+    static auto& found_before = *new std::map<Cast, std::map<std::string, Handle, std::less<>>>;
+    auto& found_of_kind = found_before[kind];
+    if (const auto known = found_of_kind.find(name); known != found_of_kind.end()) {
+        if (is_alive(known->second)) {
+            return Object(known->second.object);
+        }
+        found_of_kind.erase(known);
+    }
+    const Object found = search(kind, name);
+    if (found) {
+        found_of_kind.emplace(name, found.handle());
+    }
+    return found;
+}
+
+Class find_class(std::string_view name) {
+    return Class(find_or_fail(Cast::class_object, "class", name));
+}
+
+Struct find_script_struct(std::string_view name) {
+    return Struct(find_or_fail(Cast::script_struct, "struct", name));
+}
+
+Struct find_class_or_struct(std::string_view name) {
+    for (const Cast kind : {Cast::class_object, Cast::script_struct}) {
+        if (const Object found = try_find(kind, name)) {
+            return Struct(found);
+        }
+    }
+    return Struct(find_or_fail(Cast::structure, "class/struct", name));
+}
+
+Object find_enum(std::string_view name) {
+    return find_or_fail(Cast::enumeration, "enum", name);
+}
+
+Function find_function(std::string_view path) {
+    constexpr std::string_view prefix = "Function ";
+    const std::string_view name = path.starts_with(prefix) ? path.substr(prefix.size()) : path;
+    if (const Object found = try_find(Cast::function, name)) {
+        return Function(found);
+    }
+    const Struct owner(try_find(Cast::class_object, without_last_part(name)));
+    std::string advice = suggest_functions(owner, last_part(name), true);
+    if (advice.empty()) {
+        advice = suggest_object(Cast::function, name);
+    }
+    fail("function '{}' not found (use Package.Class.Function){}", path, advice);
+}
+
+Object next_instance(Class type, bool with_templates, std::int32_t from) {
+    return scan(from, [&](Object object) {
+        return object.type().derives_from(type) && (with_templates || !object.is_template());
+    });
+}
+
+std::string suggest_property(Struct type, std::string_view name) {
+    Suggestions suggestions(name);
+    for (; type; type = type.super()) {
+        for (Property property = type.first_property(); property; property = property.next()) {
+            suggestions.consider(to_string(property.fname()));
+        }
+    }
+    return suggestions.text();
+}
+
+std::string suggest_function(Struct type, std::string_view name) {
+    return suggest_functions(type, name, false);
+}
+
+} // namespace uthunk::engine

@@ -1,0 +1,32 @@
+#pragma once
+
+// Finds objects by name. Case is ignored, and '.' and ':' are the same separator.
+
+#include "engine/reflection.hpp"
+
+#include <string_view>
+
+namespace uthunk::engine {
+
+// Takes a complete path, optionally after the exact class name and a space. Null if there is none.
+Object find_object(std::string_view path);
+
+// Takes a path or any tail of it, such as "Engine.Actor" or "Actor", and finds the object of that kind.
+// Null if there is none. Throws if there are several.
+Object try_find(Cast kind, std::string_view name);
+
+// The same, but a miss throws and suggests the nearest names.
+Class find_class(std::string_view name);
+Struct find_script_struct(std::string_view name);
+Struct find_class_or_struct(std::string_view name);
+Object find_enum(std::string_view name);
+Function find_function(std::string_view path);
+
+// The first live instance at slot `from` or later.
+Object next_instance(Class type, bool with_templates, std::int32_t from);
+
+// The tail of an error message about a name that `type` lacks.
+std::string suggest_property(Struct type, std::string_view name);
+std::string suggest_function(Struct type, std::string_view name);
+
+} // namespace uthunk::engine

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "engine/values.hpp"
+
+#include <string>
+#include <string_view>
+
+namespace uthunk::engine {
+
+// In UTF-16 units. The engine stops the game on a longer one.
+inline constexpr std::int32_t max_name_length = 1023;
+
+// An entry of FNamePool: a 16-bit header, then the text with no terminator.
+struct NameHeader {
+    std::uint16_t bits;
+
+    static constexpr std::size_t stride = 2; // entries are aligned to this, and ids count in it
+    static constexpr unsigned block_shift = 16;
+
+    [[nodiscard]] bool wide() const { return (bits & 1U) != 0; }
+    [[nodiscard]] std::size_t length() const { return bits >> 6U; }
+};
+
+// Replaces `out` with the name as UTF-8, its numeric suffix included.
+void read_name(FName name, std::string& out);
+std::string to_string(FName name);
+
+// Ignores the case of ASCII letters, as the engine does.
+bool equal_ignoring_case(std::string_view left, std::string_view right);
+bool name_equals(FName name, std::string_view text);
+
+// Asks the engine for the name, which adds it if it is new. Game thread only.
+FName make_name(std::string_view text);
+
+} // namespace uthunk::engine

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "engine/engine.hpp"
+#include "engine/flags.hpp"
+
+#include <string>
+
+namespace uthunk::engine {
+
+class Class;
+
+// A UObject that is known not to have been freed. To keep one across frames, keep its Handle.
+class Object {
+public:
+    Object() = default;
+    explicit Object(void* address) : address_(static_cast<std::byte*>(address)) {}
+
+    explicit operator bool() const { return address_ != nullptr; }
+    bool operator==(const Object&) const = default;
+
+    [[nodiscard]] std::byte* address() const { return address_; }
+    [[nodiscard]] std::uint32_t flags() const { return get<std::uint32_t>(layout().object.flags); }
+    [[nodiscard]] std::int32_t index() const { return get<std::int32_t>(layout().object.index); }
+    [[nodiscard]] FName fname() const { return get<FName>(layout().object.name); }
+    [[nodiscard]] Object outer() const { return object_at(layout().object.outer); }
+    [[nodiscard]] inline Class type() const;
+    [[nodiscard]] inline bool is(Cast cast) const;
+
+    [[nodiscard]] std::string name() const;
+    [[nodiscard]] std::string path() const;
+    // The class's name, a space and the path.
+    [[nodiscard]] std::string full_name() const;
+
+    // Gives the object a serial number if it has none yet.
+    [[nodiscard]] Handle handle() const;
+    // False from the moment it is destroyed, which is before it is freed.
+    [[nodiscard]] bool is_alive() const;
+    // A default object or an archetype.
+    [[nodiscard]] bool is_template() const;
+
+protected:
+    template <class T>
+    [[nodiscard]] T get(int offset) const {
+        return load<T>(address_, offset);
+    }
+    [[nodiscard]] Object object_at(int offset) const { return Object(get<void*>(offset)); }
+
+private:
+    std::byte* address_ = nullptr;
+};
+
+// True until the engine frees the object.
+inline bool exists(const Handle& handle) {
+    return load<std::int32_t>(handle.item, layout().item.serial) == handle.serial;
+}
+
+inline bool has_dead_flag(const std::byte* item, Object object) {
+    return (load<std::uint32_t>(item, layout().item.flags) & layout().dead_item_flags) != 0 ||
+           (object.flags() & object_flag::unusable) != 0;
+}
+
+inline bool is_alive(const Handle& handle) {
+    return exists(handle) && !has_dead_flag(handle.item, Object(handle.object));
+}
+
+// FChunkedFixedUObjectArray, which lies at this offset of GUObjectArray.
+struct ObjectChunks {
+    static constexpr int offset = 0x10;
+
+    std::byte** chunks;
+    std::byte* preallocated;
+    std::int32_t capacity;
+    std::int32_t count;
+    std::int32_t max_chunks;
+    std::int32_t chunk_count;
+};
+
+std::int32_t object_count();
+// The object in that slot if it is alive, else null.
+Object live_object_at(std::int32_t index);
+
+} // namespace uthunk::engine

@@ -1,0 +1,131 @@
+#pragma once
+
+// Views of the engine's reflection objects. None owns or caches anything.
+
+#include "engine/object.hpp"
+
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace uthunk::engine {
+
+class Function;
+
+// An FProperty, or before 4.25 a UProperty.
+class Property {
+public:
+    Property() = default;
+    explicit Property(void* address) : address_(static_cast<std::byte*>(address)) {}
+
+    explicit operator bool() const { return address_ != nullptr; }
+    [[nodiscard]] std::byte* address() const { return address_; }
+
+    // The next one declared by the same type.
+    [[nodiscard]] Property next() const;
+    [[nodiscard]] FName fname() const { return load<FName>(address_, layout().property.name); }
+    // Such as "IntProperty".
+    [[nodiscard]] std::string class_name() const;
+    [[nodiscard]] bool is(Cast cast) const;
+    [[nodiscard]] std::uint64_t flags() const {
+        return load<std::uint64_t>(address_, layout().property.flags);
+    }
+    [[nodiscard]] std::uint32_t offset() const { return word(layout().property.offset); }
+    [[nodiscard]] std::uint32_t element_size() const { return word(layout().property.element_size); }
+    [[nodiscard]] std::uint32_t array_dim() const { return word(layout().property.array_dim); }
+
+    // The members that each kind adds, by their offset from the first.
+    template <class T>
+    [[nodiscard]] T extra(int offset = 0) const {
+        return load<T>(address_, layout().property.end + offset);
+    }
+
+    // Both take the value's address, and cover all elements of a fixed array.
+    void initialize_zeroed(void* value) const;
+    void destroy(void* value) const;
+
+private:
+    [[nodiscard]] std::uint32_t word(int offset) const { return load<std::uint32_t>(address_, offset); }
+
+    std::byte* address_ = nullptr;
+};
+
+// FBoolProperty's own members.
+struct BoolMasks {
+    std::uint8_t field_size;
+    std::uint8_t byte_offset;
+    std::uint8_t byte_mask;
+    std::uint8_t field_mask;
+};
+
+class Struct : public Object {
+public:
+    Struct() = default;
+    explicit Struct(Object object) : Object(object) {}
+
+    [[nodiscard]] Struct super() const { return Struct(object_at(layout().structure.super)); }
+    [[nodiscard]] std::uint32_t size() const { return get<std::uint32_t>(layout().structure.size); }
+    [[nodiscard]] std::uint32_t alignment() const { return get<std::uint16_t>(layout().structure.alignment); }
+    // Of a UScriptStruct.
+    [[nodiscard]] std::uint32_t struct_flags() const { return get<std::uint32_t>(layout().structure.end); }
+
+    // The number of ancestors, and what a subtype's base chain holds at that index.
+    [[nodiscard]] std::int32_t depth() const { return get<std::int32_t>(layout().structure.depth); }
+    [[nodiscard]] const void* chain_entry() const { return address() + layout().structure.base_chain; }
+    [[nodiscard]] bool has_ancestor(std::int32_t at_depth, const void* entry) const {
+        return at_depth <= depth() &&
+               get<const void* const*>(layout().structure.base_chain)[at_depth] == entry;
+    }
+    [[nodiscard]] bool derives_from(Struct base) const {
+        return has_ancestor(base.depth(), base.chain_entry());
+    }
+
+    // These two leave out what is inherited.
+    [[nodiscard]] Property first_property() const;
+    [[nodiscard]] std::vector<Function> own_functions() const;
+
+    // These two search the ancestors as well, and ignore case.
+    [[nodiscard]] Property find_property(std::string_view name) const;
+    [[nodiscard]] Function find_function(std::string_view name) const;
+};
+
+class Class : public Struct {
+public:
+    Class() = default;
+    explicit Class(Object object) : Struct(object) {}
+
+    [[nodiscard]] std::uint32_t class_flags() const { return get<std::uint32_t>(layout().type.flags); }
+    [[nodiscard]] std::uint64_t cast_flags() const { return get<std::uint64_t>(layout().type.cast_flags); }
+    [[nodiscard]] Object default_object() const { return object_at(layout().type.default_object); }
+};
+
+class Function : public Struct {
+public:
+    Function() = default;
+    explicit Function(Object object) : Struct(object) {}
+
+    [[nodiscard]] Class owner() const { return Class(outer()); }
+    [[nodiscard]] std::uint32_t function_flags() const { return get<std::uint32_t>(layout().function.flags); }
+    [[nodiscard]] Exec exec() const { return get<Exec>(layout().function.exec); }
+    [[nodiscard]] void* event_graph() const { return get<void*>(layout().function.event_graph); }
+    [[nodiscard]] TArray script() const { return get<TArray>(layout().structure.script); }
+
+    // Each is one atomic store, since other threads may be calling the function.
+    void set_native(bool native) const;
+    void set_exec(Exec exec) const;
+    void set_event_graph(void* function) const;
+};
+
+// The names as stored, so a scoped enum's have their "EType::".
+std::vector<std::pair<std::string, std::int64_t>> enum_values(Object enumeration);
+
+inline Class Object::type() const {
+    return Class(object_at(layout().object.type));
+}
+
+inline bool Object::is(Cast cast) const {
+    return (type().cast_flags() & bit(cast)) != 0;
+}
+
+} // namespace uthunk::engine

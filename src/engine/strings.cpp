@@ -1,0 +1,101 @@
+#include "engine/strings.hpp"
+
+#include "os/log.hpp"
+
+#include <utf8.h>
+
+#include <iterator>
+
+namespace uthunk::engine {
+namespace {
+
+constexpr char32_t replacement_character = 0xFFFD;
+
+bool is_surrogate(char32_t unit) {
+    return (unit & 0xF800U) == 0xD800;
+}
+
+char16_t* widen(std::string_view text, char16_t* out) {
+    std::size_t ascii = 0;
+    for (; ascii < text.size() && static_cast<unsigned char>(text[ascii]) < 0x80; ++ascii) {
+        *out++ = static_cast<char16_t>(text[ascii]);
+    }
+    text.remove_prefix(ascii);
+    while (!text.empty()) {
+        const auto* invalid = utf8::find_invalid(text.begin(), text.end());
+        out = utf8::unchecked::utf8to16(text.begin(), invalid, out);
+        text = {invalid, text.end()};
+        if (!text.empty()) {
+            *out++ = replacement_character;
+            text.remove_prefix(1);
+        }
+    }
+    return out;
+}
+
+} // namespace
+
+void append_utf8(std::string& out, const std::byte* utf16, std::size_t units) {
+    const auto unit_at = [&](std::size_t index) -> char32_t { return load<char16_t>(utf16 + 2 * index); };
+    const std::size_t start = out.size();
+    out.resize(start + 3 * units);
+    char* end = out.data() + start;
+    for (std::size_t index = 0; index < units; ++index) {
+        char32_t code = unit_at(index);
+        if (code < 0x80) {
+            if (code == 0) {
+                break;
+            }
+            *end++ = static_cast<char>(code);
+            continue;
+        }
+        if (is_surrogate(code)) {
+            const char32_t trail = index + 1 < units ? unit_at(index + 1) : 0;
+            if (code < 0xDC00 && is_surrogate(trail) && trail >= 0xDC00) {
+                code = 0x10000 + ((code & 0x3FFU) << 10U) + (trail & 0x3FFU);
+                ++index;
+            } else {
+                code = replacement_character;
+            }
+        }
+        end = utf8::unchecked::append(code, end);
+    }
+    out.resize(static_cast<std::size_t>(end - out.data()));
+}
+
+void make_string(void* string, std::string_view text) {
+    TArray made;
+    if (!text.empty()) {
+        if (text.size() > max_string_size) {
+            fail("could not assign string: it has {} bytes, and the limit is {}", text.size(),
+                 max_string_size);
+        }
+        // No text has more UTF-16 units than UTF-8 bytes.
+        made.capacity = static_cast<std::int32_t>(text.size() + 1);
+        made.data = allocate(2 * (text.size() + 1));
+        if (made.data == nullptr) {
+            fail("could not assign string: allocation failed");
+        }
+        auto* begin = reinterpret_cast<char16_t*>(made.data);
+        char16_t* end = widen(text, begin);
+        *end++ = 0;
+        made.count = static_cast<std::int32_t>(end - begin);
+    }
+    store(string, 0, made);
+}
+
+void assign_string(void* string, std::string_view text) {
+    std::byte* previous = load<TArray>(string).data;
+    make_string(string, text);
+    release(previous);
+}
+
+void read_string(const void* string, std::string& out) {
+    const auto units = load<TArray>(string);
+    out.clear();
+    if (units.data != nullptr && units.count > 0) {
+        append_utf8(out, units.data, static_cast<std::size_t>(units.count));
+    }
+}
+
+} // namespace uthunk::engine

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "engine/engine.hpp"
+
+namespace uthunk::engine {
+
+using TickCallback = void (*)();
+
+// Has `callback` run on the game thread before each engine tick. May be called on any thread, once.
+void hook_tick(const Binding& binding, TickCallback callback);
+// Restores the engine's vtable.
+void unhook_tick();
+
+} // namespace uthunk::engine

@@ -1,0 +1,52 @@
+#pragma once
+
+// The engine's small value types, as they lie in memory.
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace uthunk::engine {
+
+// Engine memory has no C++ types of ours and may be unaligned, so all access is by copy.
+template <class T>
+T load(const void* base, std::ptrdiff_t offset = 0) {
+    T value;
+    std::memcpy(&value, static_cast<const std::byte*>(base) + offset, sizeof value);
+    return value;
+}
+
+template <class T>
+void store(void* base, std::ptrdiff_t offset, const T& value) {
+    std::memcpy(static_cast<std::byte*>(base) + offset, &value, sizeof value);
+}
+
+struct FName {
+    std::uint32_t id = 0;
+    std::uint32_t number = 0; // 0 for no suffix, else the suffix plus one
+};
+
+struct TArray {
+    std::byte* data = nullptr;
+    std::int32_t count = 0;
+    std::int32_t capacity = 0;
+};
+
+struct FOutParmRec {
+    void* property;
+    std::byte* address;
+    FOutParmRec* next;
+};
+
+// The type of UFunction::Func and of every opcode handler.
+using Exec = void (*)(void* context, void* frame, void* result);
+
+// One object for all time: addresses and slots are reused, but serial numbers are not, and a slot of the
+// object array never moves. `object` may be read only while the slot still holds `serial`.
+struct Handle {
+    std::byte* object = nullptr;
+    const std::byte* item = nullptr;
+    std::int32_t serial = 0;
+};
+
+} // namespace uthunk::engine

@@ -1,0 +1,171 @@
+// The interpreter's side of a hooked call: the reference for what a hook thunk does.
+
+#include "engine/frame.hpp"
+#include "engine/object.hpp"
+#include "hook/site.hpp"
+#include "os/log.hpp"
+#include "plan/describe.hpp"
+#include "plan/lifetime.hpp"
+
+#include <span>
+
+namespace uthunk::hooks {
+namespace {
+
+using engine::Frame;
+using Listeners = std::span<Listener* const>;
+
+bool wants(Listener& listener, engine::Object self) {
+    const Filter& filter = listener.filter;
+    if (filter.object.object != nullptr &&
+        (self.address() != filter.object.object || !engine::exists(filter.object))) {
+        return false;
+    }
+    if (filter.type.depth != 0 &&
+        (!plan::passes(filter.type, self.type()) || !engine::exists(filter.type.handle))) {
+        return false;
+    }
+    if (--listener.progress.countdown != 0) {
+        return false;
+    }
+    listener.progress.countdown = filter.every;
+    return true;
+}
+
+void set_address(HookCall& call, const plan::Param& param, std::byte* address) {
+    engine::store(&call, jit::place_of(param).pointer_offset, address);
+}
+
+void run_listeners(Listeners listeners, HookCall& call, bool after_body) {
+    for (Listener* listener : listeners) {
+        if ((listener->phase == Phase::post) == after_body && !listener->progress.removed) {
+            ++listener->progress.calls;
+            listener->run(listener, &call);
+        }
+    }
+}
+
+void run_with_frame(const Site& site, Listeners listeners, HookCall& call, void* frame) {
+    const plan::Function& function = *site.function;
+    run_listeners(listeners, call, false);
+    if (call.blocked == 0 && (function.native || function.script != nullptr)) {
+        site.original.load(std::memory_order_relaxed)(call.self, frame, call.result);
+    }
+    run_listeners(listeners, call, true);
+}
+
+void step_argument(const plan::Param& param, Frame caller, HookCall& call) {
+    std::byte* value = call.params + param.offset;
+    // The engine evaluates a bool into a whole word.
+    std::uint32_t word = 0;
+    const bool is_bool = param.type.kind == plan::Kind::boolean;
+    std::byte* destination = is_bool ? reinterpret_cast<std::byte*>(&word) : value;
+    std::byte* variable = caller.step_reference(destination);
+    if (is_bool) {
+        plan::write_bool(param.type, value, word != 0);
+    }
+    if (param.by_reference()) {
+        // A const reference stays a copy, so that no hook can change the caller's variable through it.
+        set_address(call, param, param.is_output() && variable != destination ? variable : value);
+    }
+}
+
+// The arguments are expressions in the caller's frame, which can be evaluated only once.
+void run_from_bytecode(const Site& site, Listeners listeners, HookCall& call, Frame caller) {
+    const plan::Function& function = *site.function;
+    call.params = UTHUNK_STACK_BLOCK(function.frame_size, function.alignment);
+    for (const plan::Param& param : function.params) {
+        step_argument(param, caller, call);
+    }
+    caller.skip_opcode();
+    if (function.result && call.result == nullptr) {
+        call.result = call.params + function.result->offset;
+    }
+    plan::initialize_locals(function, call.params);
+
+    engine::OutRecords records(UTHUNK_STACK_ARRAY(engine::FOutParmRec, function.reference_count + 1));
+    for (const plan::Param& param : function.params) {
+        if (param.by_reference()) {
+            records.add(param.type.property, jit::place_of(param).in(reinterpret_cast<std::byte*>(&call)));
+        }
+    }
+    if (function.result) {
+        records.add(function.result->type.property, call.result);
+    }
+    engine::FrameStorage frame({.function = function.handle.object,
+                                .object = call.self,
+                                .code = function.script,
+                                .locals = call.params,
+                                .first_property = function.first_property,
+                                .out_params = records.head(),
+                                .previous = caller.address()});
+    run_with_frame(site, listeners, call, frame.address());
+    plan::destroy_params(function, call.params);
+    plan::destroy_locals(function, call.params);
+    engine::release_flow_stack(frame.address());
+}
+
+void run(const Site& site, Listeners listeners, void* context, Frame frame, void* result) {
+    const plan::Function& function = *site.function;
+    if (listeners.empty() && function.native) {
+        site.original.load(std::memory_order_relaxed)(context, frame.address(), result);
+        return;
+    }
+    void* storage = __builtin_alloca(sizeof(HookCall) + sizeof(void*) * function.reference_count);
+    HookCall& call = *new (storage) HookCall{context, frame.locals(), static_cast<std::byte*>(result), 0};
+    // Node cannot tell whose frame it is, because a function may call itself.
+    if (frame.code() != function.script) {
+        run_from_bytecode(site, listeners, call, frame);
+        return;
+    }
+    for (const plan::Param& param : function.params) {
+        if (param.by_reference()) {
+            std::byte* address = frame.out_address(param.type.property);
+            set_address(call, param, address != nullptr ? address : call.params + param.offset);
+        }
+    }
+    run_with_frame(site, listeners, call, frame.address());
+}
+
+Site& site_of(void* gate) {
+    return *static_cast<Site*>(static_cast<jit::Gate*>(gate));
+}
+
+} // namespace
+
+void dispatch(void* context, void* frame, void* result, void* gate) {
+    Site& site = site_of(gate);
+    if (!site.chain) {
+        run(site, {}, context, Frame(frame), result);
+        return;
+    }
+    Chain& chain = *site.chain;
+    Listener** wanting = UTHUNK_STACK_ARRAY(Listener*, chain.listeners.size());
+    std::size_t count = 0;
+    for (const auto& listener : chain.listeners) {
+        if (wants(*listener, engine::Object(context))) {
+            wanting[count++] = listener.get();
+        }
+    }
+    ++chain.active;
+    run(site, {wanting, count}, context, Frame(frame), result);
+    --chain.active;
+}
+
+void run_unhooked(void* context, void* frame, void* result, void* gate) {
+    Site& site = site_of(gate);
+    if (site.calls_on_other_threads++ == 0) {
+        os::log(os::Level::warning,
+                fmt::format("{} was called off the game thread, where its hooks do not run",
+                            site.function->path));
+    }
+    run(site, {}, context, Frame(frame), result);
+}
+
+void block(const plan::Function& function, HookCall& call) {
+    if (std::exchange(call.blocked, 1) == 0 && function.result) {
+        plan::reset(function.result->type, call.result);
+    }
+}
+
+} // namespace uthunk::hooks

@@ -1,0 +1,249 @@
+#include "hook/site.hpp"
+
+#include "jit/thunks.hpp"
+#include "os/log.hpp"
+#include "plan/describe.hpp"
+#include "plan/lifetime.hpp"
+#include "plan/mode.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace uthunk::hooks {
+namespace {
+
+// The interpreter keeps a word of stack for each.
+constexpr std::size_t max_listeners = 16384;
+
+struct Placement {
+    Site* site;
+    Listener* listener;
+};
+
+struct Registry {
+    std::unordered_map<std::int32_t, Site> sites; // by the function's serial number
+    std::unordered_map<Id, Placement> placements;
+    std::vector<std::unique_ptr<Chain>> retired; // replaced while a call was running them
+    Id last_id = 0;
+};
+
+Registry& registry() {
+    static auto& instance = *new Registry;
+    return instance;
+}
+
+// Why the interpreter runs these listeners, or null.
+const char* need_for_interpreter(const plan::Function& function, const Chain& chain) {
+    if (plan::mode_of(function) == Mode::generic) {
+        return "the mode is 'generic'";
+    }
+    if (chain.listeners.size() > jit::max_thunk_listeners) {
+        return "it has more than 32 hooks";
+    }
+    return jit::thunk_obstacle(function);
+}
+
+jit::Assembly assemble(const Site& site, Chain& chain, bool annotate) {
+    const engine::Engine& engine = engine::current();
+    jit::HookPlan hook{.function = site.function.get(),
+                       .listeners = {},
+                       .original = site.original,
+                       .active = &chain.active,
+                       .layout = &engine.layout,
+                       .natives = engine.natives,
+                       .frame_vtable = engine.frame_vtable,
+                       .initialize_locals = plan::initialize_locals,
+                       .destroy_params = plan::destroy_params,
+                       .destroy_locals = plan::destroy_locals,
+                       .release = engine::release};
+    for (const auto& listener : chain.listeners) {
+        hook.listeners.push_back(listener.get());
+    }
+    return jit::assemble_hook(hook, annotate);
+}
+
+// Bytecode enters a script function's exec pointer only if the function claims to be native. The pointer is
+// ours whenever that flag is set, so another thread never takes ProcessInternal for a native.
+void patch(Site& site) {
+    const engine::Function function = plan::reflection_of(*site.function);
+    site.event_graph = function.event_graph();
+    function.set_exec(site.gate.entry<engine::Exec>());
+    function.set_native(true);
+    function.set_event_graph(nullptr);
+}
+
+void unpatch(const Site& site) {
+    const engine::Function function = plan::reflection_of(*site.function);
+    function.set_event_graph(site.event_graph);
+    function.set_native(site.function->native);
+    function.set_exec(site.original);
+}
+
+void free_idle_chains() {
+    std::erase_if(registry().retired, [](const auto& chain) { return chain->active == 0; });
+}
+
+void retire_chain(Site& site) {
+    site.target = dispatch;
+    if (site.chain) {
+        registry().retired.push_back(std::move(site.chain));
+    }
+}
+
+void set_listeners(Site& site, std::vector<std::shared_ptr<Listener>> listeners) {
+    const bool loaded = engine::exists(site.function->handle);
+    const engine::Function function = plan::reflection_of(*site.function);
+    // Whoever patched the function after us still calls our gate, so it has to stay.
+    if (listeners.empty() && (!loaded || function.exec() == site.gate.entry<engine::Exec>())) {
+        if (loaded) {
+            unpatch(site);
+        }
+        retire_chain(site);
+    } else {
+        const bool patched = site.chain != nullptr;
+        if (!patched) {
+            site.original = function.exec();
+        }
+        auto chain = std::make_unique<Chain>(std::move(listeners));
+        if (loaded && need_for_interpreter(*site.function, *chain) == nullptr) {
+            chain->thunk = jit::Code(assemble(site, *chain, false));
+        }
+        retire_chain(site);
+        site.target = chain->thunk ? chain->thunk.entry<jit::GateTarget>() : dispatch;
+        site.chain = std::move(chain);
+        if (!patched) {
+            patch(site);
+        }
+    }
+    free_idle_chains();
+}
+
+Site& site_for(const std::shared_ptr<const plan::Function>& function) {
+    Site& site = registry().sites[function->handle.serial];
+    if (!site.gate) {
+        site.function = function;
+        site.target = dispatch;
+        site.elsewhere = run_unhooked;
+        site.game_thread = engine::current().game_thread;
+        site.gate = jit::Code(jit::assemble_gate(site));
+    }
+    if (!site.gate) {
+        fail("could not hook {}: the system gives no executable memory", function->path);
+    }
+    return site;
+}
+
+bool is_power_of_ten(std::uint64_t number) {
+    while (number % 10 == 0) {
+        number /= 10;
+    }
+    return number == 1;
+}
+
+} // namespace
+
+void Listener::report(std::string_view what, std::string_view message) noexcept {
+    if (++errors > 10 && !is_power_of_ten(errors)) {
+        return;
+    }
+    const std::string count =
+        errors < 10
+            ? ""
+            : fmt::format("\n(failure {} of this hook; the next one logged is {})", errors, errors * 10);
+    os::log(os::Level::error,
+            fmt::format("in {} {} ({}): {}{}", what, function->path, owner, message, count));
+}
+
+Id add(const std::shared_ptr<Listener>& listener) {
+    const plan::Function& function = *listener->function;
+    if (!function.hook_refusal.empty()) {
+        fail("could not hook {}: {}", function.path, function.hook_refusal);
+    }
+    Site& site = site_for(listener->function);
+    auto listeners = site.chain ? site.chain->listeners : std::vector<std::shared_ptr<Listener>>();
+    if (listeners.size() == max_listeners) {
+        fail("could not hook {}: it already has {} hooks, which is the limit", function.path, max_listeners);
+    }
+    const Id id = listener->id = ++registry().last_id;
+    listener->progress.countdown = listener->filter.every;
+    listeners.push_back(listener);
+    set_listeners(site, std::move(listeners));
+    registry().placements.emplace(id, Placement{&site, listener.get()});
+    return id;
+}
+
+void remove(std::span<const Id> ids) {
+    std::unordered_set<Site*> changed;
+    for (const Id id : ids) {
+        if (const auto entry = registry().placements.extract(id)) {
+            entry.mapped().listener->progress.removed = true;
+            changed.insert(entry.mapped().site);
+        }
+    }
+    for (Site* site : changed) {
+        auto listeners = site->chain->listeners;
+        std::erase_if(listeners, [](const auto& listener) { return listener->progress.removed; });
+        set_listeners(*site, std::move(listeners));
+    }
+}
+
+void apply_modes() {
+    for (auto& [serial, site] : registry().sites) {
+        if (site.chain &&
+            (need_for_interpreter(*site.function, *site.chain) == nullptr) != bool(site.chain->thunk)) {
+            set_listeners(site, site.chain->listeners);
+        }
+    }
+}
+
+void collect() {
+    auto& sites = registry().sites;
+    for (auto entry = sites.begin(); entry != sites.end();) {
+        Site& site = entry->second;
+        if (engine::exists(site.function->handle)) {
+            ++entry;
+            continue;
+        }
+        if (site.chain) {
+            for (const auto& listener : site.chain->listeners) {
+                listener->progress.removed = true;
+                registry().placements.erase(listener->id);
+            }
+        }
+        retire_chain(site);
+        entry = sites.erase(entry);
+    }
+    free_idle_chains();
+}
+
+std::optional<plan::Explanation> explain(const plan::Function& function, bool with_listing) {
+    const auto entry = registry().sites.find(function.handle.serial);
+    if (entry == registry().sites.end() || !entry->second.chain) {
+        return std::nullopt;
+    }
+    const Site& site = entry->second;
+    Chain& chain = *site.chain;
+    plan::Explanation explanation;
+    if (!chain.thunk) {
+        const char* need = need_for_interpreter(function, chain);
+        explanation.reason = need != nullptr ? need : "the system gives no executable memory";
+        return explanation;
+    }
+    const bool mixed = std::ranges::any_of(chain.listeners, [&](const auto& listener) {
+        return listener->lua.world != nullptr && !jit::calls_lua_inline(function, *listener);
+    });
+    explanation.path = mixed ? plan::Path::mixed : plan::Path::jit;
+    explanation.reason = mixed ? "a hook takes a value that Lua has to allocate" : "every step is compiled";
+    if (with_listing) {
+        explanation.listing = jit::listing(assemble(site, chain, true));
+    }
+    return explanation;
+}
+
+std::uint64_t calls_on_other_threads(const plan::Function& function) {
+    const auto entry = registry().sites.find(function.handle.serial);
+    return entry != registry().sites.end() ? entry->second.calls_on_other_threads.load() : 0;
+}
+
+} // namespace uthunk::hooks

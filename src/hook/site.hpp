@@ -1,0 +1,32 @@
+#pragma once
+
+#include "hook/hooks.hpp"
+
+#include <atomic>
+
+namespace uthunk::hooks {
+
+// The listeners of one function at one time. Never changed: adding or removing one makes a new chain.
+struct Chain {
+    std::vector<std::shared_ptr<Listener>> listeners;
+    jit::Code thunk;
+    std::uint32_t active = 0; // calls on the stack
+};
+
+// A function that is or was hooked. It lasts as long as the function, since another thread may be in its
+// gate.
+struct Site : jit::Gate {
+    std::shared_ptr<const plan::Function> function;
+    jit::Code gate;
+    std::unique_ptr<Chain> chain; // null while the function is not patched
+
+    std::atomic<engine::Exec> original = nullptr;
+    void* event_graph = nullptr;
+    std::atomic<std::uint64_t> calls_on_other_threads = 0;
+};
+
+// The interpreter's GateTargets.
+void dispatch(void* context, void* frame, void* result, void* gate);
+void run_unhooked(void* context, void* frame, void* result, void* gate);
+
+} // namespace uthunk::hooks

@@ -1,0 +1,22 @@
+#pragma once
+
+// How whoever starts the game talks to libuthunk.so.
+
+namespace uthunk::loader {
+
+// Environment variables. The library removes them, so that programs which the game starts run no mods.
+inline constexpr const char* run_prefix =
+    "UTHUNK_RUN_"; // UTHUNK_RUN_1, UTHUNK_RUN_2...: scripts and mod folders
+inline constexpr const char* mode_variable = "UTHUNK_MODE";
+inline constexpr const char* explain_variable = "UTHUNK_EXPLAIN";
+inline constexpr const char* timeout_variable = "UTHUNK_ATTACH_TIMEOUT"; // seconds
+inline constexpr const char* status_variable = "UTHUNK_STATUS_FD";
+
+// The bytes that the library writes to that descriptor, each at most once.
+enum class Status : char {
+    searched = 's', // it has hooked the engine tick, or given up
+    failed = 'f',   // it has logged an error
+    bad_input = 'i',
+};
+
+} // namespace uthunk::loader

@@ -1,0 +1,100 @@
+#pragma once
+
+// Where C++ meets Lua. Bindings report bad input by throwing Error, which guarded() turns into a Lua error.
+// Lua itself raises only out-of-memory and what a script's own code raises, by longjmp, which runs no
+// destructor. So engine memory is held by a Cleanup, which works either way.
+
+#include "jit/lua_cleanup.h"
+#include "jit/lua_layout.hpp"
+#include "os/log.hpp"
+
+#include <lua.hpp>
+
+#include <string_view>
+
+namespace uthunk::lua {
+
+void keep_message(const std::exception& error) noexcept;
+[[noreturn]] void raise_kept_message(lua_State* L);
+
+template <auto function, class... Arguments>
+auto guarded(lua_State* L, Arguments... arguments) -> decltype(function(L, arguments...)) {
+    try {
+        return function(L, arguments...);
+    } catch (const std::exception& error) {
+        keep_message(error);
+    }
+    raise_kept_message(L);
+}
+
+// Calls `release` when it goes out of scope, or when a Lua error passes over it.
+class Cleanup {
+public:
+    Cleanup(lua_State* L, void (*release)(const void*, void*), const void* context, void* data)
+        : innermost_(*static_cast<uthunk_cleanup**>(lua_getextraspace(L))),
+          record_{innermost_, jit::lua_layout::read<const void*>(L, jit::lua_layout::state_catcher), release,
+                  context, data} {
+        innermost_ = &record_;
+    }
+    Cleanup(const Cleanup&) = delete;
+    Cleanup& operator=(const Cleanup&) = delete;
+    ~Cleanup() {
+        innermost_ = record_.outer;
+        record_.release(record_.context, record_.data);
+    }
+
+private:
+    uthunk_cleanup*& innermost_;
+    uthunk_cleanup record_;
+};
+
+// The message handler of every protected call: adds a traceback.
+int trace_error(lua_State* L);
+
+// As Lua's own messages name it, such as "table", "no value" or "engine object".
+const char* type_name(lua_State* L, int index);
+[[noreturn]] void fail_expected(lua_State* L, int index, std::string_view expected);
+
+// Both take what Lua converts: a number for a text, and a numeric text or a whole float for an integer.
+std::string_view check_text(lua_State* L, int index);
+lua_Integer check_integer(lua_State* L, int index);
+
+// Of a value that is known to be a string.
+inline std::string_view text_at(lua_State* L, int index) {
+    std::size_t size = 0;
+    const char* text = lua_tolstring(L, index, &size);
+    return {text, size};
+}
+
+inline void push_text(lua_State* L, std::string_view text) {
+    lua_pushlstring(L, text.data(), text.size());
+}
+
+// Both set a field of the table on top.
+void set_field(lua_State* L, const char* key, std::string_view text);
+void set_field(lua_State* L, const char* key, lua_Integer number);
+
+// The payload of the userdata at `index` if it has that metatable, else null.
+inline void* test_userdata(lua_State* L, int index, const void* metatable) {
+    void* payload = lua_touserdata(L, index);
+    if (payload == nullptr || lua_getmetatable(L, index) == 0) {
+        return nullptr;
+    }
+    const bool matches = lua_topointer(L, -1) == metatable;
+    lua_pop(L, 1);
+    return matches ? payload : nullptr;
+}
+
+inline int anchor_top(lua_State* L) {
+    lua_pushvalue(L, -1);
+    return luaL_ref(L, LUA_REGISTRYINDEX);
+}
+
+inline void push_anchored(lua_State* L, int anchor) {
+    lua_rawgeti(L, LUA_REGISTRYINDEX, anchor);
+}
+
+// Never raises.
+void release_anchor(lua_State* L, int anchor);
+
+} // namespace uthunk::lua

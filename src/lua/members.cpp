@@ -1,0 +1,349 @@
+#include "lua/members.hpp"
+
+#include "engine/lookup.hpp"
+#include "engine/names.hpp"
+#include "engine/suggest.hpp"
+#include "jit/thunks.hpp"
+#include "lua/functions.hpp"
+#include "lua/object_methods.hpp"
+#include "lua/objects.hpp"
+#include "lua/values.hpp"
+#include "plan/describe.hpp"
+#include "plan/mode.hpp"
+
+#include <unordered_map>
+
+namespace uthunk::lua {
+namespace {
+
+using jit::Access;
+using jit::Subject;
+
+// A property if it has a field, and else a function.
+struct Member : jit::Member {
+    std::optional<plan::Field> field;
+    jit::Place place;
+    jit::Code getter;
+    jit::Code setter;
+    int function_anchor = LUA_NOREF;
+};
+
+// Of a class, unless `structure` or `function` is set.
+struct MemberTable : jit::AddressTable {
+    engine::Handle type;
+    const plan::Struct* structure = nullptr;
+    std::shared_ptr<const plan::Function> function;
+    std::unordered_map<std::string, Member> by_lower_case_name;
+
+    [[nodiscard]] Subject subject() const {
+        return structure != nullptr || function ? Subject::view : Subject::object;
+    }
+    [[nodiscard]] engine::Struct reflection() const { return engine::Struct(engine::Object(type.object)); }
+};
+
+struct Metamethod {
+    const char* name;
+    Subject subject;
+    Access access;
+    lua_CFunction interpreter;
+};
+
+constexpr std::array metamethods{
+    Metamethod{"__index", Subject::object, Access::get, guarded<index_object>},
+    Metamethod{"__newindex", Subject::object, Access::set, guarded<assign_object>},
+    Metamethod{"__index", Subject::view, Access::get, guarded<index_view>},
+    Metamethod{"__newindex", Subject::view, Access::set, guarded<assign_view>},
+};
+
+} // namespace
+
+struct Members {
+    std::unordered_map<std::int32_t, MemberTable> tables; // by the type's serial number
+    std::unordered_map<std::string_view, Member> methods;
+    std::array<jit::Code, metamethods.size()> dispatchers;
+    bool compiled = false; // the metatables hold the dispatchers
+};
+
+namespace {
+
+MemberTable& table_of(const jit::AddressTable* members) {
+    return *static_cast<MemberTable*>(const_cast<jit::AddressTable*>(members));
+}
+
+MemberTable& table_for(State& state, const engine::Handle& type) {
+    MemberTable& table = state.members->tables[type.serial];
+    table.type = type;
+    return table;
+}
+
+// Pops the function.
+void make_function_member(lua_State* L, Member& member) {
+    const auto constant = jit::lua_layout::holds() ? jit::lua_layout::top_value(L) : jit::lua_layout::Value{};
+    member.function_anchor = luaL_ref(L, LUA_REGISTRYINDEX);
+    member.constant = constant;
+}
+
+// Calls `visit` with each field of a struct or an args proxy, and its place.
+template <class Visit>
+void for_each_field(const MemberTable& table, Visit visit) {
+    if (table.structure != nullptr) {
+        for (const plan::Field& field : table.structure->fields) {
+            visit(field, jit::Place{jit::Place::direct, field.offset});
+        }
+    } else {
+        jit::for_each_hook_field(*table.function, visit);
+    }
+}
+
+Member* find_by_name(lua_State* L, MemberTable& table, std::string_view key) {
+    std::string name = engine::lower_case(key);
+    if (const auto known = table.by_lower_case_name.find(name); known != table.by_lower_case_name.end()) {
+        return &known->second;
+    }
+    Member member;
+    if (table.subject() == Subject::view) {
+        for_each_field(table, [&](const plan::Field& field, jit::Place place) {
+            if (engine::equal_ignoring_case(field.name, key)) {
+                member.field = field;
+                member.place = place;
+            }
+        });
+    } else if (const engine::Property property = table.reflection().find_property(key)) {
+        member.field = plan::field_of(property);
+        member.place.offset = property.offset();
+    } else if (const engine::Function function = table.reflection().find_function(key)) {
+        push_function(L, function);
+        make_function_member(L, member);
+    }
+    // A miss is not remembered, since a class can gain members.
+    if (!member.field && member.function_anchor == LUA_NOREF) {
+        return nullptr;
+    }
+    return &table.by_lower_case_name.emplace(std::move(name), std::move(member)).first->second;
+}
+
+Member* learn_key(lua_State* L, MemberTable& table, std::uint64_t address) {
+    State& state = State::of(L);
+    const std::string_view key = text_at(L, 2);
+    auto& methods = state.members->methods;
+    const auto method = table.subject() == Subject::object ? methods.find(key) : methods.end();
+    Member* member = method != methods.end() ? &method->second : find_by_name(L, table, key);
+    if (member != nullptr && key.size() <= jit::lua_layout::max_short_string) {
+        lua_pushvalue(L, 2);
+        state.keep_top(L);
+        lua_pop(L, 1);
+        table.insert(address, member);
+    }
+    return member;
+}
+
+// Of the key in slot 2.
+Member* find_member(lua_State* L, MemberTable& table) {
+    if (lua_type(L, 2) != LUA_TSTRING) {
+        return nullptr;
+    }
+    const auto address = reinterpret_cast<std::uint64_t>(lua_topointer(L, 2));
+    const void* known = table.find(address);
+    return known != nullptr ? static_cast<Member*>(const_cast<void*>(known)) : learn_key(L, table, address);
+}
+
+void compile_accessor(lua_State* L, const MemberTable& table, Member& member, const plan::Type& type,
+                      Access access) {
+    const void*& entry = access == Access::get ? member.get : member.set;
+    // A struct that Lua owns keeps handles for its objects, which only the interpreter looks after.
+    if (entry != nullptr || !jit::is_scalar(type) ||
+        (table.structure != nullptr && type.kind == plan::Kind::object)) {
+        return;
+    }
+    if (const State& state = State::of(L); state.members->compiled) {
+        jit::Code& code = access == Access::get ? member.getter : member.setter;
+        code = jit::Code(jit::assemble_accessor(state.world, table.subject(), access, type, member.place));
+        entry = code.entry<const void*>();
+    }
+}
+
+std::string name_of(const MemberTable& table) {
+    return table.structure != nullptr ? table.structure->name : table.reflection().name();
+}
+
+[[noreturn]] void fail_no_member(lua_State* L, const MemberTable& table) {
+    const std::string_view key = luaL_tolstring(L, 2, nullptr);
+    if (table.subject() == Subject::object) {
+        fail("{} has no property '{}'{}", name_of(table), key,
+             engine::suggest_property(table.reflection(), key));
+    }
+    engine::Suggestions suggestions(key);
+    for_each_field(table, [&](const plan::Field& field, jit::Place) { suggestions.consider(field.name); });
+    fail("{} has no field '{}'{}", name_of(table), key, suggestions.text());
+}
+
+int get(lua_State* L, MemberTable& table, std::byte* container, const Holder& holder) {
+    Member* member = find_member(L, table);
+    if (member == nullptr) {
+        lua_pushnil(L);
+    } else if (member->field) {
+        const plan::Type& type = member->field->type;
+        compile_accessor(L, table, *member, type, Access::get);
+        push_live(L, type, member->place.in(container), holder);
+    } else {
+        push_anchored(L, member->function_anchor);
+    }
+    return 1;
+}
+
+void set(lua_State* L, MemberTable& table, std::byte* container) {
+    Member* member = find_member(L, table);
+    if (member != nullptr && !member->field) {
+        member = find_by_name(L, table, text_at(L, 2)); // a property may share a method's name
+    }
+    if (member == nullptr || !member->field) {
+        fail_no_member(L, table);
+    }
+    const plan::Field& field = *member->field;
+    compile_accessor(L, table, *member, field.type, Access::set);
+    try {
+        assign(L, 3, field.type, member->place.in(container));
+    } catch (const Error& error) {
+        fail("cannot set {}.{} ({}): {}", name_of(table), field.name, field.type.name, error.what());
+    }
+}
+
+const ViewRef& check_view(lua_State* L) {
+    const ViewRef* view = test_view(L, 1);
+    if (view == nullptr) {
+        fail_expected(L, 1, "struct reference");
+    }
+    return *view;
+}
+
+int object_to_string(lua_State* L) {
+    const engine::Handle& handle = check_reference(L, 1).handle;
+    push_text(L, engine::is_alive(handle) ? engine::Object(handle.object).full_name() : "<invalid object>");
+    return 1;
+}
+
+int view_to_string(lua_State* L) {
+    const ViewRef& view = check_view(L);
+    push_text(L, is_valid(view)
+                     ? fmt::format("{}: {}", name_of(table_of(view.members)), static_cast<void*>(view.data))
+                     : "<invalid struct>");
+    return 1;
+}
+
+int make_metatable(lua_State* L, const char* name, lua_CFunction to_string, const void*& address) {
+    const std::array<luaL_Reg, 4> methods{
+        {{"__tostring", to_string}, {"__index", nullptr}, {"__newindex", nullptr}, {}}};
+    lua_newtable(L);
+    luaL_setfuncs(L, methods.data(), 0);
+    set_field(L, "__name", name);
+    set_field(L, "__metatable", name);
+    address = lua_topointer(L, -1);
+    return luaL_ref(L, LUA_REGISTRYINDEX);
+}
+
+} // namespace
+
+void open_members(lua_State* L) {
+    State& state = State::of(L);
+    state.members = std::make_shared<Members>();
+    state.object_metatable =
+        make_metatable(L, "engine object", guarded<object_to_string>, state.world.object_metatable);
+    state.view_metatable =
+        make_metatable(L, "struct reference", guarded<view_to_string>, state.world.view_metatable);
+    for (const luaL_Reg& method : object_methods()) {
+        lua_pushcfunction(L, method.func);
+        make_function_member(L, state.members->methods[method.name]);
+    }
+    choose_dispatchers(state);
+}
+
+void choose_dispatchers(State& state) {
+    lua_State* L = state.main_thread();
+    if (lua_checkstack(L, 3) == 0) {
+        fail("stack overflow");
+    }
+    Members& members = *state.members;
+    members.compiled = compiles(plan::default_mode());
+    auto* dispatcher = members.dispatchers.data();
+    for (const Metamethod& method : metamethods) {
+        if (members.compiled && !*dispatcher) {
+            *dispatcher = jit::Code(jit::assemble_dispatcher(state.world, method.subject, method.access));
+            members.compiled = bool(*dispatcher);
+        }
+        // The key is there already, so this allocates nothing.
+        push_anchored(L, method.subject == Subject::object ? state.object_metatable : state.view_metatable);
+        lua_pushcfunction(L, members.compiled ? dispatcher->entry<lua_CFunction>() : method.interpreter);
+        lua_setfield(L, -2, method.name);
+        lua_pop(L, 1);
+        ++dispatcher;
+    }
+}
+
+void sweep_members(State& state) {
+    std::erase_if(state.members->tables, [&](const auto& entry) {
+        const MemberTable& table = entry.second;
+        // A struct that Lua owns outlives its type.
+        if (table.structure != nullptr || engine::exists(table.type)) {
+            return false;
+        }
+        for (const auto& [name, member] : table.by_lower_case_name) {
+            release_anchor(state.main_thread(), member.function_anchor);
+        }
+        return true;
+    });
+}
+
+const jit::AddressTable& members_of(State& state, engine::Class type) {
+    return table_for(state, type.handle());
+}
+
+const jit::AddressTable& members_of(State& state, const plan::Struct& type) {
+    MemberTable& table = table_for(state, type.handle);
+    table.structure = &type;
+    return table;
+}
+
+const jit::AddressTable& members_of(State& state, const std::shared_ptr<const plan::Function>& function) {
+    MemberTable& table = table_for(state, function->handle);
+    table.function = function;
+    return table;
+}
+
+const plan::Function& function_of_proxy(const ViewRef& proxy) {
+    return *table_of(proxy.members).function;
+}
+
+int index_object(lua_State* L) {
+    const ObjectRef& reference = check_reference(L, 1);
+    if (engine::is_alive(reference.handle)) {
+        return get(L, table_of(reference.members), reference.handle.object, holder_of(reference));
+    }
+    if (lua_type(L, 2) != LUA_TSTRING || text_at(L, 2) != "is_valid") {
+        fail_dead(reference.handle.object);
+    }
+    push_anchored(L, State::of(L).members->methods.at("is_valid").function_anchor);
+    return 1;
+}
+
+int assign_object(lua_State* L) {
+    const ObjectRef& reference = check_reference(L, 1);
+    std::byte* object = live_object(reference).address();
+    set(L, table_of(reference.members), object);
+    return 0;
+}
+
+int index_view(lua_State* L) {
+    const ViewRef& view = check_view(L);
+    std::byte* data = open_view(view);
+    return get(L, table_of(view.members), data, holder_of(view, 1));
+}
+
+int assign_view(lua_State* L) {
+    const ViewRef& view = check_view(L);
+    std::byte* data = open_view(view);
+    set(L, table_of(view.members), data);
+    note_write(view);
+    return 0;
+}
+
+} // namespace uthunk::lua

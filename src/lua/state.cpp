@@ -1,0 +1,150 @@
+#include "lua/state.hpp"
+
+#include "engine/engine.hpp"
+#include "hook/hooks.hpp"
+#include "lua/functions.hpp"
+#include "lua/listeners.hpp"
+#include "lua/members.hpp"
+#include "lua/objects.hpp"
+#include "lua/tables.hpp"
+#include "lua/thunk_helpers.hpp"
+#include "lua/ue.hpp"
+#include "plan/describe.hpp"
+
+#include <cstdlib>
+
+namespace uthunk::lua {
+namespace {
+
+// What the engine has freed is harmless until it is collected, so looking every frame would be waste.
+constexpr std::uint32_t frames_between_collections = 64;
+
+std::vector<State*>& all_states() {
+    static auto& states = *new std::vector<State*>;
+    return states;
+}
+
+void* allocate(void* owner, void* block, std::size_t old_size, std::size_t size) {
+    if (size == 0) {
+        std::free(block);
+        return nullptr;
+    }
+    State& state = *static_cast<State*>(owner);
+    const bool grows = block == nullptr || size > old_size;
+    return grows && ++state.allocations > state.allocation_limit ? nullptr : std::realloc(block, size);
+}
+
+// The system's Lua folders hold modules for another Lua, whose symbols this one does not export.
+void forget_system_modules(lua_State* L) {
+    lua_getglobal(L, "package");
+    set_field(L, "path", "");
+    set_field(L, "cpath", "");
+    lua_pop(L, 1);
+}
+
+int open(lua_State* L) {
+    State& state = State::of(L);
+    luaL_openlibs(L);
+    forget_system_modules(L);
+    for (int* table : {&state.kept_values, &state.cached_names}) {
+        lua_newtable(L);
+        *table = luaL_ref(L, LUA_REGISTRYINDEX);
+    }
+    open_functions(state);
+    open_listeners(state);
+    open_tables(state);
+    open_members(L);
+    luaL_requiref(L, "ue", guarded<open_ue>, 1);
+    return 0;
+}
+
+bool is_idle(const State& state) {
+    lua_Debug frame;
+    return lua_getstack(state.main_thread(), 0, &frame) == 0;
+}
+
+} // namespace
+
+State::State(std::string mod_name, Printer printer) : name(std::move(mod_name)), print(printer) {
+    if (!engine::is_attached()) {
+        fail("uthunk is not attached to an engine");
+    }
+    world.abi = jit::target_abi();
+    world.layout = &engine::layout();
+    world.helpers = &thunk_helpers();
+    lua_State* L = world.main_thread = lua_newstate(allocate, this);
+    if (L == nullptr) {
+        fail("could not make a Lua state for {}: not enough memory", name);
+    }
+    lua_pushcfunction(L, guarded<open>);
+    if (lua_pcall(L, 0, 0, 0) != LUA_OK) {
+        const std::string reason(text_at(L, -1));
+        lua_close(L);
+        fail("could not make a Lua state for {}: {}", name, reason);
+    }
+    all_states().push_back(this);
+}
+
+State::~State() {
+    closing = true;
+    std::erase(all_states(), this);
+    close_listeners(*this);
+    lua_close(main_thread());
+}
+
+std::optional<std::string> State::run(std::string_view source, const std::string& chunk_name) {
+    lua_State* L = main_thread();
+    if (lua_checkstack(L, 2) == 0) {
+        return "stack overflow";
+    }
+    const int base = lua_gettop(L);
+    lua_pushcfunction(L, trace_error);
+    std::optional<std::string> error;
+    if (luaL_loadbufferx(L, source.data(), source.size(), chunk_name.c_str(), "t") != LUA_OK ||
+        lua_pcall(L, 0, 0, base + 1) != LUA_OK) {
+        error = text_at(L, -1);
+    }
+    lua_settop(L, base);
+    return error;
+}
+
+void State::keep_top(lua_State* L) const {
+    push_anchored(L, kept_values);
+    lua_pushvalue(L, -2);
+    lua_pushboolean(L, 1);
+    lua_rawset(L, -3);
+    lua_pop(L, 1);
+}
+
+bool compiles(Mode mode) {
+    return mode == Mode::jit && jit::lua_layout::holds();
+}
+
+void apply_modes() {
+    hooks::apply_modes();
+    for (State* state : all_states()) {
+        rebind_functions(*state);
+        choose_dispatchers(*state);
+    }
+}
+
+void collect() {
+    static std::uint32_t frame = 0;
+    const bool thorough = ++frame % frames_between_collections == 0;
+    if (thorough) {
+        hooks::collect();
+        plan::forget_freed_functions();
+    }
+    // A state that is running may have a thunk on the stack.
+    for (State* state : all_states()) {
+        if (is_idle(*state)) {
+            sweep_objects(*state);
+            if (thorough) {
+                sweep_members(*state);
+                sweep_functions(*state);
+            }
+        }
+    }
+}
+
+} // namespace uthunk::lua

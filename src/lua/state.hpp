@@ -1,0 +1,77 @@
+#pragma once
+
+#include "jit/lua_data.hpp"
+#include "lua/boundary.hpp"
+#include "uthunk/mode.hpp"
+
+#include <array>
+#include <memory>
+
+namespace uthunk::lua {
+
+struct Functions;
+struct Listeners;
+struct Members;
+struct Tables;
+
+// A Lua state with the standard libraries and `ue`. Game thread only, once the engine is attached.
+class State {
+public:
+    // Gets one line of print, ue.log, ue.warn or ue.error.
+    using Printer = void (*)(const State&, os::Level, std::string_view line);
+
+    State(std::string mod_name, Printer printer);
+    State(const State&) = delete;
+    State& operator=(const State&) = delete;
+    // Removes its hooks. Not while any of its code is running.
+    ~State();
+
+    static State& of(lua_State* L) {
+        void* state = nullptr;
+        lua_getallocf(L, &state);
+        return *static_cast<State*>(state);
+    }
+
+    [[nodiscard]] lua_State* main_thread() const { return world.main_thread; }
+
+    // Runs source text, never bytecode. Returns the error with its traceback, if there is one.
+    std::optional<std::string> run(std::string_view source, const std::string& chunk_name);
+
+    // Keeps the value on top alive for as long as the state. It stays on the stack.
+    void keep_top(lua_State* L) const;
+
+    const std::string name;
+    const Printer print;
+    jit::LuaWorld world;
+    bool closing = false;
+
+    // Counts the blocks that Lua has asked for. Those past the limit are refused, to test out-of-memory.
+    std::uint64_t allocations = 0;
+    std::uint64_t allocation_limit = UINT64_MAX;
+
+    // Registry references.
+    int object_metatable = LUA_NOREF;
+    int view_metatable = LUA_NOREF;
+    int kept_values = LUA_NOREF;
+    int cached_names = LUA_NOREF;
+
+    std::vector<jit::ObjectRef*> object_references; // behind world.objects
+    std::uint32_t sweep_position = 0;
+    std::string text_buffer;
+
+    // Each belongs to the file of that name.
+    std::shared_ptr<Functions> functions;
+    std::shared_ptr<Listeners> listeners;
+    std::shared_ptr<Members> members;
+    std::shared_ptr<Tables> tables;
+};
+
+// Whether thunks may be used in that mode.
+bool compiles(Mode mode);
+
+// Call after changing modes: swaps the thunks of every state and every hook.
+void apply_modes();
+// Call once a frame: lets go of what the engine has freed.
+void collect();
+
+} // namespace uthunk::lua

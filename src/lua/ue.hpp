@@ -1,0 +1,18 @@
+#pragma once
+
+// The `ue` module.
+
+#include "lua/boundary.hpp"
+
+#include <span>
+
+namespace uthunk::lua {
+
+int open_ue(lua_State* L);
+
+// Its parts, each in the file of that name.
+std::span<const luaL_Reg> ue_reflection();
+std::span<const luaL_Reg> ue_hooks();
+std::span<const luaL_Reg> ue_diagnostics();
+
+} // namespace uthunk::lua

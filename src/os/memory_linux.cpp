@@ -1,0 +1,167 @@
+#include "os/memory.hpp"
+
+#include <fcntl.h>
+#include <link.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cerrno>
+
+extern "C" void __register_frame(const void* frames);
+extern "C" void __deregister_frame(const void* frames);
+
+namespace uthunk::os {
+namespace {
+
+constexpr std::size_t page_size = 4096;
+constexpr std::size_t arena_size = std::size_t{256} << 20; // address space only, until written
+
+// For containers that forbid process_vm_readv: write() also reports a bad address instead of faulting.
+bool read_through_pipe(std::uintptr_t address, std::byte* out, std::size_t size) {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+        return false;
+    }
+    std::size_t done = 0;
+    while (done < size) {
+        const std::size_t step = std::min(size - done, page_size);
+        const auto expected = static_cast<long>(step);
+        if (syscall(SYS_write, ends[1], address + done, step) != expected ||
+            read(ends[0], out + done, step) != expected) {
+            break;
+        }
+        done += step;
+    }
+    close(ends[0]);
+    close(ends[1]);
+    return done == size;
+}
+
+template <class Visit>
+void for_each_main_header(Visit visit) {
+    dl_iterate_phdr(
+        [](dl_phdr_info* module, std::size_t, void* context) {
+            for (const auto& header : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
+                (*static_cast<Visit*>(context))(header, module->dlpi_addr + header.p_vaddr);
+            }
+            return 1; // the main program comes first
+        },
+        &visit);
+}
+
+// The protection that the dynamic linker left the page of `address` with, or 0 outside the main module.
+int protection_at(std::uintptr_t address) {
+    int protection = 0;
+    bool sealed = false;
+    for_each_main_header([&](const ElfW(Phdr) & header, std::uintptr_t begin) {
+        const std::uintptr_t end = begin + header.p_memsz;
+        if (header.p_type == PT_GNU_RELRO) {
+            sealed = address >= begin && address < (end & ~(page_size - 1));
+        } else if (header.p_type == PT_LOAD && address >= begin && address < end) {
+            protection = PROT_READ | ((header.p_flags & PF_W) != 0 ? PROT_WRITE : 0) |
+                         ((header.p_flags & PF_X) != 0 ? PROT_EXEC : 0);
+        }
+    });
+    return sealed ? PROT_READ : protection;
+}
+
+// A memory file, mapped only to execute and written through its descriptor.
+struct Arena {
+    int file = -1;
+    std::byte* base = nullptr;
+    std::size_t used = 0;
+};
+Arena arena;
+
+// Maps a new file that holds what is written so far, in the arena's place if there is one.
+bool map_arena() {
+    const int file = memfd_create("uthunk-code", MFD_CLOEXEC);
+    if (file < 0) {
+        return false;
+    }
+    void* base = MAP_FAILED;
+    if (ftruncate(file, arena_size) == 0 &&
+        (arena.used == 0 || pwrite(file, arena.base, arena.used, 0) == static_cast<ssize_t>(arena.used))) {
+        const int placement = arena.base != nullptr ? MAP_FIXED : 0;
+        base = mmap(arena.base, arena_size, PROT_READ | PROT_EXEC, MAP_SHARED | placement, file, 0);
+    }
+    if (base == MAP_FAILED) {
+        close(file);
+        return false;
+    }
+    arena.file = file;
+    arena.base = static_cast<std::byte*>(base);
+    return true;
+}
+
+// A forked server must not write into its parent's code.
+void unshare_arena() {
+    close(arena.file);
+    arena.file = -1;
+    map_arena();
+}
+
+} // namespace
+
+bool try_read(std::uintptr_t address, void* out, std::size_t size) {
+    const iovec local{out, size};
+    const iovec remote{reinterpret_cast<void*>(address), size};
+    const ssize_t copied = process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
+    if (copied < 0 && (errno == EPERM || errno == ENOSYS)) {
+        return read_through_pipe(address, static_cast<std::byte*>(out), size);
+    }
+    return copied == static_cast<ssize_t>(size);
+}
+
+bool patch_pointer(void** where, void* value) {
+    const auto address = reinterpret_cast<std::uintptr_t>(where);
+    const int protection = protection_at(address);
+    void* page = reinterpret_cast<void*>(address & ~(page_size - 1));
+    if (protection == 0 || mprotect(page, page_size, protection | PROT_WRITE) != 0) {
+        return false;
+    }
+    std::atomic_ref(*where).store(value);
+    mprotect(page, page_size, protection);
+    return true;
+}
+
+std::vector<Segment> main_module_segments() {
+    std::vector<Segment> segments;
+    for_each_main_header([&](const ElfW(Phdr) & header, std::uintptr_t begin) {
+        if (header.p_type == PT_LOAD) {
+            segments.push_back(
+                {begin, begin + header.p_memsz, (header.p_flags & PF_W) != 0, (header.p_flags & PF_X) != 0});
+        }
+    });
+    return segments;
+}
+
+std::span<const std::byte> code_arena() {
+    static const bool mapped = map_arena() && pthread_atfork(nullptr, nullptr, unshare_arena) == 0;
+    return {arena.base, mapped ? arena_size : 0};
+}
+
+bool write_code(const std::byte* where, std::span<const std::byte> code) {
+    const off_t offset = where - arena.base;
+    if (pwrite(arena.file, code.data(), code.size(), offset) != static_cast<ssize_t>(code.size())) {
+        return false;
+    }
+    arena.used = std::max(arena.used, static_cast<std::size_t>(offset) + code.size());
+    return true;
+}
+
+void register_unwind_data(const std::byte* frames) {
+    __register_frame(frames);
+}
+
+void unregister_unwind_data(const std::byte* frames) {
+    __deregister_frame(frames);
+}
+
+} // namespace uthunk::os

@@ -1,0 +1,30 @@
+#pragma once
+
+// Turns reflection into plans. Game thread only.
+
+#include "engine/reflection.hpp"
+#include "plan/types.hpp"
+
+#include <memory>
+
+namespace uthunk::plan {
+
+ClassTest class_test(engine::Struct type);
+Field field_of(engine::Property property);
+const Struct& struct_of(engine::Struct type);
+
+// Made on the first request, which precedes any hook, and then shared.
+std::shared_ptr<const Function> function_of(engine::Function function);
+
+// Drops the shared plans of functions that the engine has freed.
+void forget_freed_functions();
+
+inline bool passes(const ClassTest& test, engine::Struct type) {
+    return test.depth == 0 || type.has_ancestor(test.depth, test.chain_entry);
+}
+
+inline engine::Function reflection_of(const Function& function) {
+    return engine::Function(engine::Object(function.handle.object));
+}
+
+} // namespace uthunk::plan

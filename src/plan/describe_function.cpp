@@ -1,0 +1,146 @@
+#include "plan/describe.hpp"
+
+#include "engine/names.hpp"
+#include "plan/wildcards.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace uthunk::plan {
+namespace {
+
+namespace function_flag = engine::function_flag;
+namespace property_flag = engine::property_flag;
+
+// Blocks lie on the stack, as the engine's do.
+constexpr std::uint32_t max_frame_size = 1U << 17;
+
+using Plans = std::unordered_map<std::int32_t, std::shared_ptr<const Function>>;
+
+Plans& plans_by_serial() {
+    static auto& plans = *new Plans;
+    return plans;
+}
+
+std::uint32_t round_up(std::uint32_t size) {
+    return (size + 15) & ~15U;
+}
+
+Direction direction_of(std::uint64_t flags) {
+    if ((flags & property_flag::out_param) == 0) {
+        return Direction::in;
+    }
+    if ((flags & property_flag::const_param) != 0) {
+        return Direction::const_reference;
+    }
+    return (flags & property_flag::reference_param) != 0 ? Direction::in_out : Direction::out;
+}
+
+void add_property(Function& plan, engine::Property property) {
+    Field field = field_of(property);
+    const std::uint64_t flags = property.flags();
+    if (field.type.kind == Kind::structure) {
+        plan.alignment = std::max(plan.alignment, field.type.structure->alignment);
+    }
+    if ((flags & property_flag::param) == 0) {
+        plan.locals.push_back(std::move(field));
+        return;
+    }
+    if (!field.type.plain && field.type.kind != Kind::string && plan.refusal.empty()) {
+        plan.refusal = fmt::format("parameter '{}' has type {} ({}), which is not supported yet", field.name,
+                                   field.type.name,
+                                   field.type.kind == Kind::structure ? "a struct that is not plain data"
+                                                                      : field.type.property_class);
+    }
+    plan.owns_memory = plan.owns_memory || !field.type.plain;
+    plan.params_size = std::max(plan.params_size, round_up(field.offset + field.type.size));
+    if ((flags & property_flag::return_param) != 0) {
+        plan.result = std::move(field);
+        return;
+    }
+    const Param& param =
+        plan.params.emplace_back(Param{std::move(field), direction_of(flags), plan.reference_count});
+    plan.reference_count += param.by_reference() ? 1U : 0U;
+}
+
+// What ProcessEvent would do for the function besides entering it, or null.
+const char* need_for_process_event(const Function& plan) {
+    if (!plan.native || plan.script != nullptr || !plan.locals.empty()) {
+        return "it is a script function";
+    }
+    if ((plan.flags & (function_flag::net | function_flag::authority_only | function_flag::cosmetic)) != 0) {
+        return "where it runs depends on the network";
+    }
+    return (plan.flags & function_flag::event) != 0 ? "it is an event" : nullptr;
+}
+
+const char* refusal_of(engine::Function function, const Function& plan) {
+    if (!function.outer().is(engine::Cast::class_object) || (plan.flags & function_flag::delegate) != 0) {
+        return "it is a delegate's signature, not a function";
+    }
+    if ((function.owner().class_flags() & engine::class_flag::interface) != 0) {
+        return "functions of an interface are not supported yet";
+    }
+    if (is_wildcard(function)) {
+        return "it takes wildcard parameters, so its reflected signature is not its real one";
+    }
+    if (plan.frame_size > max_frame_size && (plan.flags & function_flag::ubergraph) == 0) {
+        return "its parameters and locals take more than 128 KB";
+    }
+    return nullptr;
+}
+
+const char* hook_refusal_of(const Function& plan) {
+    if ((plan.flags & function_flag::ubergraph) != 0) {
+        return "an event graph keeps its locals in the object; hook the event that enters it";
+    }
+    if (!plan.native && (plan.flags & function_flag::net_multicast) != 0) {
+        return "a hooked multicast script function would be sent twice";
+    }
+    return "";
+}
+
+Function describe(engine::Function function) {
+    Function plan;
+    plan.handle = function.handle();
+    plan.path = function.path();
+    if (function.outer().is(engine::Cast::class_object)) {
+        plan.owner = class_test(function.owner());
+    }
+    plan.flags = function.function_flags();
+    plan.native = (plan.flags & function_flag::native) != 0;
+    plan.script = function.script().count > 0 ? function.script().data : nullptr;
+    plan.first_property = function.first_property().address();
+    for (auto property = function.first_property(); property; property = property.next()) {
+        add_property(plan, property);
+    }
+    plan.frame_size = std::max(plan.params_size, round_up(function.size()));
+
+    const char* need = need_for_process_event(plan);
+    plan.route = need != nullptr ? Route::process_event : Route::exec;
+    plan.route_reason = need != nullptr ? need : "ProcessEvent would do nothing more";
+    if (const char* refusal = refusal_of(function, plan)) {
+        plan.refusal = refusal;
+    }
+    plan.hook_refusal = plan.refusal.empty() ? hook_refusal_of(plan) : plan.refusal;
+    return plan;
+}
+
+} // namespace
+
+std::shared_ptr<const Function> function_of(engine::Function function) {
+    const std::int32_t serial = function.handle().serial;
+    Plans& plans = plans_by_serial();
+    if (const auto known = plans.find(serial); known != plans.end()) {
+        return known->second;
+    }
+    return plans.emplace(serial, std::make_shared<const Function>(describe(function))).first->second;
+}
+
+void forget_freed_functions() {
+    std::erase_if(plans_by_serial(), [](const auto& entry) { return !engine::exists(entry.second->handle); });
+}
+
+} // namespace uthunk::plan

@@ -1,0 +1,50 @@
+#include "plan/mode.hpp"
+
+#include "os/log.hpp"
+
+#include <unordered_map>
+
+namespace uthunk::plan {
+namespace {
+
+Mode fallback = Mode::jit;
+
+std::unordered_map<std::int32_t, Mode>& modes_by_serial() {
+    static auto& modes = *new std::unordered_map<std::int32_t, Mode>;
+    return modes;
+}
+
+} // namespace
+
+Mode default_mode() {
+    return fallback;
+}
+
+Mode mode_of(const Function& function) {
+    const auto own = modes_by_serial().find(function.handle.serial);
+    return own != modes_by_serial().end() ? own->second : fallback;
+}
+
+void set_default_mode(Mode mode) {
+    fallback = mode;
+    modes_by_serial().clear();
+}
+
+void set_mode_of(const Function& function, Mode mode) {
+    modes_by_serial()[function.handle.serial] = mode;
+}
+
+const char* mode_name(Mode mode) {
+    return mode == Mode::jit ? "jit" : "generic";
+}
+
+Mode parse_mode(std::string_view name) {
+    for (const Mode mode : {Mode::jit, Mode::generic}) {
+        if (name == mode_name(mode)) {
+            return mode;
+        }
+    }
+    fail("unknown mode '{}' (use 'jit' or 'generic')", name);
+}
+
+} // namespace uthunk::plan

@@ -1,0 +1,136 @@
+#pragma once
+
+// What the back ends know of a function or a type. Plain data, made once from reflection.
+
+#include "engine/values.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace uthunk::plan {
+
+enum class Kind : std::uint8_t {
+    signed_integer,   // of any size, and enums over one
+    unsigned_integer, // the same; 64 bits keep their pattern in Lua
+    float32,
+    float64,
+    boolean,
+    object,
+    name,
+    string,
+    structure,
+    unsupported, // an engine kind that uthunk cannot convert yet
+    unknown,     // a kind of the game's own
+};
+
+// Passes for a class whose base chain holds `chain_entry` at `depth`. Every class passes at depth 0.
+struct ClassTest {
+    engine::Handle handle;
+    const void* chain_entry = nullptr;
+    std::int32_t depth = 0;
+    std::string name;
+};
+
+struct Struct;
+
+struct Type {
+    Kind kind = Kind::unknown;
+    std::uint32_t size = 0;
+    // Copied as bytes, valid when all zero, and never destroyed.
+    bool plain = false;
+    // The engine's own constructor leaves it all zero.
+    bool starts_zero = false;
+
+    // boolean: true is `true_bits` within `mask` of the byte at `byte_offset`.
+    std::uint8_t byte_offset = 0;
+    std::uint8_t mask = 0;
+    std::uint8_t true_bits = 0;
+
+    ClassTest object_class; // object
+    ClassTest base_class;   // object that is a class: what it must derive from
+    const Struct* structure = nullptr;
+
+    void* property = nullptr;
+    std::string name;           // "int", "Vector"
+    std::string property_class; // "IntProperty"
+
+    [[nodiscard]] bool convertible() const { return kind != Kind::unsupported && kind != Kind::unknown; }
+};
+
+struct Field {
+    std::string name;
+    Type type;
+    std::uint32_t offset = 0;
+};
+
+// Never freed, so equal types have equal addresses.
+struct Struct {
+    engine::Handle handle;
+    std::string name;
+    const Struct* super = nullptr;
+    std::uint32_t size = 0;
+    std::uint32_t alignment = 1;
+    bool plain = false;
+    std::vector<Field> fields; // the inherited ones first
+
+    // For a plain struct: the bits that a Lua table of its fields does not show. Empty if there are none.
+    std::vector<std::uint8_t> hidden_bits;
+    // For a plain struct: where it holds object pointers, at any depth.
+    std::vector<std::uint32_t> object_offsets;
+};
+
+enum class Direction : std::uint8_t { in, const_reference, out, in_out };
+
+struct Param : Field {
+    Direction direction = Direction::in;
+    // Counts the parameters that travel by reference.
+    std::uint32_t reference_index = 0;
+
+    [[nodiscard]] bool by_reference() const { return direction != Direction::in; }
+    [[nodiscard]] bool is_input() const { return direction != Direction::out; }
+    [[nodiscard]] bool is_output() const {
+        return direction == Direction::out || direction == Direction::in_out;
+    }
+};
+
+// Which back end does the work. `mixed` is a thunk that leaves some steps to the interpreter.
+enum class Path : std::uint8_t { jit, mixed, generic, refused };
+
+struct Explanation {
+    Path path = Path::generic;
+    std::string reason;
+    std::string listing; // of the thunk, if there is one
+};
+
+enum class Route : std::uint8_t { exec, process_event };
+
+struct Function {
+    engine::Handle handle;
+    std::string path;
+    ClassTest owner;
+
+    // As they were before any hook.
+    std::uint32_t flags = 0;
+    bool native = false;
+    const void* script = nullptr; // null if empty
+
+    std::vector<Param> params; // without the result
+    std::optional<Field> result;
+    std::vector<Field> locals;
+    std::uint32_t reference_count = 0;
+    void* first_property = nullptr;
+
+    // Both are multiples of 16.
+    std::uint32_t params_size = 0;
+    std::uint32_t frame_size = 0; // with the locals
+    std::uint32_t alignment = 16;
+    bool owns_memory = false; // a parameter or the result does
+
+    Route route = Route::process_event;
+    std::string route_reason;
+    std::string refusal;      // why it can be neither called nor hooked
+    std::string hook_refusal; // why it cannot be hooked
+};
+
+} // namespace uthunk::plan
