@@ -1,0 +1,9 @@
+std = "lua54"
+max_line_length = 110
+read_globals = { "ue" }
+exclude_files = { "build/" }
+
+files["tests/lua/"] = {
+    read_globals = { "test", "same", "raises", "library", "new_probe", "kinds", "host", "opcodes" },
+}
+files["tests/lua/harness.lua"] = { allow_defined_top = true, ignore = { "121", "131" } }

@@ -1,0 +1,180 @@
+#!/usr/bin/env bash
+# Usage: run.sh UTHUNK PROFILE GROUP [DUMP]
+# Tests the uthunk command. GROUP is one of the functions below.
+set -uo pipefail
+
+uthunk=$1 profile=$2 group=$3 dump=${4:-}
+root=$(cd "$(dirname "$0")/../.." && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work" || exit 1
+failures=0
+
+complain() {
+    printf 'FAILED: %s\n--- stdout\n%s\n--- stderr\n%s\n' "$1" "$(head -c 4000 out)" "$(head -c 8000 err)"
+    failures=$((failures + 1))
+}
+
+# Usage: expect STATUS COMMAND...
+expect() {
+    "${@:2}" >out 2>err
+    local status=$?
+    ((status == $1)) || complain "status $status, not $1, from: ${*:2}"
+}
+
+# Usage: has out|err TEXT...
+has() {
+    for text in "${@:2}"; do
+        grep -qF -- "$text" "$1" || complain "no '$text' in std$1"
+    done
+}
+
+prints() {
+    [[ $(<out) == "$1" && ! -s err ]] || complain "the output is not just '$1'"
+}
+
+run() {
+    "$uthunk" run --engine "$profile" "$@"
+}
+
+run_suite() {
+    echo 'test.finish()' >finish.lua
+    for mode in jit generic; do
+        for file in "$root"/tests/lua/*_test.lua; do
+            expect 0 run --ticks 200 --mode "$mode" "$@" "$root/tests/lua/harness.lua" "$file" finish.lua
+        done
+    done
+}
+
+# The profile comes from the dump, if there is one.
+run_examples() {
+    expect 0 "$uthunk" run "$@" --actors 1000 --ticks 480 "$root/examples/field_medic.lua"
+    has out "Tending 1000 drones. The tick hook's path is 'jit'." \
+        "frame 480: 480000 hits softened, 1000 repairs, lowest health 90.1"
+    expect 0 "$uthunk" run "$@" --ticks 0 "$root/examples/hook_cost.lua"
+    has out "  jit " "  generic "
+}
+
+lua_suite() {
+    run_suite
+    run_examples --engine "$profile"
+}
+
+corpus() {
+    if [[ ! -f $dump ]]; then
+        echo "There is no corpus at $dump."
+        [[ ${UTHUNK_REQUIRE_CORPUS:-} == 1 ]] && exit 1
+        exit 77
+    fi
+    run_examples --dump "$dump"
+    run_suite --dump "$dump"
+    expect 0 "$uthunk" explain --dump "$dump" Actor.K2_SetActorLocationAndRotation
+    has out "path: jit" "; Rotator NewRotation: argument 2"
+    head -c 100000 "$dump" >cut.jmap.gz
+    expect 2 "$uthunk" explain --dump cut.jmap.gz Actor.K2_DestroyActor
+    has err cut.jmap.gz
+}
+
+scripts_and_folders() {
+    echo 'shared = 1 print("one", 2)' >a.lua
+    echo 'print(shared) ue.watch("BP_Drone_C.ReceiveTick", function() print("tick") end)' >b.lua
+    expect 0 run --actors 1 --ticks 2 a.lua b.lua
+    prints $'one\t2\n1\ntick\ntick'
+
+    local folder='my mod; é?'
+    mkdir -p "$folder/lib"
+    echo 'print(shared, require("lib.part"), (pcall(require, "none")))' >"$folder/main.lua"
+    echo 'return "part"' >"$folder/lib/part.lua"
+    expect 0 run a.lua "$folder/"
+    prints $'[a] one\t2\n[my mod; é?] nil\tpart\tfalse'
+
+    printf '\xEF\xBB\xBF#!/usr/bin/env uthunk\r\nprint(debug.getinfo(1).currentline)\r\n' >saved.lua
+    expect 0 run saved.lua
+    prints 2
+
+    echo 'ue.warn("careful") ue.error("bad") os.execute("env | grep -c ^UTHUNK_")' >logs.lua
+    expect 0 run logs.lua
+    has err "WARNING careful" "ERROR bad"
+    has out 0
+}
+
+failures_in_scripts() {
+    echo 'ue.watch("BP_Drone_C.ReceiveTick", function() print("still hooked") end) error("at load")' >load.lua
+    expect 1 run --ticks 1 load.lua
+    has err "ERROR in load.lua" "load.lua:1: at load" "stack traceback"
+    has out "still hooked"
+
+    echo 'ue.hook_post("BP_Drone_C.ReceiveTick", function(d) print(d.Ticks) d.Nope = 1 end)' >hook.lua
+    expect 1 run --actors 1 --ticks 3 hook.lua
+    has err "ERROR in hook /Game/Sandbox/BP_Drone.BP_Drone_C:ReceiveTick (hook)" "stack traceback"
+    has out 3
+
+    echo 'x = = 1' >syntax.lua
+    expect 1 run syntax.lua
+    has err "syntax.lua:1:"
+}
+
+# Usage: refused TEXT COMMAND...
+refused() {
+    expect 2 "${@:2}"
+    has err "$1"
+    [[ ! -s out ]] || complain "something ran: ${*:2}"
+}
+
+wrong_calls() {
+    echo 'print("ran")' >ok.lua
+    printf '\xFF\xFEp\0r\0' >wide.lua
+    printf '\x1BLuaT' >compiled.lua
+    mkdir empty
+    refused "none.lua: No such file" run ok.lua none.lua
+    refused "wide.lua: it is saved as UTF-16" run wide.lua
+    refused "compiled.lua: it is compiled Lua" run compiled.lua
+    refused "empty: a mod's folder needs a main.lua" run empty
+    refused "unknown mode 'fast'" run --mode fast ok.lua
+    refused "--actors" run --actors -1 ok.lua
+    refused "--ticks" run --ticks many ok.lua
+    refused "PATH" run
+    refused "unknown engine profile 'ue9'" "$uthunk" run --engine ue9 ok.lua
+    refused "subcommand" "$uthunk"
+
+    local toy=$root/tests/sandbox/toy.jmap
+    head -c 900 "$toy" >cut.jmap
+    sed 's|"super_struct": *"/Script/CoreUObject.Object"|"super_struct": "/Script/Toy.Gone"|' "$toy" >dangling.jmap
+    refused none.jmap "$uthunk" run --dump none.jmap ok.lua
+    refused cut.jmap run --dump cut.jmap ok.lua
+    refused "dangling.jmap: /Script/Toy." run --dump dangling.jmap ok.lua
+}
+
+explaining() {
+    expect 0 "$uthunk" explain --engine "$profile" KismetMathLibrary.Add_IntInt
+    has out "Add_IntInt(int A, int B)" "path: jit" "; int A: argument 1 to +0" "call rax"
+    refused "did you mean" "$uthunk" explain --engine "$profile" KismetMathLibrary.Add_IntIn
+    refused "not found" "$uthunk" explain --engine "$profile" '") os.exit(0) --'
+}
+
+preloading() {
+    local bin=${uthunk%/*}
+    expect 0 env LD_PRELOAD="$bin/libuthunk.so" UTHUNK_RUN_1=ok.lua UTHUNK_ATTACH_TIMEOUT=0 sleep 1
+    has err "discovery failed at step '" "The game runs untouched"
+
+    mkdir "with space"
+    cp "$uthunk" "$bin/libuthunk.so" "$bin/uthunk-sandbox-$profile" "with space"
+    expect 0 "with space/uthunk" run --engine "$profile" ok.lua
+    prints ran
+}
+
+usage() {
+    scripts_and_folders
+    failures_in_scripts
+    wrong_calls
+    explaining
+    preloading
+}
+
+case $group in
+lua_suite) lua_suite ;;
+corpus) corpus ;;
+usage) usage ;;
+*) complain "unknown group $group" ;;
+esac
+((failures == 0))

@@ -1,0 +1,114 @@
+-- These need `host`, which only the test program has, to read the log and to run out of memory.
+
+local probe = new_probe()
+
+local function expect_log(...)
+    local lines = { host.log() }
+    same(#lines, 1, "the number of lines logged")
+    for _, part in ipairs({ ... }) do
+        assert(lines[1]:find(part, 1, true), lines[1])
+    end
+end
+
+test("an error in a hook is logged with a traceback, and everything else goes on", function()
+    for _, add in ipairs({ ue.hook, ue.hook_post, ue.watch }) do
+        local function culprit() error("boom") end
+        local ran = 0
+        local failing = add("SandboxObject.Add", function() return true, (culprit()) end)
+        local other = add("SandboxObject.Add", function() ran = ran + 1 end)
+        for round = 1, 2 do
+            same({ probe:Add(1, 2), ran }, { 3, round })
+            expect_log("ERROR in hook /Script/Sandbox.SandboxObject:Add (test): ", "boom", "stack traceback", "culprit")
+        end
+        same(ue.stats().hooks[failing].errors, 2)
+        ue.unhook(failing)
+        ue.unhook(other)
+    end
+end)
+
+test("an error that is not a string", function()
+    local thrown
+    ue.watch("SandboxObject.Touch", function() error(thrown) end)
+    probe:Touch()
+    expect_log("nil")
+    thrown = setmetatable({}, { __tostring = function() return "described" end })
+    probe:Touch()
+    expect_log("described")
+end)
+
+test("a hook that fails every frame does not flood the log", function()
+    ue.watch("SandboxObject.Touch", function() error("again") end)
+    for _ = 1, 1500 do
+        probe:Touch()
+    end
+    local lines = { host.log() }
+    same(#lines, 12)
+    assert(lines[12]:find("failure 1000 of this hook"))
+end)
+
+test("a result that does not convert is logged and not used", function()
+    local id = ue.hook_post("SandboxLibrary.EchoVector", function() return { X = 5, Y = "y", Z = 5 } end)
+    same(library:EchoVector({ X = 1 }), { X = 1.0, Y = 0.0, Z = 0.0 })
+    expect_log("ERROR in hook return /Script/Sandbox.SandboxLibrary:EchoVector", "number expected, got string")
+    ue.unhook(id)
+    ue.hook("SandboxLibrary.EchoInt", function() return true, {} end)
+    same(library:EchoInt(4), 0)
+    expect_log("ERROR in hook return", "(int)", "got table")
+end)
+
+test("yielding out of a hook is an error", function()
+    ue.hook("SandboxObject.Add", function() coroutine.yield() end)
+    same(coroutine.wrap(function() return probe:Add(1, 2) end)(), 3)
+    expect_log("attempt to yield")
+end)
+
+test("runaway recursion in a hook ends in an error", function()
+    ue.hook("SandboxLibrary.EchoString", function(self, args) self:EchoString(args.Value) end)
+    local before = library:LiveAllocations()
+    same(library:EchoString("x"), "x")
+    same(library:LiveAllocations(), before)
+    assert(host.log():find("stack overflow"))
+end)
+
+test("on another thread the function runs unhooked, which is counted and logged once", function()
+    for _, path in ipairs({ "SandboxObject.Touch", "BP_Probe_C.NextValue" }) do
+        local object, calls = new_probe(), 0
+        local id = ue.hook(path, function() calls = calls + 1 end)
+        local before = ue.stats().hooks[id].other_thread_calls
+        for _ = 1, 3 do
+            assert(library:CallOnWorkerThread(object, path:match("%.(.*)")))
+        end
+        same({ calls, object.Touches + object.Counter, ue.stats().hooks[id].other_thread_calls }, { 0, 3, before + 3 })
+        same(select("#", host.log()), before == 0 and 1 or 0)
+    end
+end)
+
+-- Runs `body` with Lua's memory running out at each allocation in turn.
+local function survives_running_out_of_memory(body)
+    body()
+    collectgarbage()
+    local live, failures = library:LiveAllocations(), 0
+    repeat
+        host.limit_allocations(failures)
+        local passed = pcall(body)
+        host.limit_allocations()
+        passed = passed and not host.log()
+        failures = failures + 1
+        collectgarbage()
+        same(library:LiveAllocations(), live)
+    until passed
+    assert(failures > 1, "nothing was allocated")
+end
+
+test("running out of memory leaks nothing of the engine's", function()
+    local strings = ue.find_class("KismetStringLibrary"):get_default()
+    local text = ("a"):rep(50) .. "=" .. ("b"):rep(50)
+    survives_running_out_of_memory(function() return strings:Split(text, "=") end)
+    survives_running_out_of_memory(function() return library:Mix(1, 2, true, text, "e", nil, nil, 4, 5, 6.125) end)
+    survives_running_out_of_memory(function() return library:MakePlain(7) end)
+
+    ue.watch("SandboxLibrary.EchoString", function(_, value) return value end)
+    ue.hook_post("SandboxLibrary.EchoString", function(_, args) return args.Value .. "!" end)
+    local from_bytecode = test.via(0x68, library, "EchoString")
+    survives_running_out_of_memory(function() return from_bytecode(library, text) end)
+end)

@@ -1,0 +1,315 @@
+local math_library = ue.find_class("KismetMathLibrary"):get_default()
+local probe, copy = new_probe(), test.copy
+
+for kind, values in pairs(kinds) do
+    local zero, a, b = values[1], values[2], values[3]
+    for prefix, object in pairs({ [""] = library, Script = probe }) do
+        local class = object:get_class():get_name() .. "."
+        local echo, copy_name, swap = prefix .. "Echo" .. kind, prefix .. "Copy" .. kind, prefix .. "Swap" .. kind
+
+        -- Runs `check` on every route, often enough to show a leak.
+        local function routes(name, check)
+            test.each_route(object, name, function(call, route)
+                test.leaks_nothing(function() check(call, route) end)
+            end)
+        end
+
+        test(echo .. ": hooks see self, the argument and the result", function()
+            local seen
+            ue.watch(class .. echo, function(self, value) seen.watch = { self, copy(value) } end)
+            ue.hook(class .. echo, function(self, args) seen.pre = { self, copy(args.Value) } end)
+            ue.hook_post(class .. echo, function(self, _, result) seen.post = { self, copy(result) } end)
+            routes(echo, function(call, route)
+                seen = {}
+                same(call(object, a), a, route)
+                same(seen, { watch = { object, a }, pre = { object, a }, post = { object, a } }, route)
+            end)
+        end)
+
+        test(echo .. ": a pre-hook changes the argument", function()
+            ue.hook(class .. echo, function(_, args) args.Value = b end)
+            routes(echo, function(call, route) same(call(object, a), b, route) end)
+        end)
+
+        test(echo .. ": a post-hook replaces the result", function()
+            ue.hook_post(class .. echo, function() return b end)
+            routes(echo, function(call, route) same(call(object, a), b, route) end)
+        end)
+
+        test(echo .. ": a blocked call returns zero, or what the hook supplies", function()
+            local supplied
+            local bodies = library:BodyCalls()
+            ue.hook(class .. echo, function() return true, supplied end)
+            routes(echo, function(call, route)
+                supplied = nil
+                same(call(object, a), zero, route)
+                supplied = a
+                same(call(object, b), a, route)
+            end)
+            same(library:BodyCalls(), bodies)
+        end)
+
+        test(copy_name .. ": hooks reach const references and outputs", function()
+            local seen
+            ue.watch(class .. copy_name, function(...) seen = { select("#", ...), copy((select(2, ...))) } end)
+            ue.hook_post(class .. copy_name, function(_, args)
+                seen[3] = copy(args.Out)
+                args.Out = b
+            end)
+            routes(copy_name, function(call, route)
+                same(call(object, a), b, route)
+                same(seen, { 2, a, a }, route)
+            end)
+        end)
+
+        test(swap .. ": a pre-hook changes an in-out reference", function()
+            ue.hook(class .. swap, function(_, args) args.A = args.B end)
+            routes(swap, function(call, route) same({ call(object, nil, a) }, { a, a }, route) end)
+        end)
+    end
+end
+
+test("each argument expression is evaluated once, also when the call is blocked or filtered out", function()
+    for _, case in ipairs({ { "SandboxObject.Add", "AddCounted", 2, 3 }, { "BP_Probe_C.ScriptEchoInt", "EchoCounted", 1, 1 } }) do
+        local path, caller, evaluations, result = table.unpack(case)
+        local function check(expected, block, options)
+            local object = new_probe()
+            local id = ue.hook(path, function() return block end, options)
+            same({ object[caller](object), object.Counter }, { expected, evaluations }, path)
+            ue.unhook(id)
+        end
+        check(result, false)
+        check(0, true)
+        check(result, true, { object = library })
+    end
+end)
+
+test("a native called with a literal and a local", function()
+    local seen
+    ue.hook("KismetMathLibrary.Add_IntInt", function(self, args)
+        seen = { self, args.A, args.B }
+        args.A = 100
+    end)
+    same(probe:AddLiteralAndLocal(2), 102)
+    same(seen, { math_library, 40, 2 })
+end)
+
+test("a script function that calls itself", function()
+    local entered, left = {}, {}
+    ue.watch("BP_Probe_C.Factorial", function(_, n) entered[#entered + 1] = n end)
+    ue.hook_post("BP_Probe_C.Factorial", function(_, args, result) left[args.N] = result end)
+    same(probe:Factorial(4), 24)
+    same({ entered[1], entered[4], left[4], left[3], left[2] }, { 4, 1, 24, 6, 2 })
+end)
+
+test("a script function's locals are made, shown and freed", function()
+    local fields
+    ue.hook_post("BP_Probe_C.Greet", function(_, args) fields = ue.to_table(args) end)
+    test.each_route(probe, "Greet", function(greet)
+        test.leaks_nothing(function() same(greet(probe, "you"), "Hello, you!") end)
+        same({ fields.Name, fields.ReturnValue }, { "you", "Hello, you!" })
+        for _, property in ipairs(ue.properties(ue.find("/Game/Sandbox/BP_Probe.BP_Probe_C:Greet"))) do
+            same(type(fields[property.name]), "string", property.name)
+        end
+    end)
+end)
+
+test("the engine's tick, and script calling script", function()
+    local drone, delta = library:SpawnDrone(), nil
+    ue.watch("BP_Drone_C.ReceiveTick", function(_, seconds) delta = seconds end)
+    ue.hook("BP_Drone_C.TakeHit", function(_, args) args.Amount = args.Amount * 4 end, { object = drone })
+    library:RunFrames(3)
+    same({ drone.Ticks, drone.Health }, { 3, 97.0 })
+    assert(math.abs(delta - 1 / 60) < 1e-6)
+end)
+
+test("events with no body, and events that enter the event graph", function()
+    local object, seen = new_probe(), {}
+    for _, event in ipairs({ "EmptyEvent", "GraphEvent", "GraphShortcut" }) do
+        ue.watch("BP_Probe_C." .. event, function() seen[#seen + 1] = event end)
+        object[event](object, 10)
+    end
+    same({ seen, object.GraphTotal }, { { "EmptyEvent", "GraphEvent", "GraphShortcut" }, 11 })
+    raises("hook the event that enters it", ue.watch, "BP_Probe_C.ExecuteUbergraph_BP_Probe", print)
+end)
+
+test("order: pre-hooks, the body, post-hooks; a block skips only the body", function()
+    local object, order = new_probe(), {}
+    local function note(text, result)
+        return function()
+            order[#order + 1] = text .. object.Touches
+            return result
+        end
+    end
+    ue.hook("SandboxObject.Touch", note("post"), "post")
+    ue.hook("SandboxObject.Touch", note("first", 1))
+    ue.watch("SandboxObject.Touch", note("watch", true))
+    object:Touch()
+    same(order, { "first0", "watch0", "post1" })
+
+    order = {}
+    ue.hook("SandboxObject.Touch", note("block", true))
+    ue.hook("SandboxObject.Touch", note("last"), "pre")
+    object:Touch()
+    same(order, { "first1", "watch1", "block1", "last1", "post1" })
+end)
+
+test("a later post-hook sees the replacement, and false is one", function()
+    local seen
+    ue.hook_post("SandboxLibrary.EchoBool", function() return false end)
+    ue.hook_post("SandboxLibrary.EchoBool", function(_, _, result) seen = result end)
+    same({ library:EchoBool(true), seen }, { false, false })
+end)
+
+test("a post-hook can return None through args", function()
+    ue.hook_post("SandboxLibrary.EchoObject", function(_, args) args.ReturnValue = nil end)
+    same(library:EchoObject(probe), nil)
+end)
+
+test("a watch gets as many inputs as it declares", function()
+    local counts = {}
+    ue.watch("SandboxLibrary.Mix", function(...) counts.all = select("#", ...) end)
+    ue.watch("SandboxLibrary.Mix", function(_, a, b) counts.two = { a, b } end)
+    ue.watch("SandboxLibrary.Mix", function() counts.none = true end)
+    library:Mix(1, 2)
+    same(counts, { all = 11, two = { 1, 2.0 }, none = true })
+end)
+
+test("filters: class, object and every, alone and together", function()
+    local plain, other = library:NewObject(ue.find_class("SandboxObject")), new_probe()
+    local seen = {}
+    local function watch(name, options)
+        seen[name] = {}
+        ue.watch("SandboxObject.Add", function(_, a) table.insert(seen[name], a) end, options)
+    end
+    watch("class", { class = "BP_Probe_C" })
+    watch("object", { object = plain })
+    watch("every", { every = 4 })
+    watch("both", { class = ue.find_class("BP_Probe_C"), every = 3 })
+    watch("unrelated", { class = "Actor" })
+    for number, object in ipairs({ plain, probe, other, plain, probe, other, plain, probe, other }) do
+        same(object:Add(number, 1), number + 1)
+    end
+    same(seen, { class = { 2, 3, 5, 6, 8, 9 }, object = { 1, 4, 7 }, every = { 4, 8 }, both = { 5, 9 }, unrelated = {} })
+end)
+
+test("an object filter does not pass the object that takes its address", function()
+    library:CollectGarbageNow()
+    local drone, calls = library:SpawnDrone(), 0
+    local address = drone:get_address()
+    ue.watch("BP_Drone_C.TakeHit", function() calls = calls + 1 end, { object = drone })
+    drone:K2_DestroyActor()
+    library:CollectGarbageNow()
+    local newcomer = library:SpawnDrone()
+    newcomer:TakeHit(1)
+    same({ newcomer:get_address(), calls }, { address, 0 })
+end)
+
+test("more hooks than a thunk holds", function()
+    local order, expected = {}, {}
+    for number = 1, 40 do
+        ue.watch("SandboxObject.Touch", function() order[#order + 1] = number end, { class = "SandboxObject" })
+        expected[number], order = number, {}
+        probe:Touch()
+        same(order, expected)
+    end
+end)
+
+test("bad hooks are refused", function()
+    raises("function expected, got string", ue.hook, "SandboxObject.Add", "fn")
+    raises({ "bad option 'evry'", "class, object" }, ue.hook, "SandboxObject.Add", print, { evry = 2 })
+    raises({ "bad option 'every'", "from 1" }, ue.hook, "SandboxObject.Add", print, { every = 0 })
+    raises({ "bad option 'class'", "unknown class" }, ue.watch, "SandboxObject.Add", print, { class = "Nope" })
+    raises("table of options expected, got number", ue.hook_post, "SandboxObject.Add", print, 5)
+    same(ue.explain("SandboxObject.Add").hook, nil)
+end)
+
+test("unhooking stops that hook only, and may be repeated", function()
+    local seen = {}
+    ue.watch("SandboxObject.Touch", function() seen[#seen + 1] = "kept" end)
+    local id = ue.watch("SandboxObject.Touch", function() seen[#seen + 1] = "removed" end)
+    ue.unhook(id)
+    ue.unhook(id)
+    ue.unhook(123456789)
+    probe:Touch()
+    same(seen, { "kept" })
+end)
+
+test("hooks changed during a call: a removed one is skipped at once, an added one starts with the next", function()
+    for _, case in ipairs({ { "SandboxObject.Add", "AddCounted" }, { "BP_Probe_C.ScriptEchoInt", "EchoCounted" } }) do
+        local seen, ids = {}, {}
+        ids[1] = ue.hook(case[1], function(_, args)
+            ue.unhook(ids[1])
+            ue.unhook(ids[2])
+            ue.watch(case[1], function() seen[#seen + 1] = "added" end)
+            collectgarbage()
+            seen[#seen + 1] = type(ue.to_table(args))
+        end)
+        ids[2] = ue.hook_post(case[1], function() seen[#seen + 1] = "removed" end)
+        assert(probe[case[2]](probe) > 0)
+        assert(probe[case[2]](probe) > 0)
+        same(seen, { "table", "added" })
+    end
+end)
+
+test("an unhooked callback is freed", function()
+    local weak = setmetatable({}, { __mode = "v" })
+    local function hook_and_unhook()
+        local callback = function() return weak end
+        weak[1] = callback
+        ue.unhook(ue.hook("SandboxObject.Touch", callback))
+    end
+    hook_and_unhook()
+    collectgarbage()
+    same(weak[1], nil)
+end)
+
+test("a hook that calls its own function keeps its own arguments", function()
+    local seen = {}
+    ue.hook("SandboxLibrary.EchoString", function(_, args)
+        local before = args.Value
+        if #before < 3 then
+            library:EchoString(before .. "x")
+        end
+        seen[#seen + 1] = before .. "=" .. args.Value
+    end)
+    test.leaks_nothing(function()
+        seen = {}
+        same(library:EchoString("x"), "x")
+        same(seen, { "xxx=xxx", "xx=xx", "x=x" })
+    end)
+end)
+
+test("references to hook parameters expire with the hook", function()
+    local kept, stale_in_hook = {}, nil
+    ue.hook_post("SandboxLibrary.EchoPlain", function(_, args, result)
+        stale_in_hook = kept.field and not pcall(function() return kept.field.X end)
+        kept.args, kept.field, kept.result = args, args.Value.Position, result
+        same({ kept.field.X, kept.field.X, result.Count }, { 1.0, 1.0, 0 })
+    end)
+    ue.watch("SandboxLibrary.EchoPlain", function(_, value) kept.watched = value end)
+    for _ = 1, 2 do
+        library:EchoPlain({ Position = { X = 1 } })
+    end
+    same(stale_in_hook, true)
+    for name, key in pairs({ args = "Value", field = "X", result = "Count", watched = "Count" }) do
+        raises("referred to hook parameters and is no longer valid", function() return kept[name][key] end)
+        raises("no longer valid", function() kept[name][key] = 1 end)
+    end
+    raises("no longer valid", library.EchoVector, library, kept.field)
+end)
+
+test("a hook runs when the call comes from a coroutine", function()
+    ue.hook("SandboxLibrary.EchoInt", function(_, args) args.Value = args.Value + 1 end)
+    same(coroutine.wrap(function() return library:EchoInt(1) end)(), 2)
+end)
+
+test("a hook runs when Lua's stack is nearly full", function()
+    local seen
+    ue.watch("SandboxObject.Add", function(_, a, b) seen = a + b end)
+    local function deep(depth)
+        same({ probe:Add(depth, 1), seen }, { depth + 1, depth + 1 })
+        return depth < 300 and deep(depth + 1) + 1 or 0
+    end
+    deep(0)
+end)
