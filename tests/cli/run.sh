@@ -142,7 +142,7 @@ wrong_calls() {
     sed 's|"super_struct": *"/Script/CoreUObject.Object"|"super_struct": "/Script/Toy.Gone"|' "$toy" >dangling.jmap
     refused none.jmap "$uthunk" run --dump none.jmap ok.lua
     refused cut.jmap run --dump cut.jmap ok.lua
-    refused "dangling.jmap: /Script/Toy." run --dump dangling.jmap ok.lua
+    refused "dangling.jmap: /Script/Toy." "$uthunk" run --dump dangling.jmap ok.lua
 }
 
 explaining() {

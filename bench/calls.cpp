@@ -1,0 +1,87 @@
+// Lua calls the engine. Every implementation of a case runs the same Lua loop.
+
+#include "engine/lookup.hpp"
+#include "harness.hpp"
+#include "jit/thunks.hpp"
+#include "plan/describe.hpp"
+
+namespace uthunk::bench {
+namespace {
+
+struct Case {
+    const char* name;
+    const char* statement;
+    const char* check; // of the last iteration, except for the floor, which returns nothing
+};
+
+constexpr std::array cases{
+    Case{"call_int", "a = Add_IntInt(maths, i, 2)", "a == count + 2"},
+    Case{"call_method", "a = object:Add(i, 2)", "a == count + 2"},
+    Case{"call_vector", "a = Add_VectorVector(maths, vector, vector, sum)",
+         "select(3, BreakVector(maths, a)) == 6"},
+    Case{"call_string", "a = Concat_StrStr(strings, 'Hello, ', 'world')", "a == 'Hello, world'"},
+    Case{"call_outs", "a, b, c = BreakVector(maths, vector)", "a + b + c == 6"},
+    Case{"get_property", "a = drone.Health", "a > 0"},
+    Case{"set_property", "drone.Health = 75.5", "drone.Health == 75.5"},
+};
+
+constexpr const char* script = R"(
+    local function default(class) return ue.find_class(class):get_default() end
+    local product = {{
+        maths = default("KismetMathLibrary"), strings = default("KismetStringLibrary"),
+        object = default("SandboxObject"), drone = default("BP_Drone_C"),
+        vector = ue.struct("Vector", {{ X = 1, Y = 2, Z = 3 }}), sum = ue.struct("Vector"),
+    }}
+    setmetatable(product, {{ __index = function(_, key) return product.maths[key] or product.strings[key] end }})
+    local with = ({{ handwritten = hand, floor = setmetatable(floor, {{ __index = product }}) }})["{0}"] or product
+    product.drone.Health = 100
+
+    function loop(count, verify)
+        local maths, strings, object, drone = with.maths, with.strings, with.object, with.drone
+        local Add_IntInt, Add_VectorVector, vector, sum = with.Add_IntInt, with.Add_VectorVector, with.vector, with.sum
+        local BreakVector, Concat_StrStr = with.BreakVector, with.Concat_StrStr
+        local a, b, c
+        for i = 1, count do {1} end
+        assert(not verify or ({2}), "wrong result")
+    end
+    loop(3, with ~= floor)
+    for name, stats in pairs(ue.stats().functions) do
+        assert(stats.path == "{0}" and stats.guard_exits == 0, name)
+    end)";
+
+void measure(benchmark::State& timer, const Case& what, std::string_view implementation) {
+    const auto state = new_state(implementation);
+    run(*state, fmt::format(script, implementation, what.statement, what.check));
+    lua_State* L = state->main_thread();
+    while (timer.KeepRunningBatch(batch)) {
+        lua_getglobal(L, "loop");
+        lua_pushinteger(L, batch);
+        lua_call(L, 1, 0);
+    }
+}
+
+// From the plan to callable code with unwind data, and freeing it again.
+void compile_thunk(benchmark::State& timer) {
+    const auto state = new_state("jit");
+    const auto function = plan::function_of(engine::find_function("KismetStringLibrary.Split"));
+    jit::CallRecord record{};
+    while (timer.KeepRunning()) {
+        const jit::Code code(jit::assemble_call(state->world, *function, record, false));
+        benchmark::DoNotOptimize(code);
+    }
+}
+
+} // namespace
+
+void add_call_cases() {
+    for (const Case& what : cases) {
+        for (const char* implementation : {"jit", "generic", "handwritten", "floor"}) {
+            add_case(what.name, implementation, [&what, implementation](benchmark::State& timer) {
+                measure(timer, what, implementation);
+            });
+        }
+    }
+    add_case("compile_thunk", "jit", compile_thunk);
+}
+
+} // namespace uthunk::bench

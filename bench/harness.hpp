@@ -1,0 +1,27 @@
+#pragma once
+
+#include "lua/state.hpp"
+
+#include <benchmark/benchmark.h>
+
+#include <functional>
+
+namespace uthunk::bench {
+
+inline constexpr int drones = 1000;
+// Operations per entry into Lua or bytecode, so that the entry itself is not what is measured.
+inline constexpr int batch = 1000;
+
+// Registers CASE/IMPL.
+void add_case(std::string_view name, std::string_view implementation,
+              std::function<void(benchmark::State&)> body);
+
+// A new state in that implementation's mode, with the hand-written bindings in the global `hand`.
+std::unique_ptr<lua::State> new_state(std::string_view implementation);
+// Throws on an error.
+void run(lua::State& state, std::string_view source);
+
+void add_call_cases();
+void add_hook_cases();
+
+} // namespace uthunk::bench

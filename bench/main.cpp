@@ -1,0 +1,48 @@
+#include "handwritten.hpp"
+#include "harness.hpp"
+#include "uthunk/uthunk.hpp"
+
+#include <sandbox/game.hpp>
+
+namespace uthunk::bench {
+
+void add_case(std::string_view name, std::string_view implementation,
+              std::function<void(benchmark::State&)> body) {
+    const auto checked = [body = std::move(body)](benchmark::State& timer) {
+        try {
+            body(timer);
+        } catch (const Error& error) {
+            timer.SkipWithError(error.what());
+        }
+    };
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library's registry owns it
+    benchmark::RegisterBenchmark(fmt::format("{}/{}", name, implementation).c_str(), checked);
+}
+
+std::unique_ptr<lua::State> new_state(std::string_view implementation) {
+    set_mode(implementation == "generic" ? Mode::generic : Mode::jit);
+    auto state = std::make_unique<lua::State>("bench", [](const lua::State&, os::Level, std::string_view) {});
+    handwritten::open(state->main_thread());
+    return state;
+}
+
+void run(lua::State& state, std::string_view source) {
+    if (const auto error = state.run(source, "=bench")) {
+        fail("{}", *error);
+    }
+}
+
+} // namespace uthunk::bench
+
+int main(int count, char** words) {
+    benchmark::Initialize(&count, words);
+    if (benchmark::ReportUnrecognizedArguments(count, words)) {
+        return 2;
+    }
+    sandbox::start({.dump = "", .actors = uthunk::bench::drones});
+    uthunk::attach();
+    uthunk::bench::add_call_cases();
+    uthunk::bench::add_hook_cases();
+    benchmark::RunSpecifiedBenchmarks();
+    return 0;
+}

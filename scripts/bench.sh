@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Builds and runs uthunk-bench, and prints the medians and their ratios as Markdown.
+# Arguments go to the benchmark, such as --benchmark_filter=hook_.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scripts/build.sh release uthunk-bench >&2
+# Interleaved, so that a busy moment on the machine hits every implementation alike.
+build/release/bin/uthunk-bench --benchmark_repetitions=21 --benchmark_min_time=0.03 \
+    --benchmark_enable_random_interleaving --benchmark_report_aggregates_only --benchmark_format=json "$@" |
+    jq --raw-output --from-file bench/report.jq

@@ -1,0 +1,163 @@
+// Discovery, and the C++ API as an embedder uses it.
+
+#include "engine/discovery/discovery.hpp"
+#include "engine/lookup.hpp"
+#include "support/game.hpp"
+#include "uthunk/uthunk.hpp"
+
+#include <sandbox/game.hpp>
+
+#include <thread>
+
+namespace uthunk::test {
+namespace {
+
+std::string failed_step(const Addresses& known,
+                        std::vector<os::Segment> module = os::main_module_segments()) {
+    const auto found = engine::discover(known, std::move(module));
+    const auto* failure = std::get_if<engine::DiscoveryFailure>(&found);
+    return failure != nullptr ? failure->step : "none";
+}
+
+TEST(Discovery, FindsWhereThingsReallyAre) {
+    const sandbox::Facts facts = sandbox::facts();
+    const engine::Engine& found = engine::current();
+    const engine::Layout& layout = found.layout;
+    EXPECT_EQ(fmt::format("ue{}.{}", layout.major, layout.minor), sandbox::profile());
+    EXPECT_EQ(
+        (std::array<const void*, 4>{found.object_array, found.allocator, found.natives, found.game_engine}),
+        (std::array<const void*, 4>{facts.object_array, facts.gmalloc, facts.gnatives, facts.engine}));
+    EXPECT_EQ(
+        (std::array{layout.slots.process_event, layout.slots.tick, layout.slots.malloc, layout.slots.realloc,
+                    layout.slots.free, layout.frame.property_chain, layout.frame.out_params}),
+        (std::array{facts.process_event_slot, facts.tick_slot, facts.malloc_slot, facts.realloc_slot,
+                    facts.free_slot, static_cast<int>(facts.frame_property_chain_offset),
+                    static_cast<int>(facts.frame_out_parms_offset)}));
+}
+
+TEST(Discovery, ChecksWhatAnEmbedderGivesAndNamesTheStepThatFails) {
+    const sandbox::Facts facts = sandbox::facts();
+    EXPECT_EQ(failed_step({facts.object_array, facts.name_pool, facts.gmalloc, facts.gnatives,
+                           facts.process_event_slot, facts.tick_slot}),
+              "none");
+    static std::array<char, 4096> zeros{};
+    for (void* wrong : {static_cast<void*>(zeros.data()), reinterpret_cast<void*>(8)}) {
+        EXPECT_EQ(failed_step({.object_array = wrong}), "object array");
+        EXPECT_EQ(failed_step({.name_pool = wrong}), "names");
+        EXPECT_EQ(failed_step({.allocator = wrong}), "GMalloc");
+        EXPECT_EQ(failed_step({.natives = wrong}), "GNatives");
+    }
+    EXPECT_EQ(failed_step({.process_event_slot = 1 << 27}), "ProcessEvent");
+    EXPECT_EQ(failed_step({}, {}), "object array");
+    expect_error("already attached", [] { attach(); });
+}
+
+int add(int a, int b) {
+    std::array<int, 3> params{a, b, 0};
+    call("SandboxObject.Add", params.data());
+    return params[2];
+}
+
+TEST(CppHooks, SeeChangeAndBlock) {
+    for (const BackEnd& back_end : back_ends) {
+        const Mod mod(back_end);
+        std::vector<int> seen;
+        const Hook watcher = watch("SandboxObject.Add", [&](const Call& call) {
+            seen.push_back(call.self().is_a("SandboxObject") ? call.get<int>(call.index_of("b")) : -1);
+        });
+        Hook before = hook("SandboxObject.Add", [](Call& call) {
+            if (call.get<int>(0) < 0) {
+                call.block();
+                call.set_result(50);
+            }
+            call.set(0, 10);
+        });
+        const Hook after =
+            hook_post("SandboxObject.Add", [](Call& call) { call.set_result(2 * call.result<int>()); });
+        const std::array hooked{add(1, 2), add(-1, 3)};
+        before = {};
+        EXPECT_EQ((std::array{hooked[0], hooked[1], add(1, 4)}), (std::array{24, 100, 10}));
+        EXPECT_EQ(seen, (std::vector{2, 3, 4}));
+    }
+    EXPECT_EQ(add(1, 2), 3);
+}
+
+TEST(CppHooks, ConvertEachKindOnEveryRoute) {
+    struct Quad {
+        std::array<std::uint8_t, 4> bytes;
+    };
+    for (const BackEnd& back_end : back_ends) {
+        Mod mod(back_end);
+        const Hook mix = hook("SandboxLibrary.Mix", [](Call& call) {
+            call.set(0, static_cast<std::int8_t>(call.get<std::int8_t>(0) - 1));
+            call.set(1, call.get<double>(1) * 2);
+            call.set(2, !call.get<bool>(2));
+            call.set(3, call.get<std::string>(3) + "é");
+            call.set(4, call.get<std::string>(4) + "_2");
+            call.set(5, call.get<Object>(5).is_null() ? Object::find("/Script/Engine.Default__Actor")
+                                                      : Object());
+            expect_error("is not a Actor", [&] { call.set(5, call.self()); });
+            expect_error("is int8 (1 bytes), not a signed integer (4 bytes)", [&] { call.set(0, 1); });
+            expect_error("not a struct (4 bytes)", [&] { call.set(6, Quad{}); });
+            expect_error("none at index 10", [&] { call.set(10, 1); });
+        });
+        mod.run(R"(test.each_route(library, "Mix", function(mix)
+            same(mix(library, 1, 2, false, "d", "Fifth"), "0|4|true|dé|Fifth_2|Default__Actor|0,0,0|0|0|")
+        end))");
+    }
+}
+
+TEST(CppHooks, FilterAndShareTheOrderWithMods) {
+    Mod first(back_ends[0], "first");
+    Mod second(back_ends[0], "second");
+    first.run(
+        R"(ue.hook("SandboxObject.Add", function(_, args) args.A = args.A * 10 + 1 error("late") end))");
+    const Hook between = hook("SandboxObject.Add", [](Call& call) { call.set(0, call.get<int>(0) * 10 + 2); },
+                              {.object = Object::find("/Script/Sandbox.Default__SandboxObject"), .every = 2});
+    const Hook never =
+        hook("SandboxObject.Add", [](Call& call) { call.block(); }, {.class_name = "BP_Probe_C"});
+    second.run(R"(local id = ue.hook("SandboxObject.Add", function(_, args) args.A = args.A * 10 + 3 end)
+                  for other = id - 3, id - 1 do ue.unhook(other) end)");
+    EXPECT_EQ((std::array{add(0, 0), add(0, 0)}), (std::array{13, 123}));
+    const auto log = take_log();
+    ASSERT_EQ(log.size(), 2U);
+    EXPECT_NE(log[0].find("SandboxObject:Add (first): "), std::string::npos) << log[0];
+}
+
+TEST(CppHooks, FailuresAreReported) {
+    Hook once;
+    once = hook("SandboxObject.Add", [&once](Call&) {
+        once = {};
+        throw std::runtime_error("thrown");
+    });
+    EXPECT_EQ(add(1, 2) + add(1, 2), 6);
+    EXPECT_EQ(take_log(),
+              std::vector<std::string>{"ERROR in hook /Script/Sandbox.SandboxObject:Add (C++): thrown"});
+    expect_error("not found", [] { hook("SandboxObject.Nope", [](Call&) {}).keep(); });
+    expect_error("callback is empty", [] { hook("SandboxObject.Add", nullptr).keep(); });
+    expect_error("the object is null", [] { return Object::find("/Nope").name(); });
+    std::thread([] {
+        expect_error("game thread", [] { hook("SandboxObject.Add", [](Call&) {}).keep(); });
+    }).join();
+}
+
+TEST(Unhooking, RestoresTheFunctionExactly) {
+    for (const char* name : {"KismetMathLibrary.Add_IntInt", "BP_Drone_C.TakeHit", "BP_Probe_C.EmptyEvent",
+                             "BP_Probe_C.GraphShortcut"}) {
+        const engine::Function function = engine::find_function(name);
+        const auto bytes = [&] {
+            return std::vector(function.address(), function.address() + function.type().size());
+        };
+        const auto before = bytes();
+        {
+            Mod mod;
+            const Hook from_cpp = hook_post(name, [](Call&) {});
+            mod.run(fmt::format("ue.watch('{}', print)", name));
+            EXPECT_NE(bytes(), before) << name;
+        }
+        EXPECT_EQ(bytes(), before) << name;
+    }
+}
+
+} // namespace
+} // namespace uthunk::test

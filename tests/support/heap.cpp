@@ -1,0 +1,37 @@
+#include "support/heap.hpp"
+
+#include <atomic>
+#include <cstddef>
+
+namespace {
+
+std::atomic<std::uint64_t> allocations = 0;
+
+} // namespace
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+
+extern "C" void __sanitizer_malloc_hook(const volatile void*, std::size_t) {
+    ++allocations;
+}
+
+#else
+
+extern "C" void* __libc_malloc(std::size_t size);
+extern "C" void* __libc_realloc(void* block, std::size_t size);
+
+extern "C" void* malloc(std::size_t size) noexcept {
+    ++allocations;
+    return __libc_malloc(size);
+}
+
+extern "C" void* realloc(void* block, std::size_t size) noexcept {
+    ++allocations;
+    return __libc_realloc(block, size);
+}
+
+#endif
+
+std::uint64_t uthunk::test::heap_allocations() {
+    return allocations;
+}

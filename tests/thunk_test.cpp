@@ -1,0 +1,188 @@
+// What must hold of generated code, beyond giving the interpreter's results.
+
+#include "engine/lookup.hpp"
+#include "jit/emitter.hpp"
+#include "support/game.hpp"
+#include "support/heap.hpp"
+#include "uthunk/uthunk.hpp"
+
+#include <sandbox/game.hpp>
+
+#include <execinfo.h>
+
+#include <algorithm>
+#include <fstream>
+#include <random>
+
+namespace uthunk::test {
+namespace {
+
+// Of the second run of `loop`. The first makes the thunks, the references and Lua's call frames.
+std::uint64_t allocations_in(Mod& mod, std::string_view setup, std::string_view loop) {
+    mod.run(fmt::format(R"(local probe, drone = new_probe(), ue.first("BP_Drone_C")
+        local maths, v = ue.find_class("KismetMathLibrary"):get_default(), ue.struct("Vector")
+        for id in pairs(ue.stats().hooks) do ue.unhook(id) end
+        {}
+        function loop() for i = 1, 100 do {} end end
+        collectgarbage("stop") loop())",
+                        setup, loop));
+    lua_State* L = mod.state.main_thread();
+    lua_getglobal(L, "loop");
+    const std::uint64_t before = heap_allocations() + mod.state.allocations;
+    const int status = lua_pcall(L, 0, 0, 0);
+    const std::uint64_t after = heap_allocations() + mod.state.allocations;
+    EXPECT_EQ(status, LUA_OK);
+    return after - before;
+}
+
+TEST(Thunks, HotPathsAllocateNothing) {
+    constexpr std::array<std::array<const char*, 2>, 11> cases{{
+        {"local add = maths.Add_IntInt", "add(maths, i, 2)"},
+        {"", "probe:Add(i, 2)"},
+        {"", "probe.IntValue = probe.IntValue + 1; probe.ActorValue = drone; local _ = probe.ActorValue"},
+        {"", "maths:Add_VectorVector(v, v, v); maths:BreakVector(v); v.X = v.Y"},
+        {"", "library:EchoName('Cached'); library:EchoObject(drone)"},
+        {"ue.watch('SandboxLibrary.EchoFloat', function(_, value) return value end)", "library:EchoFloat(i)"},
+        {"ue.hook('SandboxLibrary.EchoFloat', function(_, args) return args.Value end)",
+         "library:EchoFloat(i)"},
+        {"ue.hook_post('SandboxLibrary.EchoFloat', function(_, _, r) return r + 1 end)",
+         "library:EchoFloat(i)"},
+        {"ue.watch('SandboxLibrary.EchoFloat', error, { object = drone })", "library:EchoFloat(i)"},
+        {"ue.hook('KismetMathLibrary.Add_IntInt', function(_, args) args.B = 2 end)", "probe:AddLoop(3)"},
+        {"ue.watch('BP_Drone_C.ReceiveTick', type) ue.hook('BP_Drone_C.TakeHit', type)",
+         "library:RunFrames(1)"},
+    }};
+    for (const BackEnd& back_end : back_ends) {
+        Mod mod(back_end);
+        for (const auto& [setup, loop] : cases) {
+            EXPECT_EQ(allocations_in(mod, setup, loop), 0U) << back_end.name << ": " << setup << " " << loop;
+        }
+        // Both counters count: each table is one block of Lua's, taken from the heap.
+        EXPECT_EQ(allocations_in(mod, "", "local _ = {}"), 200U);
+    }
+    Mod mod;
+    EXPECT_EQ(allocations_in(mod, "", "maths:Add_VectorVector(v, v)"), 0U) << "a dropped result is not built";
+}
+
+// Stands in for a native function's body while it lives.
+class PlantedExec {
+public:
+    PlantedExec(std::string_view name, engine::Exec exec)
+        : function_(engine::find_function(name)), original_(function_.exec()) {
+        function_.set_exec(exec);
+    }
+    PlantedExec(const PlantedExec&) = delete;
+    PlantedExec& operator=(const PlantedExec&) = delete;
+    ~PlantedExec() { function_.set_exec(original_); }
+
+private:
+    engine::Function function_;
+    engine::Exec original_;
+};
+
+std::vector<void*> stack_trace() {
+    std::vector<void*> frames(256);
+    frames.resize(static_cast<std::size_t>(backtrace(frames.data(), static_cast<int>(frames.size()))));
+    return frames;
+}
+
+TEST(Thunks, ACrashReporterCanWalkThroughThem) {
+    static std::vector<void*> trace;
+    const PlantedExec planted("SandboxObject.Touch", [](void*, void*, void*) { trace = stack_trace(); });
+    for (const BackEnd& back_end : back_ends) {
+        Mod mod(back_end);
+        trace.clear();
+        mod.run(R"(local probe = new_probe()
+            ue.watch("SandboxObject.Touch", type)
+            ue.watch("BP_Probe_C.NextValue", function() test.via(0x1C, probe, "Touch")(probe) end)
+            probe:AddCounted())");
+        EXPECT_NE(std::ranges::find(trace, __builtin_return_address(0)), trace.end()) << back_end.name;
+    }
+}
+
+TEST(Thunks, TheGamesExceptionsPassThroughAHook) {
+    const PlantedExec planted("SandboxObject.Touch",
+                              [](void*, void*, void*) { throw Error("from the game"); });
+    for (const BackEnd& back_end : back_ends) {
+        Mod mod(back_end);
+        mod.run("ue.watch('SandboxObject.Touch', type)");
+        expect_error("from the game", [] { call("SandboxObject.Touch", nullptr); });
+    }
+}
+
+TEST(Thunks, Win64CodeLeavesItsExtraPreservedRegistersAlone) {
+    Mod mod(back_ends[1]);
+    mod.run(
+        R"(for _, name in ipairs({ "SandboxLibrary.Mix", "SandboxLibrary.SwapPlain", "BP_Probe_C.Greet" }) do
+        ue.hook(name, type, { class = "Actor", every = 2 })
+        local explained = ue.explain(name)
+        local code = (explained.asm .. explained.hook.asm):gsub(";[^\n]*", "")
+        assert(code:find("mov rbx, rcx") and code:find("mov r12, rdx"), code)
+        for _, register in ipairs({ "[re][sd]i%W", "r1[45]", "xmm[1-9]" }) do
+            assert(not code:find(register), code)
+        end
+    end)");
+}
+
+TEST(Thunks, WindowsUnwindData) {
+    const auto bytes_for = [](std::initializer_list<jit::Gp> saved, std::uint32_t size) {
+        jit::Emitter a(jit::Abi::win64, false);
+        a.reserve(size);
+        a.enter(saved);
+        a.leave_and_return();
+        std::string text;
+        for (const std::byte byte : jit::windows_unwind_data(a.finish().frame)) {
+            text += fmt::format("{:02x} ", static_cast<unsigned>(byte));
+        }
+        return text;
+    };
+    EXPECT_EQ(bytes_for({jit::x86::rbx}, 16), "01 05 02 00 05 72 01 30 ");
+    EXPECT_EQ(bytes_for({jit::x86::rbx, jit::x86::r12}, 8192), "01 0a 04 00 0a 01 07 04 03 c0 01 30 ");
+}
+
+TEST(CodeMemory, IsNeverWritableAndExecutable) {
+    Mod mod;
+    mod.run("ue.watch('SandboxLibrary.EchoInt', type) library:EchoInt(1)");
+    std::ifstream maps("/proc/self/maps");
+    std::string permissions;
+    for (std::string line; std::getline(maps, line);) {
+        EXPECT_EQ(line.find(" rwx"), std::string::npos) << line;
+        permissions += line.find("uthunk-code") != std::string::npos ? line.substr(line.find(' '), 5) : "";
+    }
+    EXPECT_EQ(permissions, " r-xs");
+}
+
+TEST(CodeMemory, IsFreedWithItsFunction) {
+    Mod mod;
+    const auto load_and_unload = [&] {
+        mod.run(R"(local object = library:NewObject(library:LoadTempClass(0))
+            ue.hook("BP_Temp_C.Compute", function(_, args) args.A = 2 end)
+            compute = object.Compute
+            same(compute(object, 1, 2), 4)
+            library:Release(object) library:UnloadTempClass() library:CollectGarbageNow())");
+        const std::size_t loaded = jit::code_bytes_in_use();
+        for (int frame = 0; frame < 130; ++frame) {
+            sandbox::tick();
+        }
+        mod.run("raises('no longer loaded', compute) same(ue.stats().hooks, {})");
+        return std::array{loaded, jit::code_bytes_in_use()};
+    };
+    const auto first = load_and_unload();
+    EXPECT_LT(first[1], first[0]);
+    EXPECT_EQ(load_and_unload()[1], first[1]);
+}
+
+TEST(AddressTable, AgreesWithAMap) {
+    std::mt19937_64 random(7);
+    jit::AddressTable table;
+    std::map<std::uint64_t, const void*> expected;
+    for (std::uint64_t step = 1; step <= 20000; ++step) {
+        const std::uint64_t key = (random() % 5000 + 1) << (step % 3 * 16);
+        ASSERT_EQ(table.find(key), expected[key]);
+        table.insert(key, expected[key] = reinterpret_cast<const void*>(step));
+    }
+    EXPECT_EQ(table.count, expected.size());
+}
+
+} // namespace
+} // namespace uthunk::test
