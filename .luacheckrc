@@ -1,5 +1,4 @@
 std = "lua54"
-max_line_length = 110
 read_globals = { "ue" }
 exclude_files = { "build/" }
 

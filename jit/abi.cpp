@@ -15,12 +15,12 @@ Abi chosen_abi = host_abi;
 using Word = std::uint64_t;
 const void* bridge_target = nullptr; // thunks run on the game thread only
 
-[[gnu::no_sanitize("undefined")]] Word enter_win64(Word a, Word b, Word c, Word d, void* thunk) {
+__attribute__((no_sanitize("undefined"))) Word enter_win64(Word a, Word b, Word c, Word d, void* thunk) {
     return reinterpret_cast<Word(__attribute__((ms_abi))*)(Word, Word, Word, Word)>(thunk)(a, b, c, d);
 }
 
-[[gnu::ms_abi, gnu::no_sanitize("address", "undefined")]] Word leave_win64(Word a, Word b, Word c, Word d,
-                                                                           Word e, Word f) {
+__attribute__((ms_abi, no_sanitize("address", "undefined"))) Word leave_win64(Word a, Word b, Word c, Word d,
+                                                                              Word e, Word f) {
     // A Win64 callee owns its shadow space, so use it: a thunk that keeps anything there then fails.
     auto* shadow_space = static_cast<volatile Word*>(__builtin_dwarf_cfa());
     for (int word = 0; word < 4; ++word) {

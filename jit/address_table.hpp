@@ -25,7 +25,7 @@ struct AddressTable {
     [[nodiscard]] const void* find(std::uint64_t key) const { return slot_for(key).value; }
 
     void insert(std::uint64_t key, const void* value) {
-        if (4 * (count + 1) > capacity()) {
+        if (count + 1 > capacity() / 4) {
             grow();
         }
         Entry& entry = slot_for(key);

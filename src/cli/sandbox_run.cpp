@@ -124,7 +124,7 @@ std::string profile_for(const std::string& dump) {
 
 // LD_PRELOAD splits at spaces and colons, which a descriptor's path never has.
 std::string preload_path() {
-    const std::string library = beside_this_program("libuthunk.so");
+    std::string library = beside_this_program("libuthunk.so");
     if (library.find_first_of(" :") == std::string::npos) {
         return library;
     }

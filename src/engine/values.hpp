@@ -12,13 +12,13 @@ namespace uthunk::engine {
 template <class T>
 T load(const void* base, std::ptrdiff_t offset = 0) {
     T value;
-    std::memcpy(&value, static_cast<const std::byte*>(base) + offset, sizeof value);
+    std::memcpy(&value, static_cast<const std::byte*>(base) + offset, sizeof(T));
     return value;
 }
 
 template <class T>
 void store(void* base, std::ptrdiff_t offset, const T& value) {
-    std::memcpy(static_cast<std::byte*>(base) + offset, &value, sizeof value);
+    std::memcpy(static_cast<std::byte*>(base) + offset, &value, sizeof(T));
 }
 
 struct FName {

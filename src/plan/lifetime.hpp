@@ -25,7 +25,7 @@ void destroy_locals(const Function& function, std::byte* block);
 
 // Uninitialised.
 #define UTHUNK_STACK_ARRAY(Element, count)                                                                   \
-    static_cast<std::add_pointer_t<Element>>(__builtin_alloca(sizeof(Element) * (count)))
+    static_cast<decltype(new Element)>(__builtin_alloca(sizeof(Element) * (count)))
 
 inline std::byte* zeroed_block(void* storage, std::size_t size, std::size_t alignment) {
     const auto start = (reinterpret_cast<std::uintptr_t>(storage) + alignment - 1) & ~(alignment - 1);

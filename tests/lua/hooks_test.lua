@@ -70,7 +70,8 @@ for kind, values in pairs(kinds) do
 end
 
 test("each argument expression is evaluated once, also when the call is blocked or filtered out", function()
-    for _, case in ipairs({ { "SandboxObject.Add", "AddCounted", 2, 3 }, { "BP_Probe_C.ScriptEchoInt", "EchoCounted", 1, 1 } }) do
+    local cases = { { "SandboxObject.Add", "AddCounted", 2, 3 }, { "BP_Probe_C.ScriptEchoInt", "EchoCounted", 1, 1 } }
+    for _, case in ipairs(cases) do
         local path, caller, evaluations, result = table.unpack(case)
         local function check(expected, block, options)
             local object = new_probe()
@@ -190,7 +191,9 @@ test("filters: class, object and every, alone and together", function()
     for number, object in ipairs({ plain, probe, other, plain, probe, other, plain, probe, other }) do
         same(object:Add(number, 1), number + 1)
     end
-    same(seen, { class = { 2, 3, 5, 6, 8, 9 }, object = { 1, 4, 7 }, every = { 4, 8 }, both = { 5, 9 }, unrelated = {} })
+    same(seen, {
+        class = { 2, 3, 5, 6, 8, 9 }, object = { 1, 4, 7 }, every = { 4, 8 }, both = { 5, 9 }, unrelated = {},
+    })
 end)
 
 test("an object filter does not pass the object that takes its address", function()

@@ -50,7 +50,8 @@ end)
 
 test("inspecting types", function()
     local health = ue.properties("BP_Drone_C")[1]
-    same({ health.name, health.type, health.type_name, health.owner }, { "Health", "FloatProperty", "float", "BP_Drone_C" })
+    same({ health.name, health.type, health.type_name, health.owner },
+        { "Health", "FloatProperty", "float", "BP_Drone_C" })
     same(ue.properties(ue.struct("Color"))[3].offset, 2)
     same(#ue.properties(ue.find("/Script/Engine.KismetMathLibrary:Add_IntInt")), 3)
     local owners = {}
