@@ -24,8 +24,10 @@ set_target_properties(uthunk_preload PROPERTIES OUTPUT_NAME uthunk)
 target_link_libraries(uthunk_preload PRIVATE uthunk_api uthunk_mods)
 # libgcc stays shared: thunks must register their unwind data with the unwinder that the game uses.
 target_link_options(uthunk_preload PRIVATE
-    "LINKER:--gc-sections,-z,defs,-z,noexecstack,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/loader/exports.map"
-    $<$<NOT:$<BOOL:${UTHUNK_SANITIZE}>>:-static-libstdc++>)
+    "LINKER:--gc-sections,-z,defs,-z,noexecstack,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/loader/exports.map")
+if(NOT UTHUNK_SANITIZE)
+    target_link_options(uthunk_preload PRIVATE -static-libstdc++)
+endif()
 
 add_executable(uthunk cli/main.cpp cli/sandbox_run.cpp)
 list(JOIN UTHUNK_SANDBOX_PROFILES "\",\"" profiles)
