@@ -36,13 +36,16 @@ set(profile_sources
     boot.cpp
     content/blueprints.cpp
     content/core_types.cpp
+    content/crowd.cpp
     content/engine_types.cpp
     content/kismet.cpp
     content/made_at_run_time.cpp
+    content/odd_structs.cpp
     content/script_writer.cpp
     content/test_library.cpp
     content/test_types.cpp
     engine/abi.cpp
+    engine/arguments.cpp
     engine/binned_allocator.cpp
     engine/bodiless.cpp
     engine/calls.cpp
@@ -58,9 +61,15 @@ set(profile_sources
     engine/opcodes.cpp
     engine/reflection.cpp
     engine/set.cpp
+    engine/soft_pointer.cpp
     engine/text.cpp
     engine/values.cpp
-    engine/world.cpp)
+    engine/world.cpp
+    oracle/catalog.cpp
+    oracle/describe.cpp
+    oracle/invent.cpp
+    oracle/oracle.cpp
+    oracle/random_function.cpp)
 
 foreach(profile IN LISTS UTHUNK_SANDBOX_PROFILES)
     string(REPLACE "." "_" id "${profile}")

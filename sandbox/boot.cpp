@@ -5,6 +5,7 @@
 #include "engine/frame.hpp"
 #include "engine/loader.hpp"
 #include "engine/world.hpp"
+#include "oracle/oracle.hpp"
 #include "schema/dump.hpp"
 
 namespace sandbox {
@@ -19,6 +20,7 @@ Schema built_in_schema() {
     declare_kismet_libraries(declare);
     declare_test_types(declare);
     declare_test_library(declare);
+    declare_oracle(declare);
     declare_blueprints(declare);
     declare.finish();
     return schema;
@@ -41,8 +43,10 @@ Schema checked_schema(const std::string& dump) {
 
 // A default object starts as a copy of its super's, so values are set from the base classes down.
 void create_default_objects(const Schema& schema) {
+    finish_odd_structs();
     set_actor_defaults();
     finish_test_types();
+    finish_test_library();
     finish_blueprints();
     for (const Entry& entry : schema.entries) {
         if (entry.type == EntryType::Class) {

@@ -52,10 +52,7 @@ Expression subtract_floats(ScriptWriter& script, const Expression& a, const Expr
 }
 
 void finish_drone() {
-    write(drone_path, "TakeHit", [](ScriptWriter& script) {
-        script.let("Health", subtract_floats(script, script.variable("Health"), script.variable("Amount")));
-        script.let("ReturnValue", script.variable("Health"));
-    });
+    write_take_hit(function_of(drone_path, "TakeHit"), false);
     write(drone_path, "ReceiveTick", [](ScriptWriter& script) {
         add_to(script, "Ticks", int_constant(1));
         script.let("CallFunc_TakeHit_ReturnValue",
@@ -203,6 +200,17 @@ void finish_probe() {
 }
 
 } // namespace
+
+void write_take_hit(UFunction* function, bool doubled) {
+    ScriptWriter script(function);
+    Expression amount = script.variable("Amount");
+    if (doubled) {
+        amount = subtract_floats(script, amount, subtract_floats(script, float_constant(0), amount));
+    }
+    script.let("Health", subtract_floats(script, script.variable("Health"), amount));
+    script.let("ReturnValue", script.variable("Health"));
+    script.finish();
+}
 
 void declare_blueprints(Declarer& declare) {
     declare_drone(declare);

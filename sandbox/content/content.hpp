@@ -25,6 +25,12 @@ void declare_test_types(Declarer& declare);
 void declare_test_library(Declarer& declare);
 void declare_blueprints(Declarer& declare);
 
+// Parts of the test library. The second ends its class.
+void declare_crowd_functions(Declarer& declare);
+void declare_odd_structs(Declarer& declare);
+
+void finish_odd_structs(); // Before any object holds one.
+void finish_test_library();
 void finish_test_types();
 void finish_blueprints();
 
@@ -33,6 +39,11 @@ UObject* spawn_drone();
 // Types made while the game runs. Each gives null or None for what it cannot make.
 UClass* load_temp_class(std::int32_t variant);
 void unload_temp_class();
+UClass* load_drone_subclass(std::int32_t number);
+void unload_drone_subclass(std::int32_t number);
 FName make_caller(UFunction* target, std::int32_t opcode);
+bool opcode_can_call(const UFunction* target, std::int32_t opcode);
+
+void write_take_hit(UFunction* function, bool doubled);
 
 } // namespace sandbox

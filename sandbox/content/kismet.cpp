@@ -2,9 +2,9 @@
 #include "content/content.hpp"
 #include "engine/exec.hpp"
 #include "engine/reflection.hpp"
+#include "engine/soft_pointer.hpp"
 #include "engine/text.hpp"
 #include "engine/world.hpp"
-#include "schema/unicode.hpp"
 
 #include <ctime>
 
@@ -168,8 +168,10 @@ void declare_string_library(Declarer& declare) {
     declare.function("ParseIntoArray", pure,
                      "Str SourceString, Str Delimiter, const Bool CullEmptyStrings -> Array<Str>",
                      exec_static<parse_into_array>());
-    declare.function("Conv_StringToName", pure, "Str InString -> Name", exec_static<string_to_name>());
-    declare.function("Conv_NameToString", pure, "Name InName -> Str", exec_static<name_to_string>());
+    declare.function("Conv_StringToName", pure, "Str InString -> Name", exec_static<string_to_name>())
+        .essential = true;
+    declare.function("Conv_NameToString", pure, "Name InName -> Str", exec_static<name_to_string>())
+        .essential = true;
 }
 
 FText string_to_text(In<FString> text) {
@@ -186,8 +188,10 @@ FText name_to_text(FName name) {
 
 void declare_text_library(Declarer& declare) {
     declare.add_class("KismetTextLibrary", "BlueprintFunctionLibrary");
-    declare.function("Conv_StringToText", pure, "Str InString -> Text", exec_static<string_to_text>());
-    declare.function("Conv_TextToString", pure, "in Text InText -> Str", exec_static<text_to_string>());
+    declare.function("Conv_StringToText", pure, "Str InString -> Text", exec_static<string_to_text>())
+        .essential = true;
+    declare.function("Conv_TextToString", pure, "in Text InText -> Str", exec_static<text_to_string>())
+        .essential = true;
     declare.function("Conv_NameToText", pure, "Name InName -> Text", exec_static<name_to_text>());
 }
 
@@ -210,50 +214,28 @@ bool is_valid_object(UObject* object) {
     return is_valid(object);
 }
 
-// Fills in the names of the package and asset, and returns the path below the asset.
-FString write_asset_names(const UObject* object, FName* names) {
-    const UObject* outer = object->OuterPrivate;
-    if (outer != nullptr && outer->OuterPrivate != nullptr) {
-        FString path = write_asset_names(outer, names);
-        if (path.length() != 0) {
-            path.append(u".");
-        }
-        path.append(to_string(object->NamePrivate).view());
-        return path;
-    }
-    names[0] = (outer != nullptr ? outer : object)->NamePrivate;
-    if (outer != nullptr && stock::soft_path_names == 2) {
-        names[1] = object->NamePrivate;
-    } else if (outer != nullptr) {
-        FString path = to_string(names[0]);
-        path.append(u".");
-        path.append(to_string(object->NamePrivate).view());
-        names[0] = make_name(path.view());
-    }
-    return {};
-}
-
-// Written out, because the size of a soft pointer is the dump's to decide. It ends with the names and text.
+// Written out, because the size of a soft pointer is the dump's to decide.
 void exec_object_to_soft_reference(UObject* /*context*/, FFrame& stack, void* result) {
     static const FProperty* const property = return_property(
         require<UFunction>("/Script/Engine.KismetSystemLibrary:Conv_ObjectToSoftObjectReference"));
     UObject* object = nullptr;
     stack.StepCompiledIn(static_cast<void*>(&object));
     stack.finish_parameters();
-    property->clear(result);
-    if (object == nullptr) {
+    set_soft_pointer(property, result, object);
+}
+
+// A wildcard: the declared array of integers is a placeholder, and the argument's own property says what it
+// is.
+void exec_array_length(UObject* /*context*/, FFrame& stack, void* result) {
+    stack.MostRecentProperty = nullptr;
+    stack.StepCompiledIn(nullptr);
+    if (stack.MostRecentProperty == nullptr || !stack.MostRecentProperty->is_a(CASTCLASS_FArrayProperty)) {
+        stack.bArrayContextFailed = true;
         return;
     }
-    *static_cast<FWeakObjectPtr*>(result) = FWeakObjectPtr::to(object);
-    Bytes text = at(result, property->ElementSize - int{sizeof(FString)});
-    FString sub_path = write_asset_names(object, at<FName>(text, 0) - stock::soft_path_names);
-    if (soft_path_character_size == 2) {
-        *at<FString>(text, 0) = std::move(sub_path);
-    } else if (sub_path.length() != 0) {
-        for (const char unit : to_utf8(sub_path.view()) + '\0') {
-            at<TArray<char>>(text, 0)->add(unit);
-        }
-    }
+    const auto* array = at<FScriptArray>(stack.MostRecentPropertyAddress, 0);
+    stack.finish_parameters();
+    *static_cast<std::int32_t*>(result) = array != nullptr ? array->Num : 0;
 }
 
 UObject* spawn_object(UClass* type, UObject* outer) {
@@ -267,8 +249,13 @@ void declare_system_libraries(Declarer& declare) {
     declare.function("GetGameName", pure, "-> Str", exec_static<get_game_name>());
     declare.function("IsValid", pure & ~exported, "const Object* Object -> Bool",
                      exec_static<is_valid_object>());
-    declare.function("Conv_ObjectToSoftObjectReference", pure, "Object* Object -> SoftObject<Object>",
-                     erased(exec_object_to_soft_reference));
+    declare
+        .function("Conv_ObjectToSoftObjectReference", pure, "Object* Object -> SoftObject<Object>",
+                  erased(exec_object_to_soft_reference))
+        .essential = true;
+
+    declare.add_class("KismetArrayLibrary", "BlueprintFunctionLibrary");
+    declare.function("Array_Length", pure, "in Array<Int> TargetArray -> Int", erased(exec_array_length));
 
     declare.add_class("GameplayStatics", "BlueprintFunctionLibrary");
     declare

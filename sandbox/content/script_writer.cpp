@@ -26,6 +26,10 @@ Expression float_constant(float value) {
     return instruction(EX_FloatConst, value);
 }
 
+Expression object_constant(const UObject* object) {
+    return instruction(EX_ObjectConst, object);
+}
+
 Expression string_constant(std::string_view latin1) {
     return instruction(EX_StringConst).append(latin1) + '\0';
 }
@@ -122,8 +126,11 @@ void ScriptWriter::land(Offset operand) {
 
 void ScriptWriter::finish() {
     const FProperty* result = return_property(function_);
-    code_ += instruction(EX_Return) + (result != nullptr ? variable(result) : instruction(EX_Nothing)) +
-             instruction(EX_EndOfScript);
+    finish_returning(result != nullptr ? variable(result) : instruction(EX_Nothing));
+}
+
+void ScriptWriter::finish_returning(const Expression& value) {
+    code_ += instruction(EX_Return) + value + instruction(EX_EndOfScript);
     const auto length = static_cast<std::int32_t>(code_.size());
     function_->Script.assign_bytes({code_.data(), length, length}, 1);
 }

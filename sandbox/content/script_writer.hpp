@@ -12,6 +12,7 @@ using Expression = std::string; // Bytes of bytecode.
 
 Expression int_constant(std::int32_t value);
 Expression float_constant(float value);
+Expression object_constant(const UObject* object);
 Expression string_constant(std::string_view latin1);
 Expression cast(ECastToken kind, const Expression& value);
 
@@ -46,6 +47,7 @@ public:
 
     // Ends the script with the return of ReturnValue, if there is one, and gives it to the function.
     void finish();
+    void finish_returning(const Expression& value);
 
 private:
     [[nodiscard]] const FProperty* property_named(std::string_view name) const;

@@ -1,6 +1,7 @@
 // The value types that the test content is repeated for.
 #pragma once
 
+#include "engine/text.hpp"
 #include "engine/world.hpp"
 
 #include <string>
@@ -24,6 +25,7 @@ struct FSandboxOwning {
     TArray<std::int32_t> Ids;
 };
 
+// T is void where the natives handle the value through its property.
 template <class T>
 struct TestKind {
     std::string name; // As it appears in the names of functions and properties.
@@ -54,6 +56,34 @@ void for_each_test_kind(Visitor visit) {
     visit(TestKind<FString>{"String", "Str"});
     visit(TestKind<FVector>{"Vector", "Vector"});
     visit(TestKind<FSandboxPlain>{"Plain", "SandboxPlain"});
+    visit(TestKind<TArray<std::int32_t>>{"Array", "Array<Int>"});
+    visit(TestKind<FText>{"Text", "Text"});
+    visit(TestKind<FSandboxOwning>{"Owning", "SandboxOwning"});
+    visit(TestKind<void>{"StringArray", "Array<Str>"});
+    visit(TestKind<void>{"VectorArray", "Array<Vector>"});
+    visit(TestKind<void>{"ActorArray", "Array<Actor*>"});
+    visit(TestKind<void>{"BoolArray", "Array<Bool>"});
+    visit(TestKind<void>{"ColorArray", "Array<Byte<ESandboxColor>>"});
+    visit(TestKind<void>{"OwningArray", "Array<SandboxOwning>"});
+    visit(TestKind<void>{"Map", "Map<Name,Int>"});
+    visit(TestKind<void>{"StringMap", "Map<Str,SandboxOwning>"});
+    visit(TestKind<void>{"Set", "Set<Int>"});
+    visit(TestKind<void>{"ObjectSet", "Set<Object*>"});
+    visit(TestKind<void>{"Weak", "WeakObject<Object>"});
+    visit(TestKind<void>{"Lazy", "LazyObject<Object>"});
+    visit(TestKind<void>{"Soft", "SoftObject<Object>"});
+    visit(TestKind<void>{"SoftClass", "SoftClass<Object>"});
+    visit(TestKind<void>{"Interface", "Interface<SandboxInterface>"});
+    visit(TestKind<void>{"Delegate", "Delegate<SandboxDelegate__DelegateSignature>"});
+    visit(TestKind<void>{"FieldPath", "FieldPath"});
+    visit(TestKind<void>{"Transform", "Transform"});
+    visit(TestKind<void>{"Key", "SandboxKey"});
+    if (stock::has_optional_and_byte_strings) {
+        visit(TestKind<void>{"Optional", "Optional<Int>"});
+        visit(TestKind<void>{"OptionalString", "Optional<Str>"});
+        visit(TestKind<void>{"Utf8String", "Utf8Str"});
+        visit(TestKind<void>{"AnsiString", "AnsiStr"});
+    }
 }
 
 // The signatures that the native and the script functions share.

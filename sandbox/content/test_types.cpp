@@ -1,7 +1,9 @@
 // The enums, structs and object classes of /Script/Sandbox.
 #include "content/content.hpp"
 #include "content/test_kinds.hpp"
+#include "engine/delegates.hpp"
 #include "engine/exec.hpp"
+#include "engine/reflection.hpp"
 
 namespace sandbox {
 namespace {
@@ -56,6 +58,7 @@ std::int32_t tag_of_sandbox_object(const ISandboxInterface* self) {
 
 constexpr auto interface_vtable = [] {
     VTable<InterfaceSlot, get_tag_slot + 1> table;
+    table.offset_to_top = -std::ptrdiff_t{offsetof(USandboxObject, Interface)};
     table[get_tag_slot] = {.get_tag = tag_of_sandbox_object};
     return table;
 }();
@@ -81,8 +84,46 @@ void touch(USandboxObject* self) {
     self->Touches = add(self, self->Touches, 1);
 }
 
-void server_ping(USandboxObject* self, std::int32_t value) {
+void add_to_total(USandboxObject* self, std::int32_t value) {
     self->PingTotal = add(self, self->PingTotal, value);
+}
+
+const FProperty* member_named(std::string_view name) {
+    static const auto* const type = require<UClass>("/Script/Sandbox.SandboxObject");
+    return find_property(type, name);
+}
+
+void fire_ping(UObject* self, std::int32_t value) {
+    for (const FProperty* event : {member_named("OnPing"), member_named("OnSparsePing")}) {
+        std::int32_t parms = value;
+        broadcast(event, event->in(self), &parms);
+    }
+}
+
+void fire_delegate(UObject* self, std::int32_t value) {
+    execute_delegate(*at<FScriptDelegate>(self, member_named("DelegateValue")->Offset_Internal), &value);
+}
+
+std::int32_t find_in_map(UObject* self, FName key) {
+    const auto* map = static_cast<const FMapProperty*>(member_named("MapValue"));
+    const void* pair = find_element(map, map->in(self), &key);
+    return pair != nullptr ? *at<std::int32_t>(pair, map->ValueOffset) : -1;
+}
+
+bool set_contains(UObject* self, std::int32_t value) {
+    const FProperty* set = member_named("SetValue");
+    return find_element(set, set->in(self), &value) != nullptr;
+}
+
+// The elements always move, so that a pointer kept to the old ones meets poison.
+void grow_array(UObject* self, std::int32_t count) {
+    auto& array = *at<TArray<FVector>>(self, member_named("VectorArrayValue")->Offset_Internal);
+    TArray<FVector> grown = array;
+    for (int i = 0; i < count; ++i) {
+        const auto index = static_cast<stock::Real>(grown.Num);
+        grown.add({index, index, index});
+    }
+    array = std::move(grown);
 }
 
 void declare_enums(Declarer& declare) {
@@ -131,16 +172,24 @@ void declare_sandbox_object(Declarer& declare) {
     declare.bit_field("bFlagC", offsetof(USandboxObject, Flags), 4, visible);
     for_each_test_kind(
         [&](const auto& kind) { declare.member(kind.type + ' ' + kind.name + "Value", automatic, visible); });
-    declare.member("Array<Int> ArrayValue", automatic, visible);
-    declare.member("Text TextValue", automatic, visible);
-    declare.member("Map<Name,Int> MapValue", automatic, visible);
-    declare.member("SandboxOwning OwningValue", automatic, visible);
     declare.member("Int FixedValue", automatic, CPF_Edit).array_dim = 4;
+    declare.member("Vector FixedVectors", automatic, CPF_Edit).array_dim = 2;
+    declare.member("Class<Actor> ActorClassValue", automatic, visible | CPF_UObjectWrapper);
+    declare.member("MulticastInlineDelegate<SandboxPing__DelegateSignature> OnPing", automatic,
+                   CPF_BlueprintAssignable);
+    declare.member("MulticastSparseDelegate<SandboxPing__DelegateSignature> OnSparsePing", automatic,
+                   CPF_BlueprintAssignable);
 
     declare.function("Add", final_callable, "Int A, Int B -> Int", exec_method<add>());
     declare.function("Touch", final_callable, "", exec_method<touch>());
     declare.function("ServerPing", callable | FUNC_Event | server_rpc, "Int Value",
-                     exec_method<server_ping>());
+                     exec_method<add_to_total>());
+    declare.function("AddToTotal", final_callable, "Int Value", exec_method<add_to_total>());
+    declare.function("FirePing", final_callable, "Int Value", exec_method<fire_ping>());
+    declare.function("FireDelegate", final_callable, "Int Value", exec_method<fire_delegate>());
+    declare.function("FindInMap", final_callable, "Name Key -> Int", exec_method<find_in_map>());
+    declare.function("SetContains", final_callable, "Int Value -> Bool", exec_method<set_contains>());
+    declare.function("GrowArray", final_callable, "Int Count", exec_method<grow_array>());
 }
 
 } // namespace
@@ -149,6 +198,8 @@ void declare_test_types(Declarer& declare) {
     declare.package("/Script/Sandbox");
     declare_enums(declare);
     declare_structs(declare);
+    declare.delegate_signature("SandboxDelegate__DelegateSignature", 0, "Int Value");
+    declare.delegate_signature("SandboxPing__DelegateSignature", FUNC_MulticastDelegate, "Int Value");
     declare.add_class("SandboxInterface", "Interface").flags |= CLASS_Interface | CLASS_Abstract;
     declare.function("GetTag", callable, "-> Int", exec_method<get_tag>());
     declare_sandbox_object(declare);

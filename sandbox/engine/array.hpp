@@ -24,9 +24,9 @@ struct FScriptArray {
         }
     }
 
-    void* add_uninitialized(int element_size) {
+    void* add_uninitialized(int element_size, int alignment = 0) {
         if (Num == Max) {
-            reserve(Num + Num / 2 + 4, element_size);
+            reserve(Num + Num / 2 + 4, element_size, alignment);
         }
         return at(Data, std::ptrdiff_t{Num++} * element_size);
     }

@@ -98,10 +98,13 @@ std::size_t arena_offset(const void* block) {
     return reinterpret_cast<std::size_t>(block) - reinterpret_cast<std::size_t>(arena);
 }
 
-unsigned bin_of_live_block(const void* block) {
+std::uint8_t state_of(const void* block) {
     const std::size_t offset = arena_offset(block);
-    const std::uint8_t state =
-        offset < arena_size && offset % granule == 0 ? shadow[offset / granule] : never_used;
+    return offset < arena_size && offset % granule == 0 ? shadow[offset / granule] : never_used;
+}
+
+unsigned bin_of_live_block(const void* block) {
+    const std::uint8_t state = state_of(block);
     if (state == never_used) {
         fatal("freeing %p, which is not a block of GMalloc", block);
     }
@@ -194,6 +197,11 @@ std::int64_t count_live_blocks() {
         total += cache->live.load(std::memory_order_relaxed);
     }
     return total;
+}
+
+std::size_t live_block_size(const void* block) {
+    const std::uint8_t state = state_of(block);
+    return state == never_used || state == freed ? 0 : block_size(state - 1U);
 }
 
 } // namespace sandbox

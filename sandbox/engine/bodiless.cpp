@@ -1,4 +1,5 @@
-// Exec functions for the natives of a dump, whose code the sandbox does not have.
+// Exec functions that go by reflection, chiefly for the natives of a dump, whose code the sandbox does not
+// have.
 //
 // An exec function is told nothing about which UFunction it serves, so each needs an address of its own.
 // The image holds a row of entry points that pass their own number on to one implementation.
@@ -8,9 +9,12 @@
 namespace sandbox {
 namespace {
 
-constexpr int entry_count = 0x10000;
+constexpr int entry_count = 0x20000;
 constexpr int entry_size = 10;
-const UFunction* functions[entry_count];
+struct {
+    const UFunction* function;
+    ReflectedBody body;
+} entries[entry_count];
 int used_entries;
 
 } // namespace
@@ -30,11 +34,7 @@ void step_and_discard(FFrame& stack, const FProperty* parameter) {
     parameter->destroy(temporary);
 }
 
-extern "C" [[gnu::visibility("hidden")]] const char sandbox_bodiless_entries[];
-
-extern "C" [[gnu::used]] void sandbox_run_bodiless(UObject* /*context*/, FFrame& stack, void* result,
-                                                   int entry) {
-    const UFunction* function = functions[entry];
+static void run_bodiless(const UFunction* function, UObject* /*context*/, FFrame& stack, void* result) {
     for (const FProperty* parameter = first_property(function);
          parameter != nullptr && parameter->has(CPF_Parm); parameter = parameter->next()) {
         if (!parameter->has(CPF_ReturnParm)) {
@@ -48,6 +48,12 @@ extern "C" [[gnu::used]] void sandbox_run_bodiless(UObject* /*context*/, FFrame&
     clear_result(function, result);
 }
 
+extern "C" [[gnu::visibility("hidden")]] const char sandbox_bodiless_entries[];
+
+extern "C" [[gnu::used]] void sandbox_run_bodiless(UObject* context, FFrame& stack, void* result, int entry) {
+    entries[entry].body(entries[entry].function, context, stack, result);
+}
+
 // Each entry is `mov ecx, number; jmp sandbox_run_bodiless`, spelt in bytes to fix its size.
 asm(R"(
     .pushsection .text
@@ -55,7 +61,7 @@ asm(R"(
 sandbox_bodiless_entries:
     .cfi_startproc
     .set .Lnumber, 0
-    .rept 0x10000
+    .rept 0x20000
     .byte 0xB9
     .long .Lnumber
     .byte 0xE9
@@ -68,13 +74,26 @@ sandbox_bodiless_entries:
     .popsection
 )");
 
-NativeFunction make_bodiless_exec(const UFunction* function) {
+NativeFunction make_exec(const UFunction* function, ReflectedBody body) {
     if (used_entries == entry_count) {
         fatal("too many natives without a body");
     }
-    functions[used_entries] = function;
+    entries[used_entries] = {function, body};
     return reinterpret_cast<NativeFunction>(
         at(sandbox_bodiless_entries, std::ptrdiff_t{used_entries++} * entry_size));
+}
+
+NativeFunction make_bodiless_exec(const UFunction* function) {
+    return make_exec(function, run_bodiless);
+}
+
+void rebind(UFunction* native, NativeFunction exec) {
+    native->Func = exec;
+    for (auto& entry : static_cast<UClass*>(native->OuterPrivate)->NativeFunctionLookupTable) {
+        if (entry.Name == native->NamePrivate) {
+            entry.Pointer = exec;
+        }
+    }
 }
 
 } // namespace sandbox

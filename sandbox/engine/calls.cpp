@@ -18,17 +18,6 @@ UClass* owner_of(const UFunction* function) {
     return static_cast<UClass*>(function->OuterPrivate);
 }
 
-UObject* interface_address(UObject* object, const UClass* interface) {
-    for (const UStruct* type = object->ClassPrivate; type != nullptr; type = type->SuperStruct) {
-        for (const FImplementedInterface& entry : static_cast<const UClass*>(type)->Interfaces) {
-            if (!entry.bImplementedByK2 && entry.Class->is_child_of(interface)) {
-                return at<UObject>(object, entry.PointerOffset);
-            }
-        }
-    }
-    return nullptr;
-}
-
 void initialize_locals(const UFunction* function, Bytes locals) {
     for (const FProperty* local = function->FirstPropertyToInit; local != nullptr; local = local->next()) {
         local->initialize(local->in(locals));

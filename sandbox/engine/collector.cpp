@@ -9,6 +9,7 @@
 namespace sandbox {
 
 bool GIsGarbageCollecting = false;
+pthread_mutex_t collector_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
 namespace {
 
@@ -159,6 +160,7 @@ void sweep() {
 } // namespace
 
 void collect_garbage() {
+    const ScopeLock lock(collector_lock);
     GIsGarbageCollecting = true;
     Marker().mark_from_roots();
     sweep();

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <pthread.h>
+
 namespace sandbox {
 
 // Frees destroyed and unreachable objects, and nulls reflected references to the destroyed ones.
 void collect_garbage();
 
 extern bool GIsGarbageCollecting;
+
+// Another thread holds this from making an object until it has rooted it.
+extern pthread_mutex_t collector_lock;
 
 } // namespace sandbox

@@ -1,5 +1,7 @@
 #include "engine/delegates.hpp"
 
+#include "engine/reflection.hpp"
+
 namespace sandbox {
 namespace {
 
@@ -86,6 +88,24 @@ void clear_delegates(const FProperty* property, UObject* owner, void* value) {
 
 void forget_sparse_delegates(const UObject* object) {
     drop_sparse_lists(object, at(object, object->ClassPrivate->PropertiesSize));
+}
+
+void execute_delegate(const FScriptDelegate& delegate, void* parms) {
+    UObject* object = delegate.Object.get();
+    if (UFunction* function =
+            object != nullptr ? find_function(object->ClassPrivate, delegate.FunctionName) : nullptr) {
+        object->ProcessEvent(function, parms);
+    }
+}
+
+void broadcast(const FProperty* property, const void* value, void* parms) {
+    const bool may_be_bound = !is_sparse(property) || *static_cast<const bool*>(value);
+    if (const FMulticastScriptDelegate* list = may_be_bound ? get_delegates(property, value) : nullptr) {
+        // A copy, because a receiver may change the list.
+        for (const FScriptDelegate& delegate : FMulticastScriptDelegate(*list)) {
+            execute_delegate(delegate, parms);
+        }
+    }
 }
 
 } // namespace sandbox

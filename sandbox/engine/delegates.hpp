@@ -11,4 +11,8 @@ void add_delegate(const FProperty* property, FScriptDelegate delegate, UObject* 
 void remove_delegate(const FProperty* property, const FScriptDelegate& delegate, UObject* owner, void* value);
 void clear_delegates(const FProperty* property, UObject* owner, void* value);
 
+// Both skip what is unbound, or bound to a dead object or a missing function.
+void execute_delegate(const FScriptDelegate& delegate, void* parms);
+void broadcast(const FProperty* property, const void* value, void* parms);
+
 } // namespace sandbox

@@ -107,6 +107,13 @@ FFieldClass* base_property_class() {
     return &class_of(Kind::Opaque);
 }
 
+// Unknown kinds have classes of their own, outside the table.
+Kind kind_of(const FProperty* property) {
+    const std::size_t offset =
+        reinterpret_cast<std::size_t>(property->ClassPrivate) - reinterpret_cast<std::size_t>(kind_classes);
+    return offset < sizeof kind_classes ? static_cast<Kind>(offset / sizeof(FFieldClass)) : Kind::Opaque;
+}
+
 FProperty* new_property(Kind kind, FFieldVariant owner, FName name, FName opaque_type) {
     base_property_class();
     FField* field = class_of(kind).ConstructFn(owner, name, RF_Public);

@@ -185,4 +185,11 @@ void step_and_discard(FFrame& stack, const FProperty* parameter);
 // An exec function of its own for a native that has no body.
 NativeFunction make_bodiless_exec(const UFunction* function);
 
+// An exec function of its own that tells `body` which function it serves.
+using ReflectedBody = void (*)(const UFunction* function, UObject* context, FFrame& stack, void* result);
+NativeFunction make_exec(const UFunction* function, ReflectedBody body);
+
+// Sets Func, and what Bind would set it to.
+void rebind(UFunction* native, NativeFunction exec);
+
 } // namespace sandbox

@@ -157,6 +157,13 @@ void fill_enum(const Entry& entry) {
     }
 }
 
+void fill_script_struct(const Entry& entry) {
+    object_of<UScriptStruct>(&entry)->StructFlags = entry.flags;
+    if (entry.is_native()) {
+        add_struct_ops(object_of<UScriptStruct>(&entry));
+    }
+}
+
 // A reflection object's class may have reflected members of its own, which can start only once it is linked.
 void initialize_members(UObject* object) {
     for (const FProperty* member = object->ClassPrivate->PostConstructLink; member != nullptr;
@@ -199,10 +206,7 @@ void load_schema(Schema& schema) {
         } else if (entry.type == EntryType::Enum) {
             fill_enum(entry);
         } else if (entry.type == EntryType::ScriptStruct) {
-            object_of<UScriptStruct>(&entry)->StructFlags = entry.flags;
-            if (entry.is_native()) {
-                add_struct_ops(object_of<UScriptStruct>(&entry));
-            }
+            fill_script_struct(entry);
         }
     }
     for (const Entry* entry : schema.layout_order) {
@@ -214,6 +218,19 @@ void load_schema(Schema& schema) {
         }
     }
     follow_soft_path_encoding();
+}
+
+void load_entry(Entry& entry) {
+    entry.object = new_object(object_of<UClass>(entry.meta_class.entry), object_of(entry.outer.entry),
+                              make_name(entry.name()), object_flags(entry));
+    set_rooted(object_of(&entry), true);
+    fill_struct(entry);
+    link_struct(object_of<UStruct>(&entry));
+    if (entry.type == EntryType::Function) {
+        fill_function(entry);
+    } else {
+        fill_script_struct(entry);
+    }
 }
 
 } // namespace sandbox

@@ -32,5 +32,6 @@ struct FMemory {
 
 FMalloc* create_binned_allocator();
 std::int64_t count_live_blocks();
+std::size_t live_block_size(const void* block); // 0 unless a live block of GMalloc starts there.
 
 } // namespace sandbox

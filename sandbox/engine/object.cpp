@@ -21,6 +21,8 @@ struct PathHash {
     }
 };
 
+pthread_mutex_t paths_lock = PTHREAD_MUTEX_INITIALIZER;
+
 auto& objects_by_path() {
     static auto& table = *new std::unordered_map<PathKey, UObject*, PathHash>;
     return table;
@@ -30,7 +32,7 @@ FName unique_name(const UClass* type, const UObject* outer) {
     static std::uint32_t counter = 0;
     FName name = type->NamePrivate;
     do {
-        name.Number = ++counter;
+        name.Number = __atomic_add_fetch(&counter, 1, __ATOMIC_RELAXED);
     } while (find_child(outer, name) != nullptr);
     return name;
 }
@@ -94,7 +96,10 @@ void register_object(UObject* object, UClass* type, UObject* outer, FName name, 
     object->ClassPrivate = type;
     object->NamePrivate = name;
     object->OuterPrivate = outer;
-    objects_by_path()[{outer, name}] = object;
+    {
+        const ScopeLock lock(paths_lock);
+        objects_by_path()[{outer, name}] = object;
+    }
     allocate_index(object);
 }
 
@@ -117,11 +122,13 @@ UObject* default_object(UClass* type) {
 
 void forget_path(UObject* object) {
     if (find_child(object->OuterPrivate, object->NamePrivate) == object) {
+        const ScopeLock lock(paths_lock);
         objects_by_path().erase({object->OuterPrivate, object->NamePrivate});
     }
 }
 
 UObject* find_child(const UObject* outer, FName name) {
+    const ScopeLock lock(paths_lock);
     const auto found = objects_by_path().find({outer, name});
     return found != objects_by_path().end() ? found->second : nullptr;
 }
@@ -136,6 +143,26 @@ UObject* find_by_path(std::string_view path) {
         }
         path.remove_prefix(separator + 1);
     }
+}
+
+FString path_of(const UObject* object) {
+    const UObject* outer = object->OuterPrivate;
+    FString path;
+    if (outer != nullptr) {
+        path = path_of(outer);
+        const bool inside_asset =
+            outer->OuterPrivate != nullptr && outer->OuterPrivate->OuterPrivate == nullptr;
+        path.append(inside_asset ? u":" : u".");
+    }
+    path.append(to_string(object->NamePrivate).view());
+    return path;
+}
+
+UObject* find_or_add_package(std::string_view path) {
+    UObject* existing = find_by_path(path);
+    return existing != nullptr ? existing
+                               : new_object(require<UClass>("/Script/CoreUObject.Package"), nullptr,
+                                            make_name(path), RF_Public);
 }
 
 UObject* require_object(std::string_view path) {

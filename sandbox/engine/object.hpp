@@ -223,6 +223,8 @@ UObject* default_object(UClass* type);
 void forget_path(UObject* object);
 UObject* find_child(const UObject* outer, FName name);
 UObject* find_by_path(std::string_view path);
+FString path_of(const UObject* object);
+UObject* find_or_add_package(std::string_view path);
 
 // For the built-in content, whose absence is a bug.
 UObject* require_object(std::string_view path);

@@ -25,10 +25,9 @@ void notify(const TArray<FUObjectListener*>& listeners, const UObject* object) {
     }
 }
 
-} // namespace
-
-void allocate_index(UObject* object) {
+void take_index(UObject* object) {
     FUObjectArray& array = GUObjectArray.value;
+    const ScopeLock lock(array.ObjObjectsCritical);
     FChunkedFixedUObjectArray& items = array.ObjObjects;
     if (items.Objects == nullptr) {
         open_array(array);
@@ -48,11 +47,27 @@ void allocate_index(UObject* object) {
     if (index == items.NumElements) {
         __atomic_store_n(&items.NumElements, index + 1, __ATOMIC_RELEASE);
     }
-    notify(array.UObjectCreateListeners, object);
+}
+
+} // namespace
+
+bool is_live_object(const void* pointer) {
+    if (live_block_size(pointer) < sizeof(UObject)) {
+        return false;
+    }
+    const int index = static_cast<const UObject*>(pointer)->InternalIndex;
+    return index >= 0 && index < GUObjectArray->ObjObjects.NumElements && item_at(index).Object == pointer;
+}
+
+// Listeners run on the creating thread, outside the array's lock.
+void allocate_index(UObject* object) {
+    take_index(object);
+    notify(GUObjectArray->UObjectCreateListeners, object);
 }
 
 void free_index(UObject* object) {
     notify(GUObjectArray->UObjectDeleteListeners, object);
+    const ScopeLock lock(GUObjectArray->ObjObjectsCritical);
     item_of(object) = {};
     GUObjectArray->ObjAvailableList.add(object->InternalIndex);
 }

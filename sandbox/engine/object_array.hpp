@@ -29,6 +29,17 @@ struct FChunkedFixedUObjectArray {
     std::int32_t NumChunks;
 };
 
+class ScopeLock {
+public:
+    explicit ScopeLock(pthread_mutex_t& mutex) : mutex_(mutex) { pthread_mutex_lock(&mutex_); }
+    ScopeLock(const ScopeLock&) = delete;
+    ScopeLock& operator=(const ScopeLock&) = delete;
+    ~ScopeLock() { pthread_mutex_unlock(&mutex_); }
+
+private:
+    pthread_mutex_t& mutex_;
+};
+
 struct FUObjectListener {
     using Notify = void (*)(FUObjectListener*, const UObject*, std::int32_t index);
     const Notify* vptr;
@@ -80,6 +91,7 @@ inline bool is_permanent(const UObject* object) {
     return object->InternalIndex <= GUObjectArray->ObjLastNonGCIndex;
 }
 
+bool is_live_object(const void* pointer); // Safe on any pointer.
 void allocate_index(UObject* object);
 void free_index(UObject* object);
 void close_permanent_range();

@@ -48,6 +48,17 @@ struct FScriptDelegate {
 };
 using FMulticastScriptDelegate = TArray<FScriptDelegate>;
 
+struct FScriptInterface {
+    UObject* Object;
+    void* Interface; // The sub-object; null where a Blueprint implements the interface.
+};
+
+struct FFieldPath {
+    FField* ResolvedField;
+    FWeakObjectPtr ResolvedOwner;
+    TArray<FName> Path;
+};
+
 union PropertySlot {
     void (*unused)() = unimplemented_virtual;
     bool (*identical)(const FProperty*, const void* a, const void* b, std::uint32_t port_flags);
@@ -141,6 +152,7 @@ struct FProperty : FField {
         }
     }
     void copy_to_vm(void* dest, const void* source) const { vptr[copy_to_vm_slot].copy(this, dest, source); }
+    std::uint32_t hash(const void* value) const { return vptr[value_hash_slot].hash(this, value); }
     bool identical(const void* a, const void* b) const {
         return vptr[identical_slot].identical(this, a, b, 0);
     }
@@ -236,7 +248,11 @@ InnerProperties inner_properties(const FProperty* property);
 // Null unless the property is a set or a map.
 const FScriptSetLayout* set_layout_of(const FProperty* property);
 
+// The element of a set or map that has this key, found through its hash; null if there is none.
+Bytes find_element(const FProperty* container, void* value, const void* key);
+
 const PropertySlot* property_vtable(Kind kind);
+Kind kind_of(const FProperty* property);
 
 // Bytes per character of a soft path's sub-path, which a dump may change.
 extern int soft_path_character_size;

@@ -15,6 +15,7 @@ struct ICppStructOps {
     std::int32_t Size;
     std::int32_t Alignment;
     const UStruct* Struct; // The engine has a C++ class per struct instead.
+    const StructCode* Code = nullptr;
 };
 
 namespace {
@@ -204,6 +205,58 @@ void add_struct_ops(UScriptStruct* type) {
     type->bPrepareCppStructOpsCompleted = true;
 }
 
+void set_struct_code(UScriptStruct* type, const StructCode* code) {
+    type->CppStructOps->Code = code;
+}
+
+const StructCode* struct_code(const UStruct* type) {
+    const ICppStructOps* ops = has_cast_flag(type, CASTCLASS_UScriptStruct)
+                                   ? static_cast<const UScriptStruct*>(type)->CppStructOps
+                                   : nullptr;
+    return ops != nullptr && ops->vptr == struct_ops_vtable.slots ? ops->Code : nullptr;
+}
+
+UObject* interface_address(UObject* object, const UClass* interface) {
+    for (const UStruct* type = object->ClassPrivate; type != nullptr; type = type->SuperStruct) {
+        for (const FImplementedInterface& entry : static_cast<const UClass*>(type)->Interfaces) {
+            if (!entry.bImplementedByK2 && entry.Class->is_child_of(interface)) {
+                return at<UObject>(object, entry.PointerOffset);
+            }
+        }
+    }
+    return nullptr;
+}
+
+bool implements(const UClass* type, const UClass* interface) {
+    for (; type != nullptr; type = static_cast<const UClass*>(type->SuperStruct)) {
+        for (const FImplementedInterface& entry : type->Interfaces) {
+            if (entry.Class->is_child_of(interface)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+UClass* new_class(UObject* package, std::string_view name, UClass* super) {
+    const bool is_blueprint = name.ends_with("_C");
+    auto* meta_class = require<UClass>(is_blueprint ? "/Script/Engine.BlueprintGeneratedClass"
+                                                    : "/Script/CoreUObject.Class");
+    const std::uint32_t flags = is_blueprint ? RF_Transactional | RF_WasLoaded : RF_Standalone | RF_Transient;
+    auto* type = static_cast<UClass*>(new_object(meta_class, package, make_name(name), RF_Public | flags));
+    type->SuperStruct = super;
+    type->PropertiesSize = super->PropertiesSize;
+    type->MinAlignment = super->MinAlignment;
+    type->ClassConstructor = super->ClassConstructor;
+    type->ClassFlags = (is_blueprint ? CLASS_CompiledFromBlueprint : CLASS_Native) | CLASS_Constructed |
+                       CLASS_TokenStreamAssembled;
+    type->ClassCastFlags = super->ClassCastFlags;
+    type->ClassWithin = super->ClassWithin;
+    type->ClassConfigName = super->ClassConfigName;
+    link_struct(type);
+    return type;
+}
+
 void add_function(UClass* owner, UFunction* function) {
     function->Next = std::exchange(owner->Children, function);
     owner->FuncMap.add(function->NamePrivate, function);
@@ -257,6 +310,10 @@ void initialize_struct(const UStruct* type, void* values, std::int32_t count) {
     for (int i = 0; i < count; ++i) {
         Bytes value = at(values, i * stride_of(type));
         std::memset(value, 0, to_size(type->PropertiesSize));
+        if (const StructCode* code = struct_code(type)) {
+            code->construct(value);
+            continue;
+        }
         for (const FProperty* member = type->PropertyLink; member != nullptr;
              member = member->PropertyLinkNext) {
             if (!member->has(CPF_ZeroConstructor)) {
@@ -268,6 +325,10 @@ void initialize_struct(const UStruct* type, void* values, std::int32_t count) {
 
 void destroy_struct(const UStruct* type, void* values, std::int32_t count) {
     for (int i = 0; i < count; ++i) {
+        if (const StructCode* code = struct_code(type)) {
+            code->destruct(at(values, i * stride_of(type)));
+            continue;
+        }
         for (const FProperty* member = type->DestructorLink; member != nullptr;
              member = member->DestructorLinkNext) {
             member->destroy(member->in(at(values, i * stride_of(type))));
@@ -277,6 +338,10 @@ void destroy_struct(const UStruct* type, void* values, std::int32_t count) {
 
 // Like a C++ assignment, it also copies the bytes that reflection does not describe.
 void copy_struct(const UStruct* type, void* dest, const void* source) {
+    if (const StructCode* code = struct_code(type)) {
+        code->assign(dest, source);
+        return;
+    }
     destroy_struct(type, dest, 1);
     std::memcpy(dest, source, to_size(type->PropertiesSize));
     for (const FProperty* member = type->DestructorLink; member != nullptr;

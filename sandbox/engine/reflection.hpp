@@ -19,6 +19,23 @@ void add_property(UStruct* type, FProperty* property);
 void link_struct(UStruct* type);
 void add_struct_ops(UScriptStruct* type);
 
+// The C++ of a struct whose reflected members do not say how to handle it.
+struct StructCode {
+    void (*construct)(void* value);
+    void (*destruct)(void* value);
+    void (*assign)(void* dest, const void* source);
+    bool (*is_constructed)(const void* value);
+};
+void set_struct_code(UScriptStruct* type, const StructCode* code);
+const StructCode* struct_code(const UStruct* type); // Null for most.
+
+// The sub-object of a natively implemented interface, or null.
+UObject* interface_address(UObject* object, const UClass* interface);
+bool implements(const UClass* type, const UClass* interface); // Natively or in Blueprint.
+
+// An empty, linked class. A name that ends in `_C` makes a Blueprint class.
+UClass* new_class(UObject* package, std::string_view name, UClass* super);
+
 // Publishes a function in its class's Children and FuncMap.
 void add_function(UClass* owner, UFunction* function);
 UFunction* find_function_slow(UClass* type, FName name);

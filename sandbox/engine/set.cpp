@@ -25,33 +25,6 @@ void append_bit(FScriptSet& set) {
     ++set.NumBits;
 }
 
-int take_slot(FScriptSet& set, int stride) {
-    int index = set.Slots.Num;
-    if (set.NumFreeIndices > 0) {
-        struct FreeLink {
-            std::int32_t previous;
-            std::int32_t next;
-        };
-        index = set.FirstFreeIndex;
-        set.FirstFreeIndex = at<FreeLink>(set.Slots.Data, std::ptrdiff_t{index} * stride)->next;
-        if (--set.NumFreeIndices > 0) {
-            at<FreeLink>(set.Slots.Data, std::ptrdiff_t{set.FirstFreeIndex} * stride)->previous = -1;
-        }
-    } else {
-        set.Slots.add_uninitialized(stride);
-        append_bit(set);
-    }
-    (set.HeapBits != nullptr ? set.HeapBits : set.InlineBits)[index / 32] |= 1U << (index & 31);
-    return index;
-}
-
-void link_element(FunctionMap& map, int index) {
-    FunctionMap::Element& element = static_cast<FunctionMap::Element*>(map.Slots.Data)[index];
-    const std::uint32_t hash = hash_of(element.Key);
-    element.HashIndex = static_cast<std::int32_t>(hash & static_cast<std::uint32_t>(map.HashSize - 1));
-    element.HashNextId = std::exchange(map.bucket(hash), index);
-}
-
 } // namespace
 
 FScriptSetLayout FScriptSetLayout::of(int value_size, int value_alignment) {
@@ -77,23 +50,59 @@ void FScriptSet::clone_storage(const FScriptSet& other, const FScriptSetLayout& 
     HeapBuckets = clone_words(other.HeapBuckets, HashSize);
 }
 
-void FunctionMap::add(FName name, UFunction* function) {
-    const int index = take_slot(*this, sizeof(Element));
-    static_cast<Element*>(Slots.Data)[index] = {name, function, -1, 0};
+int FScriptSet::take_slot(const FScriptSetLayout& layout) {
+    int index = Slots.Num;
+    if (NumFreeIndices > 0) {
+        index = FirstFreeIndex;
+        FirstFreeIndex = at<FreeLink>(element(index, layout), 0)->next;
+        if (--NumFreeIndices > 0) {
+            at<FreeLink>(element(FirstFreeIndex, layout), 0)->previous = -1;
+        }
+    } else {
+        Slots.add_uninitialized(layout.SparseSize, layout.SparseAlignment);
+        append_bit(*this);
+    }
+    (HeapBits != nullptr ? HeapBits : InlineBits)[index / 32] |= 1U << (index & 31);
+    return index;
+}
+
+void FScriptSet::link(int index, std::uint32_t hash, const FScriptSetLayout& layout) {
+    bucket_index(index, layout) = static_cast<std::int32_t>(hash & static_cast<std::uint32_t>(HashSize - 1));
+    next_in_bucket(index, layout) = std::exchange(bucket(hash), index);
+}
+
+bool FScriptSet::grow_buckets() {
     const int wanted = count() < 4 ? 1 : static_cast<int>(std::bit_ceil(to_size(count() / 2 + 8)));
     if (wanted <= HashSize) {
-        link_element(*this, index);
-        return;
+        return false;
     }
     HashSize = wanted;
     const std::size_t bytes = to_size(wanted) * sizeof(std::int32_t);
     HeapBuckets = static_cast<std::int32_t*>(FMemory::Realloc(HeapBuckets, wanted > 1 ? bytes : 0));
     std::memset(&bucket(0), 0xFF, bytes);
-    for (int i = 0; i < Slots.Num; ++i) {
-        if (is_used(i)) {
-            link_element(*this, i);
-        }
+    return true;
+}
+
+void FScriptSet::remove(int index, const FScriptSetLayout& layout) {
+    std::int32_t* reference = &bucket(static_cast<std::uint32_t>(bucket_index(index, layout)));
+    while (*reference != index) {
+        reference = &next_in_bucket(*reference, layout);
     }
+    *reference = next_in_bucket(index, layout);
+    if (NumFreeIndices > 0) {
+        at<FreeLink>(element(FirstFreeIndex, layout), 0)->previous = index;
+    }
+    *at<FreeLink>(element(index, layout), 0) = {-1, NumFreeIndices > 0 ? FirstFreeIndex : -1};
+    FirstFreeIndex = index;
+    ++NumFreeIndices;
+    (HeapBits != nullptr ? HeapBits : InlineBits)[index / 32] &= ~(1U << (index & 31));
+}
+
+void FunctionMap::add(FName name, UFunction* function) {
+    const auto layout = FScriptSetLayout::of(offsetof(Element, HashNextId), alignof(Element));
+    const int index = take_slot(layout);
+    static_cast<Element*>(Slots.Data)[index] = {name, function, -1, 0};
+    link_new(index, layout, [](Bytes entry) { return hash_of(at<Element>(entry, 0)->Key); });
 }
 
 } // namespace sandbox

@@ -15,6 +15,12 @@ struct FScriptSetLayout {
     static FScriptSetLayout of(int value_size, int value_alignment);
 };
 
+// What a free slot holds.
+struct FreeLink {
+    std::int32_t previous;
+    std::int32_t next;
+};
+
 struct FScriptSet {
     FScriptArray Slots;
     std::uint32_t InlineBits[4]{};
@@ -34,6 +40,12 @@ struct FScriptSet {
     [[nodiscard]] Bytes element(int index, const FScriptSetLayout& layout) const {
         return at(Slots.Data, std::ptrdiff_t{index} * layout.SparseSize);
     }
+    [[nodiscard]] std::int32_t& next_in_bucket(int index, const FScriptSetLayout& layout) const {
+        return *at<std::int32_t>(element(index, layout), layout.HashNextIdOffset);
+    }
+    [[nodiscard]] std::int32_t& bucket_index(int index, const FScriptSetLayout& layout) const {
+        return *at<std::int32_t>(element(index, layout), layout.HashIndexOffset);
+    }
     std::int32_t& bucket(std::uint32_t hash) {
         return (HeapBuckets != nullptr ? HeapBuckets
                                        : &InlineBucket)[hash & static_cast<std::uint32_t>(HashSize - 1)];
@@ -48,7 +60,22 @@ struct FScriptSet {
         }
     }
 
-    // These two touch the storage only: constructing and destroying elements is the caller's job.
+    // Makes a slot that has been taken and filled findable.
+    template <class Hasher>
+    void link_new(int index, const FScriptSetLayout& layout, Hasher hash) {
+        const bool all = grow_buckets();
+        for (int i = all ? 0 : index; i < (all ? Slots.Num : index + 1); ++i) {
+            if (is_used(i)) {
+                link(i, hash(element(i, layout)), layout);
+            }
+        }
+    }
+
+    // These touch the storage only: constructing and destroying elements is the caller's job.
+    int take_slot(const FScriptSetLayout& layout);
+    void link(int index, std::uint32_t hash, const FScriptSetLayout& layout);
+    bool grow_buckets(); // If true, the buckets are new and every element must be linked again.
+    void remove(int index, const FScriptSetLayout& layout);
     void release();
     void clone_storage(const FScriptSet& other, const FScriptSetLayout& layout);
 };

@@ -36,8 +36,33 @@ struct FTextController {
 
 namespace {
 
+struct FFormattedTextData : FTextData {
+    FString Argument;
+    mutable FString Display;
+    mutable bool bIsBuilt;
+};
+
+const FString& formatted_string(const FTextData* base) {
+    const auto* data = static_cast<const FFormattedTextData*>(base);
+    if (!std::exchange(data->bIsBuilt, true)) {
+        constexpr std::u16string_view placeholder = u"{0}";
+        std::u16string_view rest = data->String.view();
+        for (std::size_t at = 0; (at = rest.find(placeholder)) != std::u16string_view::npos;) {
+            data->Display.append(rest.substr(0, at));
+            data->Display.append(data->Argument.view());
+            rest.remove_prefix(at + placeholder.size());
+        }
+        data->Display.append(rest);
+    }
+    return data->Display;
+}
+
 void delete_data(FTextData* data) {
-    data->~FTextData();
+    if (data->vptr[display_string_slot].string == formatted_string) {
+        static_cast<FFormattedTextData*>(data)->~FFormattedTextData();
+    } else {
+        data->~FTextData();
+    }
     FMemory::Free(data);
 }
 
@@ -64,6 +89,12 @@ constexpr auto data_vtable = [] {
         table[release_slot] = {.count = release_data};
     }
     table[display_string_slot] = {.string = display_string};
+    return table;
+}();
+
+constexpr auto formatted_vtable = [] {
+    auto table = data_vtable;
+    table[display_string_slot] = {.string = formatted_string};
     return table;
 }();
 
@@ -110,6 +141,16 @@ void release(const Text& text) {
     }
 }
 
+template <class Text>
+bool is_counted(const Text& text) {
+    if constexpr (stock::text_counts_itself) {
+        return text.TextData->RefCount > 0;
+    } else {
+        return live_block_size(text.Controller) >= sizeof(FTextController) &&
+               text.Controller->Object == text.TextData && text.Controller->SharedReferenceCount > 0;
+    }
+}
+
 const FText& empty_text() {
     static const FText* const text = new (FMemory::Malloc(sizeof(FText))) FText(FString());
     return *text;
@@ -119,10 +160,22 @@ const FText& empty_text() {
 
 FText::FText() : FText(empty_text()) {}
 
-FText::FText(const FString& source)
-    : TextData(new(FMemory::Malloc(sizeof(FTextData))) FTextData{data_vtable.slots, 1, {}, source}),
-      Controller() {
+FText::FText(FTextData* data) : TextData(data), Controller() {
     start_counting(*this);
+}
+
+FText::FText(const FString& source)
+    : FText(new(FMemory::Malloc(sizeof(FTextData))) FTextData{data_vtable.slots, 1, {}, source}) {}
+
+FText FText::format(const FString& pattern, const FString& argument) {
+    return FText(new (FMemory::Malloc(sizeof(FFormattedTextData)))
+                     FFormattedTextData{{formatted_vtable.slots, 1, {}, pattern}, argument, {}, false});
+}
+
+bool FText::is_constructed() const {
+    return live_block_size(TextData) >= sizeof(FTextData) &&
+           (TextData->vptr == data_vtable.slots || TextData->vptr == formatted_vtable.slots) &&
+           is_counted(*this);
 }
 
 FText::FText(const FText& other)

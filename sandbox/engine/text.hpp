@@ -20,7 +20,14 @@ struct FText {
     FText& operator=(const FText& other);
     ~FText();
 
+    // Its source string is the pattern. Each `{0}` is replaced when the text is first displayed.
+    static FText format(const FString& pattern, const FString& argument);
+
     [[nodiscard]] const FString& string() const;
+    [[nodiscard]] bool is_constructed() const; // Safe on any bytes.
+
+private:
+    explicit FText(FTextData* data);
 };
 static_assert(sizeof(FText) == stock::size::text);
 

@@ -195,7 +195,7 @@ struct StructValue {
         std::uint32_t hash = member == nullptr ? PlainValue::hash(self, value) : 0;
         for (; member != nullptr; member = member->PropertyLinkNext) {
             if (member->has(CPF_HasGetValueTypeHash)) {
-                hash = hash * 31 + member->vptr[value_hash_slot].hash(member, member->in(value));
+                hash = hash * 31 + member->hash(member->in(value));
             }
         }
         return hash;
@@ -380,6 +380,19 @@ constexpr auto vtable = [] {
 }();
 
 } // namespace
+
+Bytes find_element(const FProperty* container, void* value, const void* key) {
+    FScriptSet& set = *static_cast<FScriptSet*>(value);
+    const FScriptSetLayout& layout = *set_layout_of(container);
+    Property key_property = *inner_properties(container).begin();
+    for (int i = set.HashSize != 0 ? set.bucket(key_property->hash(key)) : -1; i != -1;
+         i = set.next_in_bucket(i, layout)) {
+        if (key_property->identical(set.element(i, layout), key)) {
+            return set.element(i, layout);
+        }
+    }
+    return nullptr;
+}
 
 const PropertySlot* property_vtable(Kind kind) {
     switch (kind) {

@@ -75,13 +75,6 @@ constexpr auto game_engine_vtable = [] {
     return table;
 }();
 
-UObject* new_package(std::string_view path) {
-    UObject* existing = find_by_path(path);
-    return existing != nullptr ? existing
-                               : new_object(require<UClass>("/Script/CoreUObject.Package"), nullptr,
-                                            make_name(path), RF_Public);
-}
-
 } // namespace
 
 void construct_actor(const FObjectInitializer& initializer) {
@@ -110,8 +103,8 @@ void set_actor_defaults() {
 }
 
 void create_world() {
-    set_rooted(new_package("/Engine/Transient"), true);
-    GWorld = new_object(require<UClass>("/Script/Engine.World"), new_package("/Game/Sandbox/Map"),
+    set_rooted(find_or_add_package("/Engine/Transient"), true);
+    GWorld = new_object(require<UClass>("/Script/Engine.World"), find_or_add_package("/Game/Sandbox/Map"),
                         make_name("Map"), RF_Public | RF_Standalone);
     level = new_object(require<UClass>("/Script/Engine.Level"), GWorld, make_name("PersistentLevel"));
     set_rooted(GWorld, true);

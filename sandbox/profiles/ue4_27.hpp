@@ -21,6 +21,7 @@ constexpr bool text_counts_itself = false;
 constexpr bool garbage_is_mirrored = false;
 constexpr bool has_object_ptr = false;
 constexpr bool exports_functions = false; // Most engine functions have FUNC_RequiredAPI.
+constexpr bool has_optional_and_byte_strings = false;
 constexpr int garbage_bit = 29;
 constexpr int soft_path_names = 1;
 constexpr bool soft_path_is_utf8 = false;

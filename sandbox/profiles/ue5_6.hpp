@@ -21,6 +21,7 @@ constexpr bool text_counts_itself = true;
 constexpr bool garbage_is_mirrored = true;
 constexpr bool has_object_ptr = true;
 constexpr bool exports_functions = true; // Most engine functions have FUNC_RequiredAPI.
+constexpr bool has_optional_and_byte_strings = true;
 constexpr int garbage_bit = 21;
 constexpr int soft_path_names = 2;
 constexpr bool soft_path_is_utf8 = true;

@@ -38,9 +38,11 @@ PropertySpec parse_type(std::string_view type, std::string_view name) {
         [[fallthrough]];
     case Kind::Array:
     case Kind::Set:
+    case Kind::Optional:
         property.inner.push_back(parse_type(arguments, name));
         break;
     case Kind::Class:
+    case Kind::SoftClass:
         property.target.path = "Class";
         property.meta_class.path = arguments;
         break;
@@ -91,7 +93,8 @@ Entry& Declarer::add(EntryType type, const Entry* outer, std::string_view name) 
 
 const Entry& Declarer::type_named(std::string_view name) const {
     for (const Entry& entry : schema_.entries) {
-        if (entry.type != EntryType::Function && entry.name() == name) {
+        if ((entry.type != EntryType::Function || (entry.flags & FUNC_Delegate) != 0) &&
+            entry.name() == name) {
             return entry;
         }
     }
@@ -164,7 +167,7 @@ Entry& Declarer::function(std::string_view name, std::uint32_t flags, std::strin
     if (!signature.empty()) {
         entry.properties.emplace_back(parse_type(signature, "ReturnValue")).flags =
             CPF_OutParm | CPF_ReturnParm;
-        if (exec == nullptr) {
+        if ((entry.flags & FUNC_Native) == 0) {
             entry.flags |= FUNC_HasOutParms; // Bytecode reaches its result through an out record.
         }
     }
@@ -172,6 +175,14 @@ Entry& Declarer::function(std::string_view name, std::uint32_t flags, std::strin
         parameter.flags |= CPF_Parm | access_flag(entry);
     }
     return entry;
+}
+
+void Declarer::delegate_signature(std::string_view name, std::uint32_t flags, std::string_view signature) {
+    Entry* latest_type = type_;
+    type_ = package_;
+    function(name, flags | FUNC_Public | FUNC_Delegate, signature).meta_class.path =
+        "/Script/CoreUObject.DelegateFunction";
+    type_ = latest_type;
 }
 
 void Declarer::locals(Entry& function, std::string_view declarations) {

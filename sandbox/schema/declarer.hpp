@@ -29,6 +29,7 @@ public:
     // A function with an exec function is native. HasOutParms follows from the signature.
     Entry& function(std::string_view name, std::uint32_t flags, std::string_view signature,
                     Code exec = nullptr);
+    void delegate_signature(std::string_view name, std::uint32_t flags, std::string_view signature);
     void locals(Entry& function, std::string_view declarations);
 
     // Replaces short type names with paths, so that types may be used before they are declared.

@@ -20,8 +20,10 @@ enum EFunctionFlags : std::uint32_t {
     FUNC_Event = 0x800,
     FUNC_Static = 0x2000,
     FUNC_UbergraphFunction = 0x8000,
+    FUNC_MulticastDelegate = 0x10000,
     FUNC_Public = 0x20000,
     FUNC_Protected = 0x80000,
+    FUNC_Delegate = 0x100000,
     FUNC_NetServer = 0x200000,
     FUNC_HasOutParms = 0x400000,
     FUNC_HasDefaults = 0x800000,
@@ -46,6 +48,7 @@ enum EPropertyFlags : std::uint64_t {
     CPF_DuplicateTransient = 0x200000,
     CPF_SaveGame = 0x1000000,
     CPF_ReferenceParm = 0x8000000,
+    CPF_BlueprintAssignable = 0x10000000,
     CPF_IsPlainOldData = 0x40000000,
     CPF_RepNotify = bit(32),
     CPF_Interp = bit(33),
@@ -84,6 +87,7 @@ enum EClassFlags : std::uint32_t {
 
 enum EStructFlags : std::uint32_t {
     STRUCT_Native = 0x1,
+    STRUCT_CopyNative = 0x1000,
     STRUCT_IsPlainOldData = 0x2000,
     STRUCT_NoDestructor = 0x4000,
     STRUCT_ZeroConstructor = 0x8000,

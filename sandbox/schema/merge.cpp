@@ -54,6 +54,11 @@ void replace(Entry& ours, Entry theirs) {
             theirs.code = ours.code;
         } else if (ours.pinned) {
             reject(theirs, "the drones and test classes need this function to have its stock signature");
+        } else if (ours.essential) {
+            std::fprintf(stderr,
+                         "warning: %s has an unusual signature in this dump, so the stock one is used\n",
+                         ours.path.c_str());
+            return;
         } else if (ours.code != nullptr) {
             std::fprintf(stderr, "warning: %s has an unusual signature in this dump, so it gets no body\n",
                          ours.path.c_str());

@@ -82,9 +82,10 @@ struct Entry {
     std::vector<Enumerator> enumerators;
 
     // Known for built-in entries only. A dump's entry of the same path takes them over.
-    Code code = nullptr; // A native's exec function, or a class's constructor.
-    int native_size = 0; // The bytes of an instance that the engine's own C++ members take.
-    bool pinned = false; // Compiled code relies on this exact layout or signature.
+    Code code = nullptr;    // A native's exec function, or a class's constructor.
+    int native_size = 0;    // The bytes of an instance that the engine's own C++ members take.
+    bool pinned = false;    // Compiled code relies on this exact layout or signature.
+    bool essential = false; // A function that stays as it is where a dump gives it another signature.
     bool hashable = false;
 
     int assumed_super_size = 0; // Members move up when the super turns out larger than this.

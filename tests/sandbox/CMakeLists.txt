@@ -1,7 +1,7 @@
 # The tests see the sandbox only as bytes and addresses, so one compilation serves every profile.
 find_package(ZLIB REQUIRED)
 
-add_library(sandbox_test_objects OBJECT content_test.cpp dump_test.cpp engine_test.cpp view.cpp)
+add_library(sandbox_test_objects OBJECT content_test.cpp dump_test.cpp engine_test.cpp oracle_test.cpp view.cpp)
 target_include_directories(sandbox_test_objects PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/../../sandbox/include")
 target_compile_definitions(sandbox_test_objects PRIVATE TOY_DUMP="${CMAKE_CURRENT_SOURCE_DIR}/toy.jmap")
 target_link_libraries(sandbox_test_objects PUBLIC GTest::gtest ZLIB::ZLIB)

@@ -271,7 +271,7 @@ int run_on_corpus(const char* dump) {
         return fail ? 1 : skipped;
     }
     sandbox::start({.dump = dump});
-    return run_suites("Engine*:Content*:Corpus.*");
+    return run_suites("Engine*:Content*:Oracle*:Corpus.*");
 }
 
 } // namespace
@@ -282,7 +282,7 @@ int main(int count, char** words) {
     const std::string_view world = count > 1 ? words[1] : "";
     if (world == "built-in") {
         sandbox::start({});
-        return view::run_suites("Engine*:Content*");
+        return view::run_suites("Engine*:Content*:Oracle*");
     }
     if (world == "toy-dump") {
         return view::start_with_toy_dump() ? view::run_suites("ToyDump.*") : 1;
