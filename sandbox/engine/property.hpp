@@ -27,7 +27,7 @@ struct FlaggedFieldVariant {
 
 using FFieldVariant = std::conditional_t<stock::tagged_field_owner, TaggedFieldVariant, FlaggedFieldVariant>;
 
-struct FFieldClass {
+struct FFieldClass { // NOLINT(clang-analyzer-optin.performance.Padding): the engine's order
     FName Name;
     std::uint64_t Id;
     std::uint64_t CastFlags;

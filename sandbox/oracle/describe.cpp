@@ -272,9 +272,11 @@ private:
                "the struct was never constructed, or has been destroyed");
         std::vector<Property> members;
         for (Property member = type->PropertyLink; member != nullptr; member = member->PropertyLinkNext) {
-            members.push_back(member);
+            // After those at the same offset, so that bit-fields keep their order.
+            members.insert(
+                std::ranges::upper_bound(members, member->Offset_Internal, {}, &FProperty::Offset_Internal),
+                member);
         }
-        std::ranges::stable_sort(members, {}, &FProperty::Offset_Internal);
         out_ += "struct{";
         for (Property member : members) {
             separate();

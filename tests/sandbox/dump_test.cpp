@@ -195,6 +195,17 @@ TEST(Command, NamesTheEntryThatIsInconsistent) {
     expect_edit_rejected("/Script/Toy.Shade", "/Script/Toy.LAMP", "/Script/Toy.LAMP: the path occurs twice");
 }
 
+TEST(Command, KeepsAConversionThatADumpChanges) {
+    const TemporaryFile file(replaced(toy_dump(), R"("objects": {)", R"("objects": {
+        "/Script/Engine.KismetTextLibrary:Conv_StringToText": {
+            "type": "Function", "outer": "/Script/Engine.KismetTextLibrary",
+            "class": "/Script/CoreUObject.Function", "super_struct": null, "properties_size": 0,
+            "min_alignment": 1, "function_flags": "FUNC_Native | FUNC_Static", "properties": []},)"));
+    EXPECT_EQ(run({"--dump", file.path}),
+              "0: warning: /Script/Engine.KismetTextLibrary:Conv_StringToText has an unusual signature in "
+              "this dump, so the stock one is used\n");
+}
+
 TEST(ToyDump, KeepsItsOffsetsAndItsUnknownPropertyType) {
     void* lamp = new_object("/Script/Toy.Lamp");
     EXPECT_EQ(member(lamp, "Level"), at(lamp, 44));
