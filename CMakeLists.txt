@@ -27,6 +27,7 @@ if(UTHUNK_CCACHE AND PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(cmake/Dependencies.cmake)
+include(cmake/EmbedLua.cmake)
 include(cmake/Layers.cmake)
 
 add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${UTHUNK_WERROR}>:-Werror>)

@@ -66,7 +66,7 @@ void compile_thunk(benchmark::State& timer) {
     const auto function = plan::function_of(engine::find_function("KismetStringLibrary.Split"));
     jit::CallRecord record{};
     while (timer.KeepRunning()) {
-        const jit::Code code(jit::assemble_call(state->world, *function, record, false));
+        const jit::Code code(jit::assemble_call(state->world, *function, record, jit::Purpose::run));
         benchmark::DoNotOptimize(code);
     }
 }

@@ -12,7 +12,7 @@ using plan::Kind;
 namespace tag = lua_layout::tag;
 
 constexpr std::size_t slots_given_by_lua = 20;
-constexpr std::size_t slots_for_helpers = 4;
+constexpr std::size_t slots_for_helpers = 6;
 constexpr int self_slot = 1;
 
 struct Output {
@@ -22,9 +22,10 @@ struct Output {
 
 class CallThunk {
 public:
-    CallThunk(const LuaWorld& world, const plan::Function& function, CallRecord& record, bool annotate)
-        : a(world.abi, annotate), values_(a, world), layout_(*world.layout), helpers_(*world.helpers),
-          function_(function), record_(record) {
+    CallThunk(const LuaWorld& world, const plan::Function& function, CallRecord& record, Purpose purpose)
+        : a(world.abi, purpose == Purpose::list), verifies_(purpose == Purpose::verify), world_(world),
+          values_(a, world), layout_(*world.layout), helpers_(*world.helpers), function_(function),
+          record_(record) {
         last_slot_ = self_slot + static_cast<int>(function.params.size());
         if (function.result) {
             outputs_.push_back({&*function.result, last_slot_ + 1});
@@ -41,10 +42,22 @@ public:
         a.begin_function();
         a.enter({rbx});
         a.mov(rbx, a.argument(0));
+        if (verifies_) {
+            a.mov(verification_, a.argument(1));
+        }
         pad_arguments();
         guard_function_and_self();
         read_arguments();
-        function_.route == plan::Route::exec ? enter_exec() : enter_process_event();
+        interpret_other_arguments();
+        if (verifies_) {
+            register_cleanup();
+            a.call_function(Symbol(helpers_.verify_arguments, "compare, and run the function"),
+                            {rbx, verification_, Argument::address_of(block_)});
+        } else if (function_.route == plan::Route::exec) {
+            enter_exec();
+        } else {
+            enter_process_event();
+        }
         return_results();
         a.note("rare cases");
         a.flush_cold();
@@ -93,8 +106,54 @@ private:
         a.note("the function is still loaded");
         guard_exists(a, layout_, function_.handle, rax, exit_);
         a.note("self: a live {}", function_.owner.name);
-        values_.guard_object(slot_at(r10, self_slot), function_.owner, exit_);
+        const bool by_interface = function_.owner.is_interface;
+        values_.guard_object(slot_at(r10, self_slot), by_interface ? plan::ClassTest() : function_.owner,
+                             exit_);
         a.mov(self_, rcx);
+        if (by_interface) {
+            a.call_function(Symbol(helpers_.can_run_on, "find the interface"),
+                            {Symbol(&function_, "the plan"), self_});
+            a.test(al, al);
+            a.jz(exit_);
+            slots_loaded_ = false;
+        }
+        if (function_.route == plan::Route::exec) {
+            a.note("no outer call has the ready FFrame");
+            a.load(rax, Symbol(&record_, "the frame and the counters"));
+            a.cmp(at(rax, layout_.frame.object), 0);
+            a.jne(exit_);
+        }
+    }
+
+    void call_on_value(const Symbol& helper, const plan::Field& field) {
+        a.call_function(
+            helper, {Symbol(&field.type, field.type.name.c_str()), Argument::address_of(value_of(field))});
+    }
+
+    void read_argument(const plan::Param& param) {
+        a.note("{} {}: argument {} to +{}", param.type.name, param.name, slot_of(param) - self_slot,
+               param.offset);
+        if (!std::exchange(slots_loaded_, is_scalar(param.type))) {
+            load_slots();
+        }
+        const Mem slot = slot_at(r10, slot_of(param));
+        const Label done = a.newLabel();
+        // nil is the zero value, which the block already holds.
+        const Label refused = a.cold([this, slot, done] {
+            load_slots();
+            a.cmp(tag_of(slot), tag::nil);
+            a.je(done);
+            a.jmp(exit_with_block_);
+        });
+        if (param.type.kind == Kind::boolean && fills_table(param)) {
+            a.cmp(tag_of(slot), tag::table);
+            a.je(exit_with_block_);
+        } else if (param.type.kind >= Kind::structure && !param.type.plain) {
+            a.load(rax, Symbol(&world_.container_budget, "what its arrays may take"));
+            a.mov(at(rax, 0), max_container_bytes);
+        }
+        values_.read(param.type, slot, value_of(param), refused);
+        a.bind(done);
     }
 
     void read_arguments() {
@@ -102,34 +161,38 @@ private:
             a.note("clear the {}-byte parameter block", function_.params_size);
             a.zero_bytes(block_, function_.params_size);
         }
-        bool slots_loaded = true;
-        for (const plan::Param& param : function_.params) {
-            a.note("{} {}: argument {} to +{}", param.type.name, param.name, slot_of(param) - self_slot,
-                   param.offset);
-            if (!slots_loaded) {
-                load_slots();
+        plan::for_each_param(function_, [&](const plan::Field& field) {
+            if (plan::needs_construction(field.type)) {
+                a.note("{} {}: construct it", field.type.name, field.name);
+                call_on_value(Symbol(helpers_.initialize, "the property's constructor"), field);
+                slots_loaded_ = false;
             }
-            const Mem slot = slot_at(r10, slot_of(param));
-            const Label done = a.newLabel();
-            // nil is the zero value, which the block already holds.
-            const Label refused = a.cold([this, slot, done] {
-                load_slots();
-                a.cmp(tag_of(slot), tag::nil);
-                a.je(done);
-                a.jmp(exit_with_block_);
-            });
-            values_.read(param.type, slot, value_of(param), refused);
-            a.bind(done);
-            slots_loaded = is_scalar(param.type);
+        });
+        for (const plan::Param& param : function_.params) {
+            if (is_compiled(param.type)) {
+                read_argument(param);
+            }
+        }
+    }
+
+    // These come after every guard, so the first that fails is the first argument that is wrong.
+    void interpret_other_arguments() {
+        for (const plan::Param& param : function_.params) {
+            if (!is_compiled(param.type)) {
+                register_cleanup();
+                const int number = slot_of(param) - self_slot;
+                a.note("{} {}: argument {} to +{}", param.type.name, param.name, number, param.offset);
+                a.call_function(
+                    Symbol(helpers_.store_argument, "the interpreter"),
+                    {rbx, Symbol(&function_, "the plan"), number - 1, Argument::address_of(block_)});
+            }
         }
     }
 
     void enter_exec() {
         const engine::Layout::Frame& frame = layout_.frame;
-        a.note("take the ready FFrame, unless an outer call has it");
+        a.note("fill in the FFrame");
         a.load(r10, Symbol(&record_, "the frame and the counters"));
-        a.cmp(at(r10, frame.object), 0);
-        a.jne(exit_with_block_);
         a.inc(at(r10, offsetof(CallRecord, calls)));
         a.store(at(r10, frame.object), self_);
         a.store(at(r10, frame.locals), Argument::address_of(block_));
@@ -165,7 +228,10 @@ private:
     }
 
     void register_cleanup() {
-        a.note("have an out-of-memory error free the block");
+        if (!function_.owns_memory || std::exchange(has_cleanup_, true)) {
+            return;
+        }
+        a.note("have a Lua error free the block");
         a.store(at(cleanup_, offsetof(uthunk_cleanup, outer)), at(rbx, lua_layout::state_cleanups));
         a.store(at(cleanup_, offsetof(uthunk_cleanup, catcher)), at(rbx, lua_layout::state_catcher));
         a.store(at(cleanup_, offsetof(uthunk_cleanup, release)),
@@ -186,8 +252,7 @@ private:
         if (field.type.kind == Kind::structure) {
             const Label not_filled = a.newLabel();
             load_slots();
-            values_.push_filled(*field.type.structure, value_of(field), slot_at(r10, output.slot),
-                                not_filled);
+            values_.push_filled(field.type, value_of(field), slot_at(r10, output.slot), not_filled);
             a.jmp(done);
             a.bind(not_filled);
         }
@@ -198,39 +263,41 @@ private:
             values_.push_constant({}, "nil");
             a.jmp(done);
         }));
-        values_.push(field.type, value_of(field));
+        if (is_compiled(field.type)) {
+            values_.push(field.type, value_of(field));
+        } else {
+            a.call_function(
+                Symbol(helpers_.push_copy, "the interpreter"),
+                {rbx, Symbol(&field.type, field.type.name.c_str()), Argument::address_of(value_of(field))});
+        }
         a.bind(done);
     }
 
-    void destroy_strings() {
-        const auto destroy = [&](const plan::Field& field) {
-            if (!field.type.plain) {
-                a.note("free {}", field.name);
-                a.call_function(Symbol(helpers_.clear_string, "GMalloc's Free"),
-                                {Argument::address_of(value_of(field))});
-            }
-        };
-        for (const plan::Param& param : function_.params) {
-            destroy(param);
+    void destroy(const plan::Field& field) {
+        if (field.type.plain) {
+            return;
         }
-        if (function_.result) {
-            destroy(*function_.result);
+        a.note("{} {}: free it", field.type.name, field.name);
+        if (field.type.kind == Kind::string) {
+            a.call_function(Symbol(helpers_.free_array, "GMalloc's Free"),
+                            {Argument::address_of(value_of(field))});
+        } else {
+            call_on_value(Symbol(helpers_.destroy, "the property's destructor"), field);
         }
     }
 
     void return_results() {
-        const bool needs_cleanup = function_.owns_memory && !outputs_.empty();
-        if (needs_cleanup) {
+        if (!outputs_.empty()) {
             register_cleanup();
         }
         int count = 0;
         for (const Output& output : outputs_) {
             push_output(output, count++);
         }
-        if (needs_cleanup) {
+        if (has_cleanup_) {
             a.store(at(rbx, lua_layout::state_cleanups), at(cleanup_, offsetof(uthunk_cleanup, outer)));
         }
-        destroy_strings();
+        plan::for_each_param(function_, [&](const plan::Field& field) { destroy(field); });
         a.note("return {} to Lua", count == 1 ? "1 value" : fmt::format("{} values", count));
         a.mov(eax, count);
         a.leave_and_return();
@@ -246,11 +313,18 @@ private:
         a.bind(exit_);
         a.load(r10, Symbol(&record_, "the counters"));
         a.inc(at(r10, offsetof(CallRecord, guard_exits)));
+        if (verifies_) {
+            a.mov(eax, -1);
+            a.leave_and_return();
+            return;
+        }
         a.mov(a.argument(0), rbx);
         a.leave_and_jump_to_function(Symbol(helpers_.interpret_call, "the interpreter"));
     }
 
     Emitter a;
+    bool verifies_;
+    const LuaWorld& world_;
     LuaValues values_;
     const engine::Layout& layout_;
     const LuaHelpers& helpers_;
@@ -258,8 +332,11 @@ private:
     CallRecord& record_;
     std::vector<Output> outputs_;
     int last_slot_ = 0;
+    bool slots_loaded_ = true;
+    bool has_cleanup_ = false;
 
     Mem self_ = a.reserve(8);
+    Mem verification_ = a.reserve(verifies_ ? 8 : 0);
     Mem block_ = a.reserve(function_.params_size);
     Mem records_ = a.reserve(function_.reference_count != 0 ? out_records_size(function_) : 0);
     Mem cleanup_ = a.reserve(function_.owns_memory ? sizeof(uthunk_cleanup) : 0);
@@ -274,8 +351,8 @@ const char* thunk_obstacle(const plan::Function& function) {
 }
 
 Assembly assemble_call(const LuaWorld& world, const plan::Function& function, CallRecord& record,
-                       bool annotate) {
-    return CallThunk(world, function, record, annotate).assemble();
+                       Purpose purpose) {
+    return CallThunk(world, function, record, purpose).assemble();
 }
 
 } // namespace uthunk::jit

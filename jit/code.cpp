@@ -53,6 +53,8 @@ private:
     std::map<const std::byte*, std::size_t> free_;
 };
 
+void (*code_filter)(std::vector<std::byte>&) = nullptr;
+
 Arena& arena() {
     static auto& instance = *new Arena;
     return instance;
@@ -68,7 +70,10 @@ void report_no_code_memory() {
 
 } // namespace
 
-Code::Code(const Assembly& assembly) {
+Code::Code(Assembly assembly) {
+    if (code_filter != nullptr) {
+        code_filter(assembly.bytes);
+    }
     const std::size_t size = (assembly.bytes.size() + granule - 1) / granule * granule;
     const std::byte* address = arena().take(size);
     if (address == nullptr || !os::write_code(address, assembly.bytes)) {
@@ -100,6 +105,10 @@ void Code::swap(Code& other) noexcept {
     std::swap(address_, other.address_);
     std::swap(size_, other.size_);
     unwind_data_.swap(other.unwind_data_);
+}
+
+void set_code_filter(void (*filter)(std::vector<std::byte>&)) {
+    code_filter = filter;
 }
 
 std::size_t code_bytes_in_use() {

@@ -21,7 +21,7 @@ class Code {
 public:
     Code() = default;
     // Stays empty, and logs it the first time, where the system gives no executable memory.
-    explicit Code(const Assembly& assembly);
+    explicit Code(Assembly assembly);
     Code(Code&& other) noexcept { swap(other); }
     Code& operator=(Code&& other) noexcept {
         swap(other);
@@ -45,6 +45,9 @@ private:
 };
 
 std::size_t code_bytes_in_use();
+
+// Has `filter` see, and change, all code before it is installed. Tests plant wrong thunks with it.
+void set_code_filter(void (*filter)(std::vector<std::byte>& code));
 
 // Zydis's disassembly, with the notes.
 std::string listing(const Assembly& assembly);

@@ -68,9 +68,11 @@ struct LuaCallback {
     ViewRef* proxy = nullptr; // the `args` of the outermost call
     // Deals with an error or with results that mean something, and pops them and the error handler.
     void (*finish)(Listener*, HookCall*, int status) = nullptr;
+    // Compares the arguments on Lua's stack with the interpreter's.
+    void (*verify)(Listener*, HookCall*) = nullptr;
 };
 
-// The part of a listener that changes while its thunk runs.
+// What changes while a listener runs. The listeners of one hook, on a function and its overrides, share it.
 struct ListenerProgress {
     std::uint64_t calls = 0;
     std::uint32_t countdown = 1; // to the next call that `every` lets through
@@ -80,7 +82,7 @@ struct ListenerProgress {
 struct Listener {
     Phase phase = Phase::pre;
     Filter filter;
-    ListenerProgress progress;
+    ListenerProgress* progress = nullptr;
     void (*run)(Listener*, HookCall*) = nullptr; // never throws
     LuaCallback lua;                             // unset for C++
 };
@@ -116,10 +118,12 @@ struct HookPlan {
     std::vector<Listener*> listeners;
     engine::Exec original = nullptr;
     std::uint32_t* active = nullptr; // counts the calls that are on the stack
+    bool verifies = false;
 
     const engine::Layout* layout = nullptr;
     const engine::Exec* natives = nullptr;
     const void* frame_vtable = nullptr;
+    void (*initialize_params)(const plan::Function&, std::byte* block) = nullptr;
     void (*initialize_locals)(const plan::Function&, std::byte* block) = nullptr;
     void (*destroy_params)(const plan::Function&, std::byte* block) = nullptr;
     void (*destroy_locals)(const plan::Function&, std::byte* block) = nullptr;

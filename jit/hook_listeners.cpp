@@ -39,7 +39,7 @@ void emit_filter(Emitter& a, const engine::Layout& layout, Listener& listener, L
     }
     if (filter.every != 1) {
         a.note("only one call in {}", filter.every);
-        a.load(rax, Symbol(&listener.progress.countdown, "the countdown"));
+        a.load(rax, Symbol(&listener.progress->countdown, "the countdown"));
         a.dec(at(rax, 0, 4));
         a.jnz(unwanted);
         a.mov(at(rax, 0, 4), filter.every);
@@ -54,7 +54,7 @@ public:
         : a(emitter), listener_(listener), world_(*listener.lua.world), values_(emitter, world_), call_(call),
           operands_(operands_of(function, listener)), has_proxy_(listener.phase != Phase::watch) {}
 
-    void emit(Label through_run) {
+    void emit(bool verifies, Label through_run) {
         const int arguments = 1 + (has_proxy_ ? 1 : 0) + static_cast<int>(operands_.size());
         a.load(rbx, Symbol(world_.main_thread, "the mod's lua_State"));
         a.mov(r11, at(rbx, lua_layout::state_top));
@@ -64,6 +64,10 @@ public:
         a.ja(through_run);
         write_arguments(through_run);
         a.mov(at(rbx, lua_layout::state_top), r9);
+        if (verifies) {
+            a.call_function(Symbol(listener_.lua.verify, "compare with the interpreter"),
+                            {Symbol(&listener_, "the listener"), Argument::address_of(call_)});
+        }
 
         a.note("run it, protected");
         const int results = result_count(listener_.phase);
@@ -165,9 +169,10 @@ void emit_filters(Emitter& a, const HookPlan& hook) {
     }
 }
 
-void emit_listener(Emitter& a, const plan::Function& function, Listener& listener, const Mem& call) {
+void emit_listener(Emitter& a, const HookPlan& hook, Listener& listener, const Mem& call) {
+    const plan::Function& function = *hook.function;
     const Label done = a.newLabel();
-    a.load(rax, Symbol(&listener.progress, "the listener's counters"));
+    a.load(rax, Symbol(listener.progress, "the listener's counters"));
     a.cmp(at(rax, offsetof(ListenerProgress, removed), 1), 0);
     a.jne(done);
     a.inc(at(rax, offsetof(ListenerProgress, calls)));
@@ -177,7 +182,7 @@ void emit_listener(Emitter& a, const plan::Function& function, Listener& listene
             {Symbol(&listener, "the listener"), Argument::address_of(call)});
     };
     if (calls_lua_inline(function, listener)) {
-        InlineLuaCall(a, function, listener, call).emit(a.cold([&a, run, done] {
+        InlineLuaCall(a, function, listener, call).emit(hook.verifies, a.cold([&a, run, done] {
             run();
             a.jmp(done);
         }));

@@ -10,6 +10,6 @@ namespace uthunk::jit {
 void emit_filters(Emitter& a, const HookPlan& hook);
 
 // Runs one listener, unless it has been removed. `call` is the HookCall. Destroys rbx and rbp too.
-void emit_listener(Emitter& a, const plan::Function& function, Listener& listener, const Mem& call);
+void emit_listener(Emitter& a, const HookPlan& hook, Listener& listener, const Mem& call);
 
 } // namespace uthunk::jit

@@ -176,6 +176,9 @@ private:
         a.note("called from bytecode: the arguments are expressions in the caller's frame");
         a.zero_bytes(block_, function_.frame_size);
         a.store(at(call_, offsetof(HookCall, params)), Argument::address_of(block_));
+        if (function_.needs_construction) {
+            call_on_block(Symbol(hook_.initialize_params, "construct the parameters"));
+        }
         for (const plan::Param& param : function_.params) {
             step_argument(param);
         }
@@ -254,7 +257,7 @@ private:
                 a.test(r13d, bit);
                 a.jz(unwanted);
             }
-            emit_listener(a, function_, *listener, call_);
+            emit_listener(a, hook_, *listener, call_);
             a.bind(unwanted);
         }
     }

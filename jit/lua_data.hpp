@@ -54,16 +54,24 @@ struct Place {
     }
 };
 
-// Converts between one struct type and Lua tables.
+// Converts between Lua tables and one struct type, or the arrays of one element type.
 struct TableCodec {
+    // Returns false, with `data` valid but half written, for anything that needs a coercion or an error.
+    bool (*read)(lua_State*, const void* table, std::byte* data, const plan::Type*) = nullptr;
+    void (*push)(lua_State*, const std::byte* data, const plan::Type*) = nullptr;
+};
+
+struct StructCodec : TableCodec {
     const plan::Struct* type = nullptr;
-    const void* metatable = nullptr;     // of its tables that carry no hidden bytes
+    const void* metatable = nullptr;     // of its tables that carry nothing hidden
     std::vector<lua_layout::Value> keys; // one for each field
     AddressTable field_numbers; // from a key, in any spelling seen so far, to its field's index plus one
+};
 
-    // Returns false, with `data` valid but half written, for anything that needs a coercion or an error.
-    bool (*read)(lua_State*, const void* table, std::byte* data) = nullptr;
-    void (*push)(lua_State*, const std::byte* data) = nullptr;
+// The elements of an array, as a helper hands them to its codec.
+struct ElementRange {
+    std::byte* first;
+    std::byte* end;
 };
 
 // One function as one Lua state calls it.
@@ -74,7 +82,13 @@ struct CallRecord {
     std::uint64_t guard_exits;
 };
 
-// What thunks ask of the Lua layer. Those that take no lua_State, and restore_hidden, never raise.
+// The routines of one kind of string, which thunks call directly.
+struct TextRoutines {
+    void (*push)(lua_State*, const std::byte* value);
+    bool (*store)(const void* slot, std::byte* value);
+};
+
+// What thunks ask of the Lua layer. Those that a reader calls never raise, and run no Lua.
 struct LuaHelpers {
     LuaFunction interpret_call;
     LuaFunction index_object;
@@ -83,25 +97,46 @@ struct LuaHelpers {
     LuaFunction assign_view;
     LuaFunction trace_error;
     void (*reserve_stack)(lua_State*, int slots);
+    bool (*can_run_on)(const plan::Function&, void* object);
+
+    // The interpreter's steps for one parameter.
+    void (*store_argument)(lua_State*, const plan::Function*, std::size_t index, std::byte* block);
+    void (*push_copy)(lua_State*, const plan::Type*, const std::byte* value);
 
     void (*push_object)(lua_State*, void* object);
     void (*push_name)(lua_State*, const std::byte* name);
-    void (*push_string)(lua_State*, const std::byte* string);
-    bool (*store_string)(const void* slot, std::byte* string);
-    void (*clear_string)(void* string);
+    void (*push_weak)(lua_State*, const std::byte* weak);
+    void (*store_weak)(void* object, std::byte* weak);
+    TextRoutines string;
+    TextRoutines byte_string;
+    TextRoutines text;
 
-    void (*new_table)(lua_State*, const TableCodec*, const std::byte* data);
+    void (*new_table)(lua_State*, const StructCodec*, const std::byte* data, const plan::Type*);
     void (*raw_set)(lua_State*, int table);
-    void (*restore_hidden)(lua_State*, const TableCodec*, const void* table, std::byte* data);
+    void (*restore_hidden)(lua_State*, const void* table, std::byte* data, const plan::Type*);
     // For structs that are more than bytes.
-    bool (*copy_from_view)(const ViewRef*, std::byte* data);
-    void (*copy_to_view)(const ViewRef*, const std::byte* data);
+    bool (*copy_from_view)(const ViewRef*, std::byte* data, const plan::Type*);
+    void (*copy_to_view)(lua_State*, const ViewRef*, const std::byte* data, const plan::Type*);
 
+    void (*new_sequence)(lua_State*, const std::byte* array, const plan::Type*, ElementRange*);
+    void (*raw_set_at)(lua_State*, int table, long long index);
+    // Gives the array the table's length.
+    bool (*size_array)(lua_State*, const void* table, std::byte* array, const plan::Type*, ElementRange*);
+    // Copies an entry that is not in the table's array part into `slot`.
+    void (*fetch_entry)(lua_State*, const void* table, long long index, lua_layout::Value* slot);
+
+    void (*initialize)(const plan::Type&, std::byte* value);
+    void (*destroy)(const plan::Type&, std::byte* value);
+    void (*free_array)(void* array);
     void (*destroy_params)(const void* plan, void* block);
+    // Stands in for the engine in a thunk that is being verified.
+    void (*verify_arguments)(lua_State*, void* verification, std::byte* block);
     int (*protected_call)(lua_State*, int arguments, int results, int handler, std::intptr_t,
                           int (*)(lua_State*, int, std::intptr_t));
-    const TableCodec* (*codec_of)(lua_State*, const plan::Struct*); // one that is already made
+    const TableCodec* (*codec_of)(lua_State*, const plan::Type&); // one that is already made
 };
+
+inline constexpr std::int32_t max_container_bytes = 256 << 20;
 
 // One Lua state, as thunks see it.
 struct LuaWorld {
@@ -117,6 +152,9 @@ struct LuaWorld {
         ObjectRef** references = nullptr;
         std::uint32_t count = 0;
     } objects;
+
+    // What the containers of the value being converted may still take, in bytes.
+    std::int64_t container_budget = 0;
 
     // Both hold an FName as the complement of its bits, which is never zero.
     AddressTable names_by_string;

@@ -5,6 +5,7 @@
 #include <lua.hpp>
 
 extern "C" {
+#include <lgc.h>
 #include <lstate.h>
 }
 
@@ -104,9 +105,19 @@ bool table_holds(lua_State* state) {
     return empty == 3 && found == 1;
 }
 
+bool sequence_holds(lua_State* state) {
+    lua_createtable(state, 3, 0);
+    lua_pushinteger(state, 9);
+    lua_rawseti(state, -2, 2);
+    const void* table = top_value(state).payload;
+    return read<std::uint32_t>(table, table_array_size) == 3 &&
+           read<lua_Integer>(read<const void*>(table, table_array), slot_size) == 9;
+}
+
 int check(lua_State* state) {
     const bool passed = stack_holds(state) && scalars_hold(state) && functions_hold(state) &&
-                        userdata_holds(state, 0) && userdata_holds(state, 1) && table_holds(state);
+                        userdata_holds(state, 0) && userdata_holds(state, 1) && table_holds(state) &&
+                        sequence_holds(state);
     lua_pushboolean(state, passed ? 1 : 0);
     return 1;
 }
@@ -128,6 +139,16 @@ bool self_test() {
 }
 
 } // namespace
+
+bool pause_collector(lua_State* state) {
+    const bool was_running = gcrunning(G(state));
+    G(state)->gcstp |= was_running ? GCSTPUSR : 0;
+    return was_running;
+}
+
+void resume_collector(lua_State* state) {
+    G(state)->gcstp &= static_cast<lu_byte>(~GCSTPUSR);
+}
 
 bool holds() {
     static const bool passed = self_test();

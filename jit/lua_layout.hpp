@@ -53,7 +53,10 @@ constexpr int userdata_payload(int user_values) {
 
 inline constexpr int closure_function = 0x18;
 
-// A table's hash part has 2^n nodes. Each starts with its value.
+// A table's array part has at least this many slots.
+inline constexpr int table_array_size = 0x0C;
+inline constexpr int table_array = 0x10;
+// Its hash part has 2^n nodes. Each starts with its value.
 inline constexpr int table_log_node_count = 0x0B;
 inline constexpr int table_nodes = 0x18;
 inline constexpr int table_metatable = 0x28;
@@ -111,6 +114,11 @@ inline void set_closure_function(const void* closure, int (*function)(lua_State*
     std::memcpy(static_cast<std::byte*>(const_cast<void*>(closure)) + closure_function, &function,
                 sizeof function);
 }
+
+// Stops and restarts the collector without changing its pace, as lua_gc would. Like the cleanups, these two
+// are compiled against Lua's own headers. Returns whether it was running.
+bool pause_collector(lua_State* state);
+void resume_collector(lua_State* state);
 
 // Runs the self-test the first time.
 bool holds();

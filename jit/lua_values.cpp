@@ -2,6 +2,8 @@
 
 #include "engine/flags.hpp"
 
+#include <algorithm>
+
 namespace uthunk::jit {
 namespace {
 
@@ -9,11 +11,32 @@ using namespace x86::regs;
 using plan::Kind;
 namespace tag = lua_layout::tag;
 
-bool is_only_bytes(const plan::Struct& type) {
-    return type.plain && type.object_offsets.empty();
+bool is_only_bytes(const plan::Type& type) {
+    return type.plain && !type.holds_objects;
+}
+
+// A struct that holds arrays of itself is left to the interpreter, which limits the depth.
+bool is_compiled_within(const plan::Type& type, std::vector<const plan::Struct*>& outer) {
+    if (type.kind == Kind::array || type.kind == Kind::fixed_array) {
+        return is_compiled_within(*type.element, outer);
+    }
+    if (type.kind != Kind::structure || std::ranges::find(outer, type.structure) != outer.end()) {
+        return type.kind <= Kind::weak_object;
+    }
+    outer.push_back(type.structure);
+    const bool all = std::ranges::all_of(type.structure->fields, [&](const plan::Field& field) {
+        return !field.type.convertible() || is_compiled_within(field.type, outer);
+    });
+    outer.pop_back();
+    return all;
 }
 
 } // namespace
+
+bool is_compiled(const plan::Type& type) {
+    std::vector<const plan::Struct*> outer;
+    return is_compiled_within(type, outer);
+}
 
 void guard_class(Emitter& a, const engine::Layout& layout, const plan::ClassTest& test, const Gp& type,
                  const Gp& scratch, Label fail) {
@@ -127,7 +150,8 @@ void LuaValues::read_bool(const plan::Type& type, const Mem& slot, const Mem& va
     a.mov(byte, al);
 }
 
-void LuaValues::read_object(const plan::Type& type, const Mem& slot, const Mem& value, Label fail) const {
+// nil, or a live object that the type takes: rcx is null or the object.
+void LuaValues::guard_reference(const plan::Type& type, const Mem& slot, Label fail) const {
     const Label found = a.newLabel();
     a.xor_(ecx, ecx);
     a.cmp(tag_of(slot), tag::nil);
@@ -138,7 +162,6 @@ void LuaValues::read_object(const plan::Type& type, const Mem& slot, const Mem& 
         guard_class(a, *world_.layout, type.base_class, rdx, r8, fail);
     }
     a.bind(found);
-    a.mov(at(value, 0), rcx);
 }
 
 void LuaValues::read_scalar(const plan::Type& type, const Mem& slot, const Mem& value, Label fail) const {
@@ -149,7 +172,9 @@ void LuaValues::read_scalar(const plan::Type& type, const Mem& slot, const Mem& 
     case Kind::boolean:
         return read_bool(type, slot, value);
     case Kind::object:
-        return read_object(type, slot, value, fail);
+        guard_reference(type, slot, fail);
+        a.mov(at(value, 0), rcx);
+        return;
     case Kind::name:
         a.cmp(tag_of(slot), tag::short_string);
         a.jne(fail);
@@ -250,48 +275,70 @@ void LuaValues::write_constant(lua_layout::Value constant, const char* name, con
     a.mov(tag_of(slot), constant.tag);
 }
 
-void LuaValues::read_struct(const plan::Struct& type, const Mem& slot, const Mem& value, Label fail) const {
+const TextRoutines& LuaValues::routines_of(const plan::Type& type) const {
+    return type.kind == Kind::string ? helpers().string
+           : type.kind == Kind::text ? helpers().text
+                                     : helpers().byte_string;
+}
+
+void LuaValues::read_text(const plan::Type& type, const Mem& slot, const Mem& value, Label fail) const {
+    a.movzx(eax, tag_of(slot));
+    a.and_(eax, tag::type_bits);
+    a.cmp(eax, tag::any_string);
+    a.jne(fail);
+    a.call_function(Symbol(routines_of(type).store, "convert from UTF-8"),
+                    {Argument::address_of(slot), Argument::address_of(value)});
+    a.test(al, al);
+    a.jz(fail);
+}
+
+void LuaValues::read_table(const plan::Type& type, const Mem& slot, const Mem& value, Label fail) const {
+    a.mov(r11, at(slot, 0));
+    a.load(r10,
+           Symbol(&helpers().codec_of(world_.main_thread, type)->read, "the type's compiled table reader"));
+    a.call_function(at(r10, 0), {rbx, r11, Argument::address_of(value), Symbol(&type, type.name.c_str())});
+    a.test(al, al);
+    a.jz(fail);
+}
+
+void LuaValues::read_struct(const plan::Type& type, const Mem& slot, const Mem& value, Label fail) const {
     const Label done = a.newLabel();
     const Label table = a.newLabel();
     a.cmp(tag_of(slot), tag::table);
     a.je(table);
-    guard_view_of(type, slot, fail);
+    guard_view_of(*type.structure, slot, fail);
     if (is_only_bytes(type)) {
         a.mov(rdx, view_member(rdx, offsetof(ViewRef, data)));
         a.copy_bytes(value, at(rdx, 0), type.size);
     } else {
         a.lea(r10, view_member(rdx, 0));
         a.call_function(Symbol(helpers().copy_from_view, "copy a struct"),
-                        {r10, Argument::address_of(value)});
+                        {r10, Argument::address_of(value), Symbol(&type, type.name.c_str())});
         a.test(al, al);
         a.jz(fail);
     }
     a.jmp(done);
-
     a.bind(table);
-    a.mov(r11, at(slot, 0));
-    a.load(r10,
-           Symbol(&helpers().codec_of(world_.main_thread, &type)->read, "the type's compiled table reader"));
-    a.call_function(at(r10, 0), {rbx, r11, Argument::address_of(value)});
-    a.test(al, al);
-    a.jz(fail);
+    read_table(type, slot, value, fail);
     a.bind(done);
 }
 
 void LuaValues::read(const plan::Type& type, const Mem& slot, const Mem& value, Label fail) const {
     if (is_scalar(type)) {
         read_scalar(type, slot, value, fail);
+    } else if (type.kind <= Kind::text) {
+        read_text(type, slot, value, fail);
+    } else if (type.kind == Kind::weak_object) {
+        guard_reference(type, slot, fail);
+        a.mov(r10, rcx);
+        a.call_function(Symbol(helpers().store_weak, "make a weak pointer"),
+                        {r10, Argument::address_of(value)});
     } else if (type.kind == Kind::structure) {
-        read_struct(*type.structure, slot, value, fail);
+        read_struct(type, slot, value, fail);
     } else {
-        a.movzx(eax, tag_of(slot));
-        a.and_(eax, tag::type_bits);
-        a.cmp(eax, tag::any_string);
+        a.cmp(tag_of(slot), tag::table);
         a.jne(fail);
-        a.call_function(Symbol(helpers().store_string, "UTF-8 to FString"),
-                        {Argument::address_of(slot), Argument::address_of(value)});
-        a.test(al, al);
-        a.jz(fail);
+        read_table(type, slot, value, fail);
     }
 }
 
@@ -331,19 +378,22 @@ void LuaValues::push_scalar(const plan::Type& type, const Mem& value) const {
 void LuaValues::push(const plan::Type& type, const Mem& value) const {
     if (is_scalar(type)) {
         push_scalar(type, value);
-    } else if (type.kind == Kind::structure) {
-        const TableCodec* codec = helpers().codec_of(world_.main_thread, type.structure);
-        a.load(r10, Symbol(&codec->push, "the type's compiled table maker"));
-        a.call_function(at(r10, 0), {rbx, Argument::address_of(value)});
-    } else {
-        a.call_function(Symbol(helpers().push_string, "FString to UTF-8"),
+    } else if (type.kind <= Kind::text) {
+        a.call_function(Symbol(routines_of(type).push, "convert to UTF-8"),
                         {rbx, Argument::address_of(value)});
+    } else if (type.kind == Kind::weak_object) {
+        a.call_function(Symbol(helpers().push_weak, "follow a weak pointer"),
+                        {rbx, Argument::address_of(value)});
+    } else {
+        a.load(r10, Symbol(&helpers().codec_of(world_.main_thread, type)->push,
+                           "the type's compiled table maker"));
+        a.call_function(at(r10, 0), {rbx, Argument::address_of(value), Symbol(&type, type.name.c_str())});
     }
 }
 
-void LuaValues::push_filled(const plan::Struct& type, const Mem& value, const Mem& slot,
+void LuaValues::push_filled(const plan::Type& type, const Mem& value, const Mem& slot,
                             Label otherwise) const {
-    guard_view_of(type, slot, otherwise);
+    guard_view_of(*type.structure, slot, otherwise);
     a.cmp(view_member(rdx, offsetof(ViewRef, root), 1), Root::owned);
     a.jne(otherwise);
     a.mov(r11, at(rbx, lua_layout::state_top));
@@ -355,7 +405,8 @@ void LuaValues::push_filled(const plan::Struct& type, const Mem& value, const Me
         a.copy_bytes(at(rdx, 0), value, type.size);
     } else {
         a.lea(r10, view_member(rdx, 0));
-        a.call_function(Symbol(helpers().copy_to_view, "copy a struct"), {r10, Argument::address_of(value)});
+        a.call_function(Symbol(helpers().copy_to_view, "copy a struct"),
+                        {rbx, r10, Argument::address_of(value), Symbol(&type, type.name.c_str())});
     }
 }
 

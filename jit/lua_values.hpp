@@ -47,14 +47,15 @@ public:
     void write_scalar(const plan::Type& type, const Mem& value, const Mem& slot, Label uncached) const;
     void write_constant(lua_layout::Value constant, const char* name, const Mem& slot) const;
 
-    // These may call. They need a frame, the lua_State in rbx, and `value` based on rsp or a saved register.
+    // These may call, and take any compiled type, which must outlive the code. They need a frame, the
+    // lua_State in rbx, and `value` based on rsp or a saved register.
 
     // `slot` may be based on r10, r11 or a saved register. Never raises, and runs no Lua.
     void read(const plan::Type& type, const Mem& slot, const Mem& value, Label fail) const;
     // May raise out-of-memory and move the Lua stack.
     void push(const plan::Type& type, const Mem& value) const;
     // If `slot` holds a struct of that type that Lua owns, fills and pushes that.
-    void push_filled(const plan::Struct& type, const Mem& value, const Mem& slot, Label otherwise) const;
+    void push_filled(const plan::Type& type, const Mem& value, const Mem& slot, Label otherwise) const;
     void push_constant(lua_layout::Value constant, const char* name) const;
 
 private:
@@ -63,8 +64,11 @@ private:
     void guard_view_of(const plan::Struct& type, const Mem& slot, Label fail) const;
     void read_float(const plan::Type& type, const Mem& slot, const Mem& value, Label fail) const;
     void read_bool(const plan::Type& type, const Mem& slot, const Mem& value) const;
-    void read_object(const plan::Type& type, const Mem& slot, const Mem& value, Label fail) const;
-    void read_struct(const plan::Struct& type, const Mem& slot, const Mem& value, Label fail) const;
+    void guard_reference(const plan::Type& type, const Mem& slot, Label fail) const;
+    void read_text(const plan::Type& type, const Mem& slot, const Mem& value, Label fail) const;
+    void read_table(const plan::Type& type, const Mem& slot, const Mem& value, Label fail) const;
+    void read_struct(const plan::Type& type, const Mem& slot, const Mem& value, Label fail) const;
+    [[nodiscard]] const TextRoutines& routines_of(const plan::Type& type) const;
     void write_integer(const plan::Type& type, const Mem& value, const Mem& slot) const;
     void write_object(const Mem& value, const Mem& slot, Label uncached) const;
     void push_scalar(const plan::Type& type, const Mem& value) const;

@@ -11,7 +11,7 @@ namespace tag = lua_layout::tag;
 // Walks the table's hash part in the order of `next`: r12 is the node and r13 the end.
 class TableReader {
 public:
-    TableReader(const LuaWorld& world, const TableCodec& codec)
+    TableReader(const LuaWorld& world, const StructCodec& codec)
         : a(world.abi, false), values_(a, world), world_(world), codec_(codec) {}
 
     Assembly assemble() {
@@ -20,6 +20,7 @@ public:
         a.mov(rbx, a.argument(0));
         a.mov(r13, a.argument(1));
         a.mov(rbp, a.argument(2));
+        a.mov(r12, a.argument(3));
         restore_hidden_bytes();
 
         a.mov(r12, at(r13, lua_layout::table_nodes));
@@ -60,8 +61,7 @@ private:
         a.load(rcx, Symbol(codec_.metatable, "the metatable of its tables"));
         a.cmp(rax, rcx);
         a.je(restored);
-        a.call_function(Symbol(world_.helpers->restore_hidden, "restore hidden bytes"),
-                        {rbx, Symbol(&codec_, "the codec"), r13, rbp});
+        a.call_function(Symbol(world_.helpers->restore_hidden, "restore hidden bytes"), {rbx, r13, rbp, r12});
         a.bind(restored);
     }
 
@@ -87,26 +87,27 @@ private:
     Emitter a;
     LuaValues values_;
     const LuaWorld& world_;
-    const TableCodec& codec_;
+    const StructCodec& codec_;
     Label next_ = a.newLabel();
     Label fail_ = a.newLabel();
 };
 
 } // namespace
 
-Assembly assemble_table_reader(const LuaWorld& world, const TableCodec& codec) {
+Assembly assemble_table_reader(const LuaWorld& world, const StructCodec& codec) {
     return TableReader(world, codec).assemble();
 }
 
-Assembly assemble_table_pusher(const LuaWorld& world, const TableCodec& codec) {
+Assembly assemble_table_pusher(const LuaWorld& world, const StructCodec& codec) {
     Emitter a(world.abi, false);
     const LuaValues values(a, world);
     a.begin_function();
     a.enter({rbx, rbp});
     a.mov(rbx, a.argument(0));
     a.mov(rbp, a.argument(1));
+    a.mov(r10, a.argument(2));
     a.call_function(Symbol(world.helpers->new_table, "make the table"),
-                    {rbx, Symbol(&codec, "the codec"), rbp});
+                    {rbx, Symbol(&codec, "the codec"), rbp, r10});
     auto key = codec.keys.begin();
     for (const plan::Field& field : codec.type->fields) {
         if (field.type.convertible()) {

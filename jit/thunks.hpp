@@ -14,12 +14,27 @@ constexpr bool is_scalar(const plan::Type& type) {
 // Why no thunk can hold the function's parameters, or null.
 const char* thunk_obstacle(const plan::Function& function);
 
-// A lua_CFunction. The codecs of its structs must be made first.
-Assembly assemble_call(const LuaWorld& world, const plan::Function& function, CallRecord& record,
-                       bool annotate);
+// Whether a thunk converts the type without the interpreter.
+bool is_compiled(const plan::Type& type);
 
-Assembly assemble_table_reader(const LuaWorld& world, const TableCodec& codec);
-Assembly assemble_table_pusher(const LuaWorld& world, const TableCodec& codec);
+// Whether a table passed for the parameter gets its value under its name, rather than giving it one.
+inline bool fills_table(const plan::Param& param) {
+    return param.direction == plan::Direction::out && param.type.kind <= plan::Kind::text;
+}
+
+enum class Purpose : std::uint8_t { run, list, verify };
+
+// A lua_CFunction. The codecs of its types must be made first. One for `verify` is a VerifiedCall.
+Assembly assemble_call(const LuaWorld& world, const plan::Function& function, CallRecord& record,
+                       Purpose purpose);
+// Returns -1 if a guard fails.
+using VerifiedCall = int (*)(lua_State*, void* verification);
+
+Assembly assemble_table_reader(const LuaWorld& world, const StructCodec& codec);
+Assembly assemble_table_pusher(const LuaWorld& world, const StructCodec& codec);
+// The element must outlive the code.
+Assembly assemble_sequence_reader(const LuaWorld& world, const plan::Type& element);
+Assembly assemble_sequence_pusher(const LuaWorld& world, const plan::Type& element);
 
 enum class Subject : std::uint8_t { object, view };
 enum class Access : std::uint8_t { get, set };

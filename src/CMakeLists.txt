@@ -14,6 +14,9 @@ target_link_libraries(uthunk_lua PUBLIC uthunk_lua54)
 
 uthunk_add_layer(mods FOLDER mods USES os lua)
 
+uthunk_add_layer(check FOLDER check USES os lua mods)
+uthunk_embed_lua(uthunk_check check_scripts check/descriptions.lua check/runner.lua check/trials.lua)
+
 # The public C++ API of include/uthunk.
 uthunk_add_layer(api FOLDER api USES os engine plan jit hook lua)
 add_library(uthunk::uthunk ALIAS uthunk_api)
@@ -21,7 +24,7 @@ add_library(uthunk::uthunk ALIAS uthunk_api)
 add_library(uthunk_preload SHARED loader/preload.cpp)
 uthunk_make_private(uthunk_preload)
 set_target_properties(uthunk_preload PROPERTIES OUTPUT_NAME uthunk)
-target_link_libraries(uthunk_preload PRIVATE uthunk_api uthunk_mods)
+target_link_libraries(uthunk_preload PRIVATE uthunk_api uthunk_check uthunk_mods)
 # libgcc stays shared: thunks must register their unwind data with the unwinder that the game uses.
 target_link_options(uthunk_preload PRIVATE
     "LINKER:--gc-sections,-z,defs,-z,noexecstack,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/loader/exports.map")

@@ -52,8 +52,8 @@ struct CallAccess;
 /// One call of a hooked function, valid while the callback runs.
 ///
 /// Parameters count from 0 and leave out the return value. `T` must match the parameter, or Error is thrown:
-/// a number or enum of the same kind and size, bool, Object, std::string (UTF-8, for a string or a name), or
-/// for a plain struct any trivially copyable type of its size.
+/// a number or enum of the same kind and size, bool, Object, std::string (UTF-8, for a string, name or text),
+/// or for a plain struct any trivially copyable type of its size.
 class Call {
 public:
     Call(const Call&) = delete;
@@ -93,8 +93,8 @@ private:
     static constexpr std::size_t result_index = SIZE_MAX;
 
     Call(const void* listener, void* call) : listener_(listener), call_(call) {}
-    void read(std::size_t index, detail::ValueType type, void* value) const;
-    void write(std::size_t index, detail::ValueType type, const void* value);
+    void read(std::size_t index, detail::ValueType wanted, void* value) const;
+    void write(std::size_t index, detail::ValueType given, const void* value);
 
     const void* listener_;
     void* call_;
@@ -104,6 +104,8 @@ struct HookOptions {
     std::string class_name = {}; ///< Only for instances of this class
     Object object = {};          ///< Only for this object
     std::uint32_t every = 1;     ///< Only every nth call that passes the other two
+    bool overrides = false;      ///< Also hook the overrides in subclasses, present and future
+    bool deferred = false;       ///< Wait for the function to be loaded, and hook it each time it is
 };
 
 /// Owns a hook, and removes it when destroyed. That is safe inside the hook's own callback.

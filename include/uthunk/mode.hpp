@@ -6,6 +6,7 @@ namespace uthunk {
 enum class Mode {
     jit,     ///< Generated thunks
     generic, ///< The interpreter
+    verify,  ///< Both, with any difference logged as an error. The engine's function runs once
 };
 
 } // namespace uthunk

@@ -5,6 +5,7 @@
 #include "hook/hooks.hpp"
 #include "os/log.hpp"
 #include "plan/lifetime.hpp"
+#include "plan/references.hpp"
 #include "uthunk/hook.hpp"
 
 namespace uthunk {
@@ -30,9 +31,9 @@ bool matches(const plan::Type& type, ValueType wanted) {
     case ValueKind::boolean:
         return type.kind == Kind::boolean;
     case ValueKind::object:
-        return type.kind == Kind::object;
+        return plan::refers_to_object(type.kind);
     case ValueKind::text:
-        return type.kind == Kind::string || type.kind == Kind::name;
+        return type.kind == Kind::string || type.kind == Kind::name || type.kind == Kind::text;
     case ValueKind::plain_struct:
         return type.kind == Kind::structure && type.plain && same_size;
     }
@@ -94,40 +95,35 @@ void Call::block() {
     hooks::block(function_of(listener_), *static_cast<hooks::HookCall*>(call_));
 }
 
-void Call::read(std::size_t index, ValueType type, void* value) const {
-    const Slot slot = checked_slot(function_of(listener_), call_, index, type);
-    switch (slot.field.type.kind) {
-    case Kind::boolean:
-        *static_cast<bool*>(value) = plan::read_bool(slot.field.type, slot.value);
-        return;
-    case Kind::object:
-        *static_cast<Object*>(value) = Object(engine::load<void*>(slot.value));
-        return;
-    case Kind::name:
-        return engine::read_name(engine::load<engine::FName>(slot.value), *static_cast<std::string*>(value));
-    case Kind::string:
-        return engine::read_string(slot.value, *static_cast<std::string*>(value));
-    default:
-        std::memcpy(value, slot.value, type.size);
+void Call::read(std::size_t index, ValueType wanted, void* value) const {
+    const auto [field, source] = checked_slot(function_of(listener_), call_, index, wanted);
+    if (wanted.kind == ValueKind::boolean) {
+        *static_cast<bool*>(value) = plan::read_bool(field.type, source);
+    } else if (wanted.kind == ValueKind::object) {
+        *static_cast<Object*>(value) = Object(plan::read_object(field.type, source).address());
+    } else if (wanted.kind != ValueKind::text) {
+        std::memcpy(value, source, wanted.size);
+    } else if (auto& text = *static_cast<std::string*>(value); field.type.kind == Kind::name) {
+        engine::read_name(engine::load<engine::FName>(source), text);
+    } else {
+        field.type.kind == Kind::text ? engine::read_text(source, text) : engine::read_string(source, text);
     }
 }
 
-void Call::write(std::size_t index, ValueType type, const void* value) {
-    const Slot slot = checked_slot(function_of(listener_), call_, index, type);
-    switch (slot.field.type.kind) {
-    case Kind::boolean:
-        return plan::write_bool(slot.field.type, slot.value, *static_cast<const bool*>(value));
-    case Kind::object: {
+void Call::write(std::size_t index, ValueType given, const void* value) {
+    const auto [field, target] = checked_slot(function_of(listener_), call_, index, given);
+    if (given.kind == ValueKind::boolean) {
+        plan::write_bool(field.type, target, *static_cast<const bool*>(value));
+    } else if (given.kind == ValueKind::object) {
         const auto& object = *static_cast<const Object*>(value);
-        return plan::write_object(slot.field.type, slot.value,
-                                  engine::Object(object.is_null() ? nullptr : object.address()));
-    }
-    case Kind::name:
-        return engine::store(slot.value, 0, engine::make_name(*static_cast<const std::string*>(value)));
-    case Kind::string:
-        return engine::assign_string(slot.value, *static_cast<const std::string*>(value));
-    default:
-        std::memcpy(slot.value, value, type.size);
+        plan::write_object(field.type, target, engine::Object(object.is_null() ? nullptr : object.address()));
+    } else if (given.kind != ValueKind::text) {
+        std::memcpy(target, value, given.size);
+    } else if (const auto& text = *static_cast<const std::string*>(value); field.type.kind == Kind::name) {
+        engine::store(target, 0, engine::make_name(text));
+    } else {
+        field.type.kind == Kind::text ? engine::assign_text(target, text)
+                                      : engine::assign_string(target, text);
     }
 }
 

@@ -15,17 +15,23 @@ struct detail::CallAccess {
 namespace {
 
 template <class Callback>
-struct CallbackListener : hooks::Listener {
-    static void run_callback(jit::Listener* base, hooks::HookCall* raw) {
-        auto& listener = *static_cast<CallbackListener*>(base);
+struct CallbackSubscription : hooks::Subscription {
+    static void run(jit::Listener* base, hooks::HookCall* raw) {
+        const auto& listener = *static_cast<hooks::Listener*>(base);
         Call call = detail::CallAccess::make(listener, raw);
         try {
-            listener.callback(call);
+            static_cast<CallbackSubscription&>(*listener.subscription).callback(call);
         } catch (const std::exception& error) {
             listener.report("hook", error.what());
         } catch (...) {
             listener.report("hook", "it threw something that is not a std::exception");
         }
+    }
+
+    std::shared_ptr<hooks::Listener> make_listener(const plan::Function&) override {
+        auto listener = std::make_shared<hooks::Listener>();
+        listener->run = run;
+        return listener;
     }
 
     Callback callback;
@@ -52,14 +58,16 @@ Hook add(std::string_view function, hooks::Phase phase, Callback callback, const
     if (!callback) {
         fail("could not hook {}: the callback is empty", function);
     }
-    const auto listener = std::make_shared<CallbackListener<Callback>>();
-    listener->function = plan::function_of(engine::find_function(function));
-    listener->owner = "C++";
-    listener->phase = phase;
-    listener->filter = filter_of(options);
-    listener->run = CallbackListener<Callback>::run_callback;
-    listener->callback = std::move(callback);
-    return Hook(hooks::add(listener));
+    const auto subscription = std::make_shared<CallbackSubscription<Callback>>();
+    subscription->owner = "C++";
+    subscription->name = function;
+    subscription->phase = phase;
+    subscription->filter = filter_of(options);
+    subscription->overrides = options.overrides;
+    subscription->deferred = options.deferred;
+    subscription->callback = std::move(callback);
+    return Hook(hooks::add(subscription, options.deferred ? engine::try_find_function(function)
+                                                          : engine::find_function(function)));
 }
 
 } // namespace

@@ -7,6 +7,8 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include <unistd.h>
+
 namespace uthunk::cli {
 namespace {
 
@@ -41,7 +43,8 @@ int run_command(int count, char** words) {
     add_world_options(run_mods, run);
     run_mods.add_option("--actors", run.actors, "Drones to spawn (10)")->type_name("N");
     run_mods.add_option("--ticks", run.ticks, "Frames to run (60)")->type_name("N");
-    run_mods.add_option("--mode", mode, "jit (the default) or generic, which is the interpreter")
+    run_mods
+        .add_option("--mode", mode, "jit (the default), generic (the interpreter) or verify (both, compared)")
         ->type_name("MODE");
     run_mods
         .add_option("PATH", paths, "Lua files, which run in order as one mod, or folders with a main.lua")
@@ -53,6 +56,12 @@ int run_command(int count, char** words) {
     add_world_options(explain, run);
     explain.add_option("FUNC", function, "A path, or a unique Class.Function")->required();
 
+    bool json = false;
+    CLI::App& check =
+        *app.add_subcommand("check", "Call and hook every function on both back ends, and compare");
+    add_world_options(check, run);
+    check.add_flag("--json", json, "Print the report as JSON");
+
     try {
         app.parse(count, words);
     } catch (const CLI::ParseError& error) {
@@ -61,6 +70,12 @@ int run_command(int count, char** words) {
     if (explain.parsed()) {
         run.ticks = 0;
         run.environment.push_back(fmt::format("{}={}", loader::explain_variable, function));
+    }
+    if (check.parsed()) {
+        run.ticks = 0;
+        run.environment.push_back(fmt::format("{}={} {} {}", loader::check_variable, json ? "json" : "",
+                                              run.dump.empty() ? "" : "dump",
+                                              isatty(STDERR_FILENO) != 0 ? "progress" : ""));
     }
     run.environment.push_back(fmt::format("{}={}", loader::mode_variable, mode));
     std::size_t number = 0;

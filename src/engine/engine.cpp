@@ -1,37 +1,45 @@
 #include "engine/engine.hpp"
 
+#include "engine/frame.hpp"
 #include "engine/lookup.hpp"
-#include "engine/names.hpp"
 #include "os/log.hpp"
 #include "os/thread.hpp"
 
 namespace uthunk::engine {
 namespace {
 
-Exec probed_exec = nullptr;
+Conversion find_conversion(std::string_view path) {
+    const Function function(try_find(Cast::function, path));
+    if (!function) {
+        return {};
+    }
+    return {function.exec(), function.address(), function.owner().default_object().address(),
+            function.first_property().address()};
+}
 
 // Stands in for one native during one call, to see a frame that the engine built.
 void probe_frame(void* context, void* frame, void* result) {
     Engine& engine = detail::instance;
     const Layout::Frame& members = engine.layout.frame;
-    if (os::thread_token() == engine.game_thread &&
-        load<void*>(frame, members.node) == engine.string_to_name &&
+    const Conversion& probed = engine.string_to_name;
+    if (os::thread_token() == engine.game_thread && load<void*>(frame, members.node) == probed.function &&
         load<void*>(frame, members.object) == context && load<void*>(frame, members.code) == nullptr &&
-        load<void*>(frame, members.property_chain) ==
-            Function(Object(engine.string_to_name)).first_property().address()) {
+        load<void*>(frame, members.property_chain) == probed.parameter) {
         engine.frame_vtable = load<const void*>(frame);
     }
-    probed_exec(context, frame, result);
+    probed.exec(context, frame, result);
 }
 
 void borrow_frame_vtable() {
-    const Function function = find_function("/Script/Engine.KismetStringLibrary:Conv_StringToName");
-    detail::instance.string_to_name = function.address();
-    detail::instance.string_library = function.owner().default_object().address();
-    probed_exec = function.exec();
+    const Conversion& probed = current().string_to_name;
+    if (probed.exec == nullptr) {
+        fail("KismetStringLibrary.Conv_StringToName is missing");
+    }
+    const Function function{Object(probed.function)};
+    alignas(16) std::array<std::byte, 64> empty_string_and_name{};
     function.set_exec(probe_frame);
-    make_name("None");
-    function.set_exec(probed_exec);
+    process_event(probed.library, probed.function, empty_string_and_name.data());
+    function.set_exec(probed.exec);
     if (current().frame_vtable == nullptr) {
         fail("ProcessEvent did not hand a native function the frame that the layout describes");
     }
@@ -39,15 +47,35 @@ void borrow_frame_vtable() {
 
 } // namespace
 
+void Conversion::operator()(const void* argument, void* result) const {
+    if (exec == nullptr) {
+        fail("this game lacks the functions of KismetTextLibrary that convert texts");
+    }
+    // Games differ in whether the parameter travels by value or by reference, so the frame offers both.
+    auto* value = static_cast<std::byte*>(const_cast<void*>(argument));
+    FOutParmRec record{parameter, value, nullptr};
+    FrameStorage frame({.function = function,
+                        .object = library,
+                        .locals = value - Property(parameter).offset(),
+                        .first_property = parameter,
+                        .out_params = &record});
+    exec(library, frame.address(), result);
+}
+
 void attach(const Binding& binding) {
     if (is_attached()) {
         fail("uthunk is already attached");
     }
-    detail::instance = Engine{binding, os::thread_token()};
+    Engine& engine = detail::instance;
+    static_cast<Binding&>(engine) = binding;
+    engine.game_thread = os::thread_token();
     try {
+        engine.string_to_name = find_conversion("/Script/Engine.KismetStringLibrary:Conv_StringToName");
+        engine.string_to_text = find_conversion("/Script/Engine.KismetTextLibrary:Conv_StringToText");
+        engine.text_to_string = find_conversion("/Script/Engine.KismetTextLibrary:Conv_TextToString");
         borrow_frame_vtable();
     } catch (const Error& error) {
-        detail::instance = Engine{};
+        engine = Engine{};
         fail("discovery failed at step 'frame check': {}", error.what());
     }
 }

@@ -18,11 +18,23 @@ struct Binding {
     void** tick_slot = nullptr; // in the game engine's vtable
 };
 
+// A static native with one parameter, as it was before any hook: a hook's own arguments may need it.
+struct Conversion {
+    Exec exec = nullptr; // null if the game lacks it
+    void* function = nullptr;
+    void* library = nullptr;
+    void* parameter = nullptr;
+
+    // Assigns to `result`, which is initialised.
+    void operator()(const void* argument, void* result) const;
+};
+
 struct Engine : Binding {
     std::uintptr_t game_thread = 0;
     const void* frame_vtable = nullptr; // borrowed from a real FFrame
-    void* string_library = nullptr;
-    void* string_to_name = nullptr;
+    Conversion string_to_name;
+    Conversion string_to_text;
+    Conversion text_to_string;
 };
 
 namespace detail {
@@ -54,10 +66,11 @@ inline void process_event(void* object, void* function, void* params) {
 }
 
 // GMalloc. Anything that the engine may grow or free must come from here.
-inline std::byte* allocate(std::size_t size) {
+inline std::byte* allocate(std::size_t size, std::uint32_t alignment = 0) {
     void* allocator = *current().allocator;
     using Malloc = std::byte* (*)(void*, std::size_t, std::uint32_t);
-    return virtual_function<Malloc>(allocator, layout().slots.malloc)(allocator, size, 0);
+    return virtual_function<Malloc>(allocator, layout().slots.malloc)(allocator, size,
+                                                                      alignment > 8 ? alignment : 0);
 }
 
 inline void release(void* memory) {

@@ -8,10 +8,13 @@ namespace object_flag {
 inline constexpr std::uint32_t class_default = 0x10;
 inline constexpr std::uint32_t archetype = 0x20;
 inline constexpr std::uint32_t needs_initialization = 0x200;
+inline constexpr std::uint32_t needs_load = 0x400;
 inline constexpr std::uint32_t begin_destroyed = 0x8000;
 inline constexpr std::uint32_t finish_destroyed = 0x10000;
 inline constexpr std::uint32_t unusable = needs_initialization | begin_destroyed | finish_destroyed;
 } // namespace object_flag
+
+inline constexpr std::uint32_t unreachable_item_flag = 1U << 28;
 
 namespace function_flag {
 inline constexpr std::uint32_t authority_only = 0x4;
@@ -33,7 +36,9 @@ inline constexpr std::uint64_t out_param = 0x100;
 inline constexpr std::uint64_t zero_constructor = 0x200;
 inline constexpr std::uint64_t return_param = 0x400;
 inline constexpr std::uint64_t reference_param = 0x8000000;
+inline constexpr std::uint64_t plain_data = 0x40000000;
 inline constexpr std::uint64_t no_destructor = 1ULL << 36;
+inline constexpr std::uint64_t hashable = 1ULL << 51;
 } // namespace property_flag
 
 namespace class_flag {
@@ -78,11 +83,13 @@ enum class Cast : std::uint8_t {
     text = 30,
     int16 = 31,
     float64 = 32,
+    soft_class = 33,
     package = 34,
     actor = 36,
     map = 46,
     set = 47,
     enum_property = 48,
+    sparse_delegate = 51,
     field_path = 52,
     object_pointer = 53,
     optional = 56,

@@ -13,6 +13,7 @@ public:
 
     [[nodiscard]] void* address() const { return address_; }
     [[nodiscard]] const std::uint8_t* code() const { return load<const std::uint8_t*>(address_, at().code); }
+    [[nodiscard]] void* object() const { return load<void*>(address_, at().object); }
     [[nodiscard]] std::byte* locals() const { return load<std::byte*>(address_, at().locals); }
 
     // Where the caller keeps that out parameter, or null if the frame has no record of it.
@@ -28,7 +29,7 @@ public:
     void step(void* result) const {
         const std::uint8_t opcode = *code();
         skip_opcode();
-        current().natives[opcode](load<void*>(address_, at().object), address_, result);
+        current().natives[opcode](object(), address_, result);
     }
 
     // Steps an argument that is passed by reference, and returns the variable it names, or else `temporary`.

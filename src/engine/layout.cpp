@@ -1,5 +1,7 @@
 #include "engine/layout.hpp"
 
+#include "engine/flags.hpp"
+
 #include <array>
 
 namespace uthunk::engine {
@@ -9,16 +11,18 @@ namespace {
 constexpr Layout::Struct struct_4_22{0x48, 0x50, 0x54, 0x58, 0x98};
 constexpr Layout::Struct struct_4_25{0x50, 0x58, 0x5C, 0x60, 0xB0};
 
-constexpr Layout::Class class_4_22{0xB4, 0xB8, 0xF8};
-constexpr Layout::Class class_4_25{0xCC, 0xD0, 0x118};
-constexpr Layout::Class class_5_0{0xD4, 0xD8, 0x110};
+constexpr Layout::Class class_4_22{0xB4, 0xB8, 0xF8, 0x1A8};
+constexpr Layout::Class class_4_24{0xB4, 0xB8, 0xF8, 0x1B8};
+constexpr Layout::Class class_4_25{0xCC, 0xD0, 0x118, 0x1D8};
+constexpr Layout::Class class_5_0{0xD4, 0xD8, 0x110, 0x1D0};
+constexpr Layout::Class class_5_2{0xD4, 0xD8, 0x110, 0x1D8};
+constexpr Layout::Class class_5_7{0xD4, 0xD8, 0x110, 0x1E0};
 
 constexpr Layout::Property property_4_22{true, 0x10, 0x28, 0x18, 0x30, 0x34, 0x38, 0x44, 0x70};
 constexpr Layout::Property property_4_25{false, 0x08, 0x20, 0x28, 0x38, 0x3C, 0x40, 0x4C, 0x78};
 constexpr Layout::Property property_5_3{false, 0x08, 0x18, 0x20, 0x30, 0x34, 0x38, 0x44, 0x70};
 
 constexpr std::uint32_t garbage = 1U << 21;
-constexpr std::uint32_t unreachable = 1U << 28;
 constexpr std::uint32_t pending_kill = 1U << 29; // has other meanings from 5.4
 
 constexpr Layout stock(int major, int minor, const Layout::Struct& structure, const Layout::Class& type,
@@ -35,8 +39,10 @@ constexpr Layout stock(int major, int minor, const Layout::Struct& structure, co
     layout.slots = slots;
     layout.function = {structure.end, structure.end + 0x18, structure.end + 0x28};
     layout.item = since(5, 7) ? Layout::Item{.object = 8, .flags = 4} : Layout::Item{.object = 0, .flags = 8};
-    layout.dead_item_flags = unreachable | (since(5, 0) ? garbage : 0) | (since(5, 4) ? 0 : pending_kill);
+    layout.dead_item_flags =
+        unreachable_item_flag | (since(5, 0) ? garbage : 0) | (since(5, 4) ? 0 : pending_kill);
     layout.serial_counter = since(5, 7) ? 0xB8 : since(4, 27) ? 0xB0 : 0x128;
+    layout.create_listeners = since(5, 7) ? 0x70 : since(4, 27) ? 0x68 : 0xE0;
     layout.field_class_cast_flags = since(5, 7) ? 0x18 : 0x10;
     layout.array_inner = since(5, 3) ? 8 : 0;
     layout.enumeration.split = since(5, 7);
@@ -44,22 +50,23 @@ constexpr Layout stock(int major, int minor, const Layout::Struct& structure, co
     return layout;
 }
 
-// Slots: ProcessEvent, Tick, DestroyValueInternal, InitializeValueInternal, Malloc, Realloc, Free.
+// Slots: ProcessEvent, Tick, DestroyValueInternal, InitializeValueInternal, Malloc, Realloc, Free, Identical,
+// CopyValuesInternal, GetValueTypeHashInternal, AddDelegate, InitializeStruct.
 constexpr std::array layouts{
-    stock(4, 22, struct_4_22, class_4_22, property_4_22, {64, 78, 92, 93, 2, 3, 4}),
-    stock(4, 23, struct_4_22, class_4_22, property_4_22, {66, 80, 94, 95, 2, 3, 4}),
-    stock(4, 24, struct_4_22, class_4_22, property_4_22, {66, 81, 94, 95, 2, 3, 4}),
-    stock(4, 25, struct_4_25, class_4_25, property_4_25, {66, 84, 29, 30, 2, 4, 6}),
-    stock(4, 26, struct_4_25, class_4_25, property_4_25, {67, 85, 30, 31, 2, 4, 6}),
-    stock(4, 27, struct_4_25, class_4_25, property_4_25, {68, 86, 30, 31, 2, 4, 6}),
-    stock(5, 0, struct_4_25, class_5_0, property_4_25, {75, 93, 30, 31, 2, 4, 6}),
-    stock(5, 1, struct_4_25, class_5_0, property_4_25, {76, 94, 37, 38, 2, 4, 6}),
-    stock(5, 2, struct_4_25, class_5_0, property_4_25, {77, 95, 39, 40, 4, 6, 8}),
-    stock(5, 3, struct_4_25, class_5_0, property_5_3, {77, 95, 39, 40, 5, 7, 9}),
-    stock(5, 4, struct_4_25, class_5_0, property_5_3, {77, 95, 39, 40, 5, 7, 9}),
-    stock(5, 5, struct_4_25, class_5_0, property_5_3, {79, 97, 41, 44, 5, 7, 9}),
-    stock(5, 6, struct_4_25, class_5_0, property_5_3, {76, 94, 39, 42, 5, 7, 9}),
-    stock(5, 7, struct_4_25, class_5_0, property_5_3, {76, 94, 39, 42, 5, 7, 9}),
+    stock(4, 22, struct_4_22, class_4_22, property_4_22, {64, 78, 92, 93, 2, 3, 4, 79, 85, 86, 0, 79}),
+    stock(4, 23, struct_4_22, class_4_22, property_4_22, {66, 80, 94, 95, 2, 3, 4, 81, 87, 88, 105, 81}),
+    stock(4, 24, struct_4_22, class_4_24, property_4_22, {66, 81, 94, 95, 2, 3, 4, 81, 87, 88, 105, 81}),
+    stock(4, 25, struct_4_25, class_4_25, property_4_25, {66, 84, 29, 30, 2, 4, 6, 16, 22, 23, 40, 84}),
+    stock(4, 26, struct_4_25, class_4_25, property_4_25, {67, 85, 30, 31, 2, 4, 6, 17, 23, 24, 40, 85}),
+    stock(4, 27, struct_4_25, class_4_25, property_4_25, {68, 86, 30, 31, 2, 4, 6, 17, 23, 24, 40, 86}),
+    stock(5, 0, struct_4_25, class_5_0, property_4_25, {75, 93, 30, 31, 2, 4, 6, 17, 23, 24, 40, 94}),
+    stock(5, 1, struct_4_25, class_5_0, property_4_25, {76, 94, 37, 38, 2, 4, 6, 22, 30, 31, 47, 95}),
+    stock(5, 2, struct_4_25, class_5_2, property_4_25, {77, 95, 39, 40, 4, 6, 8, 22, 30, 31, 49, 96}),
+    stock(5, 3, struct_4_25, class_5_2, property_5_3, {77, 95, 39, 40, 5, 7, 9, 22, 30, 31, 49, 96}),
+    stock(5, 4, struct_4_25, class_5_2, property_5_3, {77, 95, 39, 40, 5, 7, 9, 22, 30, 31, 53, 96}),
+    stock(5, 5, struct_4_25, class_5_2, property_5_3, {79, 97, 41, 44, 5, 7, 9, 25, 32, 33, 62, 98}),
+    stock(5, 6, struct_4_25, class_5_2, property_5_3, {76, 94, 39, 42, 5, 7, 9, 23, 30, 31, 60, 95}),
+    stock(5, 7, struct_4_25, class_5_7, property_5_3, {76, 94, 39, 42, 5, 7, 9, 23, 30, 31, 60, 95}),
 };
 
 } // namespace
@@ -73,7 +80,8 @@ Layout with_itanium_abi(Layout windows) {
     // A virtual destructor takes two slots.
     Layout::Slots& slots = layout.slots;
     for (int* slot : {&slots.process_event, &slots.tick, &slots.destroy_value, &slots.initialize_value,
-                      &slots.malloc, &slots.realloc, &slots.free}) {
+                      &slots.malloc, &slots.realloc, &slots.free, &slots.identical, &slots.copy_values,
+                      &slots.hash_value, &slots.add_delegate, &slots.initialize_struct}) {
         ++*slot;
     }
     // FProperty starts in FField's tail padding.

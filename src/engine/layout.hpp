@@ -27,7 +27,8 @@ struct Layout {
         int size = 0x18;
     } item;
     std::uint32_t dead_item_flags = 0;
-    int serial_counter = 0; // in GUObjectArray
+    int serial_counter = 0;   // in GUObjectArray
+    int create_listeners = 0; // the same
 
     struct Struct {
         int properties = 0; // the head of the list that holds them
@@ -45,6 +46,7 @@ struct Layout {
         int flags = 0;
         int cast_flags = 0;
         int default_object = 0;
+        int interfaces = 0;
     } type;
 
     struct Function {
@@ -93,8 +95,20 @@ struct Layout {
         int malloc = 0;
         int realloc = 0;
         int free = 0;
+        int identical = 0;
+        int copy_values = 0;
+        int hash_value = 0;
+        int add_delegate = 0;      // between Get and Set, and Remove and Clear
+        int initialize_struct = 0; // DestroyStruct follows
     } slots;
 };
+
+// How many vtable slots a virtual destructor takes in the games of this platform.
+#ifdef _WIN32
+inline constexpr int destructor_slots = 1;
+#else
+inline constexpr int destructor_slots = 2;
+#endif
 
 // The bytes to reserve for a hand-built FFrame: its tail differs between builds.
 inline constexpr int frame_size = 0x100;

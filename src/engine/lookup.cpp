@@ -29,6 +29,11 @@ bool is_short_package_name(Object object, std::string_view text) {
     return equal_ignoring_case(std::string_view(name).substr(name.rfind('/') + 1), text);
 }
 
+std::string_view without_function_prefix(std::string_view path) {
+    constexpr std::string_view prefix = "Function ";
+    return path.starts_with(prefix) ? path.substr(prefix.size()) : path;
+}
+
 enum class Match { whole_path, tail };
 
 bool path_matches(Object object, std::string_view path, Match match) {
@@ -49,8 +54,8 @@ bool path_matches(Object object, std::string_view path, Match match) {
 
 // Calls `visit` until it returns true, and returns that object.
 template <class Visit>
-Object scan(std::int32_t from, Visit visit) {
-    for (std::int32_t index = from, count = object_count(); index < count; ++index) {
+Object scan(Visit visit) {
+    for (std::int32_t index = 0, count = object_count(); index < count; ++index) {
         if (const Object object = live_object_at(index); object && visit(object)) {
             return object;
         }
@@ -61,7 +66,7 @@ Object scan(std::int32_t from, Visit visit) {
 Object search(Cast kind, std::string_view name) {
     const std::string_view own_name = last_part(name);
     Object found;
-    scan(0, [&](Object object) {
+    scan([&](Object object) {
         if (name_equals(object.fname(), own_name) && object.is(kind) && !object.is_template() &&
             path_matches(object, name, Match::tail)) {
             if (found) {
@@ -76,7 +81,7 @@ Object search(Cast kind, std::string_view name) {
 
 std::string suggest_object(Cast kind, std::string_view name) {
     Suggestions suggestions(last_part(name));
-    scan(0, [&](Object object) {
+    scan([&](Object object) {
         if (object.is(kind) && !object.is_template()) {
             suggestions.consider(object.name(), kind == Cast::function ? object.outer().name() : "");
         }
@@ -114,7 +119,7 @@ Object find_object(std::string_view path) {
         path.remove_prefix(end + 1);
     }
     const std::string_view own_name = last_part(path);
-    return scan(0, [&](Object object) {
+    return scan([&](Object object) {
         return name_equals(object.fname(), own_name) && path_matches(object, path, Match::whole_path) &&
                (class_name.empty() || name_equals(object.type().fname(), class_name));
     });
@@ -158,12 +163,15 @@ Object find_enum(std::string_view name) {
     return find_or_fail(Cast::enumeration, "enum", name);
 }
 
+Function try_find_function(std::string_view path) {
+    return Function(try_find(Cast::function, without_function_prefix(path)));
+}
+
 Function find_function(std::string_view path) {
-    constexpr std::string_view prefix = "Function ";
-    const std::string_view name = path.starts_with(prefix) ? path.substr(prefix.size()) : path;
-    if (const Object found = try_find(Cast::function, name)) {
-        return Function(found);
+    if (const Function found = try_find_function(path)) {
+        return found;
     }
+    const std::string_view name = without_function_prefix(path);
     const Struct owner(try_find(Cast::class_object, without_last_part(name)));
     std::string advice = suggest_functions(owner, last_part(name), true);
     if (advice.empty()) {
@@ -172,10 +180,12 @@ Function find_function(std::string_view path) {
     fail("function '{}' not found (use Package.Class.Function){}", path, advice);
 }
 
-Object next_instance(Class type, bool with_templates, std::int32_t from) {
-    return scan(from, [&](Object object) {
-        return object.type().derives_from(type) && (with_templates || !object.is_template());
-    });
+bool is_known_as(Function function, std::string_view path) {
+    return path_matches(function, without_function_prefix(path), Match::tail);
+}
+
+bool has_path(Object object, std::string_view path) {
+    return path_matches(object, path, Match::whole_path);
 }
 
 std::string suggest_property(Struct type, std::string_view name) {

@@ -15,6 +15,8 @@ Object find_object(std::string_view path);
 // Null if there is none. Throws if there are several.
 Object try_find(Cast kind, std::string_view name);
 
+Function try_find_function(std::string_view path);
+
 // The same, but a miss throws and suggests the nearest names.
 Class find_class(std::string_view name);
 Struct find_script_struct(std::string_view name);
@@ -22,8 +24,9 @@ Struct find_class_or_struct(std::string_view name);
 Object find_enum(std::string_view name);
 Function find_function(std::string_view path);
 
-// The first live instance at slot `from` or later.
-Object next_instance(Class type, bool with_templates, std::int32_t from);
+// Whether find_function would take that path for the function.
+bool is_known_as(Function function, std::string_view path);
+bool has_path(Object object, std::string_view path);
 
 // The tail of an error message about a name that `type` lacks.
 std::string suggest_property(Struct type, std::string_view name);

@@ -74,20 +74,19 @@ bool name_equals(FName name, std::string_view text) {
 
 FName make_name(std::string_view text) {
     text = text.substr(0, text.find('\0'));
-    struct {
-        TArray text;
-        FName result;
-    } params;
-    make_string(&params.text, text);
-    const std::int32_t length = params.text.count - 1;
+    TArray string;
+    FName name;
+    make_string(&string, text);
+    const std::int32_t length = string.count - 1;
     if (length <= max_name_length) {
-        process_event(current().string_library, current().string_to_name, &params);
+        current().string_to_name(&string, &name);
     }
-    clear_string(&params.text);
+    free_array(&string);
     if (length > max_name_length) {
-        fail("a name has at most {} characters, and this one has {}", max_name_length, length);
+        fail("name '{}...' does not exist in the engine name table: a name has at most {} characters, not {}",
+             text.substr(0, 20), max_name_length, length);
     }
-    return params.result;
+    return name;
 }
 
 } // namespace uthunk::engine

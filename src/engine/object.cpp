@@ -1,5 +1,6 @@
 #include "engine/names.hpp"
 #include "engine/reflection.hpp"
+#include "os/memory.hpp"
 
 #include <atomic>
 
@@ -60,6 +61,37 @@ bool Object::is_template() const {
 
 std::int32_t object_count() {
     return object_chunks().count;
+}
+
+Object object_at(std::int32_t index) {
+    const std::byte* item = item_at(index);
+    const bool condemned = (load<std::uint32_t>(item, layout().item.flags) & unreachable_item_flag) != 0;
+    return Object(condemned ? nullptr : load<void*>(item, layout().item.object));
+}
+
+Object resolve(FWeakObjectPtr weak) {
+    const bool exists = weak.serial != 0 && weak.index >= 0 && weak.index < object_count() &&
+                        load<std::int32_t>(item_at(weak.index), layout().item.serial) == weak.serial;
+    return exists ? live_object_at(weak.index) : Object();
+}
+
+FWeakObjectPtr make_weak(Object object) {
+    return object ? FWeakObjectPtr{object.index(), object.handle().serial} : FWeakObjectPtr{};
+}
+
+Object object_around(void* sub_object) {
+    const auto is_at = [](std::int32_t index, const std::byte* address) {
+        return index >= 0 && index < object_count() && object_at(index).address() == address;
+    };
+    auto* address = static_cast<std::byte*>(sub_object);
+    // Only this first read can lie past the object's end.
+    std::int32_t index = -1;
+    os::try_read(reinterpret_cast<std::uintptr_t>(address + layout().object.index), &index, sizeof index);
+    while (!is_at(index, address)) {
+        address -= alignof(void*);
+        index = Object(address).index();
+    }
+    return Object(address);
 }
 
 Object live_object_at(std::int32_t index) {

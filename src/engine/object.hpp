@@ -22,7 +22,7 @@ public:
     [[nodiscard]] std::uint32_t flags() const { return get<std::uint32_t>(layout().object.flags); }
     [[nodiscard]] std::int32_t index() const { return get<std::int32_t>(layout().object.index); }
     [[nodiscard]] FName fname() const { return get<FName>(layout().object.name); }
-    [[nodiscard]] Object outer() const { return object_at(layout().object.outer); }
+    [[nodiscard]] Object outer() const { return object_member(layout().object.outer); }
     [[nodiscard]] inline Class type() const;
     [[nodiscard]] inline bool is(Cast cast) const;
 
@@ -43,7 +43,7 @@ protected:
     [[nodiscard]] T get(int offset) const {
         return load<T>(address_, offset);
     }
-    [[nodiscard]] Object object_at(int offset) const { return Object(get<void*>(offset)); }
+    [[nodiscard]] Object object_member(int offset) const { return Object(get<void*>(offset)); }
 
 private:
     std::byte* address_ = nullptr;
@@ -76,7 +76,17 @@ struct ObjectChunks {
 };
 
 std::int32_t object_count();
-// The object in that slot if it is alive, else null.
+// The object in that slot, unless the collector has condemned it: another thread may be freeing that one.
+// It may be destroyed, or still under construction.
+Object object_at(std::int32_t index);
+// The same if it is alive, else null.
 Object live_object_at(std::int32_t index);
+
+// Null unless the object is alive.
+Object resolve(FWeakObjectPtr weak);
+FWeakObjectPtr make_weak(Object object);
+
+// The object that holds this interface sub-object, which may be the object itself.
+Object object_around(void* sub_object);
 
 } // namespace uthunk::engine

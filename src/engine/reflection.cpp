@@ -1,6 +1,7 @@
 #include "engine/reflection.hpp"
 
 #include "engine/names.hpp"
+#include "os/log.hpp"
 
 #include <atomic>
 
@@ -36,6 +37,7 @@ std::atomic_ref<T> atomic_member(Object object, int offset) {
 }
 
 using ValueOperation = void (*)(const void* property, void* value);
+using StructOperation = void (*)(const void* type, void* value, std::int32_t count);
 
 } // namespace
 
@@ -68,6 +70,53 @@ void Property::destroy(void* value) const {
     }
 }
 
+void Property::copy(void* to, const void* from, std::uint32_t count) const {
+    if ((flags() & property_flag::plain_data) != 0) {
+        std::memmove(to, from, std::size_t{count} * element_size());
+    } else if (to != from) {
+        using Copy = void (*)(const void*, void*, const void*, std::uint32_t);
+        virtual_function<Copy>(address_, layout().slots.copy_values)(address_, to, from, count);
+    }
+}
+
+bool Property::identical(const void* left, const void* right) const {
+    using Identical = bool (*)(const void*, const void*, const void*, std::uint32_t port_flags);
+    return virtual_function<Identical>(address_, layout().slots.identical)(address_, left, right, 0);
+}
+
+std::uint32_t Property::hash(const void* value) const {
+    if ((flags() & property_flag::hashable) == 0) {
+        fail("the engine has no hash for keys of this type");
+    }
+    using Hash = std::uint32_t (*)(const void*, const void*);
+    return virtual_function<Hash>(address_, layout().slots.hash_value)(address_, value);
+}
+
+void Struct::initialize_zeroed(void* value) const {
+    virtual_function<StructOperation>(address(), layout().slots.initialize_struct)(address(), value, 1);
+}
+
+void Struct::destroy(void* value) const {
+    virtual_function<StructOperation>(address(), layout().slots.initialize_struct + 1)(address(), value, 1);
+}
+
+std::span<const ImplementedInterface> Class::own_interfaces() const {
+    const auto list = get<TArray>(layout().type.interfaces);
+    return {reinterpret_cast<const ImplementedInterface*>(list.data), static_cast<std::size_t>(list.count)};
+}
+
+const ImplementedInterface* Class::find_interface(std::int32_t at_depth, const void* entry) const {
+    for (Class type = *this; type; type = Class(type.super())) {
+        for (const ImplementedInterface& implemented : type.own_interfaces()) {
+            if (const Struct interface{Object(implemented.type)};
+                interface && interface.has_ancestor(at_depth, entry)) {
+                return &implemented;
+            }
+        }
+    }
+    return nullptr;
+}
+
 Property Struct::first_property() const {
     return first_property_from(get<void*>(layout().structure.properties));
 }
@@ -95,6 +144,12 @@ Function Struct::find_function(std::string_view name) const {
     for (Struct type = *this; type; type = type.super()) {
         for (Function function = first_function(type); function; function = next_function(function)) {
             if (name_equals(function.fname(), name)) {
+                return function;
+            }
+        }
+        for (const auto& implemented :
+             is(Cast::class_object) ? Class(type).own_interfaces() : std::span<ImplementedInterface>()) {
+            if (const Function function = Struct(Object(implemented.type)).find_function(name)) {
                 return function;
             }
         }

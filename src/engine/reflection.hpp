@@ -45,6 +45,12 @@ public:
     void initialize_zeroed(void* value) const;
     void destroy(void* value) const;
 
+    // Onto `count` initialised elements.
+    void copy(void* to, const void* from, std::uint32_t count) const;
+    [[nodiscard]] bool identical(const void* left, const void* right) const;
+    // Throws if the type has no hash.
+    [[nodiscard]] std::uint32_t hash(const void* value) const;
+
 private:
     [[nodiscard]] std::uint32_t word(int offset) const { return load<std::uint32_t>(address_, offset); }
 
@@ -64,11 +70,14 @@ public:
     Struct() = default;
     explicit Struct(Object object) : Object(object) {}
 
-    [[nodiscard]] Struct super() const { return Struct(object_at(layout().structure.super)); }
+    [[nodiscard]] Struct super() const { return Struct(object_member(layout().structure.super)); }
     [[nodiscard]] std::uint32_t size() const { return get<std::uint32_t>(layout().structure.size); }
     [[nodiscard]] std::uint32_t alignment() const { return get<std::uint16_t>(layout().structure.alignment); }
     // Of a UScriptStruct.
     [[nodiscard]] std::uint32_t struct_flags() const { return get<std::uint32_t>(layout().structure.end); }
+
+    void initialize_zeroed(void* value) const;
+    void destroy(void* value) const;
 
     // The number of ancestors, and what a subtype's base chain holds at that index.
     [[nodiscard]] std::int32_t depth() const { return get<std::int32_t>(layout().structure.depth); }
@@ -85,9 +94,15 @@ public:
     [[nodiscard]] Property first_property() const;
     [[nodiscard]] std::vector<Function> own_functions() const;
 
-    // These two search the ancestors as well, and ignore case.
+    // These two search the ancestors as well, and ignore case. A class also has its interfaces' functions.
     [[nodiscard]] Property find_property(std::string_view name) const;
     [[nodiscard]] Function find_function(std::string_view name) const;
+};
+
+struct ImplementedInterface {
+    void* type;
+    std::int32_t offset; // of the sub-object
+    bool in_blueprint;
 };
 
 class Class : public Struct {
@@ -97,7 +112,13 @@ public:
 
     [[nodiscard]] std::uint32_t class_flags() const { return get<std::uint32_t>(layout().type.flags); }
     [[nodiscard]] std::uint64_t cast_flags() const { return get<std::uint64_t>(layout().type.cast_flags); }
-    [[nodiscard]] Object default_object() const { return object_at(layout().type.default_object); }
+    [[nodiscard]] Object default_object() const { return object_member(layout().type.default_object); }
+
+    [[nodiscard]] bool is_interface() const { return (class_flags() & class_flag::interface) != 0; }
+    // Without those of its ancestors.
+    [[nodiscard]] std::span<const ImplementedInterface> own_interfaces() const;
+    // How it implements the interface with that depth and chain entry, or null.
+    [[nodiscard]] const ImplementedInterface* find_interface(std::int32_t at_depth, const void* entry) const;
 };
 
 class Function : public Struct {
@@ -121,7 +142,7 @@ public:
 std::vector<std::pair<std::string, std::int64_t>> enum_values(Object enumeration);
 
 inline Class Object::type() const {
-    return Class(object_at(layout().object.type));
+    return Class(object_member(layout().object.type));
 }
 
 inline bool Object::is(Cast cast) const {

@@ -33,6 +33,25 @@ char16_t* widen(std::string_view text, char16_t* out) {
     return out;
 }
 
+TArray storage_for(std::string_view text, std::size_t unit_size) {
+    if (text.size() > max_string_size) {
+        fail("could not assign string: it has {} bytes, and the limit is {}", text.size(), max_string_size);
+    }
+    std::byte* data = allocate(unit_size * (text.size() + 1));
+    if (data == nullptr) {
+        fail("could not assign string: allocation failed");
+    }
+    const auto units = static_cast<std::int32_t>(text.size() + 1);
+    return {data, units, units};
+}
+
+struct TemporaryString : TArray {
+    TemporaryString() = default;
+    TemporaryString(const TemporaryString&) = delete;
+    TemporaryString& operator=(const TemporaryString&) = delete;
+    ~TemporaryString() { release(data); }
+};
+
 } // namespace
 
 void append_utf8(std::string& out, const std::byte* utf16, std::size_t units) {
@@ -66,16 +85,7 @@ void append_utf8(std::string& out, const std::byte* utf16, std::size_t units) {
 void make_string(void* string, std::string_view text) {
     TArray made;
     if (!text.empty()) {
-        if (text.size() > max_string_size) {
-            fail("could not assign string: it has {} bytes, and the limit is {}", text.size(),
-                 max_string_size);
-        }
-        // No text has more UTF-16 units than UTF-8 bytes.
-        made.capacity = static_cast<std::int32_t>(text.size() + 1);
-        made.data = allocate(2 * (text.size() + 1));
-        if (made.data == nullptr) {
-            fail("could not assign string: allocation failed");
-        }
+        made = storage_for(text, sizeof(char16_t)); // no text has more UTF-16 units than UTF-8 bytes
         auto* begin = reinterpret_cast<char16_t*>(made.data);
         char16_t* end = widen(text, begin);
         *end++ = 0;
@@ -96,6 +106,39 @@ void read_string(const void* string, std::string& out) {
     if (units.data != nullptr && units.count > 0) {
         append_utf8(out, units.data, static_cast<std::size_t>(units.count));
     }
+}
+
+void assign_byte_string(void* string, std::string_view text) {
+    TArray made;
+    if (!text.empty()) {
+        made = storage_for(text, 1);
+        made.data[text.copy(reinterpret_cast<char*>(made.data), text.size())] = std::byte{0};
+    }
+    release(load<TArray>(string).data);
+    store(string, 0, made);
+}
+
+std::string_view read_byte_string(const void* string) {
+    const auto bytes = load<TArray>(string);
+    const std::string_view text(reinterpret_cast<const char*>(bytes.data),
+                                static_cast<std::size_t>(bytes.count));
+    return text.substr(0, text.find('\0'));
+}
+
+void assign_text(void* value, std::string_view text) {
+    std::string shown;
+    read_text(value, shown);
+    if (shown != text) {
+        TemporaryString string;
+        make_string(&string, text);
+        current().string_to_text(&string, value);
+    }
+}
+
+void read_text(const void* value, std::string& out) {
+    TemporaryString string;
+    current().text_to_string(value, &string);
+    read_string(&string, out);
 }
 
 } // namespace uthunk::engine

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/engine.hpp"
+#include "engine/arrays.hpp"
 
 #include <string>
 #include <string_view>
@@ -21,9 +21,12 @@ void assign_string(void* string, std::string_view text);
 // Replaces `out` with the UTF-8 text up to the first NUL.
 void read_string(const void* string, std::string& out);
 
-inline void clear_string(void* string) {
-    release(load<TArray>(string).data);
-    store(string, 0, TArray{});
-}
+// The same for FUtf8String and FAnsiString, whose bytes are taken as they are.
+void assign_byte_string(void* string, std::string_view text);
+std::string_view read_byte_string(const void* string);
+
+// An FText as its display string. Assigning the string that it already shows keeps it localisable.
+void assign_text(void* value, std::string_view text);
+void read_text(const void* value, std::string& out);
 
 } // namespace uthunk::engine

@@ -12,24 +12,60 @@ namespace uthunk::engine {
 template <class T>
 T load(const void* base, std::ptrdiff_t offset = 0) {
     T value;
-    std::memcpy(&value, static_cast<const std::byte*>(base) + offset, sizeof(T));
+    std::memcpy(&value, static_cast<const std::byte*>(base) + offset, sizeof value);
     return value;
 }
 
 template <class T>
 void store(void* base, std::ptrdiff_t offset, const T& value) {
-    std::memcpy(static_cast<std::byte*>(base) + offset, &value, sizeof(T));
+    std::memcpy(static_cast<std::byte*>(base) + offset, &value, sizeof value);
 }
 
 struct FName {
     std::uint32_t id = 0;
     std::uint32_t number = 0; // 0 for no suffix, else the suffix plus one
+
+    bool operator==(const FName&) const = default;
 };
 
 struct TArray {
     std::byte* data = nullptr;
     std::int32_t count = 0;
     std::int32_t capacity = 0;
+};
+
+struct FWeakObjectPtr {
+    std::int32_t index = 0;
+    std::int32_t serial = 0; // 0 for null
+
+    bool operator==(const FWeakObjectPtr&) const = default;
+};
+
+struct FScriptDelegate {
+    FWeakObjectPtr object;
+    FName function;
+
+    bool operator==(const FScriptDelegate&) const = default;
+};
+
+struct FScriptInterface {
+    void* object = nullptr;
+    void* sub_object = nullptr; // null where a Blueprint implements the interface
+};
+
+struct FFieldPath {
+    void* field = nullptr;
+    FWeakObjectPtr owner;
+    TArray names; // innermost first
+};
+
+// Where a set or map keeps things within one element, whose key comes first.
+struct SetLayout {
+    std::int32_t next_offset = 0;
+    std::int32_t bucket_offset = 0;
+    std::int32_t size = 0;
+    std::int32_t alignment = 0;
+    std::int32_t stride = 0;
 };
 
 struct FOutParmRec {

@@ -25,11 +25,22 @@ bool wants(Listener& listener, engine::Object self) {
         (!plan::passes(filter.type, self.type()) || !engine::exists(filter.type.handle))) {
         return false;
     }
-    if (--listener.progress.countdown != 0) {
+    if (--listener.progress->countdown != 0) {
         return false;
     }
-    listener.progress.countdown = filter.every;
+    listener.progress->countdown = filter.every;
     return true;
+}
+
+// The engine hands an interface's function the object's sub-object for that interface.
+void* object_of(const plan::Function& function, void* context, Frame frame) {
+    if (!function.owner.is_interface) {
+        return context;
+    }
+    if (frame.code() == function.script) {
+        return frame.object();
+    }
+    return context != nullptr ? engine::object_around(context).address() : nullptr;
 }
 
 void set_address(HookCall& call, const plan::Param& param, std::byte* address) {
@@ -38,18 +49,18 @@ void set_address(HookCall& call, const plan::Param& param, std::byte* address) {
 
 void run_listeners(Listeners listeners, HookCall& call, bool after_body) {
     for (Listener* listener : listeners) {
-        if ((listener->phase == Phase::post) == after_body && !listener->progress.removed) {
-            ++listener->progress.calls;
+        if ((listener->phase == Phase::post) == after_body && !listener->progress->removed) {
+            ++listener->progress->calls;
             listener->run(listener, &call);
         }
     }
 }
 
-void run_with_frame(const Site& site, Listeners listeners, HookCall& call, void* frame) {
+void run_with_frame(const Site& site, Listeners listeners, HookCall& call, void* context, void* frame) {
     const plan::Function& function = *site.function;
     run_listeners(listeners, call, false);
     if (call.blocked == 0 && (function.native || function.script != nullptr)) {
-        site.original.load(std::memory_order_relaxed)(call.self, frame, call.result);
+        site.original.load(std::memory_order_relaxed)(context, frame, call.result);
     }
     run_listeners(listeners, call, true);
 }
@@ -71,9 +82,10 @@ void step_argument(const plan::Param& param, Frame caller, HookCall& call) {
 }
 
 // The arguments are expressions in the caller's frame, which can be evaluated only once.
-void run_from_bytecode(const Site& site, Listeners listeners, HookCall& call, Frame caller) {
+void run_from_bytecode(const Site& site, Listeners listeners, HookCall& call, void* context, Frame caller) {
     const plan::Function& function = *site.function;
     call.params = UTHUNK_STACK_BLOCK(function.frame_size, function.alignment);
+    plan::initialize_params(function, call.params);
     for (const plan::Param& param : function.params) {
         step_argument(param, caller, call);
     }
@@ -99,23 +111,23 @@ void run_from_bytecode(const Site& site, Listeners listeners, HookCall& call, Fr
                                 .first_property = function.first_property,
                                 .out_params = records.head(),
                                 .previous = caller.address()});
-    run_with_frame(site, listeners, call, frame.address());
+    run_with_frame(site, listeners, call, context, frame.address());
     plan::destroy_params(function, call.params);
     plan::destroy_locals(function, call.params);
     engine::release_flow_stack(frame.address());
 }
 
-void run(const Site& site, Listeners listeners, void* context, Frame frame, void* result) {
+void run(const Site& site, Listeners listeners, void* context, void* self, Frame frame, void* result) {
     const plan::Function& function = *site.function;
     if (listeners.empty() && function.native) {
         site.original.load(std::memory_order_relaxed)(context, frame.address(), result);
         return;
     }
     void* storage = __builtin_alloca(sizeof(HookCall) + sizeof(void*) * function.reference_count);
-    HookCall& call = *new (storage) HookCall{context, frame.locals(), static_cast<std::byte*>(result), 0};
+    HookCall& call = *new (storage) HookCall{self, frame.locals(), static_cast<std::byte*>(result), 0};
     // Node cannot tell whose frame it is, because a function may call itself.
     if (frame.code() != function.script) {
-        run_from_bytecode(site, listeners, call, frame);
+        run_from_bytecode(site, listeners, call, context, frame);
         return;
     }
     for (const plan::Param& param : function.params) {
@@ -124,7 +136,7 @@ void run(const Site& site, Listeners listeners, void* context, Frame frame, void
             set_address(call, param, address != nullptr ? address : call.params + param.offset);
         }
     }
-    run_with_frame(site, listeners, call, frame.address());
+    run_with_frame(site, listeners, call, context, frame.address());
 }
 
 Site& site_of(void* gate) {
@@ -135,20 +147,21 @@ Site& site_of(void* gate) {
 
 void dispatch(void* context, void* frame, void* result, void* gate) {
     Site& site = site_of(gate);
-    if (!site.chain) {
-        run(site, {}, context, Frame(frame), result);
+    void* self = object_of(*site.function, context, Frame(frame));
+    if (!site.chain || self == nullptr) {
+        run(site, {}, context, self, Frame(frame), result);
         return;
     }
     Chain& chain = *site.chain;
     Listener** wanting = UTHUNK_STACK_ARRAY(Listener*, chain.listeners.size());
     std::size_t count = 0;
     for (const auto& listener : chain.listeners) {
-        if (wants(*listener, engine::Object(context))) {
+        if (wants(*listener, engine::Object(self))) {
             wanting[count++] = listener.get();
         }
     }
     ++chain.active;
-    run(site, {wanting, count}, context, Frame(frame), result);
+    run(site, {wanting, count}, context, self, Frame(frame), result);
     --chain.active;
 }
 
@@ -159,7 +172,7 @@ void run_unhooked(void* context, void* frame, void* result, void* gate) {
                 fmt::format("{} was called off the game thread, where its hooks do not run",
                             site.function->path));
     }
-    run(site, {}, context, Frame(frame), result);
+    run(site, {}, context, object_of(*site.function, context, Frame(frame)), Frame(frame), result);
 }
 
 void block(const plan::Function& function, HookCall& call) {

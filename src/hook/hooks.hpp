@@ -5,6 +5,7 @@
 // A listener may add or remove hooks, its own included, and may call the function that it listens to. Each
 // call runs the listeners that the function had when it began, except those removed since.
 
+#include "engine/reflection.hpp"
 #include "jit/hook_data.hpp"
 
 #include <memory>
@@ -18,7 +19,9 @@ using jit::Phase;
 
 using Id = std::int64_t;
 
-// Destroyed once it is removed and no call that could run it is on the stack.
+struct Subscription;
+
+// One hook on one function. Destroyed once it is removed and no call that could run it is on the stack.
 struct Listener : jit::Listener {
     Listener() = default;
     Listener(const Listener&) = delete;
@@ -26,21 +29,48 @@ struct Listener : jit::Listener {
     virtual ~Listener() = default;
 
     // Counts a failure, and logs the first ten and then every power of ten: a tick hook fails every frame.
-    void report(std::string_view what, std::string_view message) noexcept;
+    void report(std::string_view what, std::string_view message) const noexcept;
 
     std::shared_ptr<const plan::Function> function;
-    std::string owner; // for messages
-    Id id = 0;
-    std::uint64_t errors = 0;
+    std::shared_ptr<Subscription> subscription;
 };
 
-// Throws, and changes nothing, if the listener's function cannot be hooked.
-Id add(const std::shared_ptr<Listener>& listener);
+// One hook, as its maker sees it. It has a listener on each function that it covers.
+struct Subscription {
+    Subscription() = default;
+    Subscription(const Subscription&) = delete;
+    Subscription& operator=(const Subscription&) = delete;
+    virtual ~Subscription() = default;
+
+    // Sets the listener's `run` and `lua`. It may be called while the engine makes an object, so it runs no
+    // Lua.
+    virtual std::shared_ptr<Listener> make_listener(const plan::Function& function) = 0;
+
+    std::string owner; // for messages
+    std::string name;  // the function's path, or a tail of it until the function has been seen
+    Phase phase = Phase::pre;
+    Filter filter;
+    bool overrides = false; // also covers the functions that override it
+    bool deferred = false;  // also covers any function of that name that is loaded later
+
+    Id id = 0;
+    jit::ListenerProgress progress;
+    std::uint64_t errors = 0;
+    std::vector<std::shared_ptr<const plan::Function>> targets; // those that `name` stands for
+    std::vector<std::shared_ptr<const plan::Function>> covered; // and their overrides
+};
+
+// Throws, and changes nothing, if the function cannot be hooked. It may be null for a deferred hook.
+Id add(const std::shared_ptr<Subscription>& subscription, engine::Function function);
 // Ignores unknown ids. A function's last removal restores it exactly.
 void remove(std::span<const Id> ids);
 
 // Skips the body, and the first time gives the result its zero value.
 void block(const plan::Function& function, HookCall& call);
+
+// Extends deferred hooks and those on overrides to the functions loaded since. It also happens by itself,
+// before the game thread next makes an instance of anything.
+void cover_new_functions();
 
 // Call after changing modes.
 void apply_modes();

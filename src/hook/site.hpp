@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hook/hooks.hpp"
+#include "uthunk/mode.hpp"
 
 #include <atomic>
 
@@ -10,6 +11,7 @@ namespace uthunk::hooks {
 struct Chain {
     std::vector<std::shared_ptr<Listener>> listeners;
     jit::Code thunk;
+    Mode mode = Mode::jit;
     std::uint32_t active = 0; // calls on the stack
 };
 
@@ -24,6 +26,12 @@ struct Site : jit::Gate {
     void* event_graph = nullptr;
     std::atomic<std::uint64_t> calls_on_other_threads = 0;
 };
+
+// Throws, and changes nothing, if its function cannot be hooked.
+void attach(const std::shared_ptr<Listener>& listener);
+// Takes the listeners whose hooks are removed off the function.
+void detach_removed(const plan::Function& function);
+void collect_sites();
 
 // The interpreter's GateTargets.
 void dispatch(void* context, void* frame, void* result, void* gate);

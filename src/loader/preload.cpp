@@ -1,6 +1,7 @@
 // The entry point of libuthunk.so. It is loaded before the game's main(), so a thread waits for the engine.
 
 #include "api/attach.hpp"
+#include "check/check.hpp"
 #include "engine/discovery/discovery.hpp"
 #include "engine/lookup.hpp"
 #include "loader/protocol.hpp"
@@ -29,6 +30,7 @@ struct Settings {
     std::vector<std::filesystem::path> paths;
     std::optional<std::string> mode;
     std::optional<std::string> explain;
+    std::optional<std::string> check;
     int timeout_seconds = 300;
     int status_descriptor = -1;
 };
@@ -93,6 +95,9 @@ void start_mods(const char* failure) {
         if (const auto& function = settings().explain) {
             print_explanation(*function);
         }
+        if (const auto& options = settings().check) {
+            check::run(*options);
+        }
         static auto& running = *new std::vector<std::unique_ptr<lua::State>>;
         const auto sources = mods::read_mods(settings().paths);
         for (const mods::ModSource& source : sources) {
@@ -140,10 +145,11 @@ void search() {
         take_number(timeout_variable, wanted.timeout_seconds);
         wanted.mode = take_variable(mode_variable);
         wanted.explain = take_variable(explain_variable);
+        wanted.check = take_variable(check_variable);
         while (const auto path = take_variable(fmt::format("{}{}", run_prefix, wanted.paths.size() + 1))) {
             wanted.paths.emplace_back(*path);
         }
-        if (!wanted.paths.empty() || wanted.explain) {
+        if (!wanted.paths.empty() || wanted.explain || wanted.check) {
             std::thread(search).detach();
         }
     } catch (const std::exception& error) {

@@ -9,6 +9,7 @@ inline constexpr const char* run_prefix =
     "UTHUNK_RUN_"; // UTHUNK_RUN_1, UTHUNK_RUN_2...: scripts and mod folders
 inline constexpr const char* mode_variable = "UTHUNK_MODE";
 inline constexpr const char* explain_variable = "UTHUNK_EXPLAIN";
+inline constexpr const char* check_variable = "UTHUNK_CHECK";
 inline constexpr const char* timeout_variable = "UTHUNK_ATTACH_TIMEOUT"; // seconds
 inline constexpr const char* status_variable = "UTHUNK_STATUS_FD";
 

@@ -1,6 +1,5 @@
 #include "lua/boundary.hpp"
 
-#include <algorithm>
 #include <array>
 
 namespace uthunk::lua {
@@ -73,6 +72,27 @@ void set_field(lua_State* L, const char* key, std::string_view text) {
 void set_field(lua_State* L, const char* key, lua_Integer number) {
     lua_pushinteger(L, number);
     lua_setfield(L, -2, key);
+}
+
+const void* push_metatable(lua_State* L, const char* name, std::initializer_list<luaL_Reg> methods) {
+    lua_newtable(L);
+    for (const luaL_Reg& method : methods) {
+        lua_pushcfunction(L, method.func);
+        lua_setfield(L, -2, method.name);
+    }
+    set_field(L, "__name", name);
+    set_field(L, "__metatable", name);
+    return lua_topointer(L, -1);
+}
+
+int push_method(lua_State* L, std::initializer_list<luaL_Reg> methods) {
+    for (const luaL_Reg& method : methods) {
+        if (lua_type(L, 2) == LUA_TSTRING && text_at(L, 2) == method.name) {
+            lua_pushcfunction(L, method.func);
+            return 1;
+        }
+    }
+    return 0;
 }
 
 void release_anchor(lua_State* L, int anchor) {

@@ -10,6 +10,7 @@
 
 #include <lua.hpp>
 
+#include <initializer_list>
 #include <string_view>
 
 namespace uthunk::lua {
@@ -47,6 +48,25 @@ private:
     uthunk_cleanup*& innermost_;
     uthunk_cleanup record_;
 };
+
+// Runs `action` with the collector paused, since a finalizer could resize the container that it is looking
+// into.
+template <class Action>
+int without_finalizers(lua_State* L, Action action) {
+    int results = 0;
+    {
+        const auto resume = [](const void*, void* paused) {
+            if (paused != nullptr) {
+                jit::lua_layout::resume_collector(static_cast<lua_State*>(paused));
+            }
+        };
+        const Cleanup pause(L, resume, nullptr, jit::lua_layout::pause_collector(L) ? L : nullptr);
+        results = action();
+    }
+    lua_pushliteral(L, ""); // gives the collector the turn that it may have missed
+    lua_pop(L, 1);
+    return results;
+}
 
 // The message handler of every protected call: adds a traceback.
 int trace_error(lua_State* L);
@@ -93,6 +113,12 @@ inline int anchor_top(lua_State* L) {
 inline void push_anchored(lua_State* L, int anchor) {
     lua_rawgeti(L, LUA_REGISTRYINDEX, anchor);
 }
+
+// Pushes a metatable that scripts cannot get at, and returns its address.
+const void* push_metatable(lua_State* L, const char* name, std::initializer_list<luaL_Reg> methods);
+
+// For an __index: pushes the method that the key in slot 2 names, if any, and returns how many it pushed.
+int push_method(lua_State* L, std::initializer_list<luaL_Reg> methods);
 
 // Never raises.
 void release_anchor(lua_State* L, int anchor);

@@ -1,13 +1,15 @@
 #include "lua/functions.hpp"
 
 #include "engine/frame.hpp"
+#include "hook/hooks.hpp"
 #include "jit/thunks.hpp"
 #include "lua/interpreter.hpp"
 #include "lua/tables.hpp"
+#include "lua/verify.hpp"
 #include "plan/describe.hpp"
 #include "plan/mode.hpp"
 
-#include <algorithm>
+#include <ranges>
 #include <unordered_map>
 
 namespace uthunk::lua {
@@ -21,6 +23,7 @@ struct Binding {
     std::shared_ptr<const plan::Function> function;
     jit::CallRecord record{};
     jit::Code thunk;
+    jit::Code verified_thunk;
     const void* closure = nullptr;
     int anchor = LUA_NOREF;
 };
@@ -52,26 +55,48 @@ const char* need_for_interpreter(const plan::Function& function) {
     return jit::lua_layout::holds() ? jit::thunk_obstacle(function) : "Lua's internals are not as expected";
 }
 
-// Returns whether the function is to run on its thunk.
+// The first parameter or result that a thunk leaves to the interpreter, or null.
+const plan::Field* interpreted_field(const plan::Function& function) {
+    const plan::Field* first = nullptr;
+    plan::for_each_param(function, [&](const plan::Field& field) {
+        first = first != nullptr || jit::is_compiled(field.type) ? first : &field;
+    });
+    return first;
+}
+
+// Returns whether the function is to run on a thunk.
 bool compile(lua_State* L, Binding& binding) {
     const plan::Function& function = *binding.function;
-    if (need_for_interpreter(function) != nullptr) {
-        return false;
+    bool possible = need_for_interpreter(function) == nullptr;
+    plan::for_each_param(function, [&](const plan::Field& field) {
+        possible = possible && (!jit::is_compiled(field.type) || compile_codecs(L, field.type));
+    });
+    const bool verifies = plan::mode_of(function) == Mode::verify;
+    jit::Code& code = verifies ? binding.verified_thunk : binding.thunk;
+    if (possible && !code) {
+        if (!verifies) {
+            engine::FrameStorage frame({.function = function.handle.object});
+            std::memcpy(binding.record.frame, frame.address(), sizeof binding.record.frame);
+        }
+        code = jit::Code(jit::assemble_call(State::of(L).world, function, binding.record,
+                                            verifies ? jit::Purpose::verify : jit::Purpose::run));
     }
-    const auto has_codecs = [&](const plan::Field& field) { return compile_codecs(L, field.type); };
-    if (!binding.thunk && std::ranges::all_of(function.params, has_codecs) &&
-        (!function.result || has_codecs(*function.result)) && !binding.thunk) {
-        engine::FrameStorage frame({.function = function.handle.object});
-        std::memcpy(binding.record.frame, frame.address(), sizeof binding.record.frame);
-        binding.thunk = jit::Code(jit::assemble_call(State::of(L).world, function, binding.record, false));
-    }
-    return bool(binding.thunk);
+    return possible && code;
+}
+
+int verify_closure(lua_State* L) {
+    Binding& binding = running_binding(L);
+    return verify_call(L, *binding.function, binding.verified_thunk.entry<jit::VerifiedCall>(),
+                       binding.record.calls);
 }
 
 lua_CFunction choose_back_end(lua_State* L) {
     Binding& binding = running_binding(L);
-    const lua_CFunction code =
-        compile(L, binding) ? binding.thunk.entry<lua_CFunction>() : guarded<interpret_closure>;
+    lua_CFunction code = guarded<interpret_closure>;
+    if (compile(L, binding)) {
+        code = plan::mode_of(*binding.function) == Mode::verify ? guarded<verify_closure>
+                                                                : binding.thunk.entry<lua_CFunction>();
+    }
     if (jit::lua_layout::holds()) {
         jit::lua_layout::set_closure_function(binding.closure, code);
     }
@@ -89,9 +114,12 @@ void unbind(const Binding& binding) {
 }
 
 Binding& binding_of(lua_State* L, engine::Function function) {
+    hooks::cover_new_functions(); // a static one may be called before its class has any instance
     std::shared_ptr<const plan::Function> plan = plan::function_of(function);
     Binding& binding = State::of(L).functions->by_serial[plan->handle.serial];
-    binding.function = std::move(plan);
+    if (!binding.function) {
+        binding.function = std::move(plan);
+    }
     return binding;
 }
 
@@ -99,8 +127,10 @@ plan::Path path_of(const Binding& binding) {
     if (!binding.function->refusal.empty()) {
         return plan::Path::refused;
     }
-    return binding.thunk && need_for_interpreter(*binding.function) == nullptr ? plan::Path::jit
-                                                                               : plan::Path::generic;
+    if (!(binding.thunk || binding.verified_thunk) || need_for_interpreter(*binding.function) != nullptr) {
+        return plan::Path::generic;
+    }
+    return interpreted_field(*binding.function) != nullptr ? plan::Path::mixed : plan::Path::jit;
 }
 
 } // namespace
@@ -161,17 +191,23 @@ plan::Explanation explain_call(lua_State* L, engine::Function function) {
         const char* need = need_for_interpreter(*binding.function);
         return {path_of(binding), need != nullptr ? need : "the system gives no executable memory", ""};
     }
-    return {path_of(binding), "every step is compiled",
-            jit::listing(jit::assemble_call(State::of(L).world, *binding.function, binding.record, true))};
+    const plan::Field* odd = interpreted_field(*binding.function);
+    return {path_of(binding),
+            odd == nullptr ? "every step is compiled"
+                           : fmt::format("the interpreter converts its {}", odd->type.property_class),
+            jit::listing(jit::assemble_call(State::of(L).world, *binding.function, binding.record,
+                                            jit::Purpose::list))};
 }
 
-std::vector<CallStats> call_stats(const State& state) {
+std::vector<CallStats> call_stats(const State& state, engine::Function only) {
+    const auto& bindings = state.functions->by_serial;
+    const auto [begin, end] =
+        only ? bindings.equal_range(only.handle().serial) : std::pair{bindings.begin(), bindings.end()};
     std::vector<CallStats> stats;
-    for (const auto& [serial, binding] : state.functions->by_serial) {
-        if (binding.record.calls + binding.record.guard_exits != 0 &&
-            engine::exists(binding.function->handle)) {
-            stats.push_back(
-                {binding.function->path, path_of(binding), binding.record.calls, binding.record.guard_exits});
+    for (const auto& [serial, binding] : std::ranges::subrange(begin, end)) {
+        const jit::CallRecord& record = binding.record;
+        if (record.calls + record.guard_exits != 0 && engine::exists(binding.function->handle)) {
+            stats.push_back({binding.function->path, path_of(binding), record.calls, record.guard_exits});
         }
     }
     return stats;

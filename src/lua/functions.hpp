@@ -27,7 +27,7 @@ struct CallStats {
     std::uint64_t guard_exits;
 };
 
-// Of the functions that have been called.
-std::vector<CallStats> call_stats(const State& state);
+// Of the functions that have been called, or if `only` is not null, of that one.
+std::vector<CallStats> call_stats(const State& state, engine::Function only);
 
 } // namespace uthunk::lua

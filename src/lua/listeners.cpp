@@ -3,6 +3,7 @@
 #include "lua/members.hpp"
 #include "lua/objects.hpp"
 #include "lua/values.hpp"
+#include "lua/verify.hpp"
 
 #include <algorithm>
 #include <unordered_set>
@@ -14,40 +15,58 @@ using hooks::HookCall;
 using hooks::Phase;
 
 struct Proxy {
-    ViewRef* view;
+    View* view;
     int anchor;
 };
 
-struct LuaListener : hooks::Listener {
-    explicit LuaListener(State& its_state);
-    LuaListener(const LuaListener&) = delete;
-    LuaListener& operator=(const LuaListener&) = delete;
-    ~LuaListener() override;
+struct LuaHook : hooks::Subscription, std::enable_shared_from_this<LuaHook> {
+    explicit LuaHook(State& its_state);
+    LuaHook(const LuaHook&) = delete;
+    LuaHook& operator=(const LuaHook&) = delete;
+    ~LuaHook() override;
+
+    std::shared_ptr<hooks::Listener> make_listener(const plan::Function& function) override;
 
     State* state; // null once the state is closed
     int function_anchor = LUA_NOREF;
+    jit::lua_layout::Value function_value;
+    std::size_t declared_inputs = 0;
+};
+
+struct LuaListener : hooks::Listener {
+    LuaListener() = default;
+    LuaListener(const LuaListener&) = delete;
+    LuaListener& operator=(const LuaListener&) = delete;
+    ~LuaListener() override {
+        for (const Proxy& proxy : proxies) {
+            if (hook().state != nullptr) {
+                release_anchor(main_thread(), proxy.anchor);
+            }
+        }
+    }
+
+    [[nodiscard]] const LuaHook& hook() const { return static_cast<const LuaHook&>(*subscription); }
+    [[nodiscard]] lua_State* main_thread() const { return hook().state->main_thread(); }
+
     std::vector<Proxy> proxies; // as many as its calls have nested
 };
 
 } // namespace
 
 struct Listeners {
-    std::unordered_set<LuaListener*> all; // with those removed but not yet destroyed
+    std::unordered_set<LuaHook*> all; // with those removed but not yet destroyed
 };
 
 namespace {
 
-LuaListener::LuaListener(State& its_state) : state(&its_state) {
+LuaHook::LuaHook(State& its_state) : state(&its_state) {
     state->listeners->all.insert(this);
 }
 
-LuaListener::~LuaListener() {
+LuaHook::~LuaHook() {
     if (state != nullptr) {
         state->listeners->all.erase(this);
         release_anchor(state->main_thread(), function_anchor);
-        for (const Proxy& proxy : proxies) {
-            release_anchor(state->main_thread(), proxy.anchor);
-        }
     }
 }
 
@@ -72,9 +91,9 @@ const Proxy& free_proxy(lua_State* L, LuaListener& listener) {
     if (found != listener.proxies.end()) {
         return *found;
     }
-    ViewRef& view = push_proxy(L, members_of(*listener.state, listener.function));
+    View& view = push_proxy(L, members_of(*listener.hook().state, listener.function));
     const Proxy& proxy = listener.proxies.emplace_back(Proxy{&view, luaL_ref(L, LUA_REGISTRYINDEX)});
-    if (listener.lua.proxy == nullptr || listener.lua.proxy->own_stamp < 0) {
+    if (listener.lua.proxy->own_stamp < 0) {
         listener.lua.proxy = &view;
     }
     return proxy;
@@ -87,7 +106,7 @@ Holder lend_proxy(lua_State* L, Invocation& invocation) {
     proxy.view->data = reinterpret_cast<std::byte*>(&invocation.call);
     invocation.proxy = proxy.view;
     push_anchored(L, proxy.anchor);
-    return holder_of(*proxy.view, lua_gettop(L));
+    return holder_of(*proxy.view, lua_gettop(L), nullptr);
 }
 
 int push_and_call(lua_State* L) {
@@ -99,7 +118,7 @@ int push_and_call(lua_State* L) {
         luaL_checkstack(L, static_cast<int>(listener.lua.watched_inputs) + LUA_MINSTACK / 2, nullptr);
     }
     const Holder holder = lend_proxy(L, invocation);
-    push_anchored(L, listener.function_anchor);
+    push_anchored(L, listener.hook().function_anchor);
     push_object(L, engine::Object(invocation.call.self));
     int arguments = 1;
     if (listener.phase != Phase::watch) {
@@ -144,7 +163,7 @@ void replace_result(lua_State* L, LuaListener& listener, HookCall& call) {
 
 void finish(jit::Listener* base, HookCall* call, int status) {
     auto& listener = *static_cast<LuaListener*>(base);
-    lua_State* L = listener.state->main_thread();
+    lua_State* L = listener.main_thread();
     if (status != LUA_OK) {
         listener.report("hook", text_at(L, -1));
         lua_pop(L, 2);
@@ -162,7 +181,7 @@ void finish(jit::Listener* base, HookCall* call, int status) {
 
 void run(jit::Listener* base, HookCall* call) {
     auto& listener = *static_cast<LuaListener*>(base);
-    lua_State* L = listener.state->main_thread();
+    lua_State* L = listener.main_thread();
     // The room stays, so a thunk that found too little finds enough next time.
     if (lua_checkstack(L, LUA_MINSTACK / 2 + static_cast<int>(listener.lua.watched_inputs)) == 0) {
         listener.report("hook", "stack overflow");
@@ -178,13 +197,39 @@ void run(jit::Listener* base, HookCall* call) {
     }
 }
 
-std::uint32_t declared_inputs(lua_State* L, int index, const plan::Function& function) {
-    lua_Debug shape;
-    lua_pushvalue(L, index);
-    lua_getinfo(L, ">u", &shape);
-    const auto inputs = static_cast<int>(std::ranges::count_if(function.params, &plan::Param::is_input));
-    return static_cast<std::uint32_t>(shape.isvararg != 0 ? inputs
-                                                          : std::clamp(shape.nparams - 1, 0, inputs));
+// The thunk has pushed these without allocating, so the interpreter will not allocate either.
+void verify(jit::Listener* base, HookCall* call) {
+    const auto& listener = *static_cast<LuaListener*>(base);
+    const plan::Function& function = *listener.function;
+    lua_State* L = listener.main_thread();
+    if (lua_checkstack(L, 4) == 0) {
+        return;
+    }
+    int slot = lua_gettop(L);
+    jit::for_each_operand(function, listener, [&](const plan::Field&, jit::Place) { --slot; });
+    push_object(L, engine::Object(call->self));
+    compare_with_top(L, listener.phase == Phase::watch ? slot : slot - 1, "a hook's self", function.path);
+    jit::for_each_operand(function, listener, [&](const plan::Field& field, jit::Place place) {
+        push_copy(L, field.type, place.in(reinterpret_cast<std::byte*>(call)));
+        compare_with_top(L, ++slot, field.name, function.path);
+    });
+}
+
+std::shared_ptr<hooks::Listener> LuaHook::make_listener(const plan::Function& function) {
+    // With its stamps used up, so that the interpreter runs the first call and makes a real one.
+    static ViewRef no_proxy_yet{.own_stamp = -1};
+    const auto inputs =
+        static_cast<std::size_t>(std::ranges::count_if(function.params, &plan::Param::is_input));
+    auto listener = std::make_shared<LuaListener>();
+    listener->run = run;
+    listener->lua = {.world = jit::lua_layout::holds() ? &state->world : nullptr,
+                     .function = function_value,
+                     .watched_inputs = static_cast<std::uint32_t>(
+                         phase == Phase::watch ? std::min(inputs, declared_inputs) : 0),
+                     .proxy = &no_proxy_yet,
+                     .finish = finish,
+                     .verify = verify};
+    return listener;
 }
 
 } // namespace
@@ -195,52 +240,47 @@ void open_listeners(State& state) {
 
 void close_listeners(State& state) {
     std::vector<hooks::Id> ids;
-    for (LuaListener* listener : std::exchange(state.listeners->all, {})) {
-        listener->state = nullptr;
-        ids.push_back(listener->id);
+    for (LuaHook* hook : std::exchange(state.listeners->all, {})) {
+        hook->state = nullptr;
+        ids.push_back(hook->id);
     }
     hooks::remove(ids);
 }
 
-hooks::Id add_listener(lua_State* L, const std::shared_ptr<const plan::Function>& function, int index,
-                       Phase phase, const hooks::Filter& filter) {
+std::shared_ptr<hooks::Subscription> make_hook(lua_State* L, int index) {
     State& state = State::of(L);
     if (state.closing) {
-        fail("could not hook {}: the mod is being unloaded", function->path);
+        fail("the mod is being unloaded");
     }
-    auto listener = std::make_shared<LuaListener>(state);
-    listener->function = function;
-    listener->owner = state.name;
-    listener->phase = phase;
-    listener->filter = filter;
-    listener->run = run;
-    listener->lua.finish = finish;
-    listener->lua.watched_inputs = phase == Phase::watch ? declared_inputs(L, index, *function) : 0;
-    free_proxy(L, *listener);
+    lua_Debug shape;
     lua_pushvalue(L, index);
-    if (jit::lua_layout::holds()) {
-        listener->lua.world = &state.world;
-        listener->lua.function = jit::lua_layout::top_value(L);
-    }
-    listener->function_anchor = luaL_ref(L, LUA_REGISTRYINDEX);
-    return hooks::add(listener);
+    lua_getinfo(L, ">u", &shape);
+    lua_pushvalue(L, index);
+    const auto value = jit::lua_layout::holds() ? jit::lua_layout::top_value(L) : jit::lua_layout::Value{};
+    const int anchor = luaL_ref(L, LUA_REGISTRYINDEX);
+
+    auto hook = std::make_shared<LuaHook>(state);
+    hook->owner = state.name;
+    hook->function_anchor = anchor;
+    hook->function_value = value;
+    hook->declared_inputs = shape.isvararg != 0 ? SIZE_MAX : std::max<std::size_t>(shape.nparams, 1) - 1;
+    return hook;
 }
 
-void remove_listener(State& state, hooks::Id id) {
-    if (std::ranges::any_of(state.listeners->all,
-                            [&](const LuaListener* listener) { return listener->id == id; })) {
+void remove_hook(State& state, hooks::Id id) {
+    if (std::ranges::any_of(state.listeners->all, [&](const LuaHook* hook) { return hook->id == id; })) {
         hooks::remove({&id, 1});
     }
 }
 
-std::vector<HookStats> hook_stats(const State& state) {
-    std::vector<HookStats> stats;
-    for (const LuaListener* listener : state.listeners->all) {
-        if (!listener->progress.removed && listener->id != 0) {
-            stats.push_back({listener->id, listener->function, listener->progress.calls, listener->errors});
+std::vector<std::shared_ptr<hooks::Subscription>> hooks_of(const State& state) {
+    std::vector<std::shared_ptr<hooks::Subscription>> added;
+    for (LuaHook* hook : state.listeners->all) {
+        if (!hook->progress.removed && hook->id != 0) {
+            added.push_back(hook->shared_from_this());
         }
     }
-    return stats;
+    return added;
 }
 
 } // namespace uthunk::lua

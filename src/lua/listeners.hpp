@@ -11,19 +11,10 @@ void open_listeners(State& state);
 // Removes all of the state's hooks.
 void close_listeners(State& state);
 
-// Hooks `function` with the Lua function at `index`.
-hooks::Id add_listener(lua_State* L, const std::shared_ptr<const plan::Function>& function, int index,
-                       hooks::Phase phase, const hooks::Filter& filter);
+// A hook of the Lua function at `index`, for the caller to fill in and add.
+std::shared_ptr<hooks::Subscription> make_hook(lua_State* L, int index);
 // Ignores an id that is not one of this state's.
-void remove_listener(State& state, hooks::Id id);
-
-struct HookStats {
-    hooks::Id id;
-    std::shared_ptr<const plan::Function> function;
-    std::uint64_t calls;
-    std::uint64_t errors;
-};
-
-std::vector<HookStats> hook_stats(const State& state);
+void remove_hook(State& state, hooks::Id id);
+std::vector<std::shared_ptr<hooks::Subscription>> hooks_of(const State& state);
 
 } // namespace uthunk::lua

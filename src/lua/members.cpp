@@ -8,6 +8,7 @@
 #include "lua/object_methods.hpp"
 #include "lua/objects.hpp"
 #include "lua/values.hpp"
+#include "lua/verify.hpp"
 #include "plan/describe.hpp"
 #include "plan/mode.hpp"
 
@@ -177,6 +178,11 @@ std::string name_of(const MemberTable& table) {
     fail("{} has no field '{}'{}", name_of(table), key, suggestions.text());
 }
 
+// Converting a single value, or making a reference to one, cannot meet a finalizer halfway.
+bool can_meet_finalizers(const plan::Type& type, bool may_move) {
+    return may_move || (!type.plain && type.kind > plan::Kind::text);
+}
+
 int get(lua_State* L, MemberTable& table, std::byte* container, const Holder& holder) {
     Member* member = find_member(L, table);
     if (member == nullptr) {
@@ -184,14 +190,18 @@ int get(lua_State* L, MemberTable& table, std::byte* container, const Holder& ho
     } else if (member->field) {
         const plan::Type& type = member->field->type;
         compile_accessor(L, table, *member, type, Access::get);
-        push_live(L, type, member->place.in(container), holder);
+        const auto push = [&] {
+            push_live(L, type, member->place.in(container), holder);
+            return 1;
+        };
+        return can_meet_finalizers(type, holder.parent != nullptr) ? without_finalizers(L, push) : push();
     } else {
         push_anchored(L, member->function_anchor);
     }
     return 1;
 }
 
-void set(lua_State* L, MemberTable& table, std::byte* container) {
+void set(lua_State* L, MemberTable& table, std::byte* container, bool may_move) {
     Member* member = find_member(L, table);
     if (member != nullptr && !member->field) {
         member = find_by_name(L, table, text_at(L, 2)); // a property may share a method's name
@@ -201,15 +211,19 @@ void set(lua_State* L, MemberTable& table, std::byte* container) {
     }
     const plan::Field& field = *member->field;
     compile_accessor(L, table, *member, field.type, Access::set);
-    try {
+    const auto write = [&] {
         assign(L, 3, field.type, member->place.in(container));
+        return 0;
+    };
+    try {
+        can_meet_finalizers(field.type, may_move) ? without_finalizers(L, write) : write();
     } catch (const Error& error) {
         fail("cannot set {}.{} ({}): {}", name_of(table), field.name, field.type.name, error.what());
     }
 }
 
-const ViewRef& check_view(lua_State* L) {
-    const ViewRef* view = test_view(L, 1);
+const View& check_view(lua_State* L) {
+    const View* view = test_view(L, 1);
     if (view == nullptr) {
         fail_expected(L, 1, "struct reference");
     }
@@ -222,46 +236,22 @@ int object_to_string(lua_State* L) {
     return 1;
 }
 
-int view_to_string(lua_State* L) {
-    const ViewRef& view = check_view(L);
-    push_text(L, is_valid(view)
-                     ? fmt::format("{}: {}", name_of(table_of(view.members)), static_cast<void*>(view.data))
-                     : "<invalid struct>");
-    return 1;
-}
-
-int make_metatable(lua_State* L, const char* name, lua_CFunction to_string, const void*& address) {
-    const std::array<luaL_Reg, 4> methods{
-        {{"__tostring", to_string}, {"__index", nullptr}, {"__newindex", nullptr}, {}}};
-    lua_newtable(L);
-    luaL_setfuncs(L, methods.data(), 0);
-    set_field(L, "__name", name);
-    set_field(L, "__metatable", name);
-    address = lua_topointer(L, -1);
-    return luaL_ref(L, LUA_REGISTRYINDEX);
-}
-
-} // namespace
-
-void open_members(lua_State* L) {
-    State& state = State::of(L);
-    state.members = std::make_shared<Members>();
-    state.object_metatable =
-        make_metatable(L, "engine object", guarded<object_to_string>, state.world.object_metatable);
-    state.view_metatable =
-        make_metatable(L, "struct reference", guarded<view_to_string>, state.world.view_metatable);
-    for (const luaL_Reg& method : object_methods()) {
-        lua_pushcfunction(L, method.func);
-        make_function_member(L, state.members->methods[method.name]);
+void push_metamethod(lua_State* L, const Metamethod& method, const jit::Code& dispatcher) {
+    if (!State::of(L).members->compiled) {
+        lua_pushcfunction(L, method.interpreter);
+        return;
     }
-    choose_dispatchers(state);
+    lua_pushcfunction(L, dispatcher.entry<lua_CFunction>());
+    if (plan::default_mode() == Mode::verify) {
+        lua_pushcfunction(L, method.subject == Subject::object ? guarded<index_object> : guarded<index_view>);
+        lua_pushcfunction(L, method.interpreter);
+        lua_pushcclosure(L, method.access == Access::get ? guarded<verify_index> : guarded<verify_assignment>,
+                         3);
+    }
 }
 
-void choose_dispatchers(State& state) {
-    lua_State* L = state.main_thread();
-    if (lua_checkstack(L, 3) == 0) {
-        fail("stack overflow");
-    }
+int set_metamethods(lua_State* L) {
+    const State& state = State::of(L);
     Members& members = *state.members;
     members.compiled = compiles(plan::default_mode());
     auto* dispatcher = members.dispatchers.data();
@@ -270,12 +260,42 @@ void choose_dispatchers(State& state) {
             *dispatcher = jit::Code(jit::assemble_dispatcher(state.world, method.subject, method.access));
             members.compiled = bool(*dispatcher);
         }
-        // The key is there already, so this allocates nothing.
         push_anchored(L, method.subject == Subject::object ? state.object_metatable : state.view_metatable);
-        lua_pushcfunction(L, members.compiled ? dispatcher->entry<lua_CFunction>() : method.interpreter);
+        push_metamethod(L, method, *dispatcher++);
         lua_setfield(L, -2, method.name);
+    }
+    return 0;
+}
+
+} // namespace
+
+void open_members(lua_State* L) {
+    State& state = State::of(L);
+    state.members = std::make_shared<Members>();
+    state.world.object_metatable =
+        push_metatable(L, "engine object", {{"__tostring", guarded<object_to_string>}});
+    state.object_metatable = luaL_ref(L, LUA_REGISTRYINDEX);
+    state.world.view_metatable =
+        push_metatable(L, "struct reference", {{"__tostring", guarded<view_to_string>}});
+    state.view_metatable = luaL_ref(L, LUA_REGISTRYINDEX);
+    for (const luaL_Reg& method : object_methods()) {
+        lua_pushcfunction(L, method.func);
+        make_function_member(L, state.members->methods[method.name]);
+    }
+    choose_dispatchers(state);
+}
+
+void choose_dispatchers(State& state) {
+    // The state may not be the one that is running, so nothing else would catch its errors.
+    lua_State* L = state.main_thread();
+    if (lua_checkstack(L, 1) == 0) {
+        fail("stack overflow");
+    }
+    lua_pushcfunction(L, guarded<set_metamethods>);
+    if (lua_pcall(L, 0, 0, 0) != LUA_OK) {
+        const std::string reason(text_at(L, -1));
         lua_pop(L, 1);
-        ++dispatcher;
+        fail("{}", reason);
     }
 }
 
@@ -328,20 +348,20 @@ int index_object(lua_State* L) {
 int assign_object(lua_State* L) {
     const ObjectRef& reference = check_reference(L, 1);
     std::byte* object = live_object(reference).address();
-    set(L, table_of(reference.members), object);
+    set(L, table_of(reference.members), object, false);
     return 0;
 }
 
 int index_view(lua_State* L) {
-    const ViewRef& view = check_view(L);
+    const View& view = check_view(L);
     std::byte* data = open_view(view);
-    return get(L, table_of(view.members), data, holder_of(view, 1));
+    return get(L, table_of(view.members), data, holder_of(view, 1, data));
 }
 
 int assign_view(lua_State* L) {
-    const ViewRef& view = check_view(L);
+    const View& view = check_view(L);
     std::byte* data = open_view(view);
-    set(L, table_of(view.members), data);
+    set(L, table_of(view.members), data, view.parent != nullptr);
     note_write(view);
     return 0;
 }

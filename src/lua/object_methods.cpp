@@ -4,6 +4,7 @@
 #include "lua/functions.hpp"
 #include "lua/names.hpp"
 #include "lua/objects.hpp"
+#include "plan/describe.hpp"
 
 namespace uthunk::lua {
 namespace {
@@ -54,7 +55,7 @@ int get_address(lua_State* L) {
 
 int is_a(lua_State* L) {
     const engine::Class type = check_object(L, 1).type();
-    lua_pushboolean(L, type.derives_from(check_class(L, 2)) ? 1 : 0);
+    lua_pushboolean(L, plan::passes(plan::class_test(check_class(L, 2)), type) ? 1 : 0);
     return 1;
 }
 

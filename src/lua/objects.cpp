@@ -92,6 +92,15 @@ engine::Function check_function(lua_State* L, int index) {
     return engine::Function(object);
 }
 
+engine::Object to_object(lua_State* L, int index, int depth) {
+    if (lua_isnoneornil(L, index)) {
+        return {};
+    }
+    const ObjectRef& reference = check_reference(L, index);
+    // The collector clears such references in the engine's own structs and containers too.
+    return depth > 0 && !engine::is_alive(reference.handle) ? engine::Object() : live_object(reference);
+}
+
 void sweep_objects(State& state) {
     auto& references = state.object_references;
     for (std::size_t left = std::min<std::size_t>(slots_swept_per_frame, references.size()); left > 0;

@@ -31,6 +31,9 @@ inline engine::Object check_object(lua_State* L, int index) {
     return live_object(check_reference(L, index));
 }
 
+// Takes nil too, and inside a table, which is at a `depth` above 0, takes a dead object for nil.
+engine::Object to_object(lua_State* L, int index, int depth);
+
 // Both take a name or an object.
 engine::Class check_class(lua_State* L, int index);
 engine::Function check_function(lua_State* L, int index);

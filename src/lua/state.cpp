@@ -2,10 +2,13 @@
 
 #include "engine/engine.hpp"
 #include "hook/hooks.hpp"
+#include "lua/containers.hpp"
 #include "lua/functions.hpp"
 #include "lua/listeners.hpp"
 #include "lua/members.hpp"
 #include "lua/objects.hpp"
+#include "lua/owned.hpp"
+#include "lua/sequences.hpp"
 #include "lua/tables.hpp"
 #include "lua/thunk_helpers.hpp"
 #include "lua/ue.hpp"
@@ -53,7 +56,10 @@ int open(lua_State* L) {
     open_functions(state);
     open_listeners(state);
     open_tables(state);
+    open_sequences(state);
     open_members(L);
+    open_owned(L);
+    open_containers(L);
     luaL_requiref(L, "ue", guarded<open_ue>, 1);
     return 0;
 }
@@ -117,7 +123,7 @@ void State::keep_top(lua_State* L) const {
 }
 
 bool compiles(Mode mode) {
-    return mode == Mode::jit && jit::lua_layout::holds();
+    return mode != Mode::generic && jit::lua_layout::holds();
 }
 
 void apply_modes() {
@@ -131,6 +137,7 @@ void apply_modes() {
 void collect() {
     static std::uint32_t frame = 0;
     const bool thorough = ++frame % frames_between_collections == 0;
+    hooks::cover_new_functions();
     if (thorough) {
         hooks::collect();
         plan::forget_freed_functions();
@@ -142,6 +149,7 @@ void collect() {
             if (thorough) {
                 sweep_members(*state);
                 sweep_functions(*state);
+                sweep_sequences(*state);
             }
         }
     }

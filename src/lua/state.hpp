@@ -12,6 +12,7 @@ namespace uthunk::lua {
 struct Functions;
 struct Listeners;
 struct Members;
+struct Sequences;
 struct Tables;
 
 // A Lua state with the standard libraries and `ue`. Game thread only, once the engine is attached.
@@ -52,9 +53,12 @@ public:
     // Registry references.
     int object_metatable = LUA_NOREF;
     int view_metatable = LUA_NOREF;
+    int container_metatable = LUA_NOREF;
+    int owned_metatable = LUA_NOREF;
     int kept_values = LUA_NOREF;
     int cached_names = LUA_NOREF;
 
+    const void* container_metatable_address = nullptr;
     std::vector<jit::ObjectRef*> object_references; // behind world.objects
     std::uint32_t sweep_position = 0;
     std::string text_buffer;
@@ -64,6 +68,7 @@ public:
     std::shared_ptr<Listeners> listeners;
     std::shared_ptr<Members> members;
     std::shared_ptr<Tables> tables;
+    std::shared_ptr<Sequences> sequences;
 };
 
 // Whether thunks may be used in that mode.

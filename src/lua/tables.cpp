@@ -3,7 +3,11 @@
 #include "engine/names.hpp"
 #include "engine/suggest.hpp"
 #include "jit/thunks.hpp"
+#include "lua/owned.hpp"
+#include "lua/sequences.hpp"
 #include "lua/values.hpp"
+#include "plan/lifetime.hpp"
+#include "plan/references.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -13,11 +17,10 @@ namespace {
 
 constexpr int slots_per_table = 8;
 
-struct Codec : TableCodec {
+struct Codec : jit::StructCodec {
     int metatable_anchor = LUA_NOREF;
     int keys_anchor = LUA_NOREF; // a sequence of the fields' names
-    jit::Code reader;
-    jit::Code pusher;
+    CodecCode code;
 };
 
 } // namespace
@@ -100,7 +103,7 @@ void make_codec(lua_State* L, Codec& codec, const plan::Struct& type) {
     lua_createtable(L, 0, 3);
     lua_pushlightuserdata(L, &codec);
     luaL_setfuncs(L, methods.data(), 1);
-    // Under the type's address: the struct's bytes, or an empty string where all that are hidden are zero.
+    // Under the type's address: what the table does not show. An empty string stands for zeros.
     lua_pushliteral(L, "");
     lua_rawsetp(L, -2, &type);
     const void* metatable = lua_topointer(L, -1);
@@ -124,6 +127,20 @@ bool has_hidden_content(const plan::Struct& type, const std::byte* data) {
     return any != 0;
 }
 
+// A copy of a struct that is not plain, with everything cleared that its table gives back.
+void push_remainder(lua_State* L, const plan::Type& type, const std::byte* data) {
+    const View& kept = push_owned(L, *type.structure);
+    plan::copy(type, kept.data, data);
+    for (const plan::Field& field : type.structure->fields) {
+        std::byte* value = kept.data + field.offset;
+        const bool is_unloaded =
+            field.type.kind == plan::Kind::soft_object && !plan::read_object(field.type, value);
+        if (field.type.convertible() && field.type.kind != plan::Kind::text && !is_unloaded) {
+            plan::reset(field.type, value);
+        }
+    }
+}
+
 [[noreturn]] void fail_no_field(const plan::Struct& type, std::string_view key) {
     engine::Suggestions suggestions(key);
     for (const plan::Field& field : type.fields) {
@@ -138,45 +155,50 @@ void open_tables(State& state) {
     state.tables = std::make_shared<Tables>();
 }
 
-void push_empty_table(lua_State* L, const TableCodec* codec, const std::byte* data) {
-    const plan::Struct& type = *codec->type;
+void push_empty_table(lua_State* L, const jit::StructCodec* codec, const std::byte* data,
+                      const plan::Type* type) {
+    const plan::Struct& structure = *codec->type;
     luaL_checkstack(L, slots_per_table, nullptr);
-    lua_createtable(L, 0, static_cast<int>(type.fields.size()));
+    lua_createtable(L, 0, static_cast<int>(structure.fields.size()));
     push_anchored(L, static_cast<const Codec*>(codec)->metatable_anchor);
-    if (has_hidden_content(type, data)) {
+    if (structure.has_opaque_state || has_hidden_content(structure, data)) {
         lua_createtable(L, 0, 3);
         for (const char* method : {"__index", "__newindex"}) {
             lua_getfield(L, -2, method);
             lua_setfield(L, -2, method);
         }
-        lua_pushlstring(L, reinterpret_cast<const char*>(data), type.size);
-        lua_rawsetp(L, -2, &type);
+        structure.has_opaque_state ? push_remainder(L, *type, data)
+                                   : push_text(L, {reinterpret_cast<const char*>(data), structure.size});
+        lua_rawsetp(L, -2, &structure);
         lua_replace(L, -2);
     }
     lua_setmetatable(L, -2);
 }
 
-void restore_hidden_bytes(lua_State* L, int index, const plan::Struct& type, std::byte* data) {
-    if (type.hidden_bits.empty() || lua_getmetatable(L, index) == 0) {
+void restore_hidden(lua_State* L, int index, const plan::Type& type, std::byte* data) {
+    const plan::Struct& structure = *type.structure;
+    if ((structure.hidden_bits.empty() && !structure.has_opaque_state) || lua_getmetatable(L, index) == 0) {
         return;
     }
-    if (lua_rawgetp(L, -1, &type) == LUA_TSTRING) {
+    if (lua_rawgetp(L, -1, &structure) == LUA_TSTRING && !structure.has_opaque_state) {
         const std::string_view saved = text_at(L, -1);
-        for (std::size_t offset = 0; offset < type.size; ++offset) {
-            const std::byte hidden{type.hidden_bits[offset]};
+        for (std::size_t offset = 0; offset < structure.size; ++offset) {
+            const std::byte hidden{structure.hidden_bits[offset]};
             const auto kept = static_cast<std::byte>(offset < saved.size() ? saved[offset] : 0);
             data[offset] = (data[offset] & ~hidden) | (kept & hidden);
         }
+    } else if (const View* remainder = test_view(L, -1); remainder != nullptr && is_current(*remainder)) {
+        plan::copy(type, data, remainder->data);
     }
     lua_pop(L, 2);
 }
 
-void push_table(lua_State* L, const plan::Struct& type, const std::byte* data) {
-    const Codec& codec = codec_of(L, type);
-    push_empty_table(L, &codec, data);
+void push_table(lua_State* L, const plan::Type& type, const std::byte* data) {
+    const Codec& codec = codec_of(L, *type.structure);
+    push_empty_table(L, &codec, data, &type);
     push_anchored(L, codec.keys_anchor);
     lua_Integer number = 0;
-    for (const plan::Field& field : type.fields) {
+    for (const plan::Field& field : type.structure->fields) {
         ++number;
         if (field.type.convertible()) {
             lua_rawgeti(L, -1, number);
@@ -187,29 +209,34 @@ void push_table(lua_State* L, const plan::Struct& type, const std::byte* data) {
     lua_pop(L, 1);
 }
 
-void store_table(lua_State* L, int index, const plan::Struct& type, std::byte* data, int depth) {
-    index = lua_absindex(L, index);
-    Codec& codec = codec_of(L, type);
-    luaL_checkstack(L, slots_per_table, nullptr);
-    restore_hidden_bytes(L, index, type, data);
+void store_table(lua_State* L, int index, const plan::Type& type, std::byte* data, int depth) {
+    Codec& codec = codec_of(L, *type.structure);
+    restore_hidden(L, index, type, data);
     for (lua_pushnil(L); lua_next(L, index) != 0; lua_pop(L, 1)) {
         if (lua_type(L, -2) != LUA_TSTRING) {
             continue;
         }
         const std::size_t number = field_number(L, codec, -2);
         if (number == 0) {
-            fail_no_field(type, text_at(L, -2));
+            fail_no_field(*type.structure, text_at(L, -2));
         }
-        const plan::Field& field = type.fields[number - 1];
-        try {
-            store(L, -1, field.type, data + field.offset, depth + 1);
-        } catch (const Error& error) {
-            fail("field '{}': {}", field.name, error.what());
-        }
+        const plan::Field& field = type.structure->fields[number - 1];
+        store_entry(L, field.type, data + field.offset, depth,
+                    [&] { return fmt::format("field '{}'", field.name); });
     }
 }
 
+void CodecCode::install(jit::TableCodec& codec, jit::Assembly read, jit::Assembly push) {
+    reader = jit::Code(std::move(read));
+    pusher = reader ? jit::Code(std::move(push)) : jit::Code();
+    codec.read = reader.entry<decltype(codec.read)>();
+    codec.push = pusher.entry<decltype(codec.push)>();
+}
+
 bool compile_codecs(lua_State* L, const plan::Type& type) {
+    if (type.kind == plan::Kind::array || type.kind == plan::Kind::fixed_array) {
+        return compile_codecs(L, *type.element) && sequence_codec(L, type).push != nullptr;
+    }
     if (type.kind != plan::Kind::structure) {
         return true;
     }
@@ -217,16 +244,15 @@ bool compile_codecs(lua_State* L, const plan::Type& type) {
     const auto compiles_field = [&](const plan::Field& field) { return compile_codecs(L, field.type); };
     if (codec.push == nullptr && std::ranges::all_of(codec.type->fields, compiles_field)) {
         const jit::LuaWorld& world = State::of(L).world;
-        codec.reader = jit::Code(jit::assemble_table_reader(world, codec));
-        codec.pusher = codec.reader ? jit::Code(jit::assemble_table_pusher(world, codec)) : jit::Code();
-        codec.read = codec.reader.entry<decltype(codec.read)>();
-        codec.push = codec.pusher.entry<decltype(codec.push)>();
+        codec.code.install(codec, jit::assemble_table_reader(world, codec),
+                           jit::assemble_table_pusher(world, codec));
     }
     return codec.push != nullptr;
 }
 
-const TableCodec* compiled_codec(lua_State* L, const plan::Struct* type) {
-    return &State::of(L).tables->codecs.at(type);
+const jit::TableCodec* compiled_codec(lua_State* L, const plan::Type& type) {
+    return type.kind == plan::Kind::structure ? &State::of(L).tables->codecs.at(type.structure)
+                                              : &sequence_codec(L, type);
 }
 
 } // namespace uthunk::lua

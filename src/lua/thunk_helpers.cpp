@@ -8,8 +8,13 @@
 #include "lua/members.hpp"
 #include "lua/names.hpp"
 #include "lua/objects.hpp"
+#include "lua/sequences.hpp"
 #include "lua/tables.hpp"
 #include "lua/values.hpp"
+#include "lua/verify.hpp"
+#include "plan/containers.hpp"
+#include "plan/describe.hpp"
+#include "plan/lifetime.hpp"
 
 namespace uthunk::lua {
 namespace {
@@ -39,22 +44,56 @@ void push_name_at(lua_State* L, const std::byte* name) {
     push_name(L, engine::load<engine::FName>(name));
 }
 
-bool store_string(const void* slot, std::byte* string) {
-    return succeeds([&] { engine::assign_string(string, layout::text_of(layout::value_in(slot))); });
+template <void (*assign)(void*, std::string_view)>
+bool store_text(const void* slot, std::byte* value) {
+    return succeeds([&] { assign(value, layout::text_of(layout::value_in(slot))); });
 }
 
-void restore_hidden(lua_State* L, const TableCodec* codec, const void* table, std::byte* data) {
+void push_weak(lua_State* L, const std::byte* weak) {
+    push_object(L, engine::resolve(engine::load<engine::FWeakObjectPtr>(weak)));
+}
+
+void store_weak(void* object, std::byte* weak) {
+    engine::store(weak, 0, engine::make_weak(engine::Object(object)));
+}
+
+void push_copy_of(lua_State* L, const plan::Type* type, const std::byte* value) {
+    push_copy(L, *type, value);
+}
+
+void restore_hidden_from(lua_State* L, const void* table, std::byte* data, const plan::Type* type) {
     layout::push(L, {table, layout::tag::table});
-    restore_hidden_bytes(L, -1, *codec->type, data);
+    restore_hidden(L, -1, *type, data);
     lua_pop(L, 1);
 }
 
-bool copy_from(const ViewRef* view, std::byte* data) {
-    return succeeds([&] { copy_from_view(*view, *view->type, data); });
+bool copy_from(const ViewRef* view, std::byte* data, const plan::Type* type) {
+    return succeeds([&] { copy_from_view(*static_cast<const View*>(view), *type, data); });
 }
 
-void copy_to(const ViewRef* view, const std::byte* data) {
-    copy_to_view(*view, data);
+void copy_to(lua_State*, const ViewRef* view, const std::byte* data, const plan::Type* type) {
+    copy_to_view(*static_cast<const View*>(view), *type, data);
+}
+
+void new_sequence(lua_State* L, const std::byte* array, const plan::Type* type, jit::ElementRange* range) {
+    const plan::Elements elements = plan::elements_of(*type, array);
+    push_empty_sequence(L, elements.count);
+    *range = {elements.first, elements[elements.count]};
+}
+
+bool size_array(lua_State* L, const void* table, std::byte* array, const plan::Type* type,
+                jit::ElementRange* range) {
+    layout::push(L, {table, layout::tag::table});
+    const bool sized = succeeds([&] { *range = size_for_table(L, -1, *type, array); });
+    lua_pop(L, 1);
+    return sized;
+}
+
+void fetch_entry(lua_State* L, const void* table, long long index, layout::Value* slot) {
+    layout::push(L, {table, layout::tag::table});
+    lua_rawgeti(L, -1, index);
+    *slot = layout::top_value(L);
+    lua_pop(L, 2);
 }
 
 } // namespace
@@ -68,17 +107,30 @@ const jit::LuaHelpers& thunk_helpers() {
         .assign_view = guarded<assign_view>,
         .trace_error = trace_error,
         .reserve_stack = reserve_stack,
-        .push_object = guarded<push_object_at, void*>,
-        .push_name = guarded<push_name_at, const std::byte*>,
-        .push_string = guarded<push_string, const std::byte*>,
-        .store_string = store_string,
-        .clear_string = engine::clear_string,
-        .new_table = push_empty_table,
+        .can_run_on = plan::can_run_on,
+        .store_argument = guarded<store_argument>,
+        .push_copy = guarded<push_copy_of>,
+        .push_object = guarded<push_object_at>,
+        .push_name = guarded<push_name_at>,
+        .push_weak = guarded<push_weak>,
+        .store_weak = store_weak,
+        .string = {guarded<push_string>, store_text<engine::assign_string>},
+        .byte_string = {push_byte_string, store_text<engine::assign_byte_string>},
+        .text = {guarded<push_display_text>, store_text<engine::assign_text>},
+        .new_table = guarded<push_empty_table>,
         .raw_set = lua_rawset,
-        .restore_hidden = restore_hidden,
+        .restore_hidden = restore_hidden_from,
         .copy_from_view = copy_from,
-        .copy_to_view = copy_to,
+        .copy_to_view = guarded<copy_to>,
+        .new_sequence = new_sequence,
+        .raw_set_at = lua_rawseti,
+        .size_array = size_array,
+        .fetch_entry = fetch_entry,
+        .initialize = plan::initialize,
+        .destroy = plan::destroy,
+        .free_array = engine::free_array,
         .destroy_params = destroy_params,
+        .verify_arguments = guarded<verify_arguments>,
         .protected_call = lua_pcallk,
         .codec_of = compiled_codec,
     };

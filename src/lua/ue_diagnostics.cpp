@@ -8,6 +8,8 @@
 #include "plan/mode.hpp"
 #include "plan/print.hpp"
 
+#include <algorithm>
+
 namespace uthunk::lua {
 namespace {
 
@@ -53,9 +55,10 @@ int explain(lua_State* L) {
 
 int stats(lua_State* L) {
     const State& state = State::of(L);
+    const engine::Function only = lua_isnoneornil(L, 1) ? engine::Function() : check_function(L, 1);
     lua_newtable(L);
     lua_newtable(L);
-    for (const CallStats& entry : call_stats(state)) {
+    for (const CallStats& entry : call_stats(state, only)) {
         lua_newtable(L);
         set_field(L, "path", plan::path_name(entry.path));
         set_count(L, "calls", entry.calls);
@@ -64,15 +67,25 @@ int stats(lua_State* L) {
     }
     lua_setfield(L, -2, "functions");
     lua_newtable(L);
-    for (const HookStats& entry : hook_stats(state)) {
+    for (const auto& subscription : hooks_of(state)) {
+        const auto covered = subscription->covered;
+        if (only && std::ranges::none_of(
+                        covered, [&](const auto& it) { return it->handle.object == only.address(); })) {
+            continue;
+        }
         lua_newtable(L);
-        set_field(L, "func", entry.function->path);
-        set_field(L, "path",
-                  plan::path_name(hooks::explain(*entry.function, false).value_or(plan::Explanation{}).path));
-        set_count(L, "calls", entry.calls);
-        set_count(L, "errors", entry.errors);
-        set_count(L, "other_thread_calls", hooks::calls_on_other_threads(*entry.function));
-        lua_rawseti(L, -2, entry.id);
+        set_field(L, "func", subscription->name);
+        if (const auto hooked = covered.empty() ? std::nullopt : hooks::explain(*covered.back(), false)) {
+            set_field(L, "path", plan::path_name(hooked->path));
+        }
+        std::uint64_t elsewhere = 0;
+        for (const auto& function : covered) {
+            elsewhere += hooks::calls_on_other_threads(*function);
+        }
+        set_count(L, "calls", subscription->progress.calls);
+        set_count(L, "errors", subscription->errors);
+        set_count(L, "other_thread_calls", elsewhere);
+        lua_rawseti(L, -2, subscription->id);
     }
     lua_setfield(L, -2, "hooks");
     return 1;

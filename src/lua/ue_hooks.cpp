@@ -1,5 +1,6 @@
 // ue.hook and its kin.
 
+#include "engine/lookup.hpp"
 #include "lua/listeners.hpp"
 #include "lua/objects.hpp"
 #include "lua/ue.hpp"
@@ -14,26 +15,27 @@ constexpr int callback_slot = 2;
 constexpr int options_slot = 3;
 
 // With the option's value on top.
-void read_option(lua_State* L, std::string_view option, hooks::Filter& filter) {
+void read_option(lua_State* L, std::string_view option, hooks::Subscription& hook) {
     if (option == "class") {
-        filter.type = plan::class_test(check_class(L, -1));
+        hook.filter.type = plan::class_test(check_class(L, -1));
     } else if (option == "object") {
-        filter.object = check_object(L, -1).handle();
+        hook.filter.object = check_object(L, -1).handle();
     } else if (option == "every") {
         const lua_Integer every = check_integer(L, -1);
         if (every < 1 || every > INT32_MAX) {
             fail("it must be from 1 to {}, and is {}", INT32_MAX, every);
         }
-        filter.every = static_cast<std::uint32_t>(every);
+        hook.filter.every = static_cast<std::uint32_t>(every);
+    } else if (option == "overrides" || option == "deferred") {
+        (option == "overrides" ? hook.overrides : hook.deferred) = lua_toboolean(L, -1) != 0;
     } else {
-        fail("there is no such option (use class, object or every)");
+        fail("there is no such option (use class, object, every, overrides or deferred)");
     }
 }
 
-hooks::Filter read_options(lua_State* L) {
-    hooks::Filter filter;
+void read_options(lua_State* L, hooks::Subscription& hook) {
     if (lua_isnil(L, options_slot)) {
-        return filter;
+        return;
     }
     if (!lua_istable(L, options_slot)) {
         fail_expected(L, options_slot, "table of options");
@@ -41,22 +43,25 @@ hooks::Filter read_options(lua_State* L) {
     for (lua_pushnil(L); lua_next(L, options_slot) != 0; lua_pop(L, 1)) {
         const std::string_view option = lua_type(L, -2) == LUA_TSTRING ? text_at(L, -2) : type_name(L, -2);
         try {
-            read_option(L, option, filter);
+            read_option(L, option, hook);
         } catch (const Error& error) {
             fail("bad option '{}': {}", option, error.what());
         }
     }
-    return filter;
 }
 
 int add(lua_State* L, Phase phase) {
     lua_settop(L, options_slot);
-    const engine::Function function = check_function(L, 1);
     if (!lua_isfunction(L, callback_slot)) {
         fail_expected(L, callback_slot, "function");
     }
-    const hooks::Filter filter = read_options(L);
-    lua_pushinteger(L, add_listener(L, plan::function_of(function), callback_slot, phase, filter));
+    const auto hook = make_hook(L, callback_slot);
+    hook->phase = phase;
+    read_options(L, *hook);
+    const bool may_be_missing = hook->deferred && lua_type(L, 1) == LUA_TSTRING;
+    hook->name = may_be_missing ? text_at(L, 1) : "";
+    lua_pushinteger(
+        L, hooks::add(hook, may_be_missing ? engine::try_find_function(hook->name) : check_function(L, 1)));
     return 1;
 }
 
@@ -79,7 +84,7 @@ int watch(lua_State* L) {
 
 int unhook(lua_State* L) {
     if (!lua_isnoneornil(L, 1)) {
-        remove_listener(State::of(L), check_integer(L, 1));
+        remove_hook(State::of(L), check_integer(L, 1));
     }
     return 0;
 }

@@ -1,11 +1,13 @@
 // Finding objects, inspecting types, and making and copying structs.
 
+#include "engine/instances.hpp"
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
 #include "jit/hook_data.hpp"
+#include "lua/delegates.hpp"
 #include "lua/members.hpp"
 #include "lua/objects.hpp"
-#include "lua/tables.hpp"
+#include "lua/owned.hpp"
 #include "lua/ue.hpp"
 #include "lua/values.hpp"
 #include "plan/describe.hpp"
@@ -75,7 +77,7 @@ engine::Struct check_type(lua_State* L, int index) {
     if (lua_type(L, index) == LUA_TSTRING) {
         return engine::find_class_or_struct(text_at(L, index));
     }
-    if (const ViewRef* view = test_view(L, index)) {
+    if (const View* view = test_view(L, index)) {
         open_view(*view);
         const engine::Handle& type =
             view->type != nullptr ? view->type->handle : function_of_proxy(*view).handle;
@@ -97,10 +99,22 @@ template <class Visit>
 void for_each_property(engine::Struct type, Visit visit) {
     for (; type; type = parent_of(type)) {
         for (engine::Property property = type.first_property(); property; property = property.next()) {
-            if (const plan::Field field = plan::field_of(property); field.type.convertible()) {
+            if (const plan::Field field = plan::field_of(property); field.type.kind != plan::Kind::unknown) {
                 visit(field, type);
             }
         }
+    }
+}
+
+// A local has none.
+void set_direction(lua_State* L, const plan::Function& function, const plan::Field& field) {
+    for (const plan::Param& param : function.params) {
+        if (param.type.property == field.type.property) {
+            set_field(L, "direction", plan::direction_name(param.direction));
+        }
+    }
+    if (function.result && function.result->type.property == field.type.property) {
+        set_field(L, "direction", "result");
     }
 }
 
@@ -114,6 +128,9 @@ int properties(lua_State* L) {
         set_field(L, "type_name", field.type.name);
         set_field(L, "owner", owner.name());
         set_field(L, "offset", field.offset);
+        if (type.is(Cast::function)) {
+            set_direction(L, *plan::function_of(engine::Function(type)), field);
+        }
         append(L);
     });
     return 1;
@@ -147,24 +164,37 @@ void copy_field(lua_State* L, const plan::Field& field, const std::byte* value) 
     }
 }
 
-int to_table(lua_State* L) {
-    lua_settop(L, 1);
+int copy_value(lua_State* L) {
     if (const ObjectRef* reference = test_object(L, 1)) {
         const engine::Object object = live_object(*reference);
         lua_newtable(L);
         for_each_property(object.type(), [&](const plan::Field& field, engine::Struct) {
             copy_field(L, field, object.address() + field.offset);
         });
-    } else if (const ViewRef* view = test_view(L, 1); view != nullptr && view->type != nullptr) {
-        push_table(L, *view->type, open_view(*view));
-    } else if (view != nullptr) {
-        std::byte* call = open_view(*view);
+        return 1;
+    }
+    const View* view = test_view(L, 1);
+    view = view != nullptr ? view : test_container(L, 1);
+    if (view == nullptr) {
+        return 1;
+    }
+    std::byte* data = open_view(*view);
+    if (view->value_type == nullptr) {
         lua_newtable(L);
         jit::for_each_hook_field(function_of_proxy(*view), [&](const plan::Field& field, jit::Place place) {
-            copy_field(L, field, place.in(call));
+            copy_field(L, field, place.in(data));
         });
+    } else if (view->value_type->kind == plan::Kind::sparse_multicast) {
+        push_bindings(L, *view->value_type, data, view->owner);
+    } else {
+        push_copy(L, *view->value_type, data);
     }
     return 1;
+}
+
+int to_table(lua_State* L) {
+    lua_settop(L, 1);
+    return without_finalizers(L, [&] { return copy_value(L); });
 }
 
 int make_struct(lua_State* L) {
@@ -174,9 +204,9 @@ int make_struct(lua_State* L) {
     if (!type.is(Cast::script_struct) || type.is_template()) {
         fail("object {} is not a ScriptStruct", type.full_name());
     }
-    const ViewRef& view = push_owned(L, plan::struct_of(engine::Struct(type)));
+    const View& view = push_owned(L, plan::struct_of(engine::Struct(type)));
     if (!lua_isnil(L, 2)) {
-        store_struct(L, 2, *view.type, view.data, 0);
+        store(L, 2, *view.value_type, view.data);
         note_write(view);
     }
     return 1;

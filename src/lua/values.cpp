@@ -1,16 +1,27 @@
 #include "lua/values.hpp"
 
 #include "engine/strings.hpp"
+#include "lua/delegates.hpp"
+#include "lua/field_paths.hpp"
+#include "lua/maps.hpp"
 #include "lua/names.hpp"
 #include "lua/objects.hpp"
+#include "lua/sequences.hpp"
 #include "lua/tables.hpp"
+#include "plan/containers.hpp"
 #include "plan/lifetime.hpp"
+#include "plan/references.hpp"
+
+#include <algorithm>
 
 namespace uthunk::lua {
 namespace {
 
 using engine::load;
 using plan::Kind;
+
+constexpr int max_depth = 200;
+constexpr int slots_per_table = 8;
 
 void store_number(lua_State* L, int index, const plan::Type& type, std::byte* value) {
     int converted = 0;
@@ -22,30 +33,110 @@ void store_number(lua_State* L, int index, const plan::Type& type, std::byte* va
                                : engine::store(value, 0, number);
 }
 
-engine::Object to_object(lua_State* L, int index, int depth) {
-    if (lua_isnoneornil(L, index)) {
-        return {};
-    }
-    const ObjectRef& reference = check_reference(L, index);
-    // The collector clears such references in the engine's own structs and containers too.
-    return depth > 0 && !engine::is_alive(reference.handle) ? engine::Object() : live_object(reference);
+bool same_shape(const plan::Type& left, const plan::Type& right) {
+    const auto same = [](const auto& a, const auto& b) { return a && b ? same_shape(*a, *b) : a == b; };
+    return left.kind == right.kind && left.size == right.size && left.structure == right.structure &&
+           left.object_class.chain_entry == right.object_class.chain_entry &&
+           left.base_class.chain_entry == right.base_class.chain_entry && same(left.element, right.element) &&
+           same(left.mapped, right.mapped);
 }
 
-} // namespace
+void store_from_container(lua_State* L, const View& view, const plan::Type& type, std::byte* value,
+                          int depth) {
+    const std::byte* source = open_view(view);
+    if (same_shape(*view.value_type, type)) {
+        plan::copy(type, value, source);
+        return;
+    }
+    without_finalizers(L, [&] {
+        push_copy(L, *view.value_type, source);
+        return 1;
+    });
+    store(L, -1, type, value, depth);
+    lua_pop(L, 1);
+}
 
-void store_struct(lua_State* L, int index, const plan::Struct& type, std::byte* value, int depth) {
+// The kinds that take a table.
+void store_composite(lua_State* L, int index, const plan::Type& type, std::byte* value, int depth) {
+    if (depth == 0) {
+        State::of(L).world.container_budget = jit::max_container_bytes;
+    } else if (depth >= max_depth) {
+        fail("the table is nested more than {} levels deep, or holds itself", max_depth);
+    }
+    index = lua_absindex(L, index);
+    luaL_checkstack(L, slots_per_table, nullptr);
+    const bool is_struct = type.kind == Kind::structure;
     if (lua_type(L, index) == LUA_TTABLE) {
-        store_table(L, index, type, value, depth);
-    } else if (const ViewRef* view = test_view(L, index)) {
-        copy_from_view(*view, type, value);
+        const bool is_set = type.kind == Kind::set || type.kind == Kind::map;
+        (is_struct                      ? store_table
+         : is_set                       ? store_map
+         : type.kind == Kind::multicast ? store_bindings
+                                        : store_sequence)(L, index, type, value, depth);
+    } else if (const View* view = is_struct ? test_view(L, index) : test_container(L, index)) {
+        is_struct ? copy_from_view(*view, type, value) : store_from_container(L, *view, type, value, depth);
     } else {
         fail_expected(L, index, "table");
     }
 }
 
-void push_string(lua_State* L, const std::byte* string) {
+// A new table, whose struct elements are references.
+void push_fixed_array(lua_State* L, const plan::Type& type, std::byte* value, const Holder& holder) {
+    const plan::Elements elements = plan::elements_of(type, value);
+    push_empty_sequence(L, elements.count);
+    for (std::size_t index = 0; index < elements.count; ++index) {
+        type.element->kind == Kind::structure ? push_live(L, *type.element, elements[index], holder)
+                                              : push_copy(L, *type.element, elements[index]);
+        lua_rawseti(L, -2, static_cast<lua_Integer>(index + 1));
+    }
+}
+
+std::byte* zeroed_storage(const plan::Type& type, std::span<std::byte> small) {
+    const bool fits = type.size <= small.size() && type.alignment <= 16;
+    std::byte* data = fits ? small.data() : engine::allocate(type.size, type.alignment);
+    if (data == nullptr) {
+        fail("allocation failed: {} bytes", type.size);
+    }
+    return static_cast<std::byte*>(std::memset(data, 0, type.size));
+}
+
+} // namespace
+
+Temporary::Temporary(lua_State* L, const plan::Type& type)
+    : data_(zeroed_storage(type, small_)), cleanup_(L, release, &type, this) {
+    plan::initialize(type, data_);
+}
+
+void Temporary::release(const void* type, void* self) {
+    auto& temporary = *static_cast<Temporary*>(self);
+    plan::destroy(*static_cast<const plan::Type*>(type), temporary.data_);
+    engine::release(temporary.data_ != temporary.small_.data() ? temporary.data_ : nullptr);
+}
+
+void charge_container(lua_State* L, std::size_t elements, std::size_t element_size) {
+    // Tables can share their entries, so that a few of them stand for billions of small containers.
+    constexpr std::size_t least = 256;
+    std::int64_t& budget = State::of(L).world.container_budget;
+    const std::size_t bytes = std::min<std::size_t>(elements, jit::max_container_bytes + 1) * element_size;
+    budget -= static_cast<std::int64_t>(std::max(bytes, least));
+    if (budget < 0) {
+        fail("the value's containers would take more than {} MB, which is the limit",
+             jit::max_container_bytes >> 20);
+    }
+}
+
+void push_string(lua_State* L, const std::byte* value) {
     std::string& text = State::of(L).text_buffer;
-    engine::read_string(string, text);
+    engine::read_string(value, text);
+    push_text(L, text);
+}
+
+void push_byte_string(lua_State* L, const std::byte* value) {
+    push_text(L, engine::read_byte_string(value));
+}
+
+void push_display_text(lua_State* L, const std::byte* value) {
+    std::string& text = State::of(L).text_buffer;
+    engine::read_text(value, text);
     push_text(L, text);
 }
 
@@ -61,25 +152,55 @@ void push_copy(lua_State* L, const plan::Type& type, const std::byte* value) {
     case Kind::boolean:
         return lua_pushboolean(L, plan::read_bool(type, value) ? 1 : 0);
     case Kind::object:
-        return push_object(L, engine::Object(load<void*>(value)));
+    case Kind::weak_object:
+    case Kind::lazy_object:
+    case Kind::soft_object:
+    case Kind::interface:
+        return push_object(L, plan::read_object(type, value));
     case Kind::name:
         return push_name(L, load<engine::FName>(value));
     case Kind::string:
         return push_string(L, value);
+    case Kind::byte_string:
+        return push_byte_string(L, value);
+    case Kind::text:
+        return push_display_text(L, value);
+    case Kind::field_path:
+        return push_field_path(L, value);
+    case Kind::delegate:
+        return push_delegate(L, load<engine::FScriptDelegate>(value));
+    case Kind::multicast:
+        return push_bindings(L, type, value, nullptr);
+    case Kind::optional:
+        return plan::is_set(type, value) ? push_copy(L, *type.element, value) : lua_pushnil(L);
     case Kind::structure:
-        return push_table(L, *type.structure, value);
-    case Kind::unsupported:
-        fail("reading {} properties is not supported yet", type.property_class);
+        return push_table(L, type, value);
+    case Kind::array:
+    case Kind::fixed_array:
+        return push_sequence(L, type, value);
+    case Kind::set:
+    case Kind::map:
+        return push_map(L, type, value);
+    case Kind::sparse_multicast:
     case Kind::unknown:
         return lua_pushnil(L);
     }
 }
 
 void push_live(lua_State* L, const plan::Type& type, std::byte* value, const Holder& holder) {
-    if (type.kind == Kind::structure) {
-        push_view(L, *type.structure, value, holder);
-    } else {
-        push_copy(L, type, value);
+    switch (type.kind) {
+    case Kind::structure:
+    case Kind::array:
+    case Kind::set:
+    case Kind::map:
+    case Kind::multicast:
+    case Kind::sparse_multicast:
+        push_view(L, type, value, holder);
+        return;
+    case Kind::fixed_array:
+        return push_fixed_array(L, type, value, holder);
+    default:
+        return push_copy(L, type, value);
     }
 }
 
@@ -93,32 +214,58 @@ void store(lua_State* L, int index, const plan::Type& type, std::byte* value, in
         return store_number(L, index, type, value);
     case Kind::boolean:
         return plan::write_bool(type, value, lua_toboolean(L, index) != 0);
+    case Kind::soft_object:
+        if (lua_type(L, index) == LUA_TSTRING) {
+            return plan::write_soft_path(type, value, text_at(L, index));
+        }
+        [[fallthrough]];
     case Kind::object:
+    case Kind::weak_object:
+    case Kind::lazy_object:
+    case Kind::interface:
         return plan::write_object(type, value, to_object(L, index, depth));
     case Kind::name:
         return engine::store(value, 0, check_name(L, index));
     case Kind::string:
         return engine::assign_string(value, check_text(L, index));
+    case Kind::byte_string:
+        return engine::assign_byte_string(value, check_text(L, index));
+    case Kind::text:
+        return engine::assign_text(value, check_text(L, index));
+    case Kind::field_path:
+        return store_field_path(L, index, value);
+    case Kind::delegate:
+        return engine::store(value, 0, to_delegate(L, index, depth));
+    case Kind::optional:
+        plan::mark_set(type, value, !lua_isnil(L, index));
+        return lua_isnil(L, index) ? void() : store(L, index, *type.element, value, depth);
+    case Kind::multicast:
     case Kind::structure:
-        return store_struct(L, index, *type.structure, value, depth);
-    case Kind::unsupported:
+    case Kind::array:
+    case Kind::fixed_array:
+    case Kind::set:
+    case Kind::map:
+        return store_composite(L, index, type, value, depth);
+    case Kind::sparse_multicast:
+        fail("a sparse multicast delegate cannot be assigned; use its :add(), :remove() and :clear()");
     case Kind::unknown:
         fail("assigning {} properties is not supported", type.property_class);
     }
 }
 
 void assign(lua_State* L, int index, const plan::Type& type, std::byte* value) {
-    if (type.kind != Kind::structure) {
+    const bool is_one_step = type.kind <= Kind::delegate || !type.convertible();
+    if (is_one_step) {
         store(L, index, type, value);
         return;
     }
-    if (!type.plain) {
-        fail("assigning a whole {} is not supported yet, because it is not plain data", type.name);
+    const Temporary draft(L, type);
+    // What the table does not name is kept.
+    if (type.kind == Kind::structure || type.kind == Kind::fixed_array || type.kind == Kind::optional) {
+        plan::copy(type, draft.data(), value);
     }
-    std::byte* draft = UTHUNK_STACK_ARRAY(std::byte, type.size);
-    std::memcpy(draft, value, type.size);
-    store(L, index, type, draft);
-    std::memcpy(value, draft, type.size);
+    store(L, index, type, draft.data());
+    std::swap_ranges(value, value + type.size, draft.data()); // the engine's values may be moved as bytes
 }
 
 } // namespace uthunk::lua

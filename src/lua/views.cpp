@@ -1,38 +1,39 @@
 #include "lua/views.hpp"
 
-#include "engine/object.hpp"
 #include "lua/members.hpp"
 #include "lua/objects.hpp"
+#include "lua/owned.hpp"
+#include "plan/containers.hpp"
 #include "plan/lifetime.hpp"
 
 namespace uthunk::lua {
 namespace {
 
-// The start of a userdata that goes on with the handles and then the struct. The engine's collector does not
-// see the struct, so each object pointer in it has a handle, and is cleared once the object is freed.
-struct Owned {
-    std::int32_t stamp;
-    const plan::Struct* type;
-    engine::Handle* handles;
-    std::byte* data;
-};
+constexpr std::int32_t never_current = -1;
 
-ViewRef& push_userdata(lua_State* L, const ViewRef& view) {
-    auto* made = new (lua_newuserdatauv(L, sizeof view, 1)) ViewRef(view);
-    push_anchored(L, State::of(L).view_metatable);
+View& push_userdata(lua_State* L, const ViewRef& reference, int metatable) {
+    auto* view = new (lua_newuserdatauv(L, sizeof(View), 1)) View;
+    static_cast<ViewRef&>(*view) = reference;
+    push_anchored(L, metatable);
     lua_setmetatable(L, -2);
-    return *made;
+    return *view;
 }
 
-template <class Visit>
-void for_each_object(const ViewRef& view, Visit visit) {
-    if (view.root == Root::owned) {
-        const Owned& owned = *static_cast<const Owned*>(view.owner);
-        engine::Handle* handle = owned.handles;
-        for (const std::uint32_t offset : owned.type->object_offsets) {
-            visit(owned.data + offset, *handle++);
+std::byte* find_element(const plan::Type& container, std::byte* value, Step step) {
+    if (container.kind == plan::Kind::array) {
+        const plan::Elements elements = plan::elements_of(container, value);
+        if (const auto index = static_cast<std::size_t>(step.index); index < elements.count) {
+            return elements[index];
         }
+        fail("this value referred to element {} of an array that now has {}, and is no longer valid",
+             step.index + 1, elements.count);
     }
+    const engine::Set map = plan::set_of(container, value);
+    if (!map.holds(step.index) ||
+        engine::Property(container.element->property).hash(map.element(step.index)) != step.key_hash) {
+        fail("this value referred to an entry that has left its map, and is no longer valid");
+    }
+    return map.element(step.index);
 }
 
 } // namespace
@@ -43,18 +44,35 @@ Holder holder_of(const ObjectRef& object) {
     return {serial, object.handle.serial, object.handle.object, Root::object, 0};
 }
 
-Holder holder_of(const ViewRef& view, int index) {
+Holder holder_of(const View& view, int index, const std::byte* data) {
+    if (view.parent != nullptr) {
+        return holder_of_element(view, index, {}, data);
+    }
     return {view.stamp, view.expected, view.owner, view.root, view.root == Root::object ? 0 : index};
 }
 
-ViewRef& push_view(lua_State* L, const plan::Struct& type, std::byte* data, const Holder& holder) {
-    ViewRef& view = push_userdata(L, {.data = data,
-                                      .stamp = holder.stamp,
-                                      .expected = holder.expected,
-                                      .members = &members_of(State::of(L), type),
-                                      .type = &type,
-                                      .owner = holder.owner,
-                                      .root = holder.root});
+Holder holder_of_element(const View& container, int index, Step step, const std::byte* element) {
+    return {&never_current, 0, container.owner, container.root, index, &container, step, element};
+}
+
+View& push_view(lua_State* L, const plan::Type& type, std::byte* data, const Holder& holder) {
+    State& state = State::of(L);
+    const bool is_struct = type.kind == plan::Kind::structure;
+    View& view = push_userdata(L,
+                               {.data = data,
+                                .stamp = holder.stamp,
+                                .expected = holder.expected,
+                                .members = is_struct ? &members_of(state, *type.structure) : nullptr,
+                                .type = type.structure,
+                                .owner = holder.owner,
+                                .root = holder.root},
+                               is_struct ? state.view_metatable : state.container_metatable);
+    view.value_type = &type;
+    if (holder.parent != nullptr) {
+        view.parent = holder.parent;
+        view.step = holder.step;
+        view.offset = static_cast<std::size_t>(data - holder.base);
+    }
     if (holder.keeper != 0) {
         lua_pushvalue(L, holder.keeper);
         lua_setiuservalue(L, -2, 1);
@@ -62,69 +80,67 @@ ViewRef& push_view(lua_State* L, const plan::Struct& type, std::byte* data, cons
     return view;
 }
 
-ViewRef& push_owned(lua_State* L, const plan::Struct& type) {
-    if (!type.plain) {
-        fail("Lua cannot own a {} yet, because it is not plain data", type.name);
-    }
-    const std::size_t objects = type.object_offsets.size();
-    auto* owned = static_cast<Owned*>(lua_newuserdatauv(
-        L, sizeof(Owned) + objects * sizeof(engine::Handle) + type.size + type.alignment, 0));
-    auto* handles = reinterpret_cast<engine::Handle*>(owned + 1);
-    std::uninitialized_value_construct_n(handles, objects);
-    new (owned) Owned{1, &type, handles, plan::zeroed_block(handles + objects, type.size, type.alignment)};
-    ViewRef& view =
-        push_view(L, type, owned->data, {&owned->stamp, owned->stamp, owned, Root::owned, lua_gettop(L)});
-    lua_replace(L, -2);
-    return view;
-}
-
-ViewRef& push_proxy(lua_State* L, const jit::AddressTable& members) {
-    ViewRef& proxy = push_userdata(L, {.own_stamp = 1, .members = &members, .root = Root::hook});
+View& push_proxy(lua_State* L, const jit::AddressTable& members) {
+    View& proxy = push_userdata(L, {.own_stamp = 1, .members = &members, .root = Root::hook},
+                                State::of(L).view_metatable);
     proxy.stamp = &proxy.own_stamp;
     return proxy;
 }
 
-std::byte* open_view(const ViewRef& view) {
-    if (!is_valid(view)) {
-        if (view.root == Root::hook) {
-            fail("this value referred to hook parameters and is no longer valid");
-        }
-        fail_dead(view.owner);
+std::byte* open_view(const View& view) {
+    if (view.parent != nullptr) {
+        std::byte* value = open_view(*view.parent);
+        const bool is_element = view.step.index != Step::none;
+        return (is_element ? find_element(*view.parent->value_type, value, view.step) : value) + view.offset;
     }
-    for_each_object(view, [](std::byte* pointer, const engine::Handle& handle) {
-        if (handle.object != nullptr && !engine::exists(handle)) {
-            engine::store<void*>(pointer, 0, nullptr);
-        }
-    });
+    if (view.root == Root::owned) {
+        open_owned_struct(view.owner);
+    } else if (!is_current(view)) {
+        view.root == Root::hook ? fail("this value referred to hook parameters and is no longer valid")
+                                : fail_dead(view.owner);
+    }
     return view.data;
 }
 
-void note_write(const ViewRef& view) {
-    for_each_object(view, [](const std::byte* pointer, engine::Handle& handle) {
-        const engine::Object object(engine::load<void*>(pointer));
-        handle = object ? object.handle() : engine::Handle{};
-    });
+void note_write(const View& view) {
+    if (view.root == Root::owned) {
+        note_owned_write(view.owner);
+    }
 }
 
-void copy_from_view(const ViewRef& view, const plan::Struct& type, std::byte* data) {
+void copy_from_view(const View& view, const plan::Type& type, std::byte* data) {
     const std::byte* source = open_view(view);
     const plan::Struct* given = view.type;
-    while (given != nullptr && given != &type) {
+    while (given != nullptr && given != type.structure) {
         given = given->super;
     }
     if (given == nullptr) {
         fail("struct type mismatch: {} expected, got {}", type.name,
              view.type != nullptr ? view.type->name : "a hook's args");
     }
-    if (!type.plain) {
-        fail("copying a {} is not supported yet, because it is not plain data", type.name);
-    }
-    std::memmove(data, source, type.size);
+    plan::copy(type.property == nullptr && view.type == type.structure ? *view.value_type : type, data,
+               source);
 }
 
-void copy_to_view(const ViewRef& view, const std::byte* data) {
-    std::memmove(open_view(view), data, view.type->size);
+void copy_to_view(const View& view, const plan::Type& type, const std::byte* data) {
+    plan::copy(type, open_view(view), data);
     note_write(view);
+}
+
+int view_to_string(lua_State* L) {
+    const View* view = test_view(L, 1);
+    view = view != nullptr ? view : test_container(L, 1);
+    if (view == nullptr) {
+        fail_expected(L, 1, "struct or container reference");
+    }
+    std::string text = "<invalid reference>";
+    try {
+        const void* data = open_view(*view);
+        text = fmt::format("{}: {}", view->value_type != nullptr ? view->value_type->name : "args", data);
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch): the text says it
+    }
+    push_text(L, text);
+    return 1;
 }
 
 } // namespace uthunk::lua

@@ -20,8 +20,12 @@ std::shared_ptr<const Function> function_of(engine::Function function);
 void forget_freed_functions();
 
 inline bool passes(const ClassTest& test, engine::Struct type) {
-    return test.depth == 0 || type.has_ancestor(test.depth, test.chain_entry);
+    return test.depth == 0 || type.has_ancestor(test.depth, test.chain_entry) ||
+           (test.is_interface && engine::Class(type).find_interface(test.depth, test.chain_entry) != nullptr);
 }
+
+// Whether the function can run on the object. An interface's native function needs its C++ sub-object.
+bool can_run_on(const Function& function, void* object);
 
 inline engine::Function reflection_of(const Function& function) {
     return engine::Function(engine::Object(function.handle.object));

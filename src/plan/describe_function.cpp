@@ -41,19 +41,12 @@ Direction direction_of(std::uint64_t flags) {
 void add_property(Function& plan, engine::Property property) {
     Field field = field_of(property);
     const std::uint64_t flags = property.flags();
-    if (field.type.kind == Kind::structure) {
-        plan.alignment = std::max(plan.alignment, field.type.structure->alignment);
-    }
+    plan.alignment = std::max(plan.alignment, field.type.alignment);
     if ((flags & property_flag::param) == 0) {
         plan.locals.push_back(std::move(field));
         return;
     }
-    if (!field.type.plain && field.type.kind != Kind::string && plan.refusal.empty()) {
-        plan.refusal = fmt::format("parameter '{}' has type {} ({}), which is not supported yet", field.name,
-                                   field.type.name,
-                                   field.type.kind == Kind::structure ? "a struct that is not plain data"
-                                                                      : field.type.property_class);
-    }
+    plan.needs_construction = plan.needs_construction || needs_construction(field.type);
     plan.owns_memory = plan.owns_memory || !field.type.plain;
     plan.params_size = std::max(plan.params_size, round_up(field.offset + field.type.size));
     if ((flags & property_flag::return_param) != 0) {
@@ -73,15 +66,15 @@ const char* need_for_process_event(const Function& plan) {
     if ((plan.flags & (function_flag::net | function_flag::authority_only | function_flag::cosmetic)) != 0) {
         return "where it runs depends on the network";
     }
+    if (plan.owner.is_interface) {
+        return "it runs on the object's interface";
+    }
     return (plan.flags & function_flag::event) != 0 ? "it is an event" : nullptr;
 }
 
 const char* refusal_of(engine::Function function, const Function& plan) {
     if (!function.outer().is(engine::Cast::class_object) || (plan.flags & function_flag::delegate) != 0) {
         return "it is a delegate's signature, not a function";
-    }
-    if ((function.owner().class_flags() & engine::class_flag::interface) != 0) {
-        return "functions of an interface are not supported yet";
     }
     if (is_wildcard(function)) {
         return "it takes wildcard parameters, so its reflected signature is not its real one";
@@ -102,6 +95,10 @@ const char* hook_refusal_of(const Function& plan) {
     return "";
 }
 
+const void* script_of(engine::Function function) {
+    return function.script().count > 0 ? function.script().data : nullptr;
+}
+
 Function describe(engine::Function function) {
     Function plan;
     plan.handle = function.handle();
@@ -111,7 +108,7 @@ Function describe(engine::Function function) {
     }
     plan.flags = function.function_flags();
     plan.native = (plan.flags & function_flag::native) != 0;
-    plan.script = function.script().count > 0 ? function.script().data : nullptr;
+    plan.script = script_of(function);
     plan.first_property = function.first_property().address();
     for (auto property = function.first_property(); property; property = property.next()) {
         add_property(plan, property);
@@ -132,15 +129,26 @@ Function describe(engine::Function function) {
 
 std::shared_ptr<const Function> function_of(engine::Function function) {
     const std::int32_t serial = function.handle().serial;
-    Plans& plans = plans_by_serial();
-    if (const auto known = plans.find(serial); known != plans.end()) {
-        return known->second;
+    std::shared_ptr<const Function>& plan = plans_by_serial()[serial];
+    // Another tool may have replaced the bytecode, whose address tells a hook whose frame it has.
+    if (!plan || (plan->script != script_of(function) && plan->flags == function.function_flags())) {
+        plan = std::make_shared<const Function>(describe(function));
     }
-    return plans.emplace(serial, std::make_shared<const Function>(describe(function))).first->second;
+    return plan;
+}
+
+bool can_run_on(const Function& function, void* object) {
+    const engine::Class type = engine::Object(object).type();
+    if (!function.owner.is_interface) {
+        return passes(function.owner, type);
+    }
+    const auto* implemented = type.find_interface(function.owner.depth, function.owner.chain_entry);
+    return implemented != nullptr && !(function.native && implemented->in_blueprint);
 }
 
 void forget_freed_functions() {
-    std::erase_if(plans_by_serial(), [](const auto& entry) { return !engine::exists(entry.second->handle); });
+    std::erase_if(plans_by_serial(),
+                  [](const auto& entry) { return !entry.second || !engine::exists(entry.second->handle); });
 }
 
 } // namespace uthunk::plan

@@ -1,6 +1,9 @@
 #include "plan/describe.hpp"
 
+#include "engine/lookup.hpp"
 #include "engine/names.hpp"
+#include "engine/sets.hpp"
+#include "plan/references.hpp"
 
 #include <fmt/core.h>
 
@@ -14,35 +17,43 @@ namespace {
 using engine::Cast;
 using engine::Property;
 
-struct Scalar {
+// The kinds that hold no other type. The first whose cast bit a property has is its kind.
+struct Leaf {
     Cast cast;
     Kind kind;
-    const char* name;
+    bool plain;
+    const char* name = nullptr; // else the property's class gives it
 };
 
-constexpr std::array scalars{
-    Scalar{Cast::int8, Kind::signed_integer, "int8"},
-    Scalar{Cast::int16, Kind::signed_integer, "int16"},
-    Scalar{Cast::int32, Kind::signed_integer, "int"},
-    Scalar{Cast::int64, Kind::signed_integer, "int64"},
-    Scalar{Cast::byte, Kind::unsigned_integer, "byte"},
-    Scalar{Cast::uint16, Kind::unsigned_integer, "uint16"},
-    Scalar{Cast::uint32, Kind::unsigned_integer, "uint32"},
-    Scalar{Cast::uint64, Kind::unsigned_integer, "uint64"},
-    Scalar{Cast::float32, Kind::float32, "float"},
-    Scalar{Cast::float64, Kind::float64, "double"},
-    Scalar{Cast::boolean, Kind::boolean, "bool"},
-    Scalar{Cast::name, Kind::name, "name"},
-    Scalar{Cast::string, Kind::string, "string"},
-    Scalar{Cast::object, Kind::object, "Object"},
-    Scalar{Cast::object_pointer, Kind::object, "Object"},
+constexpr std::array leaves{
+    Leaf{Cast::int8, Kind::signed_integer, true, "int8"},
+    Leaf{Cast::int16, Kind::signed_integer, true, "int16"},
+    Leaf{Cast::int32, Kind::signed_integer, true, "int"},
+    Leaf{Cast::int64, Kind::signed_integer, true, "int64"},
+    Leaf{Cast::byte, Kind::unsigned_integer, true, "byte"},
+    Leaf{Cast::uint16, Kind::unsigned_integer, true, "uint16"},
+    Leaf{Cast::uint32, Kind::unsigned_integer, true, "uint32"},
+    Leaf{Cast::uint64, Kind::unsigned_integer, true, "uint64"},
+    Leaf{Cast::float32, Kind::float32, true, "float"},
+    Leaf{Cast::float64, Kind::float64, true, "double"},
+    Leaf{Cast::boolean, Kind::boolean, true, "bool"},
+    Leaf{Cast::name, Kind::name, true, "name"},
+    Leaf{Cast::string, Kind::string, false, "string"},
+    Leaf{Cast::utf8_string, Kind::byte_string, false},
+    Leaf{Cast::ansi_string, Kind::byte_string, false},
+    Leaf{Cast::text, Kind::text, false},
+    Leaf{Cast::class_property, Kind::object, true, "class"},
+    Leaf{Cast::object, Kind::object, true},
+    Leaf{Cast::object_pointer, Kind::object, true},
+    Leaf{Cast::weak_object, Kind::weak_object, true},
+    Leaf{Cast::lazy_object, Kind::lazy_object, true},
+    Leaf{Cast::soft_object, Kind::soft_object, false},
+    Leaf{Cast::interface, Kind::interface, true},
+    Leaf{Cast::field_path, Kind::field_path, false},
+    Leaf{Cast::delegate, Kind::delegate, true},
+    Leaf{Cast::sparse_delegate, Kind::sparse_multicast, false},
+    Leaf{Cast::multicast_delegate, Kind::multicast, false},
 };
-
-constexpr std::array unsupported_kinds{Cast::array,       Cast::map,         Cast::set,
-                                       Cast::text,        Cast::delegate,    Cast::multicast_delegate,
-                                       Cast::interface,   Cast::weak_object, Cast::lazy_object,
-                                       Cast::soft_object, Cast::field_path,  Cast::optional,
-                                       Cast::utf8_string, Cast::ansi_string};
 
 engine::Object object_member(Property property, int offset = 0) {
     return engine::Object(property.extra<void*>(offset));
@@ -50,32 +61,92 @@ engine::Object object_member(Property property, int offset = 0) {
 
 Type type_of(Property property);
 
-void describe_scalar(Type& type, Property property, const Scalar& scalar) {
-    type.kind = scalar.kind;
-    type.name = scalar.name;
-    type.plain = scalar.kind != Kind::string;
-    if (scalar.kind == Kind::boolean) {
+std::shared_ptr<const Type> nested_type(Property property, int offset = 0) {
+    return std::make_shared<const Type>(type_of(Property(property.extra<void*>(offset))));
+}
+
+void describe_reference(Type& type, Property property) {
+    if (const engine::Object object_class = object_member(property)) {
+        type.object_class = class_test(engine::Struct(object_class));
+    }
+    if (property.is(Cast::class_property) || property.is(Cast::soft_class)) {
+        if (const engine::Object base = object_member(property, 8)) {
+            type.base_class = class_test(engine::Struct(base));
+        }
+    } else if (type.kind == Kind::object && !type.object_class.name.empty()) {
+        type.name = type.object_class.name;
+    }
+    type.holds_objects = type.kind == Kind::object || type.kind == Kind::interface;
+    if (type.kind == Kind::soft_object) {
+        const engine::Struct path(
+            engine::try_find(Cast::script_struct, "/Script/CoreUObject.SoftObjectPath"));
+        type.structure = path ? &struct_of(path) : nullptr;
+        type.kind = path && type.structure->fields.size() == 2 ? type.kind : Kind::unknown;
+    }
+}
+
+void describe_leaf(Type& type, Property property, const Leaf& leaf) {
+    type.kind = leaf.kind;
+    type.plain = leaf.plain;
+    type.name = leaf.name != nullptr ? leaf.name : type.name;
+    if (leaf.kind == Kind::boolean) {
         const auto masks = property.extra<engine::BoolMasks>();
         type.byte_offset = masks.byte_offset;
         type.mask = masks.field_mask;
         type.true_bits = masks.byte_mask;
-    } else if (scalar.cast == Cast::byte && object_member(property)) {
+    } else if (leaf.cast == Cast::byte && object_member(property)) {
         type.name = object_member(property).name();
-    } else if (scalar.kind == Kind::object && object_member(property)) {
-        type.object_class = class_test(engine::Struct(object_member(property)));
-        type.name = type.object_class.name;
-        if (property.is(Cast::class_property)) {
-            type.name = "class";
-            if (const engine::Object base = object_member(property, 8)) {
-                type.base_class = class_test(engine::Struct(base));
-            }
-        }
+    } else if (refers_to_object(leaf.kind)) {
+        describe_reference(type, property);
     }
 }
 
-// A struct may hold an array of itself, so a name must not need the element's description.
-std::string element_name(Property element) {
-    return element.is(Cast::struct_property) ? object_member(element).name() : type_of(element).name;
+void describe_container(Type& type, Property property) {
+    // A build can choose another kind of set, and an optional can mark "unset" within its value.
+    const bool is_sparse_set = type.size == engine::Set::size_in_memory;
+    if (property.is(Cast::array)) {
+        type.element = nested_type(property, engine::layout().array_inner);
+        type.kind = Kind::array;
+        type.name = fmt::format("array<{}>", type.element->name);
+    } else if (property.is(Cast::set) && is_sparse_set) {
+        type.element = nested_type(property);
+        type.set_layout = property.extra<engine::SetLayout>(8);
+        type.kind = Kind::set;
+        type.name = fmt::format("set<{}>", type.element->name);
+    } else if (property.is(Cast::map) && is_sparse_set) {
+        type.element = nested_type(property);
+        type.mapped = nested_type(property, 8);
+        type.mapped_offset = property.extra<std::uint32_t>(0x10);
+        type.set_layout = property.extra<engine::SetLayout>(0x14);
+        type.kind = Kind::map;
+        type.name = fmt::format("map<{}, {}>", type.element->name, type.mapped->name);
+    } else if (property.is(Cast::optional)) {
+        type.element = nested_type(property);
+        type.kind = type.size > type.element->size ? Kind::optional : Kind::unknown;
+        type.alignment = type.element->alignment;
+        type.name = fmt::format("optional<{}>", type.element->name);
+    }
+    type.holds_objects =
+        (type.element && type.element->holds_objects) || (type.mapped && type.mapped->holds_objects);
+}
+
+void describe_struct(Type& type, const Struct& structure) {
+    type.kind = Kind::structure;
+    type.structure = &structure;
+    type.plain = structure.plain;
+    type.holds_objects = structure.holds_objects;
+    type.alignment = structure.alignment;
+    type.name = structure.name;
+}
+
+Type fixed_array_of(const Type& element, std::uint32_t count) {
+    Type type = element;
+    type.kind = element.convertible() ? Kind::fixed_array : Kind::unknown;
+    type.element = std::make_shared<const Type>(element);
+    type.count = count;
+    type.size *= count;
+    type.name += fmt::format("[{}]", count);
+    return type;
 }
 
 Type type_of(Property property) {
@@ -84,36 +155,22 @@ Type type_of(Property property) {
     type.starts_zero = (property.flags() & engine::property_flag::zero_constructor) != 0;
     type.property = property.address();
     type.property_class = property.class_name();
+    type.name = type.property_class.substr(0, type.property_class.rfind("Property"));
     const auto is = [&](Cast cast) { return property.is(cast); };
 
-    if (const auto* scalar = std::ranges::find_if(scalars, is, &Scalar::cast); scalar != scalars.end()) {
-        describe_scalar(type, property, *scalar);
+    if (const auto* leaf = std::ranges::find_if(leaves, is, &Leaf::cast); leaf != leaves.end()) {
+        describe_leaf(type, property, *leaf);
     } else if (is(Cast::enum_property)) {
-        const Type underlying = type_of(Property(property.extra<void*>()));
-        type.kind = underlying.kind;
-        type.plain = underlying.plain;
-        type.name = object_member(property, 8) ? object_member(property, 8).name() : underlying.name;
+        const auto underlying = nested_type(property);
+        type.kind = underlying->kind;
+        type.plain = underlying->plain;
+        type.name = object_member(property, 8) ? object_member(property, 8).name() : underlying->name;
     } else if (is(Cast::struct_property)) {
-        type.kind = Kind::structure;
-        type.structure = &struct_of(engine::Struct(object_member(property)));
-        type.plain = type.structure->plain;
-        type.name = type.structure->name;
+        describe_struct(type, struct_of(engine::Struct(object_member(property))));
     } else {
-        type.kind = std::ranges::any_of(unsupported_kinds, is) ? Kind::unsupported : Kind::unknown;
-        type.name = type.property_class.substr(0, type.property_class.rfind("Property"));
-        if (is(Cast::array)) {
-            const Property inner(property.extra<void*>(engine::layout().array_inner));
-            type.name = fmt::format("array<{}>", element_name(inner));
-        }
+        describe_container(type, property);
     }
-    if (property.array_dim() != 1) {
-        type.kind = Kind::unsupported;
-        type.plain = false;
-        type.size *= property.array_dim();
-        type.name += fmt::format("[{}]", property.array_dim());
-        type.property_class = "fixed-array " + type.property_class;
-    }
-    return type;
+    return property.array_dim() == 1 ? type : fixed_array_of(type, property.array_dim());
 }
 
 // A constructor may set more than zeros, a vtable pointer above all. So a struct that has one is plain only
@@ -133,27 +190,28 @@ bool is_plain(engine::Struct reflected, const Struct& described) {
             std::ranges::any_of(described.fields, [](const Field& field) { return field.offset == 0; }));
 }
 
-void map_bits(Struct& described) {
+void find_hidden_bits(Struct& described) {
     std::vector<std::uint8_t> hidden(described.size, 0xFF);
     for (const Field& field : described.fields) {
         const Type& type = field.type;
-        if (!type.plain || field.offset + type.size > described.size) {
-            continue;
-        }
-        if (type.kind == Kind::boolean) {
-            hidden[field.offset + type.byte_offset] &= static_cast<std::uint8_t>(~type.mask);
+        if (!type.convertible() || field.offset + type.size > described.size) {
             continue;
         }
         // A nested struct's own table answers for its hidden bits.
-        std::fill_n(hidden.begin() + field.offset, type.size, std::uint8_t{0});
-        if (type.kind == Kind::object) {
-            described.object_offsets.push_back(field.offset);
-        } else if (type.kind == Kind::structure) {
-            for (const std::uint32_t offset : type.structure->object_offsets) {
-                described.object_offsets.push_back(field.offset + offset);
-            }
+        if (type.kind == Kind::boolean) {
+            hidden[field.offset + type.byte_offset] &= static_cast<std::uint8_t>(~type.mask);
+        } else {
+            std::fill_n(hidden.begin() + field.offset, type.size, std::uint8_t{0});
         }
     }
+    // Lua sees a text without its source, and a reference to something not loaded as nil.
+    const auto is_lossy = [](const Field& field) {
+        return field.type.kind == Kind::text || field.type.kind == Kind::soft_object ||
+               !field.type.convertible();
+    };
+    const bool may_hide_a_pointer = !std::ranges::search_n(hidden, sizeof(void*), 0xFF).empty();
+    described.has_opaque_state =
+        !described.plain && (may_hide_a_pointer || std::ranges::any_of(described.fields, is_lossy));
     if (std::ranges::any_of(hidden, [](std::uint8_t bits) { return bits != 0; })) {
         described.hidden_bits = std::move(hidden);
     }
@@ -162,7 +220,8 @@ void map_bits(Struct& described) {
 } // namespace
 
 ClassTest class_test(engine::Struct type) {
-    return {type.handle(), type.chain_entry(), type.depth(), type.name()};
+    const bool is_interface = type.is(Cast::class_object) && engine::Class(type).is_interface();
+    return {type.handle(), type.chain_entry(), type.depth(), is_interface, type.name()};
 }
 
 Field field_of(Property property) {
@@ -172,26 +231,30 @@ Field field_of(Property property) {
 const Struct& struct_of(engine::Struct type) {
     static auto& by_serial = *new std::unordered_map<std::int32_t, Struct>;
     const engine::Handle handle = type.handle();
-    if (const auto known = by_serial.find(handle.serial); known != by_serial.end()) {
-        return known->second;
+    const auto [entry, is_new] = by_serial.try_emplace(handle.serial);
+    Struct& described = entry->second;
+    if (!is_new) {
+        return described;
     }
-    Struct described;
     described.handle = handle;
     described.name = type.name();
     described.size = type.size();
     described.alignment = std::max(type.alignment(), 1U);
-    if (type.super()) {
-        described.super = &struct_of(type.super());
-        described.fields = described.super->fields;
-    }
-    for (Property property = type.first_property(); property; property = property.next()) {
-        described.fields.push_back(field_of(property));
+    described.super = type.super() ? &struct_of(type.super()) : nullptr;
+    // The parent may hold an array of this struct and so be unfinished, and its fields are read afresh.
+    for (engine::Struct owner = type; owner; owner = owner.super()) {
+        auto position = described.fields.begin();
+        for (Property property = owner.first_property(); property; property = property.next()) {
+            position = described.fields.insert(position, field_of(property)) + 1;
+        }
     }
     described.plain = is_plain(type, described);
-    if (described.plain) {
-        map_bits(described);
-    }
-    return by_serial.emplace(handle.serial, std::move(described)).first->second;
+    described.holds_objects =
+        std::ranges::any_of(described.fields, [](const Field& field) { return field.type.holds_objects; });
+    find_hidden_bits(described);
+    described.type.size = described.size;
+    describe_struct(described.type, described);
+    return described;
 }
 
 } // namespace uthunk::plan

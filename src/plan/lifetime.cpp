@@ -1,23 +1,44 @@
 #include "plan/lifetime.hpp"
 
+#include "engine/arrays.hpp"
 #include "engine/reflection.hpp"
-#include "engine/strings.hpp"
-#include "os/log.hpp"
-#include "plan/describe.hpp"
 
 namespace uthunk::plan {
+namespace {
+
+engine::Struct reflection_of(const Struct& type) {
+    return engine::Struct(engine::Object(type.handle.object));
+}
+
+void clear_fields(const Struct& type, std::byte* value) {
+    for (const Field& field : type.fields) {
+        if (field.type.convertible()) {
+            reset(field.type, value + field.offset);
+        }
+    }
+}
+
+} // namespace
 
 void initialize(const Type& type, std::byte* value) {
-    if (type.kind != Kind::string && !type.plain) {
-        engine::Property(type.property).initialize_zeroed(value);
+    if (!needs_construction(type)) {
+        return;
+    }
+    type.property != nullptr ? engine::Property(type.property).initialize_zeroed(value)
+                             : reflection_of(*type.structure).initialize_zeroed(value);
+    const Type& single = type.kind == Kind::fixed_array ? *type.element : type;
+    for (std::uint32_t offset = 0; single.kind == Kind::structure && offset < type.size;
+         offset += single.size) {
+        clear_fields(*single.structure, value + offset);
     }
 }
 
 void destroy(const Type& type, std::byte* value) {
-    if (type.kind == Kind::string) {
-        engine::clear_string(value);
+    if (type.kind == Kind::string || (type.kind == Kind::array && type.element->plain)) {
+        engine::free_array(value);
     } else if (!type.plain) {
-        engine::Property(type.property).destroy(value);
+        type.property != nullptr ? engine::Property(type.property).destroy(value)
+                                 : reflection_of(*type.structure).destroy(value);
     }
 }
 
@@ -31,22 +52,29 @@ void reset(const Type& type, std::byte* value) {
     initialize(type, value);
 }
 
-void write_object(const Type& type, std::byte* value, engine::Object object) {
-    if (object && !passes(type.object_class, object.type())) {
-        fail("object {} is not a {}", object.full_name(), type.object_class.name);
+void copy(const Type& type, std::byte* to, const std::byte* from) {
+    if (type.kind == Kind::boolean) {
+        write_bool(type, to, read_bool(type, from));
+    } else if (type.plain) {
+        std::memmove(to, from, type.size);
+    } else if (type.property != nullptr) {
+        engine::Property(type.property).copy(to, from, type.count);
+    } else {
+        for (const Field& field : type.structure->fields) {
+            copy(field.type, to + field.offset, from + field.offset);
+        }
     }
-    if (object && !passes(type.base_class, engine::Struct(object))) {
-        fail("object {} is not a subclass of {}", object.full_name(), type.base_class.name);
+}
+
+void initialize_params(const Function& function, std::byte* block) {
+    if (function.needs_construction) {
+        for_each_param(function, [&](const Field& field) { initialize(field.type, block + field.offset); });
     }
-    engine::store(value, 0, object.address());
 }
 
 void destroy_params(const Function& function, std::byte* block) {
-    for (const Param& param : function.params) {
-        destroy(param.type, block + param.offset);
-    }
-    if (function.result) {
-        destroy(function.result->type, block + function.result->offset);
+    if (function.owns_memory) {
+        for_each_param(function, [&](const Field& field) { destroy(field.type, block + field.offset); });
     }
 }
 

@@ -2,19 +2,21 @@
 
 // Making, writing, resetting and destroying values of any kind. Safe on any thread.
 
-#include "engine/object.hpp"
 #include "plan/types.hpp"
 
 namespace uthunk::plan {
 
-// Both start from, or leave, memory that owns nothing. `value` is all zero before initialize().
+// Gives zeroed memory its type's zero value: a struct is constructed, and then its fields are cleared.
 void initialize(const Type& type, std::byte* value);
+// Leaves memory that owns nothing.
 void destroy(const Type& type, std::byte* value);
-
 // Gives an initialised value its type's zero value.
 void reset(const Type& type, std::byte* value);
+// Onto an initialised value. Without a property, only a struct's reflected fields can be copied.
+void copy(const Type& type, std::byte* to, const std::byte* from);
 
 // The parameters and the result.
+void initialize_params(const Function& function, std::byte* block);
 void destroy_params(const Function& function, std::byte* block);
 void initialize_locals(const Function& function, std::byte* block);
 void destroy_locals(const Function& function, std::byte* block);
@@ -24,16 +26,14 @@ void destroy_locals(const Function& function, std::byte* block);
     ::uthunk::plan::zeroed_block(__builtin_alloca((size) + (alignment)), (size), (alignment))
 
 // Uninitialised.
-#define UTHUNK_STACK_ARRAY(Element, count)                                                                   \
-    static_cast<decltype(new Element)>(__builtin_alloca(sizeof(Element) * (count)))
+// NOLINTBEGIN(bugprone-macro-parentheses): Element is a type
+#define UTHUNK_STACK_ARRAY(Element, count) static_cast<Element*>(__builtin_alloca(sizeof(Element) * (count)))
+// NOLINTEND(bugprone-macro-parentheses)
 
 inline std::byte* zeroed_block(void* storage, std::size_t size, std::size_t alignment) {
     const auto start = (reinterpret_cast<std::uintptr_t>(storage) + alignment - 1) & ~(alignment - 1);
     return static_cast<std::byte*>(std::memset(reinterpret_cast<void*>(start), 0, size));
 }
-
-// Throws unless the object, which may be null, has the class that the type asks for.
-void write_object(const Type& type, std::byte* value, engine::Object object);
 
 inline std::int64_t read_integer(const Type& type, const std::byte* value) {
     const bool is_signed = type.kind == Kind::signed_integer;

@@ -35,16 +35,16 @@ void set_mode_of(const Function& function, Mode mode) {
 }
 
 const char* mode_name(Mode mode) {
-    return mode == Mode::jit ? "jit" : "generic";
+    return mode == Mode::jit ? "jit" : mode == Mode::generic ? "generic" : "verify";
 }
 
 Mode parse_mode(std::string_view name) {
-    for (const Mode mode : {Mode::jit, Mode::generic}) {
+    for (const Mode mode : {Mode::jit, Mode::generic, Mode::verify}) {
         if (name == mode_name(mode)) {
             return mode;
         }
     }
-    fail("unknown mode '{}' (use 'jit' or 'generic')", name);
+    fail("unknown mode '{}' (use 'jit', 'generic' or 'verify')", name);
 }
 
 } // namespace uthunk::plan

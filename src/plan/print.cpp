@@ -9,20 +9,6 @@
 namespace uthunk::plan {
 namespace {
 
-const char* direction_name(Direction direction) {
-    switch (direction) {
-    case Direction::in:
-        return "in";
-    case Direction::const_reference:
-        return "const&";
-    case Direction::out:
-        return "out";
-    case Direction::in_out:
-        return "in-out";
-    }
-    return "";
-}
-
 std::string row(const Field& field, const char* direction) {
     return fmt::format("  +{:<4} {:>4} bytes  {:<7} {} {}{}\n", field.offset, field.type.size, direction,
                        field.type.name, field.name, field.type.plain ? "" : " (owns memory)");
@@ -55,6 +41,11 @@ std::string to_string(const Function& function) {
         text += row(*function.result, "result");
     }
     return text;
+}
+
+const char* direction_name(Direction direction) {
+    constexpr std::array names{"in", "const&", "out", "in-out"};
+    return names[static_cast<std::size_t>(direction)];
 }
 
 const char* path_name(Path path) {

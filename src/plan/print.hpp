@@ -10,6 +10,7 @@ std::string signature(const Function& function);
 // The signature, the route, and a table of the parameter block.
 std::string to_string(const Function& function);
 
+const char* direction_name(Direction direction);
 const char* path_name(Path path);
 
 } // namespace uthunk::plan

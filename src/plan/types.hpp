@@ -4,6 +4,7 @@
 
 #include "engine/values.hpp"
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,9 +20,23 @@ enum class Kind : std::uint8_t {
     object,
     name,
     string,
+    byte_string, // UTF-8 or ANSI
+    text,
+    weak_object,
+    lazy_object,
+    soft_object,
+    interface,
+    field_path,
+    delegate,
+    multicast,
+    sparse_multicast,
+    optional,
     structure,
-    unsupported, // an engine kind that uthunk cannot convert yet
-    unknown,     // a kind of the game's own
+    array,
+    fixed_array,
+    set,
+    map,
+    unknown, // a kind of the game's own
 };
 
 // Passes for a class whose base chain holds `chain_entry` at `depth`. Every class passes at depth 0.
@@ -29,6 +44,7 @@ struct ClassTest {
     engine::Handle handle;
     const void* chain_entry = nullptr;
     std::int32_t depth = 0;
+    bool is_interface = false; // then a class passes by implementing it
     std::string name;
 };
 
@@ -37,26 +53,42 @@ struct Struct;
 struct Type {
     Kind kind = Kind::unknown;
     std::uint32_t size = 0;
+    std::uint32_t alignment = 8; // at least
     // Copied as bytes, valid when all zero, and never destroyed.
     bool plain = false;
     // The engine's own constructor leaves it all zero.
     bool starts_zero = false;
+    // It may have pointers to objects in it, which the collector has to see.
+    bool holds_objects = false;
 
     // boolean: true is `true_bits` within `mask` of the byte at `byte_offset`.
     std::uint8_t byte_offset = 0;
     std::uint8_t mask = 0;
     std::uint8_t true_bits = 0;
 
-    ClassTest object_class; // object
-    ClassTest base_class;   // object that is a class: what it must derive from
-    const Struct* structure = nullptr;
+    ClassTest object_class;            // the kinds that refer to an object
+    ClassTest base_class;              // those that refer to a class: what it must derive from
+    const Struct* structure = nullptr; // structure; for soft_object, its path
 
-    void* property = nullptr;
+    std::shared_ptr<const Type> element; // the arrays, set and optional; a map's key
+    std::shared_ptr<const Type> mapped;  // map
+    std::uint32_t mapped_offset = 0;
+    engine::SetLayout set_layout;
+    // Of a fixed array. Its element has the same property, which cannot make or destroy just one.
+    std::uint32_t count = 1;
+
+    void* property = nullptr;   // null in Struct::type
     std::string name;           // "int", "Vector"
     std::string property_class; // "IntProperty"
 
-    [[nodiscard]] bool convertible() const { return kind != Kind::unsupported && kind != Kind::unknown; }
+    // Whether a copy in Lua can show it.
+    [[nodiscard]] bool convertible() const { return kind != Kind::unknown && kind != Kind::sparse_multicast; }
 };
+
+// Whether zeroed memory is not yet a value of the type.
+inline bool needs_construction(const Type& type) {
+    return !type.plain && !type.starts_zero;
+}
 
 struct Field {
     std::string name;
@@ -73,11 +105,13 @@ struct Struct {
     std::uint32_t alignment = 1;
     bool plain = false;
     std::vector<Field> fields; // the inherited ones first
+    Type type;                 // of a value that is no property's
 
-    // For a plain struct: the bits that a Lua table of its fields does not show. Empty if there are none.
+    bool holds_objects = true; // until its fields, which may hold an array of it, are described
+    // The bits that a Lua table of its fields does not show. Empty if there are none.
     std::vector<std::uint8_t> hidden_bits;
-    // For a plain struct: where it holds object pointers, at any depth.
-    std::vector<std::uint32_t> object_offsets;
+    // It is not plain, and may own something that such a table cannot give back.
+    bool has_opaque_state = false;
 };
 
 enum class Direction : std::uint8_t { in, const_reference, out, in_out };
@@ -125,12 +159,24 @@ struct Function {
     std::uint32_t params_size = 0;
     std::uint32_t frame_size = 0; // with the locals
     std::uint32_t alignment = 16;
-    bool owns_memory = false; // a parameter or the result does
+    bool owns_memory = false;        // a parameter or the result does
+    bool needs_construction = false; // one of those is not valid when all zero
 
     Route route = Route::process_event;
     std::string route_reason;
     std::string refusal;      // why it can be neither called nor hooked
     std::string hook_refusal; // why it cannot be hooked
 };
+
+// Calls `visit` with each parameter, and then with the result.
+template <class Visit>
+void for_each_param(const Function& function, Visit visit) {
+    for (const Param& param : function.params) {
+        visit(param);
+    }
+    if (function.result) {
+        visit(*function.result);
+    }
+}
 
 } // namespace uthunk::plan

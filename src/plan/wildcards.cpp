@@ -22,6 +22,7 @@ constexpr std::array wildcards{
     Wildcard{"KismetSystemLibrary", "SetCollisionProfileNameProperty"},
     Wildcard{"KismetSystemLibrary", "GetEditorProperty"},
     Wildcard{"KismetSystemLibrary", "SetEditorProperty"},
+    Wildcard{"KismetTextLibrary", "Conv_NumericPropertyToText"},
     Wildcard{"BlueprintInstancedStructLibrary", "MakeInstancedStruct"},
     Wildcard{"BlueprintInstancedStructLibrary", "GetInstancedStructValue"},
     Wildcard{"BlueprintInstancedStructLibrary", "SetInstancedStructValue"},
@@ -33,6 +34,12 @@ constexpr std::array wildcards{
 } // namespace
 
 bool is_wildcard(engine::Function function) {
+    for (auto param = function.first_property(); param; param = param.next()) {
+        if (param.is(engine::Cast::struct_property) &&
+            engine::name_equals(engine::Object(param.extra<void*>()).fname(), "GenericStruct")) {
+            return true;
+        }
+    }
     return std::ranges::any_of(wildcards, [&](const Wildcard& wildcard) {
         return engine::name_equals(function.outer().fname(), wildcard.owner) &&
                (wildcard.function.empty() || engine::name_equals(function.fname(), wildcard.function));

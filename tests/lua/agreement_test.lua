@@ -68,10 +68,19 @@ test("calls", function()
     agree(function(kind)
         local name = pick({ "Echo", "Copy", "Swap" }) .. kind
         local a, b = random_value(kind, 0), random_value(kind, 0)
+        local object, call = library, library[name]
         if math.random(2) == 1 then
-            return library[name], library, a, b
+            object, call = probe, probe["Script" .. name]
         end
-        return probe["Script" .. name], probe, a, b
+        return function()
+            local results = table.pack(call(object, a, b))
+            -- An output can fill the table passed for it, which other cases use too.
+            if type(b) == "table" then
+                results[results.n + 1] = rawget(b, "Out")
+                rawset(b, "Out", nil)
+            end
+            return table.unpack(results, 1, results.n + 1)
+        end
     end)
 end)
 

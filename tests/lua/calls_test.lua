@@ -157,8 +157,3 @@ test("calls work inside a coroutine", function()
     same(next_value(), "ab")
     assert(next_value():find("string expected, got table"))
 end)
-
-test("a kind that is not supported says so", function()
-    raises({ "EchoArray", "array<int>", "not supported" }, library.EchoArray, library, {})
-    same(ue.explain("SandboxLibrary.EchoArray").path, "refused")
-end)

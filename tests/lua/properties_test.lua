@@ -139,9 +139,3 @@ test("a reference into a struct that Lua owns keeps it alive", function()
     end
     same(position.Y, 4.0)
 end)
-
-test("a kind that is not supported says so", function()
-    local object = new_probe()
-    raises({ "MapProperty", "not supported" }, function() return object.MapValue end)
-    raises("assigning MapProperty properties is not supported", function() object.MapValue = {} end)
-end)

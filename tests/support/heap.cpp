@@ -20,6 +20,7 @@ extern "C" void __sanitizer_malloc_hook(const volatile void*, std::size_t) {
 extern "C" void* __libc_malloc(std::size_t size);
 extern "C" void* __libc_realloc(void* block, std::size_t size);
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library uses reserved names
 extern "C" void* malloc(std::size_t size) noexcept {
     ++allocations;
     return __libc_malloc(size);
@@ -29,6 +30,7 @@ extern "C" void* realloc(void* block, std::size_t size) noexcept {
     ++allocations;
     return __libc_realloc(block, size);
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 #endif
 

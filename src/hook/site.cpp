@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <unordered_map>
-#include <unordered_set>
 
 namespace uthunk::hooks {
 namespace {
@@ -16,16 +15,9 @@ namespace {
 // The interpreter keeps a word of stack for each.
 constexpr std::size_t max_listeners = 16384;
 
-struct Placement {
-    Site* site;
-    Listener* listener;
-};
-
 struct Registry {
     std::unordered_map<std::int32_t, Site> sites; // by the function's serial number
-    std::unordered_map<Id, Placement> placements;
-    std::vector<std::unique_ptr<Chain>> retired; // replaced while a call was running them
-    Id last_id = 0;
+    std::vector<std::unique_ptr<Chain>> retired;  // replaced while a call was running them
 };
 
 Registry& registry() {
@@ -41,6 +33,10 @@ const char* need_for_interpreter(const plan::Function& function, const Chain& ch
     if (chain.listeners.size() > jit::max_thunk_listeners) {
         return "it has more than 32 hooks";
     }
+    const auto filters_by_interface = [](const auto& listener) { return listener->filter.type.is_interface; };
+    if (function.owner.is_interface || std::ranges::any_of(chain.listeners, filters_by_interface)) {
+        return "an interface has to be looked up";
+    }
     return jit::thunk_obstacle(function);
 }
 
@@ -50,9 +46,11 @@ jit::Assembly assemble(const Site& site, Chain& chain, bool annotate) {
                        .listeners = {},
                        .original = site.original,
                        .active = &chain.active,
+                       .verifies = chain.mode == Mode::verify,
                        .layout = &engine.layout,
                        .natives = engine.natives,
                        .frame_vtable = engine.frame_vtable,
+                       .initialize_params = plan::initialize_params,
                        .initialize_locals = plan::initialize_locals,
                        .destroy_params = plan::destroy_params,
                        .destroy_locals = plan::destroy_locals,
@@ -81,7 +79,12 @@ void unpatch(const Site& site) {
 }
 
 void free_idle_chains() {
-    std::erase_if(registry().retired, [](const auto& chain) { return chain->active == 0; });
+    // Destroying a C++ callback can remove further hooks, so the list is in order before any is destroyed.
+    for (auto& chain : std::exchange(registry().retired, {})) {
+        if (chain->active != 0) {
+            registry().retired.push_back(std::move(chain));
+        }
+    }
 }
 
 void retire_chain(Site& site) {
@@ -106,6 +109,7 @@ void set_listeners(Site& site, std::vector<std::shared_ptr<Listener>> listeners)
             site.original = function.exec();
         }
         auto chain = std::make_unique<Chain>(std::move(listeners));
+        chain->mode = plan::mode_of(*site.function);
         if (loaded && need_for_interpreter(*site.function, *chain) == nullptr) {
             chain->thunk = jit::Code(assemble(site, *chain, false));
         }
@@ -121,8 +125,10 @@ void set_listeners(Site& site, std::vector<std::shared_ptr<Listener>> listeners)
 
 Site& site_for(const std::shared_ptr<const plan::Function>& function) {
     Site& site = registry().sites[function->handle.serial];
-    if (!site.gate) {
+    if (!site.chain && site.function != function) {
         site.function = function;
+    }
+    if (!site.gate) {
         site.target = dispatch;
         site.elsewhere = run_unhooked;
         site.game_thread = engine::current().game_thread;
@@ -134,28 +140,9 @@ Site& site_for(const std::shared_ptr<const plan::Function>& function) {
     return site;
 }
 
-bool is_power_of_ten(std::uint64_t number) {
-    while (number % 10 == 0) {
-        number /= 10;
-    }
-    return number == 1;
-}
-
 } // namespace
 
-void Listener::report(std::string_view what, std::string_view message) noexcept {
-    if (++errors > 10 && !is_power_of_ten(errors)) {
-        return;
-    }
-    const std::string count =
-        errors < 10
-            ? ""
-            : fmt::format("\n(failure {} of this hook; the next one logged is {})", errors, errors * 10);
-    os::log(os::Level::error,
-            fmt::format("in {} {} ({}): {}{}", what, function->path, owner, message, count));
-}
-
-Id add(const std::shared_ptr<Listener>& listener) {
+void attach(const std::shared_ptr<Listener>& listener) {
     const plan::Function& function = *listener->function;
     if (!function.hook_refusal.empty()) {
         fail("could not hook {}: {}", function.path, function.hook_refusal);
@@ -165,51 +152,35 @@ Id add(const std::shared_ptr<Listener>& listener) {
     if (listeners.size() == max_listeners) {
         fail("could not hook {}: it already has {} hooks, which is the limit", function.path, max_listeners);
     }
-    const Id id = listener->id = ++registry().last_id;
-    listener->progress.countdown = listener->filter.every;
     listeners.push_back(listener);
     set_listeners(site, std::move(listeners));
-    registry().placements.emplace(id, Placement{&site, listener.get()});
-    return id;
 }
 
-void remove(std::span<const Id> ids) {
-    std::unordered_set<Site*> changed;
-    for (const Id id : ids) {
-        if (const auto entry = registry().placements.extract(id)) {
-            entry.mapped().listener->progress.removed = true;
-            changed.insert(entry.mapped().site);
+void detach_removed(const plan::Function& function) {
+    const auto entry = registry().sites.find(function.handle.serial);
+    if (entry != registry().sites.end() && entry->second.chain) {
+        auto listeners = entry->second.chain->listeners;
+        if (std::erase_if(listeners, [](const auto& listener) { return listener->progress->removed; }) != 0) {
+            set_listeners(entry->second, std::move(listeners));
         }
-    }
-    for (Site* site : changed) {
-        auto listeners = site->chain->listeners;
-        std::erase_if(listeners, [](const auto& listener) { return listener->progress.removed; });
-        set_listeners(*site, std::move(listeners));
     }
 }
 
 void apply_modes() {
     for (auto& [serial, site] : registry().sites) {
-        if (site.chain &&
-            (need_for_interpreter(*site.function, *site.chain) == nullptr) != bool(site.chain->thunk)) {
+        if (site.chain && site.chain->mode != plan::mode_of(*site.function)) {
             set_listeners(site, site.chain->listeners);
         }
     }
 }
 
-void collect() {
+void collect_sites() {
     auto& sites = registry().sites;
     for (auto entry = sites.begin(); entry != sites.end();) {
         Site& site = entry->second;
         if (engine::exists(site.function->handle)) {
             ++entry;
             continue;
-        }
-        if (site.chain) {
-            for (const auto& listener : site.chain->listeners) {
-                listener->progress.removed = true;
-                registry().placements.erase(listener->id);
-            }
         }
         retire_chain(site);
         entry = sites.erase(entry);

@@ -1,0 +1,134 @@
+#include "engine/instances.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <list>
+#include <mutex>
+#include <set>
+
+namespace uthunk::engine {
+namespace {
+
+struct Instances {
+    Handle type;
+    std::int32_t depth;
+    const void* chain_entry;
+    std::set<std::int32_t> slots; // with some that have been freed or reused since
+
+    [[nodiscard]] bool includes(Object object) const {
+        return depth == 0 || object.type().has_ancestor(depth, chain_entry);
+    }
+};
+
+struct Index {
+    std::mutex mutex;
+    std::list<Instances> classes;
+    std::atomic<void (*)(Object)> callback = nullptr;
+};
+
+Index& index() {
+    static auto& instance = *new Index;
+    return instance;
+}
+
+TArray& listeners() {
+    return *reinterpret_cast<TArray*>(current().object_array + layout().create_listeners);
+}
+
+void on_created(void*, void* address, std::int32_t slot) {
+    const Object object(address);
+    {
+        const std::lock_guard lock(index().mutex);
+        for (Instances& instances : index().classes) {
+            if (instances.includes(object)) {
+                instances.slots.insert(slot);
+            }
+        }
+    }
+    if (const auto callback = index().callback.load()) {
+        callback(object);
+    }
+}
+
+// The engine insists that the list is empty once it has said this.
+void on_shutdown(void* listener) {
+    TArray& list = listeners();
+    auto* begin = reinterpret_cast<void**>(list.data);
+    list.count = static_cast<std::int32_t>(std::remove(begin, begin + list.count, listener) - begin);
+}
+
+// An FUObjectCreateListener. The engine never runs its destructor.
+struct Listener {
+    struct Vtable {
+        std::array<void*, destructor_slots> destructor;
+        void (*created)(void*, void*, std::int32_t);
+        void (*shutdown)(void*);
+    };
+    static constexpr Vtable functions{{}, on_created, on_shutdown};
+
+    const Vtable* vtable = &functions;
+};
+
+void start_listening() {
+    static Listener listener;
+    static bool listening = false;
+    if (std::exchange(listening, true)) {
+        return;
+    }
+    TArray& list = listeners();
+    const auto used = static_cast<std::size_t>(list.count) * sizeof(void*);
+    if (list.count == list.capacity) {
+        // A loading thread may be walking the old buffer, so that is never freed.
+        std::byte* larger = allocate(used + sizeof(void*));
+        std::copy_n(list.data, used, larger);
+        std::atomic_ref(list.data).store(larger);
+        ++list.capacity;
+    }
+    store<void*>(list.data + used, 0, &listener);
+    ++std::atomic_ref(list.count);
+}
+
+// With the mutex held.
+Instances& instances_of(Class type) {
+    auto& classes = index().classes;
+    const Handle handle = type.handle();
+    const auto known =
+        std::ranges::find(classes, handle.serial, [](const Instances& it) { return it.type.serial; });
+    if (known != classes.end()) {
+        return *known;
+    }
+    classes.remove_if([](const Instances& instances) { return !exists(instances.type); });
+    start_listening();
+    Instances& instances = classes.emplace_back(Instances{handle, type.depth(), type.chain_entry(), {}});
+    for (std::int32_t slot = 0, count = object_count(); slot < count; ++slot) {
+        if (const Object object = object_at(slot); object && instances.includes(object)) {
+            instances.slots.insert(instances.slots.end(), slot);
+        }
+    }
+    return instances;
+}
+
+} // namespace
+
+Object next_instance(Class type, bool with_templates, std::int32_t from) {
+    const std::lock_guard lock(index().mutex);
+    Instances& instances = instances_of(type);
+    for (auto slot = instances.slots.lower_bound(from); slot != instances.slots.end();) {
+        const Object object = object_at(*slot);
+        if (!object || !instances.includes(object)) {
+            slot = instances.slots.erase(slot);
+        } else if (object.is_alive() && (with_templates || !object.is_template())) {
+            return object;
+        } else {
+            ++slot;
+        }
+    }
+    return {};
+}
+
+void report_new_objects(void (*callback)(Object)) {
+    index().callback = callback;
+    start_listening();
+}
+
+} // namespace uthunk::engine

@@ -1,0 +1,18 @@
+#pragma once
+
+// An index of the instances of each class that has been asked about. The first question about a class reads
+// the whole object array. From then on the engine reports new objects, and a question costs what its answer
+// does.
+
+#include "engine/reflection.hpp"
+
+namespace uthunk::engine {
+
+// The first live instance at slot `from` or later, of the class or a subclass. Game thread only.
+Object next_instance(Class type, bool with_templates, std::int32_t from);
+
+// Has `callback` run for each object that the engine makes from now on, on whichever thread makes it. The
+// object has its class, name and flags, and is not constructed yet. There is one callback at a time.
+void report_new_objects(void (*callback)(Object));
+
+} // namespace uthunk::engine

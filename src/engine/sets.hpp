@@ -1,0 +1,42 @@
+#pragma once
+
+#include "engine/reflection.hpp"
+
+namespace uthunk::engine {
+
+// A TSet, or a TMap, which is a set of pairs. It is the caller who constructs and destroys the elements.
+class Set {
+public:
+    static constexpr std::uint32_t size_in_memory = 0x50;
+    static constexpr std::int32_t none = -1;
+
+    Set(const std::byte* address, const SetLayout& layout, Property key);
+
+    [[nodiscard]] std::int32_t count() const;
+    // The first slot in use at `from` or later, or none.
+    [[nodiscard]] std::int32_t next_slot(std::int32_t from) const;
+    [[nodiscard]] bool holds(std::int32_t slot) const;
+    [[nodiscard]] std::byte* element(std::int32_t slot) const;
+
+    // These two throw if the key's type has no hash.
+    [[nodiscard]] std::int32_t find(const void* key) const;
+    // Adds a zeroed element, filed under that key, which the caller must then move into it.
+    std::int32_t add(const void* key);
+    void remove(std::int32_t slot);
+
+private:
+    struct Header;
+
+    [[nodiscard]] std::uint32_t* bits() const;
+    [[nodiscard]] std::int32_t* buckets() const;
+    [[nodiscard]] std::int32_t& word(std::int32_t slot, std::int32_t offset) const;
+    void link(std::int32_t slot, std::uint32_t hash);
+    void reserve_buckets(std::int32_t elements);
+    std::int32_t take_slot();
+
+    Header& header_;
+    const SetLayout& layout_;
+    Property key_;
+};
+
+} // namespace uthunk::engine

@@ -1,0 +1,215 @@
+// Which functions each hook covers, as classes are loaded and unloaded.
+
+#include "engine/instances.hpp"
+#include "engine/lookup.hpp"
+#include "hook/site.hpp"
+#include "os/log.hpp"
+#include "os/thread.hpp"
+#include "plan/describe.hpp"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+
+namespace uthunk::hooks {
+namespace {
+
+using engine::Cast;
+using SharedSubscription = std::shared_ptr<Subscription>;
+
+struct Registry {
+    std::map<Id, SharedSubscription> subscriptions; // in the order they were added
+    Id last_id = 0;
+
+    // The slots of the functions that the engine has made and that no hook has looked at yet.
+    std::mutex mutex;
+    std::vector<std::int32_t> new_functions;
+    std::atomic<bool> has_new_functions = false;
+};
+
+Registry& registry() {
+    static auto& instance = *new Registry;
+    return instance;
+}
+
+bool is_power_of_ten(std::uint64_t number) {
+    while (number % 10 == 0) {
+        number /= 10;
+    }
+    return number == 1;
+}
+
+void remember_new_function(std::int32_t slot) {
+    const std::lock_guard lock(registry().mutex);
+    registry().new_functions.push_back(slot);
+    registry().has_new_functions = true;
+}
+
+// A class is complete before it has instances, so its first call finds its hooks in place.
+void on_new_object(engine::Object object) {
+    if (object.is(Cast::function)) {
+        remember_new_function(object.index());
+    } else if (os::thread_token() == engine::current().game_thread && !object.is(Cast::structure) &&
+               !object.is_template()) {
+        cover_new_functions();
+    }
+}
+
+bool is_complete(engine::Function function) {
+    if (!function.is_alive() || (function.flags() & engine::object_flag::needs_load) != 0 ||
+        function.exec() == nullptr) {
+        return false;
+    }
+    const auto listed = function.owner().own_functions();
+    return std::ranges::find(listed, function) != listed.end();
+}
+
+bool is_method(engine::Object object) {
+    return object && object.is(Cast::function) && object.outer() && object.outer().is(Cast::class_object);
+}
+
+bool overrides_a_target(const Subscription& subscription, engine::Function function) {
+    return subscription.overrides && std::ranges::any_of(subscription.targets, [&](const auto& target) {
+               return engine::exists(target->handle) &&
+                      plan::reflection_of(*target).fname() == function.fname() &&
+                      plan::passes(target->owner, function.owner());
+           });
+}
+
+void cover(const SharedSubscription& subscription, engine::Function function) {
+    const std::int32_t serial = function.handle().serial;
+    if (std::ranges::any_of(subscription->covered,
+                            [&](const auto& known) { return known->handle.serial == serial; })) {
+        return;
+    }
+    const auto plan = plan::function_of(function);
+    const std::shared_ptr<Listener> listener = subscription->make_listener(*plan);
+    listener->function = plan;
+    listener->subscription = subscription;
+    listener->phase = subscription->phase;
+    listener->filter = subscription->filter;
+    listener->progress = &subscription->progress;
+    attach(listener);
+    subscription->covered.push_back(plan);
+}
+
+// For the functions that nobody asked for by name just now, so that there is no one to throw to.
+void cover_or_log(const SharedSubscription& subscription, engine::Function function) {
+    try {
+        cover(subscription, function);
+    } catch (const Error& error) {
+        os::log(os::Level::error, fmt::format("in {}: {}", subscription->owner, error.what()));
+    }
+}
+
+void add_target(const SharedSubscription& subscription, engine::Function target) {
+    subscription->targets.push_back(plan::function_of(target));
+    if (!subscription->overrides) {
+        return;
+    }
+    const engine::Class all = engine::find_class("/Script/CoreUObject.Function");
+    for (engine::Object object = engine::next_instance(all, false, 0); object;
+         object = engine::next_instance(all, false, object.index() + 1)) {
+        if (const engine::Function function(object);
+            is_method(function) && overrides_a_target(*subscription, function)) {
+            is_complete(function) ? cover_or_log(subscription, function)
+                                  : remember_new_function(function.index());
+        }
+    }
+}
+
+// Returns false if a hook wants the function and it is not complete yet.
+bool offer(engine::Function function) {
+    for (const auto& [id, subscription] : registry().subscriptions) {
+        const bool is_target = subscription->deferred && engine::is_known_as(function, subscription->name);
+        if (!is_target && !overrides_a_target(*subscription, function)) {
+            continue;
+        }
+        if (!is_complete(function)) {
+            return false;
+        }
+        cover_or_log(subscription, function);
+        if (is_target) {
+            add_target(subscription, function);
+        }
+    }
+    return true;
+}
+
+} // namespace
+
+void Listener::report(std::string_view what, std::string_view message) const noexcept {
+    const std::uint64_t errors = ++subscription->errors;
+    if (errors > 10 && !is_power_of_ten(errors)) {
+        return;
+    }
+    const std::string count =
+        errors < 10
+            ? ""
+            : fmt::format("\n(failure {} of this hook; the next one logged is {})", errors, errors * 10);
+    os::log(os::Level::error,
+            fmt::format("in {} {} ({}): {}{}", what, function->path, subscription->owner, message, count));
+}
+
+Id add(const SharedSubscription& subscription, engine::Function function) {
+    cover_new_functions(); // the earlier hooks come first on those too
+    if (subscription->overrides || subscription->deferred) {
+        engine::report_new_objects(on_new_object);
+    }
+    subscription->progress.countdown = subscription->filter.every;
+    if (function && subscription->deferred && !is_complete(function)) {
+        remember_new_function(function.index());
+    } else if (function) {
+        subscription->name = function.path();
+        cover(subscription, function);
+        add_target(subscription, function);
+    }
+    subscription->id = ++registry().last_id;
+    registry().subscriptions.emplace(subscription->id, subscription);
+    return subscription->id;
+}
+
+void remove(std::span<const Id> ids) {
+    std::vector<SharedSubscription> removed;
+    for (const Id id : ids) {
+        if (auto entry = registry().subscriptions.extract(id)) {
+            removed.emplace_back(std::move(entry.mapped()))->progress.removed = true;
+        }
+    }
+    for (const SharedSubscription& subscription : removed) {
+        for (const auto& function : subscription->covered) {
+            detach_removed(*function);
+        }
+    }
+}
+
+void cover_new_functions() {
+    if (!registry().has_new_functions) {
+        return;
+    }
+    std::vector<std::int32_t> slots;
+    {
+        const std::lock_guard lock(registry().mutex);
+        slots.swap(registry().new_functions);
+        registry().has_new_functions = false;
+    }
+    for (const std::int32_t slot : slots) {
+        if (const engine::Function function(engine::object_at(slot));
+            is_method(function) && !offer(function)) {
+            remember_new_function(slot);
+        }
+    }
+}
+
+void collect() {
+    std::erase_if(registry().subscriptions, [](const auto& entry) {
+        Subscription& subscription = *entry.second;
+        for (auto* functions : {&subscription.targets, &subscription.covered}) {
+            std::erase_if(*functions, [](const auto& function) { return !engine::exists(function->handle); });
+        }
+        return subscription.progress.removed = subscription.covered.empty() && !subscription.deferred;
+    });
+    collect_sites();
+}
+
+} // namespace uthunk::hooks

@@ -1,0 +1,160 @@
+#include "plan/references.hpp"
+
+#include "engine/instances.hpp"
+#include "engine/lookup.hpp"
+#include "engine/names.hpp"
+#include "engine/strings.hpp"
+#include "os/log.hpp"
+#include "plan/containers.hpp"
+#include "plan/describe.hpp"
+
+namespace uthunk::plan {
+namespace {
+
+using engine::FName;
+using engine::FWeakObjectPtr;
+using engine::load;
+using engine::Object;
+
+// The FSoftObjectPath that ends a soft pointer: the asset, in one name or from 5.1 in two, and a sub-path.
+class SoftPath {
+public:
+    SoftPath(const Type& type, const std::byte* value)
+        : asset_(const_cast<std::byte*>(value) + type.size - type.structure->size),
+          sub_path_(asset_ + type.structure->fields[1].offset),
+          two_names_(type.structure->fields[0].type.kind == Kind::structure),
+          wide_(type.structure->fields[1].type.kind == Kind::string) {}
+
+    [[nodiscard]] std::string read() const {
+        if (load<FName>(asset_) == FName{}) {
+            return "";
+        }
+        std::string path = engine::to_string(load<FName>(asset_));
+        if (two_names_ && load<FName>(asset_, sizeof(FName)) != FName{}) {
+            path += '.' + engine::to_string(load<FName>(asset_, sizeof(FName)));
+        }
+        std::string rest(wide_ ? "" : engine::read_byte_string(sub_path_));
+        if (wide_) {
+            engine::read_string(sub_path_, rest);
+        }
+        return rest.empty() ? path : path + ':' + rest;
+    }
+
+    void write(std::string_view path) const {
+        const auto split = [](std::string_view text, std::size_t at) {
+            return std::pair{text.substr(0, at), at == std::string_view::npos ? "" : text.substr(at + 1)};
+        };
+        const auto [asset, rest] =
+            split(path, path.find_first_of(".:", std::min(path.find('.'), path.size()) + 1));
+        const auto [package, name] = split(asset, two_names_ ? asset.find('.') : std::string_view::npos);
+        const std::array names{engine::make_name(package), engine::make_name(name)};
+        wide_ ? engine::assign_string(sub_path_, rest) : engine::assign_byte_string(sub_path_, rest);
+        std::memcpy(asset_, names.data(), (two_names_ ? 2 : 1) * sizeof(FName));
+    }
+
+private:
+    std::byte* asset_;
+    std::byte* sub_path_;
+    bool two_names_;
+    bool wide_;
+};
+
+Object find_soft_target(const Type& type, const std::byte* value) {
+    const std::string path = SoftPath(type, value).read();
+    if (path.empty() || type.object_class.depth == 0) {
+        return path.empty() ? Object() : engine::find_object(path);
+    }
+    const engine::Class candidates{Object(type.object_class.handle.object)};
+    Object object = engine::next_instance(candidates, true, 0);
+    while (object && !engine::has_path(object, path)) {
+        object = engine::next_instance(candidates, true, object.index() + 1);
+    }
+    return object;
+}
+
+engine::FScriptInterface interface_of(const ClassTest& interface, Object object) {
+    if (!object) {
+        return {};
+    }
+    const auto* implemented = object.type().find_interface(interface.depth, interface.chain_entry);
+    if (implemented == nullptr) {
+        fail("object {} is not a {}", object.full_name(), interface.name);
+    }
+    return {object.address(), implemented->in_blueprint ? nullptr : object.address() + implemented->offset};
+}
+
+void visit_pointers(const Type& type, std::byte* value, const PointerVisitor& visit) {
+    if (!type.holds_objects) {
+        return;
+    }
+    if (refers_to_object(type.kind)) {
+        visit(value, type.size);
+    } else if (type.kind == Kind::structure) {
+        for_each_object_pointer(*type.structure, value, visit);
+    } else if (type.kind == Kind::optional && is_set(type, value)) {
+        visit_pointers(*type.element, value, visit);
+    } else if (type.kind == Kind::array || type.kind == Kind::fixed_array) {
+        const Elements elements = elements_of(type, value);
+        for (std::size_t index = 0; index < elements.count; ++index) {
+            visit_pointers(*type.element, elements[index], visit);
+        }
+    } else if (type.kind == Kind::set || type.kind == Kind::map) {
+        const engine::Set set = set_of(type, value);
+        for (auto slot = set.next_slot(0); slot != engine::Set::none; slot = set.next_slot(slot + 1)) {
+            visit_pointers(*type.element, set.element(slot), visit);
+            if (type.mapped) {
+                visit_pointers(*type.mapped, set.element(slot) + type.mapped_offset, visit);
+            }
+        }
+    }
+}
+
+} // namespace
+
+Object read_object(const Type& type, const std::byte* value) {
+    if (type.kind == Kind::object || type.kind == Kind::interface) {
+        return Object(load<void*>(value));
+    }
+    const Object known = engine::resolve(load<FWeakObjectPtr>(value));
+    return known || type.kind != Kind::soft_object ? known : find_soft_target(type, value);
+}
+
+void write_object(const Type& type, std::byte* value, Object object) {
+    if (type.kind == Kind::interface) {
+        engine::store(value, 0, interface_of(type.object_class, object));
+        return;
+    }
+    if (object && !passes(type.object_class, object.type())) {
+        fail("object {} is not a {}", object.full_name(), type.object_class.name);
+    }
+    if (object && !passes(type.base_class, engine::Struct(object))) {
+        fail("object {} is not a subclass of {}", object.full_name(), type.base_class.name);
+    }
+    if (type.kind == Kind::object) {
+        engine::store(value, 0, object.address());
+        return;
+    }
+    const FWeakObjectPtr weak = engine::make_weak(object);
+    if (type.kind == Kind::soft_object) {
+        write_soft_path(type, value, object ? object.path() : "");
+    } else if (!object || load<FWeakObjectPtr>(value) != weak) {
+        std::memset(value, 0, type.size); // a lazy pointer's GUID is that of its old object
+    }
+    engine::store(value, 0, weak);
+}
+
+void write_soft_path(const Type& type, std::byte* value, std::string_view path) {
+    if (!path.empty() && !path.starts_with('/')) {
+        fail("'{}' is not an object's path, which starts with '/'", path);
+    }
+    SoftPath(type, value).write(path);
+    std::memset(value, 0, type.size - type.structure->size);
+}
+
+void for_each_object_pointer(const Struct& type, std::byte* value, const PointerVisitor& visit) {
+    for (const Field& field : type.fields) {
+        visit_pointers(field.type, value + field.offset, visit);
+    }
+}
+
+} // namespace uthunk::plan
