@@ -1,11 +1,14 @@
 cmake_minimum_required(VERSION 3.25)
-project(uthunk LANGUAGES C CXX)
+file(STRINGS include/uthunk/version.hpp version_line REGEX "version = ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(uthunk VERSION ${version} LANGUAGES C CXX)
 
-if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    message(FATAL_ERROR "uthunk builds for x86-64 Linux only, and this is "
+if(NOT (CMAKE_SYSTEM_NAME STREQUAL "Linux" OR MINGW) OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    message(FATAL_ERROR "uthunk builds for x86-64 Linux, and for x86-64 Windows with MinGW-w64, and this is "
                         "${CMAKE_SYSTEM_NAME} on ${CMAKE_SYSTEM_PROCESSOR}.")
 endif()
 
+option(UTHUNK_BUILD_PROGRAMS "Build the loader, the command and the sandbox" ${PROJECT_IS_TOP_LEVEL})
 option(UTHUNK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(UTHUNK_BUILD_BENCH "Build uthunk-bench" ${PROJECT_IS_TOP_LEVEL})
 option(UTHUNK_WERROR "Treat warnings as errors" OFF)
@@ -31,12 +34,20 @@ include(cmake/EmbedLua.cmake)
 include(cmake/Layers.cmake)
 
 add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${UTHUNK_WERROR}>:-Werror>)
+if(WIN32)
+    enable_language(ASM)
+    include(cmake/Proxies.cmake)
+    add_compile_definitions(WIN32_LEAN_AND_MEAN)
+    add_link_options(-static) # a game's folder should need no runtime DLLs
+endif()
 if(UTHUNK_SANITIZE)
     add_link_options(-fsanitize=${UTHUNK_SANITIZE})
 endif()
 
 # Added before the sanitizer flags: like a shipped game, the sandbox is never instrumented.
-add_subdirectory(sandbox)
+if(UTHUNK_BUILD_PROGRAMS)
+    add_subdirectory(sandbox)
+endif()
 
 if(UTHUNK_SANITIZE)
     add_compile_options(-fsanitize=${UTHUNK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
@@ -44,12 +55,17 @@ endif()
 
 add_subdirectory(jit)
 add_subdirectory(src)
+if(UTHUNK_BUILD_PROGRAMS)
+    include(cmake/Packages.cmake)
+endif()
 
 enable_testing()
 if(UTHUNK_BUILD_BENCH)
     add_subdirectory(bench)
 endif()
-if(UTHUNK_BUILD_TESTS)
+if(UTHUNK_BUILD_TESTS AND WIN32)
+    add_subdirectory(tests/windows)
+elseif(UTHUNK_BUILD_TESTS)
     find_package(GTest REQUIRED)
     add_subdirectory(tests/sandbox)
     add_subdirectory(tests)

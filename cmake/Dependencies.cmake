@@ -2,6 +2,11 @@
 # and a shared Lua would be confused with a game's own.
 
 set(uthunk_sources "${PROJECT_SOURCE_DIR}/build/deps")
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT EXISTS "${uthunk_sources}" AND NOT UTHUNK_LUA_DIR)
+    # As through FetchContent. This installs nothing, and a failure is explained below.
+    set(uthunk_sources "${PROJECT_BINARY_DIR}/deps")
+    execute_process(COMMAND "${PROJECT_SOURCE_DIR}/scripts/setup.sh" --sources-only "${uthunk_sources}")
+endif()
 set(UTHUNK_ASMJIT_DIR "${uthunk_sources}/asmjit" CACHE PATH "asmjit 1.9 source folder")
 set(UTHUNK_LUA_DIR "${uthunk_sources}/lua5.4" CACHE PATH "Lua 5.4.4 source folder")
 set(UTHUNK_ZYDIS_DIR "${uthunk_sources}/zydis" CACHE PATH "Zydis 4.0 source folder")
@@ -24,16 +29,37 @@ uthunk_require_source("Lua 5.4.4" UTHUNK_LUA_DIR src/lua.h "LUA_VERSION_RELEASE[
 uthunk_require_source("Zydis 4.0" UTHUNK_ZYDIS_DIR include/Zydis/Zydis.h "ZYDIS_VERSION .*0x00040000")
 
 find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
-find_path(UTHUNK_ZYCORE_INCLUDE_DIR Zycore/Types.h REQUIRED)
-find_path(UTHUNK_UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
-find_path(UTHUNK_CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
+
+# Sets `variable` to a folder that holds `header` of a header-only library. A cross build takes the host's copy,
+# through a folder with links to `ARGN` and none of the host's other headers.
+function(uthunk_find_headers variable header)
+    find_path(${variable} ${header} PATHS /usr/include PATH_SUFFIXES utf8cpp NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+    if(CMAKE_CROSSCOMPILING)
+        set(folder "${PROJECT_BINARY_DIR}/host_headers")
+        file(MAKE_DIRECTORY "${folder}")
+        foreach(name IN LISTS ARGN)
+            file(CREATE_LINK "${${variable}}/${name}" "${folder}/${name}" SYMBOLIC)
+        endforeach()
+        set(${variable} "${folder}" PARENT_SCOPE)
+    endif()
+endfunction()
+
+uthunk_find_headers(UTHUNK_FMT_INCLUDE_DIR fmt/format-inl.h fmt)
+uthunk_find_headers(UTHUNK_ZYCORE_INCLUDE_DIR Zycore/Types.h Zycore)
+uthunk_find_headers(UTHUNK_UTFCPP_INCLUDE_DIR utf8.h utf8.h utf8)
+if(UTHUNK_BUILD_PROGRAMS)
+    uthunk_find_headers(UTHUNK_CLI11_INCLUDE_DIR CLI/CLI.hpp CLI)
+    uthunk_find_headers(UTHUNK_SIMPLEINI_INCLUDE_DIR SimpleIni.h SimpleIni.h)
+endif()
 
 # Code that goes into libuthunk.so, which exports nothing.
 function(uthunk_make_private target)
     set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
                                                CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-    target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections -fno-semantic-interposition)
+    # MinGW's linker drops no function that has unwind data, so sections would only slow it.
+    if(NOT WIN32)
+        target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections -fno-semantic-interposition)
+    endif()
 endfunction()
 
 # Compiles `ARGN` as one translation unit, which is several times quicker than file by file.
@@ -52,9 +78,8 @@ target_compile_definitions(uthunk_asmjit PUBLIC ASMJIT_STATIC ASMJIT_NO_FOREIGN 
                                                 ASMJIT_NO_COMPILER ASMJIT_NO_LOGGING ASMJIT_NO_DEPRECATED)
 
 # The packaged fmt is a shared library, and a game's folder should not need one.
-get_target_property(fmt_includes fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
 uthunk_add_amalgam(uthunk_fmt fmt.cpp "${PROJECT_SOURCE_DIR}/cmake/fmt_instances.inc")
-target_include_directories(uthunk_fmt SYSTEM PUBLIC ${fmt_includes})
+target_include_directories(uthunk_fmt SYSTEM PUBLIC "${UTHUNK_FMT_INCLUDE_DIR}")
 
 file(GLOB sources "${UTHUNK_ZYDIS_DIR}/src/*.c")
 list(FILTER sources EXCLUDE REGEX "Encoder[^/]*$")
@@ -69,9 +94,15 @@ list(FILTER sources EXCLUDE REGEX "/luac?\\.c$")
 add_library(uthunk_lua54 STATIC ${sources})
 uthunk_make_private(uthunk_lua54)
 target_include_directories(uthunk_lua54 SYSTEM PUBLIC "${UTHUNK_LUA_DIR}/src")
-target_compile_definitions(uthunk_lua54 PUBLIC LUA_USE_LINUX PRIVATE UTHUNK_BUILDING_LUA)
+target_compile_definitions(uthunk_lua54 PUBLIC $<$<NOT:$<BOOL:${WIN32}>>:LUA_USE_LINUX> PRIVATE UTHUNK_BUILDING_LUA)
 target_compile_options(uthunk_lua54 PRIVATE -include "${PROJECT_SOURCE_DIR}/jit/lua_cleanup.h")
 target_link_libraries(uthunk_lua54 PUBLIC m ${CMAKE_DL_LIBS})
+if(WIN32)
+    # Lua's file functions take UTF-8 names, as everything else in a script is.
+    target_sources(uthunk_lua54 PRIVATE "${PROJECT_SOURCE_DIR}/cmake/lua_utf8_files.c")
+    target_compile_definitions(uthunk_lua54 PRIVATE fopen=uthunk_fopen freopen=uthunk_freopen
+                                                    remove=uthunk_remove rename=uthunk_rename)
+endif()
 if(UTHUNK_SANITIZE MATCHES "address")
     # Catches a thunk or binding that leaves Lua with a dangling value or an unbalanced stack.
     target_compile_options(uthunk_lua54 PRIVATE -fsanitize=address -g1 -UNDEBUG -DLUA_USE_APICHECK)

@@ -1,3 +1,12 @@
+# A source named *_linux.cpp or *_windows.cpp is for that system only.
+if(WIN32)
+    set(uthunk_system windows)
+    set(uthunk_other_system linux)
+else()
+    set(uthunk_system linux)
+    set(uthunk_other_system windows)
+endif()
+
 # uthunk_add_layer(NAME FOLDER folder USES layers... [DATA headers...])
 #
 # Adds the static library uthunk_NAME, made of the sources in FOLDER. The build fails if one includes a header
@@ -6,6 +15,7 @@ function(uthunk_add_layer name)
     cmake_parse_arguments(PARSE_ARGV 1 layer "" "FOLDER" "USES;DATA")
     set(folder "${CMAKE_CURRENT_SOURCE_DIR}/${layer_FOLDER}")
     file(GLOB_RECURSE files CONFIGURE_DEPENDS "${folder}/*.hpp" "${folder}/*.cpp")
+    list(FILTER files EXCLUDE REGEX "_${uthunk_other_system}\\.cpp$")
     set(allowed ${name} ${layer_USES} ${layer_DATA})
     list(JOIN allowed "|" allowed)
     set(stamp "${CMAKE_CURRENT_BINARY_DIR}/${name}.includes-checked")

@@ -60,6 +60,15 @@ Arena& arena() {
     return instance;
 }
 
+std::vector<std::byte> function_table(const StackFrame& frame, const std::byte* code, std::size_t code_size,
+                                      std::size_t info_offset) {
+    const os::FunctionTable table{frame.prologue_begin, static_cast<std::uint32_t>(code_size),
+                                  static_cast<std::uint32_t>(info_offset),
+                                  reinterpret_cast<std::uintptr_t>(code)};
+    const auto bytes = std::as_bytes(std::span(&table, 1));
+    return {bytes.begin(), bytes.end()};
+}
+
 void report_no_code_memory() {
     static bool reported = false;
     if (!std::exchange(reported, true)) {
@@ -74,6 +83,14 @@ Code::Code(Assembly assembly) {
     if (code_filter != nullptr) {
         code_filter(assembly.bytes);
     }
+    const std::size_t code_size = assembly.bytes.size();
+    const std::size_t info_offset = (code_size + 3) / 4 * 4;
+    if (host_abi == Abi::win64 && assembly.frame.exists()) {
+        // Windows finds UNWIND_INFO by a 32-bit offset, so it lies behind the code.
+        const std::vector<std::byte> info = windows_unwind_data(assembly.frame);
+        assembly.bytes.resize(info_offset);
+        assembly.bytes.insert(assembly.bytes.end(), info.begin(), info.end());
+    }
     const std::size_t size = (assembly.bytes.size() + granule - 1) / granule * granule;
     const std::byte* address = arena().take(size);
     if (address == nullptr || !os::write_code(address, assembly.bytes)) {
@@ -87,7 +104,8 @@ Code::Code(Assembly assembly) {
     size_ = size;
     // Frameless code only jumps onwards, so it is never anything's caller.
     if (assembly.frame.exists()) {
-        unwind_data_ = dwarf_unwind_data(assembly.frame, address, assembly.bytes.size());
+        unwind_data_ = host_abi == Abi::win64 ? function_table(assembly.frame, address, code_size, info_offset)
+                                              : dwarf_unwind_data(assembly.frame, address, code_size);
         os::register_unwind_data(unwind_data_.data());
     }
 }

@@ -297,7 +297,7 @@ Assembly assemble_gate(const Gate& gate) {
     Emitter a(host_abi, false);
     const Gp record = a.argument(3);
     Mem thread = x86::qword_ptr_abs(os::thread_token_offset);
-    thread.setSegment(fs);
+    thread.setSegment(os::thread_segment_is_gs ? gs : fs);
     a.load(record, Symbol(&gate, "the gate"));
     a.mov(rax, thread);
     a.cmp(rax, at(record, offsetof(Gate, game_thread)));

@@ -21,9 +21,18 @@ struct uthunk_cleanup {
 #define luai_userstateopen(L) (uthunk_innermost(L) = NULL)
 #define luai_userstatethread(L, L1) (uthunk_innermost(L1) = NULL)
 
+#ifdef _WIN32
+/* With no frame recorded, longjmp does not unwind. That is five times quicker, and the same as on Linux. */
+#define uthunk_setjmp(buffer) _setjmp(buffer, NULL)
+#define uthunk_longjmp longjmp
+#else
+#define uthunk_setjmp _setjmp
+#define uthunk_longjmp _longjmp
+#endif
+
 #define luai_jmpbuf jmp_buf
 #define LUAI_TRY(L, c, a)                                                                                    \
-    if (_setjmp((c)->b) == 0) {                                                                              \
+    if (uthunk_setjmp((c)->b) == 0) {                                                                        \
         a                                                                                                    \
     }
 #define LUAI_THROW(L, c)                                                                                     \
@@ -33,7 +42,7 @@ struct uthunk_cleanup {
             uthunk_innermost(L) = cleanup->outer;                                                            \
             cleanup->release(cleanup->context, cleanup->data);                                               \
         }                                                                                                    \
-        _longjmp((c)->b, 1);                                                                                 \
+        uthunk_longjmp((c)->b, 1);                                                                           \
     } while (0)
 #endif
 

@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
 # Installs the Debian 12 packages that are missing, and fetches the three libraries that uthunk compiles
 # itself into build/deps. Arguments name further packages. Does nothing when all is there.
+# With --sources-only FOLDER it installs nothing, and fetches the three into that folder.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 packages=(g++ cmake ninja-build ccache dpkg-dev jq libfmt-dev libcli11-dev rapidjson-dev zlib1g-dev
-    libutfcpp-dev libzycore-dev liblua5.4-dev libgtest-dev libgmock-dev libbenchmark-dev librapidcheck-dev "$@")
+    libutfcpp-dev libzycore-dev liblua5.4-dev libgtest-dev libgmock-dev libbenchmark-dev librapidcheck-dev
+    libsimpleini-dev "$@")
 sources=(asmjit lua5.4 zydis)
 deps=$PWD/build/deps
 
@@ -88,7 +90,12 @@ fetch_sources() {
     rm -rf "$work"
 }
 
-if is_debian_12; then
+if [[ ${1:-} == --sources-only ]]; then
+    deps=$2
+    if is_debian_12; then
+        fetch_sources
+    fi
+elif is_debian_12; then
     install_packages
     fetch_sources
 else

@@ -1,3 +1,5 @@
+#include "cli/files.hpp"
+#include "cli/game_folder.hpp"
 #include "cli/sandbox_run.hpp"
 #include "loader/protocol.hpp"
 #include "os/log.hpp"
@@ -6,8 +8,6 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-
-#include <unistd.h>
 
 namespace uthunk::cli {
 namespace {
@@ -30,8 +30,14 @@ void add_world_options(CLI::App& command, SandboxRun& run) {
     });
 }
 
-int run_command(int count, char** words) {
-    CLI::App app("Runs Lua mods for Unreal Engine games in a stand-in game.", "uthunk");
+int run_command(Words words) {
+    // uthunk-lua reads its own options.
+    if (words.size() > 1 && words[1] == "lua") {
+        words.erase(words.begin());
+        words[0] = sibling_program("uthunk-lua");
+        return become(words, own_environment());
+    }
+    CLI::App app("Puts Lua mods into Unreal Engine games, and runs them in a stand-in game.", "uthunk");
     app.set_version_flag("--version", version);
     app.require_subcommand(1);
     SandboxRun run;
@@ -62,10 +68,44 @@ int run_command(int count, char** words) {
     add_world_options(check, run);
     check.add_flag("--json", json, "Print the report as JSON");
 
+    app.add_subcommand("lua", "Run a script in Lua 5.4 with ffi and bit, and no engine");
+
+    Installation installation;
+    CLI::App& put_in = *app.add_subcommand("install", "Put the loader beside a game's executable");
+    put_in.add_option("--proxy", installation.proxy, "The system library to stand in for: the first that is free")
+        ->check(CLI::IsMember(Words(proxy_names.begin(), proxy_names.end())));
+    put_in.add_option("--from", installation.from, "The folder that holds the loader: this program's")
+        ->type_name("DIR");
+    CLI::App& take_out = *app.add_subcommand("uninstall", "Take the loader out, and leave mods and saves");
+    for (CLI::App* command : {&put_in, &take_out}) {
+        command->add_option("DIR", installation.game, "The game's root folder, or its executable")->required();
+    }
+
+    Words game_command;
+    std::string root;
+    CLI::App& start = *app.add_subcommand("launch", "Start a Linux game or server with the loader");
+    start.add_option("--root", root, "The folder that holds uthunk.ini and mods: the game's")->type_name("DIR");
+    start.add_option("COMMAND", game_command, "After --, the program and its arguments");
+    // The game's arguments are not ours to interpret.
+    if (const auto dashes = std::ranges::find(words, "--"); dashes != words.end() && words[1] == "launch") {
+        game_command.assign(dashes + 1, words.end());
+        words.erase(dashes, words.end());
+    }
+
     try {
-        app.parse(count, words);
+        app.parse(Words(words.rbegin(), words.rend() - 1));
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? 0 : exit_bad_input;
+    }
+    if (put_in.parsed() || take_out.parsed()) {
+        put_in.parsed() ? install(installation) : uninstall(installation.game);
+        return 0;
+    }
+    if (start.parsed()) {
+        if (game_command.empty()) {
+            fail("launch needs a command, as in: uthunk launch -- ./Server.sh");
+        }
+        return launch(game_command, root);
     }
     if (explain.parsed()) {
         run.ticks = 0;
@@ -75,7 +115,7 @@ int run_command(int count, char** words) {
         run.ticks = 0;
         run.environment.push_back(fmt::format("{}={} {} {}", loader::check_variable, json ? "json" : "",
                                               run.dump.empty() ? "" : "dump",
-                                              isatty(STDERR_FILENO) != 0 ? "progress" : ""));
+                                              errors_go_to_terminal() ? "progress" : ""));
     }
     run.environment.push_back(fmt::format("{}={}", loader::mode_variable, mode));
     std::size_t number = 0;
@@ -90,7 +130,7 @@ int run_command(int count, char** words) {
 
 int main(int count, char** words) {
     try {
-        return uthunk::cli::run_command(count, words);
+        return uthunk::cli::run_command(uthunk::os::program_arguments(count, words));
     } catch (const std::exception& error) {
         uthunk::os::log(uthunk::os::Level::error, error.what());
         return uthunk::cli::exit_bad_input;

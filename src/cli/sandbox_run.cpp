@@ -1,161 +1,91 @@
 #include "cli/sandbox_run.hpp"
 
+#include "cli/files.hpp"
 #include "loader/protocol.hpp"
-#include "os/log.hpp"
-
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <csignal>
-#include <cstring>
-#include <filesystem>
+#include <charconv>
+#include <climits>
 
 namespace uthunk::cli {
 namespace {
 
-namespace fs = std::filesystem;
-using Words = std::vector<std::string>;
+constexpr std::chrono::seconds time_to_load{30};
 
-struct Pipe {
-    int read_end;
-    int write_end;
-};
-
-// Neither end reaches a child until it is handed down.
-Pipe make_pipe() {
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) {
-        fail("could not make a pipe: {}", std::strerror(errno));
-    }
-    return {ends[0], ends[1]};
-}
-
-std::string hand_down(int descriptor) {
-    fcntl(descriptor, F_SETFD, 0);
-    return std::to_string(descriptor);
-}
-
-std::string beside_this_program(const std::string& name) {
-    const fs::path file = fs::read_symlink("/proc/self/exe").replace_filename(name);
-    if (!fs::exists(file)) {
-        fail("{} is missing", file.string());
-    }
-    return file.string();
-}
-
-std::vector<char*> pointers_to(Words& words) {
-    std::vector<char*> pointers;
-    for (std::string& word : words) {
-        pointers.push_back(word.data());
-    }
-    pointers.push_back(nullptr);
-    return pointers;
-}
-
-pid_t spawn(Words arguments, Words environment, int output = STDOUT_FILENO) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    if (output != STDOUT_FILENO) {
-        posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    }
-    pid_t child = 0;
-    const int error = posix_spawn(&child, arguments[0].c_str(), &actions, nullptr,
-                                  pointers_to(arguments).data(), pointers_to(environment).data());
-    posix_spawn_file_actions_destroy(&actions);
-    if (error != 0) {
-        fail("could not start {}: {}", arguments[0], std::strerror(error));
-    }
-    return child;
-}
-
-int exit_status_of(pid_t child) {
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-    }
-    if (WIFSIGNALED(status)) {
-        if (WTERMSIG(status) != SIGPIPE) {
-            os::log(os::Level::error, fmt::format("the sandbox died: {}", strsignal(WTERMSIG(status))));
-        }
-        return exit_failed;
-    }
-    return WEXITSTATUS(status);
+std::string hand_down(os::Handle handle) {
+    os::set_inherited(handle, true);
+    return std::to_string(handle);
 }
 
 // Until the writer closes, or `last` arrives.
-std::string read_until(int descriptor, char last) {
+std::string read_until(os::Handle pipe, char last) {
     std::string bytes;
-    char byte = 0;
-    while (!bytes.ends_with(last)) {
-        const ssize_t count = read(descriptor, &byte, 1);
-        if (count == 1) {
-            bytes += byte;
-        } else if (count == 0 || errno != EINTR) {
-            break;
-        }
+    for (std::optional<char> byte; !bytes.ends_with(last) && (byte = read_byte(pipe));) {
+        bytes += *byte;
     }
     return bytes;
 }
 
 std::string sandbox_program(const std::string& profile) {
-    return beside_this_program("uthunk-sandbox-" + profile);
+    return sibling_program("uthunk-sandbox-" + profile);
+}
+
+// "5.6" as 5006, so that the versions of one generation are nearest to each other.
+int version_number(std::string_view text) {
+    int major = 0;
+    int minor = 0;
+    const char* end = text.data() + text.size();
+    if (const char* dot = std::from_chars(text.data(), end, major).ptr; dot != end) {
+        std::from_chars(dot + 1, end, minor);
+    }
+    return 1000 * major + minor;
+}
+
+// Among those of stock engines. Of two that are as near, the newer.
+std::string nearest_profile(int version) {
+    const Words known = profiles();
+    return *std::ranges::min_element(known, {}, [&](const std::string& name) {
+        const int own = version_number(std::string_view(name).substr(2));
+        return std::pair{name.starts_with("ue") ? std::abs(own - version) : INT_MAX, -own};
+    });
+}
+
+std::string newest_profile() {
+    return nearest_profile(INT_MAX / 2);
 }
 
 // Empty if the dump is unreadable, which the sandbox has then reported.
 std::string profile_for(const std::string& dump) {
-    const Words known = profiles();
     const Pipe answer = make_pipe();
-    const pid_t child =
-        spawn({sandbox_program(known.back()), "--engine-version-of", dump}, {}, answer.write_end);
-    close(answer.write_end);
+    const os::Handle child = spawn({sandbox_program(newest_profile()), "--engine-version-of", dump},
+                                   own_environment(), answer.write_end);
+    close_handle(answer.write_end);
     const std::string version = read_until(answer.read_end, '\n');
-    close(answer.read_end);
-    if (exit_status_of(child) != 0) {
-        return "";
-    }
-    const std::string generation = "ue" + version.substr(0, version.find('.') + 1);
-    const auto found =
-        std::ranges::find_if(known, [&](const std::string& name) { return name.starts_with(generation); });
-    return found != known.end() ? *found : known.back();
+    close_handle(answer.read_end);
+    return exit_status_of(child, "the sandbox") == 0 ? nearest_profile(version_number(version)) : "";
 }
 
-// LD_PRELOAD splits at spaces and colons, which a descriptor's path never has.
-std::string preload_path() {
-    std::string library = beside_this_program("libuthunk.so");
-    if (library.find_first_of(" :") == std::string::npos) {
-        return library;
-    }
-    return fmt::format("/proc/self/fd/{}", open(library.c_str(), O_RDONLY));
-}
-
-Words game_environment(const SandboxRun& run, int status_descriptor) {
+Words game_environment(const SandboxRun& run, os::Handle status) {
     Words environment = run.environment;
-    std::string preload = "LD_PRELOAD=" + preload_path();
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-        const std::string_view variable = *entry;
-        if (variable.starts_with("LD_PRELOAD=")) {
-            preload += fmt::format(":{}", variable.substr(variable.find('=') + 1));
-        } else if (!variable.starts_with("UTHUNK_") || variable.starts_with(loader::timeout_variable)) {
-            environment.emplace_back(variable);
+    for (const std::string& variable : own_environment()) {
+        if (!variable.starts_with("UTHUNK_") || variable.starts_with(loader::timeout_variable)) {
+            environment.push_back(variable);
         }
     }
-    environment.push_back(preload);
-    environment.push_back(fmt::format("{}={}", loader::status_variable, hand_down(status_descriptor)));
+    preload(environment, beside_this_program(own_library));
+    environment.push_back(fmt::format("{}={}", loader::status_variable, hand_down(status)));
     return environment;
 }
 
 } // namespace
 
-std::vector<std::string> profiles() {
+Words profiles() {
     return {UTHUNK_PROFILES};
 }
 
 int run_in_sandbox(const SandboxRun& run) {
     const std::string profile = !run.profile.empty() ? run.profile
-                                : run.dump.empty()   ? profiles().back()
+                                : run.dump.empty()   ? newest_profile()
                                                      : profile_for(run.dump);
     if (profile.empty()) {
         return exit_bad_input;
@@ -168,12 +98,15 @@ int run_in_sandbox(const SandboxRun& run) {
     if (!run.dump.empty()) {
         arguments.insert(arguments.end(), {"--dump", run.dump});
     }
-    const pid_t game = spawn(arguments, game_environment(run, status.write_end));
-    close(go.read_end);
-    close(status.write_end);
-    std::string reports = read_until(status.read_end, static_cast<char>(loader::Status::searched));
-    close(go.write_end);
-    const int game_status = exit_status_of(game);
+    const os::Handle game = spawn(arguments, game_environment(run, status.write_end));
+    close_handle(go.read_end);
+    close_handle(status.write_end);
+    std::string reports;
+    if (wait_for_byte(status.read_end, time_to_load)) {
+        reports = read_until(status.read_end, static_cast<char>(loader::Status::searched));
+    }
+    close_handle(go.write_end);
+    const int game_status = exit_status_of(game, "the sandbox");
     reports += read_until(status.read_end, '\0');
 
     const auto reported = [&](loader::Status kind) {
@@ -183,7 +116,8 @@ int run_in_sandbox(const SandboxRun& run) {
         return game_status;
     }
     if (!reported(loader::Status::searched)) {
-        fail("libuthunk.so was not loaded into the sandbox");
+        fail("{} was not loaded into the sandbox{}", own_library,
+             os::is_windows ? ": it needs dwmapi.dll beside it, and under Wine WINEDLLOVERRIDES=dwmapi=n,b" : "");
     }
     return reported(loader::Status::bad_input) ? exit_bad_input
            : reported(loader::Status::failed)  ? exit_failed

@@ -1,6 +1,6 @@
 #pragma once
 
-// How whoever starts the game talks to libuthunk.so.
+// How whoever starts the game talks to the library.
 
 namespace uthunk::loader {
 
@@ -12,9 +12,19 @@ inline constexpr const char* explain_variable = "UTHUNK_EXPLAIN";
 inline constexpr const char* check_variable = "UTHUNK_CHECK";
 inline constexpr const char* timeout_variable = "UTHUNK_ATTACH_TIMEOUT"; // seconds
 inline constexpr const char* status_variable = "UTHUNK_STATUS_FD";
+// This one stays, and is read by every Unreal program that inherits it.
+inline constexpr const char* root_variable = "UTHUNK_ROOT";
 
-// The bytes that the library writes to that descriptor, each at most once.
+// The root folder, where no variable names it, lies beside the library.
+inline constexpr const char* root_name = "uthunk";
+inline constexpr const char* ini_name = "uthunk.ini";
+
+// In the library and in each proxy. `uthunk install` replaces and removes only files that hold this text.
+inline constexpr const char* ownership_mark = "This file is part of uthunk's loader.";
+
+// The bytes that the library writes to the status pipe, each at most once.
 enum class Status : char {
+    loaded = 'l',
     searched = 's', // it has hooked the engine tick, or given up
     failed = 'f',   // it has logged an error
     bad_input = 'i',

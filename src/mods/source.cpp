@@ -1,6 +1,7 @@
 #include "mods/source.hpp"
 
 #include "os/log.hpp"
+#include "os/system.hpp"
 
 #include <array>
 #include <cerrno>
@@ -14,7 +15,7 @@ namespace {
 constexpr std::size_t max_source_size = std::size_t{256} << 20;
 
 std::string read_file(const std::filesystem::path& file) {
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(file.c_str(), "rb"), std::fclose);
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(os::open_file(file), std::fclose);
     std::string bytes;
     std::array<char, 16384> chunk{};
     while (stream && std::feof(stream.get()) == 0 && std::ferror(stream.get()) == 0) {

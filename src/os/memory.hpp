@@ -22,12 +22,21 @@ struct Segment {
 
 std::vector<Segment> main_module_segments();
 
-// The process's code arena is executable and has no writable mapping at any time, so other threads may
+// The process's code arena is executable and never writable at that address, so other threads may
 // run one part while another is written. Returns an empty span where the system refuses it.
 std::span<const std::byte> code_arena();
 bool write_code(const std::byte* where, std::span<const std::byte> code);
 
-// `frames` is a CIE, an FDE and a zero word, and stays where it is until unregistered.
+// A RUNTIME_FUNCTION, and the address that its offsets count from.
+struct FunctionTable {
+    std::uint32_t begin;
+    std::uint32_t end;
+    std::uint32_t unwind_info;
+    std::uintptr_t base;
+};
+
+// `frames` is a CIE, an FDE and a zero word, or on Windows a FunctionTable. It stays where it is until
+// unregistered.
 void register_unwind_data(const std::byte* frames);
 void unregister_unwind_data(const std::byte* frames);
 

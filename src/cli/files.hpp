@@ -1,0 +1,26 @@
+#pragma once
+
+// The files that are shipped beside the command.
+
+#include "os/log.hpp"
+#include "os/system.hpp"
+
+namespace uthunk::cli {
+
+inline constexpr const char* linux_library = "libuthunk.so";
+inline constexpr const char* windows_library = "uthunk.dll";
+inline constexpr const char* own_library = os::is_windows ? windows_library : linux_library;
+
+inline std::filesystem::path beside_this_program(const std::string& name) {
+    std::filesystem::path file = os::program_file().replace_filename(name);
+    if (!std::filesystem::exists(file)) {
+        fail("{} is missing", file.string());
+    }
+    return file;
+}
+
+inline std::string sibling_program(const std::string& name) {
+    return beside_this_program(name + (os::is_windows ? ".exe" : "")).string();
+}
+
+} // namespace uthunk::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "engine/discovery/overrides.hpp"
+
+#include <filesystem>
+
+namespace uthunk::loader {
+
+// The loader's part of uthunk.ini.
+struct Ini {
+    engine::Overrides overrides;
+    std::optional<int> timeout_seconds;
+};
+
+// A missing file is an empty one. Throws on a key or value that would otherwise be ignored.
+Ini read_ini(const std::filesystem::path& file);
+
+} // namespace uthunk::loader

@@ -1,0 +1,231 @@
+// The library is loaded before the game's main(), so a thread waits for the engine.
+
+#include "loader/loader.hpp"
+
+#include "api/attach.hpp"
+#include "check/check.hpp"
+#include "engine/discovery/discovery.hpp"
+#include "engine/lookup.hpp"
+#include "loader/ini.hpp"
+#include "loader/protocol.hpp"
+#include "lua/functions.hpp"
+#include "mods/mod.hpp"
+#include "os/system.hpp"
+#include "plan/describe.hpp"
+#include "plan/mode.hpp"
+#include "plan/print.hpp"
+#include "uthunk/version.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <charconv>
+#include <chrono>
+#include <fstream>
+#include <thread>
+
+namespace uthunk::loader {
+namespace {
+
+using namespace std::chrono_literals;
+namespace fs = std::filesystem;
+
+constexpr int default_timeout_seconds = 300;
+
+struct Settings {
+    std::vector<fs::path> paths;
+    std::optional<std::string> mode;
+    std::optional<std::string> explain;
+    std::optional<std::string> check;
+    std::optional<int> timeout_seconds;
+    std::optional<int> status_pipe;
+    fs::path root;      // empty where the variables say what to run
+    std::string report; // of the last attempt at discovery
+};
+
+// Never destroyed: the waiting thread and the hooks may outlive static destructors.
+Settings& settings() {
+    static auto& instance = *new Settings;
+    return instance;
+}
+
+std::optional<std::string> take_variable(const std::string& name) {
+    auto value = os::read_variable(name);
+    if (value) {
+        os::remove_variable(name);
+    }
+    return value;
+}
+
+std::optional<int> take_number(const char* name) {
+    const auto text = take_variable(name);
+    if (!text) {
+        return std::nullopt;
+    }
+    int number = 0;
+    const auto [end, error] = std::from_chars(text->data(), text->data() + text->size(), number);
+    if (error != std::errc() || *end != 0 || number < 0) {
+        fail("{} must be a whole number, and is '{}'", name, *text);
+    }
+    return number;
+}
+
+void report(Status status) {
+    if (const auto pipe = settings().status_pipe) {
+        os::write_byte(*pipe, static_cast<char>(status));
+    }
+}
+
+void log_and_report(os::Level level, std::string_view text) {
+    static std::atomic<bool> reported = false;
+    os::log_to_stderr(level, text);
+    if (level == os::Level::error && !reported.exchange(true)) {
+        report(Status::failed);
+    }
+}
+
+// It has no path in it but the program's name, so that it can be posted as it is.
+void write_report(std::string_view outcome) {
+    if (settings().root.empty()) {
+        return;
+    }
+    const fs::path file = settings().root / "logs" / "discovery.txt";
+    std::error_code ignored;
+    fs::create_directories(file.parent_path(), ignored);
+    std::ofstream stream(file);
+    stream << fmt::format("; uthunk {} for {}, in {}\n; {}\n{}", version, os::is_windows ? "Windows" : "Linux",
+                          os::program_file().filename().string(), outcome, settings().report);
+    if (!stream.flush()) {
+        os::log(os::Level::warning, fmt::format("could not write {}", file.string()));
+    }
+}
+
+void give_up(std::string_view reason) {
+    const std::string outcome = fmt::format("{}. The game runs untouched.", reason);
+    os::log(os::Level::error, outcome);
+    write_report(outcome);
+}
+
+void print_explanation(const std::string& name) {
+    const engine::Function function = engine::find_function(name);
+    const auto state = mods::start_mod({"explain", {}}, false);
+    const plan::Explanation call = lua::explain_call(state->main_thread(), function);
+    fmt::print("{}path: {} ({})\n{}{}", plan::to_string(*plan::function_of(function)),
+               plan::path_name(call.path), call.reason, call.listing.empty() ? "" : "\n", call.listing);
+}
+
+void start_mods(const char* failure) {
+    if (failure != nullptr) {
+        give_up(failure);
+        return;
+    }
+    try {
+        if (const auto& mode = settings().mode) {
+            plan::set_default_mode(plan::parse_mode(*mode));
+        }
+        if (!settings().root.empty()) {
+            write_report("Attached.");
+            //START_ROOT
+            return;
+        }
+        if (const auto& function = settings().explain) {
+            print_explanation(*function);
+        }
+        if (const auto& options = settings().check) {
+            check::run(*options);
+        }
+        static auto& running = *new std::vector<std::unique_ptr<lua::State>>;
+        const auto sources = mods::read_mods(settings().paths);
+        for (const mods::ModSource& source : sources) {
+            running.push_back(mods::start_mod(source, source.is_folder || sources.size() > 1));
+        }
+    } catch (const std::exception& error) {
+        os::log(os::Level::error, error.what());
+        report(Status::bad_input);
+    }
+}
+
+// Nothing is said or written until the process has shown itself to be Unreal.
+bool stays_silent() {
+    return !settings().root.empty() && !engine::mentions_engine();
+}
+
+void wait_for_engine() {
+    Settings& wanted = settings();
+    const Ini ini = wanted.root.empty() ? Ini{} : read_ini(wanted.root / ini_name);
+    const std::chrono::seconds timeout(
+        wanted.timeout_seconds.value_or(ini.timeout_seconds.value_or(default_timeout_seconds)));
+    const auto start = std::chrono::steady_clock::now();
+    for (std::string waiting_for;;) {
+        const auto attempt = std::chrono::steady_clock::now();
+        const auto found = engine::discover(ini.overrides, os::main_module_segments(), &wanted.report);
+        if (const auto* binding = std::get_if<engine::Binding>(&found)) {
+            write_report("Found the engine, and waiting for its next tick.");
+            api::attach_on_next_tick(*binding, start_mods);
+            return;
+        }
+        const auto& failure = std::get<engine::DiscoveryFailure>(found);
+        const auto now = std::chrono::steady_clock::now();
+        if (!failure.may_be_early || now - start >= timeout) {
+            throw Error(failure.message());
+        }
+        // For a game that is closed before the time is up.
+        if (std::exchange(waiting_for, failure.step) != failure.step && !wanted.root.empty() && !stays_silent()) {
+            write_report(fmt::format("Still trying. So far, {}.", failure.message()));
+        }
+        // Quick to notice a quick start, and no burden on a slow one.
+        std::this_thread::sleep_for(std::clamp<std::chrono::nanoseconds>(
+            (now - start) / 8, 2ms, std::max<std::chrono::nanoseconds>(500ms, 4 * (now - attempt))));
+    }
+}
+
+void search() {
+    try {
+        wait_for_engine();
+    } catch (const std::exception& error) {
+        if (!stays_silent()) {
+            give_up(error.what());
+        }
+    }
+    report(Status::searched);
+}
+
+void read_variables(Settings& wanted) {
+    wanted.status_pipe = take_number(status_variable);
+    if (wanted.status_pipe) {
+        os::set_inherited(*wanted.status_pipe, false);
+    }
+    report(Status::loaded);
+    wanted.timeout_seconds = take_number(timeout_variable);
+    wanted.mode = take_variable(mode_variable);
+    wanted.explain = take_variable(explain_variable);
+    wanted.check = take_variable(check_variable);
+    while (const auto path = take_variable(fmt::format("{}{}", run_prefix, wanted.paths.size() + 1))) {
+        wanted.paths.emplace_back(*path);
+    }
+    if (wanted.paths.empty() && !wanted.explain && !wanted.check) {
+        const auto given = os::read_variable(root_variable);
+        wanted.root =
+            given && !given->empty() ? fs::absolute(*given) : os::own_module_file().replace_filename(root_name);
+    }
+}
+
+} // namespace
+
+void start() noexcept {
+    [[maybe_unused]] const char* volatile kept = ownership_mark;
+    os::set_log_sink(log_and_report);
+    try {
+        // LD_PRELOAD also reaches every script and tool on the way to the game, which get no thread and pass
+        // the variables on. A Windows game may still be packed, so it is given time.
+        if (!os::is_windows && !os::read_variable(fmt::format("{}1", run_prefix)) && !engine::mentions_engine()) {
+            return;
+        }
+        read_variables(settings());
+        std::thread(search).detach();
+    } catch (const std::exception& error) {
+        give_up(error.what());
+        report(Status::searched);
+    }
+}
+
+} // namespace uthunk::loader

@@ -1,0 +1,39 @@
+#pragma once
+
+// The process's own files and environment. All text is UTF-8, on Windows too.
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace uthunk::os {
+
+#ifdef _WIN32
+inline constexpr bool is_windows = true;
+#else
+inline constexpr bool is_windows = false;
+#endif
+
+// A file descriptor, or a HANDLE.
+using Handle = std::intptr_t;
+
+std::filesystem::path program_file();
+// The library or program that holds this code.
+std::filesystem::path own_module_file();
+
+// Takes main()'s arguments, which on Windows have lost the letters outside the system's code page.
+std::vector<std::string> program_arguments(int count, char** words);
+
+std::optional<std::string> read_variable(const std::string& name);
+void remove_variable(const std::string& name);
+
+// For reading bytes. Null with errno set on failure.
+std::FILE* open_file(const std::filesystem::path& file);
+
+void write_byte(Handle pipe, char byte);
+void set_inherited(Handle handle, bool inherited);
+
+} // namespace uthunk::os

@@ -1,0 +1,46 @@
+#include "os/system.hpp"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+namespace uthunk::os {
+
+std::filesystem::path program_file() {
+    return std::filesystem::read_symlink("/proc/self/exe");
+}
+
+std::filesystem::path own_module_file() {
+    Dl_info module{};
+    dladdr(reinterpret_cast<void*>(own_module_file), &module);
+    return std::filesystem::canonical(module.dli_fname);
+}
+
+std::vector<std::string> program_arguments(int count, char** words) {
+    return {words, words + count};
+}
+
+std::optional<std::string> read_variable(const std::string& name) {
+    const char* found = std::getenv(name.c_str());
+    return found != nullptr ? std::optional<std::string>(found) : std::nullopt;
+}
+
+void remove_variable(const std::string& name) {
+    unsetenv(name.c_str());
+}
+
+std::FILE* open_file(const std::filesystem::path& file) {
+    return std::fopen(file.c_str(), "rbe");
+}
+
+void write_byte(Handle pipe, char byte) {
+    [[maybe_unused]] const auto written = write(static_cast<int>(pipe), &byte, 1);
+}
+
+void set_inherited(Handle handle, bool inherited) {
+    fcntl(static_cast<int>(handle), F_SETFD, inherited ? 0 : FD_CLOEXEC);
+}
+
+} // namespace uthunk::os
