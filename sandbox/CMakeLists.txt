@@ -1,19 +1,73 @@
 # The stand-in game: per engine profile, a static library and a stripped executable.
-find_package(RapidJSON CONFIG REQUIRED)
-find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
-find_package(utf8cpp CONFIG REQUIRED)
+# It also configures on its own, with `cmake -S sandbox`.
+cmake_minimum_required(VERSION 3.25)
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+    project(uthunk-sandbox LANGUAGES CXX)
+    option(UTHUNK_WERROR "Treat warnings as errors" OFF)
+    set(CMAKE_CXX_STANDARD 20)
+    set(CMAKE_CXX_STANDARD_REQUIRED ON)
+    set(CMAKE_CXX_EXTENSIONS OFF)
+    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+    add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${UTHUNK_WERROR}>:-Werror>)
+endif()
 
-set(UTHUNK_SANDBOX_PROFILES "ue4.27;ue5.6")
-set(UTHUNK_SANDBOX_PROFILES "${UTHUNK_SANDBOX_PROFILES}" PARENT_SCOPE)
+set(UTHUNK_SANDBOX_OPTIMIZATION -O2 CACHE STRING "How the sandbox is optimised: -O1, -O2, -O3 or -Os")
+set(UTHUNK_SANDBOX_ONLY "" CACHE STRING "The sandbox profiles to build; empty for the usual ones")
+
+# The stock profiles, oldest first, and then the one that deviates.
+set(known_profiles ue4.27 ue5.6)
+if(UTHUNK_SANDBOX_ONLY)
+    set(wanted_profiles ${UTHUNK_SANDBOX_ONLY})
+elseif(WIN32)
+    set(wanted_profiles ue4.27 ue5.6)
+else()
+    set(wanted_profiles ${known_profiles})
+endif()
+set(UTHUNK_SANDBOX_PROFILES "")
+foreach(profile IN LISTS known_profiles)
+    if(profile IN_LIST wanted_profiles)
+        list(APPEND UTHUNK_SANDBOX_PROFILES ${profile})
+        list(REMOVE_ITEM wanted_profiles ${profile})
+    endif()
+endforeach()
+if(wanted_profiles)
+    message(FATAL_ERROR "UTHUNK_SANDBOX_ONLY names ${wanted_profiles}, but the profiles are ${known_profiles}.")
+endif()
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+    set(UTHUNK_SANDBOX_PROFILES "${UTHUNK_SANDBOX_PROFILES}" PARENT_SCOPE)
+endif()
+
+find_package(Threads REQUIRED)
+add_library(sandbox_dependencies INTERFACE)
+if(WIN32)
+    # The host's header-only libraries, through a folder that has none of the host's other headers.
+    set(headers "${CMAKE_CURRENT_BINARY_DIR}/headers")
+    file(MAKE_DIRECTORY "${headers}")
+    foreach(name rapidjson utf8 utf8.h)
+        find_path(UTHUNK_HOST_${name} ${name} PATHS /usr/include /usr/local/include
+                  NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+        file(CREATE_LINK "${UTHUNK_HOST_${name}}/${name}" "${headers}/${name}" SYMBOLIC)
+    endforeach()
+    target_include_directories(sandbox_dependencies SYSTEM INTERFACE "${headers}")
+    target_link_libraries(sandbox_dependencies INTERFACE -l:libz.a)
+    # MSVC's code reaches globals directly, where MinGW's default model goes through a table of pointers.
+    add_compile_options(-mcmodel=small)
+else()
+    find_package(RapidJSON CONFIG REQUIRED)
+    find_package(ZLIB REQUIRED)
+    find_package(utf8cpp CONFIG REQUIRED)
+    target_include_directories(sandbox_dependencies SYSTEM INTERFACE
+        ${RAPIDJSON_INCLUDE_DIRS} ${RapidJSON_INCLUDE_DIRS})
+    target_link_libraries(sandbox_dependencies INTERFACE ZLIB::ZLIB utf8cpp)
+    set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+endif()
 
 # As a shipped game: optimised and uninstrumented, whatever the build type.
 # Engine objects are zeroed bytes viewed through non-standard-layout structs, hence the last two.
 add_compile_options(-O2 -g0 -fno-sanitize=all -fcf-protection=none -fno-strict-aliasing -Wno-invalid-offsetof)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
-# What does not depend on the profile is compiled once.
+# What does not depend on the profile is compiled once. It is no engine code, so it is always at -O2.
 add_library(sandbox_schema STATIC
     schema/declarer.cpp
     schema/dump_file.cpp
@@ -24,65 +78,63 @@ add_library(sandbox_schema STATIC
     schema/merge.cpp
     schema/resolve.cpp
     schema/schema.cpp
-    schema/unicode.cpp)
+    schema/unicode.cpp
+    system/entries.cpp
+    system/linux.cpp
+    system/windows.cpp)
 target_include_directories(sandbox_schema PRIVATE .)
-target_include_directories(sandbox_schema SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIRS} ${RapidJSON_INCLUDE_DIRS})
-target_link_libraries(sandbox_schema PRIVATE ZLIB::ZLIB utf8cpp)
+target_link_libraries(sandbox_schema PRIVATE sandbox_dependencies)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    # RapidJSON 1.1.0 has an ill-formed template member that nothing uses, and Clang 19 rejects it on sight.
+    set_source_files_properties(schema/dump_reader.cpp PROPERTIES
+        COMPILE_OPTIONS "-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20")
+endif()
 
-add_library(sandbox_main OBJECT main.cpp)
+add_library(sandbox_main OBJECT main.cpp main_windows.cpp)
 target_include_directories(sandbox_main PRIVATE . include)
 
-set(profile_sources
-    boot.cpp
-    content/blueprints.cpp
-    content/core_types.cpp
-    content/crowd.cpp
-    content/engine_types.cpp
-    content/kismet.cpp
-    content/made_at_run_time.cpp
-    content/odd_structs.cpp
-    content/script_writer.cpp
-    content/test_library.cpp
-    content/test_types.cpp
-    engine/abi.cpp
-    engine/arguments.cpp
-    engine/binned_allocator.cpp
-    engine/bodiless.cpp
-    engine/calls.cpp
-    engine/collector.cpp
-    engine/delegates.cpp
-    engine/fields.cpp
-    engine/frame.cpp
-    engine/loader.cpp
-    engine/memory.cpp
-    engine/names.cpp
-    engine/object.cpp
-    engine/object_array.cpp
-    engine/opcodes.cpp
-    engine/reflection.cpp
-    engine/set.cpp
-    engine/soft_pointer.cpp
-    engine/text.cpp
-    engine/values.cpp
-    engine/world.cpp
-    oracle/catalog.cpp
-    oracle/describe.cpp
-    oracle/invent.cpp
-    oracle/oracle.cpp
-    oracle/random_function.cpp)
+# Each folder is one translation unit. Exec functions are thereby compiled apart from the engine's core, as
+# they are in a game.
+set(profile_sources "")
+foreach(folder content engine oracle)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    if(folder STREQUAL "oracle")
+        list(APPEND sources boot.cpp)
+    endif()
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+    list(APPEND profile_sources ${sources})
+endforeach()
+
+function(sandbox_use_profile target id)
+    target_include_directories(${target} PUBLIC include PRIVATE .)
+    target_compile_definitions(${target} PRIVATE SANDBOX_PROFILE_HEADER="profiles/${id}.hpp")
+endfunction()
 
 foreach(profile IN LISTS UTHUNK_SANDBOX_PROFILES)
     string(REPLACE "." "_" id "${profile}")
     add_library(sandbox_${id} STATIC ${profile_sources})
-    target_include_directories(sandbox_${id} PUBLIC include PRIVATE .)
-    target_compile_definitions(sandbox_${id} PRIVATE SANDBOX_PROFILE_HEADER="profiles/${id}.hpp")
+    sandbox_use_profile(sandbox_${id} ${id})
+    set_target_properties(sandbox_${id} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP EXPORT_COMPILE_COMMANDS OFF)
+    if(NOT UTHUNK_SANDBOX_OPTIMIZATION STREQUAL "-O2")
+        target_compile_options(sandbox_${id} PRIVATE ${UTHUNK_SANDBOX_OPTIMIZATION})
+    endif()
+    # GCC takes a source that another includes for a header, in which a type without linkage is suspect.
+    target_compile_options(sandbox_${id} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
     target_link_libraries(sandbox_${id} PRIVATE sandbox_schema Threads::Threads)
 
-    add_executable(uthunk-sandbox-${profile} $<TARGET_OBJECTS:sandbox_main>)
-    target_link_libraries(uthunk-sandbox-${profile} PRIVATE sandbox_${id})
-    target_link_options(uthunk-sandbox-${profile} PRIVATE
-        -s "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/no_exports.map")
+    set(executable uthunk-sandbox-${profile})
+    add_executable(${executable} $<TARGET_OBJECTS:sandbox_main>)
+    target_link_libraries(${executable} PRIVATE sandbox_${id})
+    if(WIN32)
+        target_link_libraries(${executable} PRIVATE dwmapi version dinput8 dxguid)
+        # The stack is as large as Linux's.
+        target_link_options(${executable} PRIVATE -s -static -municode LINKER:--exclude-all-symbols,--stack,0x800000)
+    else()
+        target_link_options(${executable} PRIVATE
+            -s "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/no_exports.map")
+    endif()
 endforeach()
 
-# clang-tidy checks a file once per entry in the compilation database, and the profiles share all their code.
-set_target_properties(sandbox_ue4_27 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+# Never built: it gives clang-tidy one entry per source file. The profiles share all their code.
+add_library(sandbox_lint OBJECT EXCLUDE_FROM_ALL ${profile_sources})
+sandbox_use_profile(sandbox_lint ue5_6)

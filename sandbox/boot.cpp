@@ -71,6 +71,15 @@ void boot(const Options& options) {
         spawn_drone();
     }
     create_engine();
+    auto* plain = require<UClass>("/Script/CoreUObject.Object");
+    UObject* transient = require_object("/Engine/Transient");
+    for (int i = 0; i < options.objects; ++i) {
+        set_rooted(new_object(plain, transient, {}, RF_Transient), true);
+    }
+}
+
+void keep_loading(bool on) {
+    GIsLoadingMap = on;
 }
 
 void start(const Options& options) {

@@ -7,4 +7,10 @@ namespace sandbox {
 // start() without the loading frame, which is then the first tick().
 void boot(const Options& options);
 
+// While this is on, every tick() is a loading frame. So is the first one after it.
+void keep_loading(bool on);
+
+// The executable's main, with UTF-8 arguments.
+int run_command(int count, char** words);
+
 } // namespace sandbox

@@ -1,34 +1,41 @@
 #include "boot.hpp"
 #include "schema/dump.hpp"
+#include "system/system.hpp"
 
-#include <cerrno>
 #include <charconv>
+#include <chrono>
 #include <climits>
 #include <cstdio>
-#include <cstring>
 #include <getopt.h>
-#include <unistd.h>
 
 namespace {
 
 constexpr int exit_bad_input = 2;
-constexpr int max_actors = 1'000'000;
+constexpr int max_objects = 1'000'000;
 
-constexpr const char* usage = R"(Usage: %s [--dump F] [--actors N] [--ticks N] [--wait-fd FD]
+constexpr const char* usage =
+    R"(Usage: %s [--dump F] [--actors N] [--objects N] [--ticks N] [--frame-ms N] [--load-ms N]
+           [--wait-fd FD]
        %s --engine-version-of F
 
 A stand-in Unreal game: one loading frame, then N frames of 1/60 s.
 
   --dump F               Load the types of a .jmap or .jmap.gz reflection dump
   --actors N             Drones to spawn (10)
+  --objects N            Extra rooted plain objects to make (0)
   --ticks N              Frames to run (60)
+  --frame-ms N           Sleep this long after each frame (0)
+  --load-ms N            Keep running loading frames for this long first (0)
   --wait-fd FD           Before the loading frame, wait for a byte or the end of file on this descriptor
+                         (on Windows, an inherited HANDLE)
   --engine-version-of F  Print the dump's engine version as major.minor, and exit
 )";
 
 struct Arguments {
     sandbox::Options game;
     int ticks = 60;
+    int frame_ms = 0;
+    int load_ms = 0;
     int wait_descriptor = -1;
     std::string version_of;
     bool wants_help = false;
@@ -52,13 +59,12 @@ std::string parse_file(const char* option, std::string_view text) {
 }
 
 Arguments parse_arguments(int count, char** words) {
-    constexpr option options[] = {{"dump", required_argument, nullptr, 'd'},
-                                  {"actors", required_argument, nullptr, 'a'},
-                                  {"ticks", required_argument, nullptr, 't'},
-                                  {"wait-fd", required_argument, nullptr, 'w'},
-                                  {"engine-version-of", required_argument, nullptr, 'v'},
-                                  {"help", no_argument, nullptr, 'h'},
-                                  {}};
+    constexpr option options[] = {
+        {"dump", required_argument, nullptr, 'd'},    {"actors", required_argument, nullptr, 'a'},
+        {"objects", required_argument, nullptr, 'o'}, {"frame-ms", required_argument, nullptr, 'f'},
+        {"load-ms", required_argument, nullptr, 'l'}, {"ticks", required_argument, nullptr, 't'},
+        {"wait-fd", required_argument, nullptr, 'w'}, {"engine-version-of", required_argument, nullptr, 'v'},
+        {"help", no_argument, nullptr, 'h'},          {}};
     Arguments arguments;
     for (int key = 0; (key = getopt_long(count, words, "h", options, nullptr)) != -1;) {
         switch (key) {
@@ -66,7 +72,16 @@ Arguments parse_arguments(int count, char** words) {
             arguments.game.dump = parse_file("--dump", optarg);
             break;
         case 'a':
-            arguments.game.actors = parse_count("--actors", optarg, max_actors);
+            arguments.game.actors = parse_count("--actors", optarg, max_objects);
+            break;
+        case 'o':
+            arguments.game.objects = parse_count("--objects", optarg, max_objects);
+            break;
+        case 'f':
+            arguments.frame_ms = parse_count("--frame-ms", optarg, INT_MAX);
+            break;
+        case 'l':
+            arguments.load_ms = parse_count("--load-ms", optarg, INT_MAX);
             break;
         case 't':
             arguments.ticks = parse_count("--ticks", optarg, INT_MAX);
@@ -100,17 +115,35 @@ void print_engine_version(const std::string& dump) {
 }
 
 void wait_for(int descriptor) {
-    char byte = 0;
-    while (read(descriptor, &byte, 1) < 0) {
-        if (errno != EINTR) {
-            throw std::runtime_error("--wait-fd " + std::to_string(descriptor) + ": " + std::strerror(errno));
-        }
+    if (const std::string problem = sandbox::wait_for_byte(descriptor); !problem.empty()) {
+        throw std::runtime_error("--wait-fd " + std::to_string(descriptor) + ": " + problem);
+    }
+}
+
+void run_frame(int sleep_ms) {
+    sandbox::tick();
+    if (sleep_ms > 0) {
+        sandbox::sleep_for(sleep_ms);
+    }
+}
+
+void run_frames(const Arguments& arguments) {
+    using Clock = std::chrono::steady_clock;
+    const auto loaded = Clock::now() + std::chrono::milliseconds(arguments.load_ms);
+    sandbox::keep_loading(true);
+    while (Clock::now() < loaded) {
+        run_frame(std::max(arguments.frame_ms, 1));
+    }
+    sandbox::keep_loading(false);
+    run_frame(arguments.frame_ms); // The last loading frame.
+    for (int i = 0; i < arguments.ticks; ++i) {
+        run_frame(arguments.frame_ms);
     }
 }
 
 } // namespace
 
-int main(int count, char** words) {
+int sandbox::run_command(int count, char** words) {
     Arguments arguments;
     try {
         arguments = parse_arguments(count, words);
@@ -131,9 +164,12 @@ int main(int count, char** words) {
         return exit_bad_input;
     }
     // Outside the handler: as in a game, nothing catches what is thrown through a frame.
-    sandbox::tick(); // The loading frame.
-    for (int i = 0; i < arguments.ticks; ++i) {
-        sandbox::tick();
-    }
+    run_frames(arguments);
     return 0;
 }
+
+#ifndef _WIN32
+int main(int count, char** words) {
+    return sandbox::run_command(count, words);
+}
+#endif

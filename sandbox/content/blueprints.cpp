@@ -11,7 +11,6 @@ constexpr const char* drone_path = "/Game/Sandbox/BP_Drone.BP_Drone_C";
 constexpr const char* probe_path = "/Game/Sandbox/BP_Probe.BP_Probe_C";
 constexpr const char* math = "KismetMathLibrary";
 
-constexpr std::uint64_t visible = CPF_Edit | CPF_BlueprintVisible;
 constexpr std::uint32_t event = FUNC_Event | FUNC_Public | FUNC_BlueprintEvent;
 constexpr std::uint32_t script_callable = callable | FUNC_BlueprintEvent;
 

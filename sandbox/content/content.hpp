@@ -6,6 +6,7 @@
 
 namespace sandbox {
 
+constexpr std::uint64_t visible = CPF_Edit | CPF_BlueprintVisible;
 constexpr std::uint32_t exported = stock::exports_functions ? FUNC_RequiredAPI : 0U;
 constexpr std::uint32_t callable = FUNC_Public | FUNC_BlueprintCallable;
 constexpr std::uint32_t final_callable = callable | FUNC_Final;

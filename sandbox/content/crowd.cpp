@@ -3,6 +3,7 @@
 #include "engine/collector.hpp"
 #include "engine/exec.hpp"
 
+#include <pthread.h>
 #include <vector>
 
 namespace sandbox {

@@ -9,7 +9,6 @@ namespace {
 
 namespace layout = stock::content;
 
-constexpr std::uint64_t visible = CPF_Edit | CPF_BlueprintVisible;
 constexpr std::uint64_t private_member = CPF_NativeAccessSpecifierPrivate;
 constexpr std::uint64_t object_ptr = stock::has_object_ptr ? CPF_UObjectWrapper | CPF_TObjectPtr : 0U;
 

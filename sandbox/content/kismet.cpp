@@ -6,8 +6,6 @@
 #include "engine/text.hpp"
 #include "engine/world.hpp"
 
-#include <ctime>
-
 namespace sandbox {
 namespace {
 
@@ -56,11 +54,7 @@ constexpr std::int64_t ticks_per_second = 10'000'000;
 constexpr std::int64_t seconds_before_1970 = 62'135'596'800;
 
 std::int64_t now() {
-    timespec time{};
-    clock_gettime(CLOCK_REALTIME, &time);
-    std::tm local{};
-    localtime_r(&time.tv_sec, &local);
-    return (time.tv_sec + local.tm_gmtoff + seconds_before_1970) * ticks_per_second + time.tv_nsec / 100;
+    return local_time() + seconds_before_1970 * ticks_per_second;
 }
 
 std::int32_t get_hour(std::int64_t ticks) {

@@ -96,7 +96,6 @@ void declare_odd_structs(Declarer& declare) {
     declare.function("VirtualValue", static_callable, "in SandboxVirtual Value -> Int",
                      exec_static<virtual_value>());
 
-    constexpr std::uint64_t visible = CPF_Edit | CPF_BlueprintVisible;
     constexpr std::uint32_t with_code = STRUCT_Native | STRUCT_CopyNative;
     Entry& key = declare.add_struct("SandboxKey", sizeof(FSandboxKey), alignof(FSandboxKey), with_code);
     key.owns_memory = key.hashable = true;

@@ -8,6 +8,7 @@
 #include "engine/text.hpp"
 
 #include <charconv>
+#include <pthread.h>
 
 namespace sandbox {
 namespace {

@@ -8,7 +8,6 @@
 namespace sandbox {
 namespace {
 
-constexpr std::uint64_t visible = CPF_Edit | CPF_BlueprintVisible;
 constexpr int wide_member_count = 300;
 
 struct ISandboxInterface;

@@ -14,6 +14,7 @@ void fatal(const char* format, ...) {
     std::vfprintf(stderr, format, arguments);
     va_end(arguments);
     std::fputc('\n', stderr);
+    std::fflush(stderr);
     std::abort();
 }
 

@@ -1,8 +1,10 @@
-// How the engine's C++ looks in memory under the Itanium ABI.
+// How the engine's C++ looks in memory under the Itanium ABI on Linux and MSVC's on Windows.
 //
 // Vtables are written out as constant tables, because a profile places a handful of virtuals among dozens
 // that the sandbox lacks. They are read-only and calls go through the object's vptr, like a compiler's.
 #pragma once
+
+#include "system/system.hpp"
 
 #include SANDBOX_PROFILE_HEADER
 
@@ -14,10 +16,14 @@ namespace sandbox {
 [[noreturn, gnu::cold, gnu::format(printf, 1, 2)]] void fatal(const char* format, ...);
 [[noreturn]] void unimplemented_virtual();
 
-// A virtual destructor takes two slots here and one with MSVC.
+// A virtual destructor takes two slots under the Itanium ABI and one with MSVC.
 constexpr int abi_slot(int msvc_slot) {
-    return msvc_slot + 1;
+    return is_windows ? msvc_slot : msvc_slot + 1;
 }
+
+// For the first member of a derived class. MSVC never puts it into its base's tail padding, but MinGW would.
+template <class T>
+constexpr std::size_t after_base = is_windows ? 8 : alignof(T);
 
 // `Slot` is a union of the function types of one class family, whose default is unimplemented_virtual.
 template <class Slot, int Count>

@@ -1,17 +1,13 @@
 #include "engine/arguments.hpp"
 
-#include <cstdlib>
-
 namespace sandbox {
 
 ParameterBlock::ParameterBlock(const UFunction* function) {
     const int alignment = function->MinAlignment > 16 ? function->MinAlignment : 16;
     const std::size_t size = to_size(align_up(function->ParmsSize + 1, alignment));
-    data = static_cast<Bytes>(std::aligned_alloc(to_size(alignment), size));
-    if (data == nullptr) {
-        fatal("out of memory");
-    }
-    std::memset(data, 0, size);
+    storage_.resize(size + to_size(alignment));
+    data =
+        reinterpret_cast<Bytes>(align_up(reinterpret_cast<std::size_t>(storage_.data()), to_size(alignment)));
     for (const FProperty* property = first_property(function); property != nullptr && property->has(CPF_Parm);
          property = property->next()) {
         const Variable variable{property, property->in(data)};
@@ -31,7 +27,6 @@ ParameterBlock::~ParameterBlock() {
     if (result.property != nullptr) {
         result.property->destroy(result.address);
     }
-    std::free(data);
 }
 
 Arguments::Arguments(const UFunction* function, FFrame& stack)

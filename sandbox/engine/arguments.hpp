@@ -24,6 +24,9 @@ public:
     Bytes data;
     Variables parameters; // In order, without the result.
     Variable result{};    // All null if there is none.
+
+private:
+    std::vector<std::uint8_t> storage_;
 };
 
 // Steps every parameter and finishes, as a generated exec function does, with either kind of frame.

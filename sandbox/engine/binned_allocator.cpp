@@ -5,7 +5,7 @@
 #include <atomic>
 #include <bit>
 #include <cstring>
-#include <sys/mman.h>
+#include <pthread.h>
 
 extern "C" {
 [[gnu::weak]] void __asan_poison_memory_region(const volatile void* address, std::size_t size);
@@ -56,21 +56,34 @@ std::size_t block_size(unsigned bin) {
 }
 
 [[gnu::noinline]] ThreadCache* adopt_cache() {
-    thread_local struct Lease {
-        ~Lease() {
-            own_cache->owned = false;
+    static const pthread_key_t lease = [] {
+        pthread_key_t key{};
+        pthread_key_create(&key, [](void* cache) {
             own_cache = nullptr;
-        }
-    } const lease;
-    for (ThreadCache* cache = all_caches; cache != nullptr; cache = cache->next) {
-        if (!cache->owned.exchange(true)) {
-            return own_cache = cache;
+            static_cast<ThreadCache*>(cache)->owned = false;
+        });
+        return key;
+    }();
+    ThreadCache* cache = all_caches;
+    while (cache != nullptr && cache->owned.exchange(true)) {
+        cache = cache->next;
+    }
+    if (cache == nullptr) {
+        cache = new ThreadCache;
+        while (!all_caches.compare_exchange_weak(cache->next, cache)) {
         }
     }
-    own_cache = new ThreadCache;
-    while (!all_caches.compare_exchange_weak(own_cache->next, own_cache)) {
+    pthread_setspecific(lease, cache);
+    return own_cache = cache;
+}
+
+void tell_sanitizer([[maybe_unused]] const void* block, [[maybe_unused]] std::size_t size,
+                    [[maybe_unused]] bool usable) {
+    if constexpr (!is_windows) {
+        if (const auto tell = usable ? __asan_unpoison_memory_region : __asan_poison_memory_region) {
+            tell(block, size);
+        }
     }
-    return own_cache;
 }
 
 ThreadCache& cache_counting(int change) {
@@ -82,7 +95,9 @@ ThreadCache& cache_counting(int change) {
 [[gnu::noinline]] FreeBlock* cut_run(std::size_t size) {
     const std::size_t length = size > run_size ? size : run_size;
     const std::size_t start = arena_used.fetch_add(length);
-    if (start + length > arena_size) {
+    // A page more, because tools read past the end of an object.
+    if (start + length + page_size > arena_size || !commit_memory(arena + start, length + page_size) ||
+        !commit_memory(shadow + start / granule, length / granule)) {
         fatal("out of memory");
     }
     FreeBlock* head = nullptr;
@@ -100,7 +115,9 @@ std::size_t arena_offset(const void* block) {
 
 std::uint8_t state_of(const void* block) {
     const std::size_t offset = arena_offset(block);
-    return offset < arena_size && offset % granule == 0 ? shadow[offset / granule] : never_used;
+    return offset < arena_used.load(std::memory_order_relaxed) && offset % granule == 0
+               ? shadow[offset / granule]
+               : never_used;
 }
 
 unsigned bin_of_live_block(const void* block) {
@@ -116,7 +133,7 @@ unsigned bin_of_live_block(const void* block) {
 
 void* binned_malloc(FMalloc* /*self*/, std::size_t size, std::uint32_t alignment) {
     if (size > largest_block || alignment > page_size) {
-        fatal("cannot allocate %zu bytes aligned to %u", size, alignment);
+        fatal("cannot allocate %s bytes aligned to %u", std::to_string(size).c_str(), alignment);
     }
     // Runs start on a page, so a block whose size is a power of two is aligned to that size.
     const unsigned bin = bin_for(alignment <= granule ? size : std::bit_ceil(size | (alignment - 1U)));
@@ -128,9 +145,7 @@ void* binned_malloc(FMalloc* /*self*/, std::size_t size, std::uint32_t alignment
     }
     list = block->next;
     shadow[offset / granule] = static_cast<std::uint8_t>(bin + 1);
-    if (__asan_unpoison_memory_region != nullptr) {
-        __asan_unpoison_memory_region(block, block_size(bin));
-    }
+    tell_sanitizer(block, block_size(bin), true);
     return block;
 }
 
@@ -144,9 +159,7 @@ void binned_free(FMalloc* /*self*/, void* block) {
     FreeBlock*& list = cache_counting(-1).free_lists[bin];
     static_cast<FreeBlock*>(block)->next = list;
     list = static_cast<FreeBlock*>(block);
-    if (__asan_poison_memory_region != nullptr) {
-        __asan_poison_memory_region(block, block_size(bin));
-    }
+    tell_sanitizer(block, block_size(bin), false);
 }
 
 void* binned_realloc(FMalloc* self, void* block, std::size_t size, std::uint32_t alignment) {
@@ -180,9 +193,7 @@ constexpr auto allocator_vtable = [] {
 FMalloc* create_binned_allocator() {
     // Address space only: a page costs memory once it is touched. Settle for less under a tight limit.
     for (arena_size = std::size_t{8} << 30; arena_size >= run_size; arena_size /= 2) {
-        void* region = mmap(nullptr, arena_size + arena_size / granule, PROT_READ | PROT_WRITE,
-                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        if (region != MAP_FAILED) {
+        if (void* region = reserve_memory(arena_size + arena_size / granule)) {
             arena = static_cast<Bytes>(region);
             shadow = arena + arena_size;
             return new FMalloc{allocator_vtable.slots};

@@ -9,12 +9,10 @@
 namespace sandbox {
 namespace {
 
-constexpr int entry_count = 0x20000;
-constexpr int entry_size = 10;
 struct {
     const UFunction* function;
     ReflectedBody body;
-} entries[entry_count];
+} entries[exec_entry_count];
 int used_entries;
 
 } // namespace
@@ -48,39 +46,16 @@ static void run_bodiless(const UFunction* function, UObject* /*context*/, FFrame
     clear_result(function, result);
 }
 
-extern "C" [[gnu::visibility("hidden")]] const char sandbox_bodiless_entries[];
-
-extern "C" [[gnu::used]] void sandbox_run_bodiless(UObject* context, FFrame& stack, void* result, int entry) {
+extern "C" [[gnu::used]] void sandbox_run_entry(UObject* context, FFrame& stack, void* result, int entry) {
     entries[entry].body(entries[entry].function, context, stack, result);
 }
 
-// Each entry is `mov ecx, number; jmp sandbox_run_bodiless`, spelt in bytes to fix its size.
-asm(R"(
-    .pushsection .text
-    .p2align 4
-sandbox_bodiless_entries:
-    .cfi_startproc
-    .set .Lnumber, 0
-    .rept 0x20000
-    .byte 0xB9
-    .long .Lnumber
-    .byte 0xE9
-    .long .Lcommon - . - 4
-    .set .Lnumber, .Lnumber + 1
-    .endr
-.Lcommon:
-    jmp sandbox_run_bodiless
-    .cfi_endproc
-    .popsection
-)");
-
 NativeFunction make_exec(const UFunction* function, ReflectedBody body) {
-    if (used_entries == entry_count) {
+    if (used_entries == exec_entry_count) {
         fatal("too many natives without a body");
     }
     entries[used_entries] = {function, body};
-    return reinterpret_cast<NativeFunction>(
-        at(sandbox_bodiless_entries, std::ptrdiff_t{used_entries++} * entry_size));
+    return reinterpret_cast<NativeFunction>(const_cast<void*>(exec_entry(used_entries++)));
 }
 
 NativeFunction make_bodiless_exec(const UFunction* function) {

@@ -10,7 +10,11 @@ namespace {
 template <std::uint32_t Flag>
 [[gnu::always_inline]] inline bool test_flags_dword(const UFunction* function) {
     bool set = false;
-    asm volatile("testl %2, %1" : "=@ccnz"(set) : "m"(function->FunctionFlags), "i"(Flag));
+    // "Q" leaves out the base registers that would need an index byte.
+    asm volatile("testl %3, %c2(%1)"
+                 : "=@ccnz"(set)
+                 : "Q"(function), "i"(offsetof(UFunction, FunctionFlags)), "i"(Flag),
+                   "m"(function->FunctionFlags));
     return set;
 }
 
@@ -181,7 +185,7 @@ void clear_result(const UFunction* function, void* result) {
     }
 }
 
-void object_process_event(UObject* self, UFunction* function, void* parms) {
+[[gnu::noinline]] void object_process_event(UObject* self, UFunction* function, void* parms) {
     if (is_garbage(self)) {
         return;
     }

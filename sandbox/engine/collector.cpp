@@ -9,7 +9,7 @@
 namespace sandbox {
 
 bool GIsGarbageCollecting = false;
-pthread_mutex_t collector_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+CriticalSection collector_lock;
 
 namespace {
 

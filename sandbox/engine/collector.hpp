@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pthread.h>
+#include "system/system.hpp"
 
 namespace sandbox {
 
@@ -10,6 +10,6 @@ void collect_garbage();
 extern bool GIsGarbageCollecting;
 
 // Another thread holds this from making an object until it has rooted it.
-extern pthread_mutex_t collector_lock;
+extern CriticalSection collector_lock;
 
 } // namespace sandbox

@@ -56,7 +56,9 @@ const FMulticastScriptDelegate* get_delegates(const FProperty* property, const v
     return nullptr;
 }
 
-void set_delegates(const FProperty* property, void* value, FMulticastScriptDelegate list) {
+void set_delegates(const FProperty* property, void* value, FMulticastScriptDelegate argument) {
+    // With MSVC the callee destroys an argument, and otherwise the caller. Emptying it suits both.
+    FMulticastScriptDelegate list = std::move(argument);
     if (!is_sparse(property)) {
         *static_cast<FMulticastScriptDelegate*>(value) = std::move(list);
         return;

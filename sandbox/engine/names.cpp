@@ -6,7 +6,7 @@
 
 namespace sandbox {
 
-FNamePool GNamePool = {PTHREAD_RWLOCK_INITIALIZER, 0, 0, {}};
+FNamePool GNamePool;
 
 namespace {
 
@@ -134,14 +134,13 @@ std::uint32_t split_number(std::u16string_view& text) {
 FName make_name(std::u16string_view text, FindName mode) {
     const std::uint32_t number = split_number(text);
     if (text.size() > max_length && mode == FindName::Add) {
-        fatal("a name of %zu characters is too long", text.size());
+        fatal("a name of %d characters is too long", static_cast<int>(text.size()));
     }
-    pthread_rwlock_wrlock(&GNamePool.Lock);
+    const ScopeLock lock(GNamePool.Lock);
     if (GNamePool.Blocks[0] == nullptr) {
         add_first_names();
     }
     const Link* link = text.empty() ? nullptr : intern(text, mode);
-    pthread_rwlock_unlock(&GNamePool.Lock);
     return link != nullptr ? FName{link->id, number} : FName{};
 }
 

@@ -2,8 +2,6 @@
 
 #include "engine/array.hpp"
 
-#include <pthread.h>
-
 namespace sandbox {
 
 struct FName {
@@ -14,12 +12,12 @@ struct FName {
 };
 
 struct FNamePool {
-    pthread_rwlock_t Lock;
+    ReadWriteLock Lock;
     std::uint32_t CurrentBlock;
     std::uint32_t CurrentByteCursor;
     Bytes Blocks[8192];
 };
-static_assert(offsetof(FNamePool, CurrentBlock) == 0x38 && offsetof(FNamePool, Blocks) == 0x40);
+static_assert(offsetof(FNamePool, CurrentBlock) == (is_windows ? 8 : 0x38));
 
 extern FNamePool GNamePool;
 

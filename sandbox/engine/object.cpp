@@ -21,7 +21,7 @@ struct PathHash {
     }
 };
 
-pthread_mutex_t paths_lock = PTHREAD_MUTEX_INITIALIZER;
+ReadWriteLock paths_lock;
 
 auto& objects_by_path() {
     static auto& table = *new std::unordered_map<PathKey, UObject*, PathHash>;

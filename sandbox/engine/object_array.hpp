@@ -29,17 +29,6 @@ struct FChunkedFixedUObjectArray {
     std::int32_t NumChunks;
 };
 
-class ScopeLock {
-public:
-    explicit ScopeLock(pthread_mutex_t& mutex) : mutex_(mutex) { pthread_mutex_lock(&mutex_); }
-    ScopeLock(const ScopeLock&) = delete;
-    ScopeLock& operator=(const ScopeLock&) = delete;
-    ~ScopeLock() { pthread_mutex_unlock(&mutex_); }
-
-private:
-    pthread_mutex_t& mutex_;
-};
-
 struct FUObjectListener {
     using Notify = void (*)(FUObjectListener*, const UObject*, std::int32_t index);
     const Notify* vptr;
@@ -51,11 +40,11 @@ struct FUObjectArray {
     std::int32_t MaxObjectsNotConsideredByGC;
     bool OpenForDisregardForGC;
     FChunkedFixedUObjectArray ObjObjects;
-    pthread_mutex_t ObjObjectsCritical;
+    CriticalSection ObjObjectsCritical;
     TArray<std::int32_t> ObjAvailableList;
     TArray<FUObjectListener*> UObjectCreateListeners;
     TArray<FUObjectListener*> UObjectDeleteListeners;
-    pthread_mutex_t UObjectDeleteListenersCritical;
+    CriticalSection UObjectDeleteListenersCritical;
     std::int32_t SerialNumberCounter;
 };
 static_assert(sizeof(FUObjectArray) == 0xB8 && offsetof(FUObjectArray, ObjObjects) == 0x10 &&

@@ -96,7 +96,7 @@ static_assert(offsetof(FField, Next) == stock::offset::field_next &&
               offsetof(FField, NamePrivate) == stock::offset::field_name);
 
 struct FProperty : FField {
-    std::int32_t ArrayDim;
+    alignas(after_base<std::int32_t>) std::int32_t ArrayDim;
     std::int32_t ElementSize;
     std::uint64_t PropertyFlags;
     std::uint16_t RepIndex;
@@ -158,7 +158,8 @@ struct FProperty : FField {
     }
 };
 static_assert(sizeof(FProperty) == stock::size::property &&
-              offsetof(FProperty, ArrayDim) == stock::offset::field_end &&
+              offsetof(FProperty, ArrayDim) ==
+                  align_up<int>(stock::offset::field_end, after_base<std::int32_t>) &&
               offsetof(FProperty, PropertyFlags) == stock::offset::property_flags &&
               offsetof(FProperty, Offset_Internal) == stock::offset::property_offset &&
               offsetof(FProperty, PropertyLinkNext) == stock::offset::property_link_next);

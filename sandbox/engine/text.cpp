@@ -8,6 +8,7 @@ union TextSlot {
     const FString& (*string)(const FTextData*);
     std::uint32_t (*count)(FTextData*);
     void (*destroy)(FTextController*);
+    void (*destruct)(FTextController*, std::uint32_t flags);
 };
 
 constexpr int display_string_slot = abi_slot(stock::slot::display_string);
@@ -101,7 +102,12 @@ constexpr auto formatted_vtable = [] {
 constexpr auto controller_vtable = [] {
     VTable<TextSlot, 3> table;
     table[destroy_object_slot] = {.destroy = [](FTextController* self) { delete_data(self->Object); }};
-    table[delete_controller_slot] = {.destroy = [](FTextController* self) { FMemory::Free(self); }};
+    table[delete_controller_slot] = {.destruct = [](FTextController* self, std::uint32_t flags) {
+        // MSVC's one destructor frees only on request.
+        if (!is_windows || (flags & 1) != 0) {
+            FMemory::Free(self);
+        }
+    }};
     return table;
 }();
 
@@ -136,7 +142,7 @@ void release(const Text& text) {
                __atomic_sub_fetch(&controller->SharedReferenceCount, 1, __ATOMIC_ACQ_REL) == 0) {
         controller->vptr[destroy_object_slot].destroy(controller);
         if (__atomic_sub_fetch(&controller->WeakReferenceCount, 1, __ATOMIC_ACQ_REL) == 0) {
-            controller->vptr[delete_controller_slot].destroy(controller);
+            controller->vptr[delete_controller_slot].destruct(controller, 1);
         }
     }
 }

@@ -9,6 +9,7 @@ namespace sandbox {
 
 UObject* GEngine = nullptr;
 UObject* GWorld = nullptr;
+bool GIsLoadingMap = false;
 
 namespace {
 
@@ -59,7 +60,7 @@ void game_engine_tick(UObject* /*self*/, float delta_seconds, bool /*idle*/) {
     // The engine looks for this option in the URL of the map that it has just loaded, and tools find Tick by
     // the reference. The sandbox has no URL, so only the reference remains.
     asm volatile("" : : "r"(u"causeevent="));
-    map_loaded = true;
+    map_loaded = !GIsLoadingMap;
     end_frame();
 }
 

@@ -15,6 +15,7 @@ constexpr float frame_seconds = 1.0F / 60;
 
 extern UObject* GEngine;
 extern UObject* GWorld;
+extern bool GIsLoadingMap; // Holds back the first world frame.
 
 void construct_actor(const FObjectInitializer& initializer);
 void construct_game_engine(const FObjectInitializer& initializer);

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
 #include <cmath>
 #include <cstdio>
 
@@ -174,8 +175,10 @@ private:
             return;
         }
         char digits[32];
-        std::snprintf(digits, sizeof digits, "%a", number);
-        out_ += digits;
+        // C's %a, which Windows prints differently.
+        out_ += std::signbit(number) ? "-0x" : "0x";
+        out_.append(digits,
+                    std::to_chars(digits, std::end(digits), std::fabs(number), std::chars_format::hex).ptr);
     }
 
     void expect_block(const void* block, std::size_t size) const {

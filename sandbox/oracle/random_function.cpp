@@ -9,7 +9,7 @@ namespace sandbox {
 namespace {
 
 constexpr int max_parameters = 21;
-constexpr int max_nesting = 3;
+constexpr int max_type_nesting = 3;
 
 constexpr const char* object_classes[] = {"/Script/CoreUObject.Object", "/Script/Engine.Actor",
                                           "/Script/Sandbox.SandboxObject"};
@@ -48,11 +48,11 @@ bool is_allowed(Kind kind, Place place, int depth) {
     case Kind::AnsiStr:
         return stock::has_optional_and_byte_strings;
     case Kind::Optional:
-        return stock::has_optional_and_byte_strings && place == Place::Variable && depth < max_nesting;
+        return stock::has_optional_and_byte_strings && place == Place::Variable && depth < max_type_nesting;
     case Kind::Array:
     case Kind::Set:
     case Kind::Map:
-        return place != Place::Key && depth < max_nesting;
+        return place != Place::Key && depth < max_type_nesting;
     default:
         return place != Place::Key || kind == Kind::Struct ||
                (info(kind).flags & CPF_HasGetValueTypeHash) != 0;
@@ -153,7 +153,7 @@ private:
         Schema schema;
         Entry& entry = start(schema, EntryType::ScriptStruct, package_, fresh_name("RandomStruct"));
         entry.flags = is_native_ ? plain_struct : plain_struct & ~STRUCT_Native;
-        if (depth < max_nesting && random_.one_in(5)) {
+        if (depth < max_type_nesting && random_.one_in(5)) {
             entry.super = refer_to(structure(depth + 1));
             entry.flags &= entry.super.entry->flags;
         } else if (random_.one_in(3)) {
@@ -185,8 +185,8 @@ private:
             type.entry->hashable = true;
             return type;
         }
-        return depth < max_nesting && random_.one_in(2) ? refer_to(structure(depth + 1))
-                                                        : refer_to(random_.pick(other_structs));
+        return depth < max_type_nesting && random_.one_in(2) ? refer_to(structure(depth + 1))
+                                                             : refer_to(random_.pick(other_structs));
     }
 
     Kind pick_kind(Place place, int depth) {

@@ -1,5 +1,7 @@
 #include "schema/dump_file.hpp"
 
+#include "system/system.hpp"
+
 #include <cerrno>
 #include <cstring>
 #include <zlib.h>
@@ -24,7 +26,7 @@ std::string_view check_encoding(std::string_view start) {
 
 } // namespace
 
-DumpFile::DumpFile(const std::string& path) : file_(gzopen(path.c_str(), "rb")) {
+DumpFile::DumpFile(const std::string& path) : file_(open_gzip(path)) {
     if (file_ == nullptr) {
         throw SchemaError(std::string("cannot open the file: ") + std::strerror(errno));
     }

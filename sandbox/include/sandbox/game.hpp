@@ -11,6 +11,7 @@ namespace sandbox {
 struct Options {
     std::string dump; // A .jmap or .jmap.gz file; empty for the built-in world alone.
     int actors = 10;
+    int objects = 0; // Rooted plain objects, on top of the rest.
 };
 
 // Where things really are. Slots count pointers from the start of the vtable, in this build's ABI.
