@@ -1,8 +1,10 @@
 #include "engine/delegates.hpp"
 
 #include "engine/arrays.hpp"
+#include "engine/names.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace uthunk::engine {
 namespace {
@@ -19,12 +21,44 @@ Result call(Property property, int slot, Arguments... arguments) {
         property.address(), layout().slots.add_delegate + slot)(property.address(), arguments...);
 }
 
+// A delegate as the engine holds it, with room for a name that preserves case.
+using Packed = std::array<std::uint32_t, 5>;
+
+Packed pack(const FScriptDelegate& delegate) {
+    Packed packed{};
+    store_delegate(packed.data(), delegate);
+    return packed;
+}
+
+std::uint32_t delegate_size() {
+    return static_cast<std::uint32_t>(sizeof(FWeakObjectPtr)) + static_cast<std::uint32_t>(layout().names.size);
+}
+
+auto same_as(const FScriptDelegate& wanted) {
+    return [&wanted](const FScriptDelegate& other) {
+        return other.object == wanted.object && same_name(other.function, wanted.function);
+    };
+}
+
 } // namespace
 
-std::span<const FScriptDelegate> Multicast::list() const {
+FScriptDelegate load_delegate(const void* place) {
+    return {load<FWeakObjectPtr>(place), load_name(place, sizeof(FWeakObjectPtr))};
+}
+
+void store_delegate(void* place, const FScriptDelegate& delegate) {
+    store(place, 0, delegate.object);
+    store_name(static_cast<std::byte*>(place) + sizeof(FWeakObjectPtr), delegate.function);
+}
+
+std::vector<FScriptDelegate> Multicast::list() const {
     const void* array = is_sparse() ? call<const void*>(property_, get_slot, value_) : value_;
     const TArray header = array != nullptr ? load<TArray>(array) : TArray{};
-    return {reinterpret_cast<const FScriptDelegate*>(header.data), static_cast<std::size_t>(header.count)};
+    std::vector<FScriptDelegate> all(static_cast<std::size_t>(header.count));
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        all[index] = load_delegate(header.data + index * delegate_size());
+    }
+    return all;
 }
 
 std::vector<FScriptDelegate> Multicast::bindings() const {
@@ -35,24 +69,27 @@ std::vector<FScriptDelegate> Multicast::bindings() const {
 }
 
 void Multicast::add(const FScriptDelegate& delegate) const {
-    if (const auto present = list(); std::ranges::find(present, delegate) != present.end()) {
+    if (std::ranges::any_of(list(), same_as(delegate))) {
         return;
     }
-    if (is_sparse()) {
-        call<void>(property_, add_slot, delegate, owner_, value_);
+    // AddDelegate takes it by value, and how that travels depends on its size.
+    if (!is_sparse()) {
+        store_delegate(append_zeroed(value_, 1, delegate_size(), 0), delegate);
+    } else if (layout().names.preserves_case()) {
+        call<void>(property_, add_slot, pack(delegate), owner_, value_);
     } else {
-        store(append_zeroed(value_, 1, sizeof delegate, 0), 0, delegate);
+        call<void>(property_, add_slot, delegate, owner_, value_);
     }
 }
 
 void Multicast::remove(const FScriptDelegate& delegate) const {
     if (is_sparse()) {
-        call<void>(property_, remove_slot, &delegate, owner_, value_);
+        call<void>(property_, remove_slot, pack(delegate).data(), owner_, value_);
         return;
     }
     const auto present = list();
-    if (const auto found = std::ranges::find(present, delegate); found != present.end()) {
-        remove_element(value_, static_cast<std::int32_t>(found - present.begin()), sizeof delegate);
+    if (const auto found = std::ranges::find_if(present, same_as(delegate)); found != present.end()) {
+        remove_element(value_, static_cast<std::int32_t>(found - present.begin()), delegate_size());
     }
 }
 

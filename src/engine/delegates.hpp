@@ -4,6 +4,9 @@
 
 namespace uthunk::engine {
 
+FScriptDelegate load_delegate(const void* place);
+void store_delegate(void* place, const FScriptDelegate& delegate);
+
 // The bindings of a multicast delegate. A sparse one keeps them elsewhere, under the object that it is in.
 class Multicast {
 public:
@@ -19,7 +22,7 @@ public:
 
 private:
     [[nodiscard]] bool is_sparse() const { return property_.is(Cast::sparse_delegate); }
-    [[nodiscard]] std::span<const FScriptDelegate> list() const;
+    [[nodiscard]] std::vector<FScriptDelegate> list() const;
 
     Property property_;
     std::byte* value_;

@@ -11,7 +11,6 @@ namespace uthunk::engine {
 struct Binding {
     Layout layout;
     std::byte* object_array = nullptr;             // GUObjectArray
-    const std::byte* const* name_blocks = nullptr; // FNamePool's block pointers
     void** allocator = nullptr;                    // GMalloc
     const Exec* natives = nullptr;                 // GNatives
     void* game_engine = nullptr;
@@ -54,6 +53,11 @@ inline const Layout& layout() {
 // engine, to check the frame layout against a real frame, and throws if they differ.
 void attach(const Binding& binding);
 bool is_attached();
+
+inline FName load_name(const void* base, std::ptrdiff_t offset = 0) {
+    return {load<std::uint32_t>(base, offset + layout().names.id),
+            load<std::uint32_t>(base, offset + layout().names.number)};
+}
 
 template <class Function>
 Function virtual_function(const void* object, int slot) {

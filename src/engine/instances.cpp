@@ -1,5 +1,7 @@
 #include "engine/instances.hpp"
 
+#include "os/log.hpp"
+
 #include <algorithm>
 #include <atomic>
 #include <list>
@@ -111,6 +113,15 @@ Instances& instances_of(Class type) {
 } // namespace
 
 Object next_instance(Class type, bool with_templates, std::int32_t from) {
+    if (layout().create_listeners == 0) {
+        for (std::int32_t slot = from, count = object_count(); slot < count; ++slot) {
+            if (const Object object = live_object_at(slot);
+                object && object.type().derives_from(type) && (with_templates || !object.is_template())) {
+                return object;
+            }
+        }
+        return {};
+    }
     const std::lock_guard lock(index().mutex);
     Instances& instances = instances_of(type);
     for (auto slot = instances.slots.lower_bound(from); slot != instances.slots.end();) {
@@ -127,6 +138,10 @@ Object next_instance(Class type, bool with_templates, std::int32_t from) {
 }
 
 void report_new_objects(void (*callback)(Object)) {
+    if (layout().create_listeners == 0) {
+        fail("uthunk cannot learn of new objects in this game, since discovery did not find the engine's list of "
+             "listeners; object_array.create_listeners in uthunk.ini can give it");
+    }
     index().callback = callback;
     start_listening();
 }

@@ -1,9 +1,14 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
 namespace uthunk::engine {
+
+// A name's id is a block of the pool and a place in it, or in 4.22 an index into chunks of pointers.
+inline constexpr unsigned name_block_shift = 16;
+inline constexpr std::uint32_t names_per_chunk = 16384;
 
 // Where one engine build keeps things: byte offsets, and vtable slots counted from zero.
 // Members with a value here have the same one in every stock version.
@@ -20,6 +25,24 @@ struct Layout {
         int next = 0x28; // UField
     } object;
 
+    struct Names {
+        const std::byte* const* blocks = nullptr; // or chunks
+        bool in_array = false;
+        int stride = 2;       // a pool's entries are aligned to this, and ids count in it
+        int header = 0;       // in an entry: the word whose lowest bit says that the text is wide
+        int length_shift = 6; // in a pool's header, which the text follows with no terminator
+        int array_text = 0;
+        // In an FName. One that preserves case starts with the id to compare by, as does its spelling's entry.
+        int size = 8;
+        int id = 0;
+        int number = 4;
+
+        [[nodiscard]] bool preserves_case() const { return size == 12; }
+        [[nodiscard]] std::size_t offset_in_block(std::uint32_t of) const {
+            return (of & ((1U << name_block_shift) - 1)) * static_cast<std::size_t>(stride);
+        }
+    } names;
+
     struct Item {
         int object = 0;
         int flags = 0;
@@ -28,14 +51,14 @@ struct Layout {
     } item;
     std::uint32_t dead_item_flags = 0;
     int serial_counter = 0;   // in GUObjectArray
-    int create_listeners = 0; // the same
+    int create_listeners = 0; // the same; 0 if discovery could not be sure
 
     struct Struct {
         int properties = 0; // the head of the list that holds them
         int size = 0;
         int alignment = 0; // read as 16 bits: from 5.6 flags follow
         int script = 0;
-        int end = 0; // UFunction's, UClass's and UScriptStruct's own members start here
+        int end = 0; // UScriptStruct's own members start here, with its flags
         int base_chain = 0x30;
         int depth = 0x38;
         int super = 0x40;

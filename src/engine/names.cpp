@@ -4,13 +4,39 @@
 #include "os/log.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace uthunk::engine {
 namespace {
 
-const std::byte* entry_of(FName name) {
-    const std::uint32_t offset = name.id & ((1U << NameHeader::block_shift) - 1);
-    return current().name_blocks[name.id >> NameHeader::block_shift] + offset * NameHeader::stride;
+const std::byte* pool_entry(std::uint32_t id) {
+    return layout().names.blocks[id >> name_block_shift] + layout().names.offset_in_block(id);
+}
+
+struct Entry {
+    const std::byte* text;
+    std::size_t length;
+    bool wide;
+};
+
+Entry entry_of(FName name) {
+    const Layout::Names& names = layout().names;
+    if (!names.in_array) {
+        const std::byte* header = pool_entry(name.id) + names.header;
+        const auto bits = load<std::uint16_t>(header);
+        return {header + sizeof bits, std::size_t{bits} >> names.length_shift, (bits & 1U) != 0};
+    }
+    const auto* entry =
+        load<const std::byte*>(names.blocks[name.id / names_per_chunk], 8 * std::ptrdiff_t{name.id % names_per_chunk});
+    Entry found{entry + names.array_text, 0, (load<std::uint32_t>(entry, names.header) & 1U) != 0};
+    while (found.wide ? load<char16_t>(found.text + 2 * found.length) != 0 : found.text[found.length] != std::byte{}) {
+        ++found.length;
+    }
+    return found;
+}
+
+std::uint32_t comparison_id(FName name) {
+    return layout().names.preserves_case() ? load<std::uint32_t>(pool_entry(name.id)) : name.id;
 }
 
 char lower(char letter) {
@@ -23,15 +49,23 @@ bool is_ascii(std::string_view text) {
 
 } // namespace
 
+void store_name(void* place, FName name) {
+    store(place, 0, comparison_id(name));
+    store(place, layout().names.id, name.id);
+    store(place, layout().names.number, name.number);
+}
+
+bool same_name(FName left, FName right) {
+    return left.number == right.number && comparison_id(left) == comparison_id(right);
+}
+
 void read_name(FName name, std::string& out) {
-    const std::byte* entry = entry_of(name);
-    const auto header = load<NameHeader>(entry);
-    const std::byte* text = entry + sizeof header;
+    const Entry entry = entry_of(name);
     out.clear();
-    if (header.wide()) {
-        append_utf8(out, text, header.length());
+    if (entry.wide) {
+        append_utf8(out, entry.text, entry.length);
     } else {
-        for (const std::byte byte : std::span(text, header.length())) {
+        for (const std::byte byte : std::span(entry.text, entry.length)) {
             const auto latin1 = static_cast<char16_t>(byte);
             append_utf8(out, reinterpret_cast<const std::byte*>(&latin1), 1);
         }
@@ -53,14 +87,13 @@ bool equal_ignoring_case(std::string_view left, std::string_view right) {
 }
 
 bool name_equals(FName name, std::string_view text) {
-    const std::byte* entry = entry_of(name);
-    const auto header = load<NameHeader>(entry);
-    if (text.size() < header.length()) {
+    const Entry entry = entry_of(name);
+    if (text.size() < entry.length) {
         return false;
     }
     // Searches call this for every object, so the usual cases build no string.
-    if (!header.wide()) {
-        const std::string_view stored(reinterpret_cast<const char*>(entry + sizeof header), header.length());
+    if (!entry.wide) {
+        const std::string_view stored(reinterpret_cast<const char*>(entry.text), entry.length);
         if (equal_ignoring_case(stored, text.substr(0, stored.size()))) {
             if (name.number == 0 && is_ascii(stored)) {
                 return text.size() == stored.size();
@@ -75,18 +108,18 @@ bool name_equals(FName name, std::string_view text) {
 FName make_name(std::string_view text) {
     text = text.substr(0, text.find('\0'));
     TArray string;
-    FName name;
+    std::array<std::uint32_t, 3> name{};
     make_string(&string, text);
     const std::int32_t length = string.count - 1;
     if (length <= max_name_length) {
-        current().string_to_name(&string, &name);
+        current().string_to_name(&string, name.data());
     }
     free_array(&string);
     if (length > max_name_length) {
         fail("name '{}...' does not exist in the engine name table: a name has at most {} characters, not {}",
              text.substr(0, 20), max_name_length, length);
     }
-    return name;
+    return load_name(name.data());
 }
 
 } // namespace uthunk::engine

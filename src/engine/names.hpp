@@ -10,16 +10,8 @@ namespace uthunk::engine {
 // In UTF-16 units. The engine stops the game on a longer one.
 inline constexpr std::int32_t max_name_length = 1023;
 
-// An entry of FNamePool: a 16-bit header, then the text with no terminator.
-struct NameHeader {
-    std::uint16_t bits;
-
-    static constexpr std::size_t stride = 2; // entries are aligned to this, and ids count in it
-    static constexpr unsigned block_shift = 16;
-
-    [[nodiscard]] bool wide() const { return (bits & 1U) != 0; }
-    [[nodiscard]] std::size_t length() const { return bits >> 6U; }
-};
+void store_name(void* place, FName name);
+bool same_name(FName left, FName right);
 
 // Replaces `out` with the name as UTF-8, its numeric suffix included.
 void read_name(FName name, std::string& out);

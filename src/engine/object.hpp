@@ -21,7 +21,7 @@ public:
     [[nodiscard]] std::byte* address() const { return address_; }
     [[nodiscard]] std::uint32_t flags() const { return get<std::uint32_t>(layout().object.flags); }
     [[nodiscard]] std::int32_t index() const { return get<std::int32_t>(layout().object.index); }
-    [[nodiscard]] FName fname() const { return get<FName>(layout().object.name); }
+    [[nodiscard]] FName fname() const { return load_name(address_, layout().object.name); }
     [[nodiscard]] Object outer() const { return object_member(layout().object.outer); }
     [[nodiscard]] inline Class type() const;
     [[nodiscard]] inline bool is(Cast cast) const;
@@ -73,6 +73,15 @@ struct ObjectChunks {
     std::int32_t count;
     std::int32_t max_chunks;
     std::int32_t chunk_count;
+
+    [[nodiscard]] bool is_plausible() const {
+        if (chunks == nullptr || max_chunks <= 0 || chunk_count <= 0 || chunk_count > max_chunks || count < 16 ||
+            capacity % max_chunks != 0) {
+            return false;
+        }
+        const std::int64_t per_chunk = capacity / max_chunks;
+        return per_chunk >= 0x400 && per_chunk <= 0x400000 && count <= per_chunk * chunk_count;
+    }
 };
 
 std::int32_t object_count();

@@ -47,7 +47,7 @@ Property Property::next() const {
 
 std::string Property::class_name() const {
     const auto* type = load<const void*>(address_, layout().property.type);
-    return to_string(load<FName>(type, layout().property.is_object ? layout().object.name : 0));
+    return to_string(load_name(type, layout().property.is_object ? layout().object.name : 0));
 }
 
 bool Property::is(Cast cast) const {
@@ -181,14 +181,16 @@ std::vector<std::pair<std::string, std::int64_t>> enum_values(Object enumeration
         return reinterpret_cast<const std::byte*>(load<std::uintptr_t>(table, offset) & ~std::uintptr_t{1});
     };
     const std::byte* names = untagged(0);
-    const std::ptrdiff_t stride = split ? 8 : 16;
+    const std::ptrdiff_t padded_name = (layout().names.size + 7) / 8 * 8;
+    const std::ptrdiff_t name_stride = split ? layout().names.size : padded_name + 8;
+    const std::ptrdiff_t value_stride = split ? 8 : name_stride;
     const auto count = load<std::int32_t>(table, split ? 16 : 8);
 
     std::vector<std::pair<std::string, std::int64_t>> entries;
     for (std::ptrdiff_t index = 0; index < count; ++index) {
-        const std::byte* values = split ? untagged(8) : names + sizeof(FName);
-        entries.emplace_back(to_string(load<FName>(names, index * stride)),
-                             load<std::int64_t>(values, index * stride));
+        const std::byte* values = split ? untagged(8) : names + padded_name;
+        entries.emplace_back(to_string(load_name(names, index * name_stride)),
+                             load<std::int64_t>(values, index * value_stride));
     }
     return entries;
 }

@@ -24,7 +24,7 @@ public:
 
     // The next one declared by the same type.
     [[nodiscard]] Property next() const;
-    [[nodiscard]] FName fname() const { return load<FName>(address_, layout().property.name); }
+    [[nodiscard]] FName fname() const { return load_name(address_, layout().property.name); }
     // Such as "IntProperty".
     [[nodiscard]] std::string class_name() const;
     [[nodiscard]] bool is(Cast cast) const;

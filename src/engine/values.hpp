@@ -21,6 +21,8 @@ void store(void* base, std::ptrdiff_t offset, const T& value) {
     std::memcpy(static_cast<std::byte*>(base) + offset, &value, sizeof value);
 }
 
+// The engine's may be larger, so use load_name() and store_name(). Where it preserves case, the id is that of
+// the spelling, and same_name() is the test that ignores it.
 struct FName {
     std::uint32_t id = 0;
     std::uint32_t number = 0; // 0 for no suffix, else the suffix plus one
@@ -41,6 +43,7 @@ struct FWeakObjectPtr {
     bool operator==(const FWeakObjectPtr&) const = default;
 };
 
+// Through load_delegate() and store_delegate(), because of its name.
 struct FScriptDelegate {
     FWeakObjectPtr object;
     FName function;

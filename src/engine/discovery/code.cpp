@@ -27,7 +27,39 @@ bool tests_flag(const Trace& trace, int word_offset, std::uint32_t flag) {
     });
 }
 
+Trace trace_virtual(const Image& image, Address object, int slot, int call_depth) {
+    const auto vtable = peek<Address>(object);
+    const std::vector<Address> entries = image.vtable_entries(vtable);
+    return trace_function(image, peek_slot(vtable, slot), {.call_depth = call_depth, .boundaries = entries});
+}
+
+bool reads(const Trace& trace, Value address) {
+    return std::ranges::find(trace.reads, address) != trace.reads.end();
+}
+
+bool only_reads_arguments(const Trace& trace) {
+    return std::ranges::none_of(trace.stores, [](const Trace::Store& store) {
+        return store.address == Trace::argument(1) || store.address == Trace::argument(2);
+    });
+}
+
 } // namespace
+
+bool compares_values(const Image& image, Address property, int slot) {
+    const Trace trace = trace_virtual(image, property, slot, 0);
+    return reads(trace, Trace::argument(1)) && reads(trace, Trace::argument(2)) && only_reads_arguments(trace) &&
+           trace.indirect_calls.empty();
+}
+
+bool hashes_value(const Image& image, Address property, int slot) {
+    const Trace trace = trace_virtual(image, property, slot, 0);
+    return reads(trace, Trace::argument(1)) && !reads(trace, Trace::argument(2)) && only_reads_arguments(trace) &&
+           trace.indirect_calls.empty();
+}
+
+bool steps_through_structs(const Image& image, Address type, int slot, const Layout& layout) {
+    return reads(trace_virtual(image, type, slot, 1), Trace::argument(0).plus(layout.structure.size));
+}
 
 std::optional<int> find_process_event_slot(const Image& image, Address plain_object, const Layout& layout) {
     return find_slot(image, plain_object, [&](const Trace& trace) {

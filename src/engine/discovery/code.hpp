@@ -12,6 +12,11 @@ std::optional<int> find_process_event_slot(const Image& image, Address plain_obj
 // The virtual that looks for "causeevent=" on the command line.
 std::optional<int> find_tick_slot(const Image& image, Address default_engine);
 
+// What the virtual in that slot does, for an IntProperty and for a ScriptStruct.
+bool compares_values(const Image& image, Address property, int slot);
+bool hashes_value(const Image& image, Address property, int slot);
+bool steps_through_structs(const Image& image, Address type, int slot, const Layout& layout);
+
 // A native that takes a string shows all of the following, as it steps its parameter and frees it.
 Trace trace_exec(const Image& image, Address exec);
 

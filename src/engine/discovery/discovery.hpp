@@ -1,26 +1,20 @@
 #pragma once
 
+#include "engine/discovery/findings.hpp"
 #include "engine/engine.hpp"
 #include "os/memory.hpp"
-#include "uthunk/addresses.hpp"
 
-#include <string>
 #include <variant>
-#include <vector>
 
 namespace uthunk::engine {
 
-struct DiscoveryFailure {
-    std::string step;
-    std::string reason;
-    // The engine may still be starting, so a later attempt can succeed.
-    bool may_be_early = false;
+// Finds what `given` leaves out, and checks what it gives. Only reads, and is safe on any thread at any time.
+// `report` gets what was found and how, in the syntax of uthunk.ini, also on failure.
+std::variant<Binding, DiscoveryFailure> discover(const Overrides& given = {},
+                                                 std::vector<os::Segment> module = os::main_module_segments(),
+                                                 std::string* report = nullptr);
 
-    [[nodiscard]] std::string message() const;
-};
-
-// Finds what `known` leaves out, and checks what it gives. Only reads, and is safe on any thread at any time.
-std::variant<Binding, DiscoveryFailure>
-discover(const Addresses& known = {}, std::vector<os::Segment> module = os::main_module_segments());
+// Whether the program holds text that every Unreal program does. It needs no running engine.
+bool mentions_engine();
 
 } // namespace uthunk::engine

@@ -24,18 +24,29 @@ inline Address peek_slot(Address vtable, int slot) {
     return peek<Address>(vtable, std::ptrdiff_t{slot} * 8);
 }
 
+// Whether it could be the address of an aligned value in a process.
+inline bool is_pointer(Address value) {
+    return value >= 0x10000 && value < Address{1} << 47 && value % 4 == 0;
+}
+
 // The game's main module.
 class Image {
 public:
     explicit Image(std::vector<os::Segment> segments) : segments_(std::move(segments)) {}
 
+    [[nodiscard]] Address begin() const { return segments_.empty() ? 0 : segments_.front().begin; }
+    [[nodiscard]] bool holds(Address address) const {
+        return address >= begin() && !segments_.empty() && address < segments_.back().end;
+    }
     [[nodiscard]] bool is_code(Address address) const;
     [[nodiscard]] bool is_writable(Address address) const;
 
-    // Offers each `step`-aligned address of the writable (or the other) segments, with a copy of the
-    // `size` bytes there, until `accept` takes one. Returns that address, or 0.
+    // Offers each `step`-aligned address of the writable segments, with a copy of the
+    // `size` bytes there, until `accept` takes one.
     using Accept = std::function<bool(Address, const std::byte*)>;
-    [[nodiscard]] Address scan(bool writable, std::size_t step, std::size_t size, const Accept& accept) const;
+    void scan(std::size_t step, std::size_t size, const Accept& accept) const;
+    // The first `limit` places that hold the text.
+    [[nodiscard]] std::vector<Address> find_text(std::span<const std::byte> text, std::size_t limit) const;
 
     // The functions of a vtable, up to the first entry that is not code.
     [[nodiscard]] std::vector<Address> vtable_entries(Address vtable) const;

@@ -12,9 +12,14 @@ namespace {
 
 constexpr int max_instructions = 20000;
 
-// By register number, for System V.
+// By register number, in the system's calling convention.
+#ifdef _WIN32
+constexpr std::array<std::size_t, 4> argument_registers{1, 2, 8, 9};
+constexpr std::array<std::size_t, 7> volatile_registers{0, 1, 2, 8, 9, 10, 11};
+#else
 constexpr std::array<std::size_t, 4> argument_registers{7, 6, 2, 1};
 constexpr std::array<std::size_t, 9> volatile_registers{0, 1, 2, 6, 7, 8, 9, 10, 11};
+#endif
 constexpr std::size_t stack_register = 4;
 
 struct Machine {
@@ -134,6 +139,12 @@ private:
         const bool immediate = source.type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
         Value& stack_pointer = machine.registers[stack_register];
 
+        for (const ZydisDecodedOperand* operand : {&target, &source}) {
+            if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && instruction.info.mnemonic != ZYDIS_MNEMONIC_NOP &&
+                (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ) != 0) {
+                trace_.reads.push_back(address_of(instruction, *operand, machine));
+            }
+        }
         switch (instruction.info.mnemonic) {
         case ZYDIS_MNEMONIC_MOV:
         case ZYDIS_MNEMONIC_MOVZX:

@@ -42,6 +42,7 @@ struct Trace {
         Value operand; // the address loaded from, or the start of a table of pointers
     };
 
+    std::vector<Value> reads; // the addresses
     std::vector<Store> stores;
     std::vector<IndirectCall> indirect_calls; // tail jumps too
     std::vector<BitTest> bit_tests;
