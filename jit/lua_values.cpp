@@ -31,6 +31,36 @@ bool is_compiled_within(const plan::Type& type, std::vector<const plan::Struct*>
     return all;
 }
 
+// As engine::load_name, into rcx. Destroys rax.
+void load_name(Emitter& a, const engine::Layout::Names& names, const Mem& value) {
+    if (!names.preserves_case()) {
+        a.mov(rcx, at(value, 0));
+        return;
+    }
+    a.mov(eax, at(value, names.number, 4));
+    a.mov(ecx, at(value, names.id, 4));
+    a.shl(rax, 32);
+    a.or_(rcx, rax);
+}
+
+// As engine::store_name, from rax. Destroys rcx and rdx.
+void store_name(Emitter& a, const engine::Layout::Names& names, const Mem& value) {
+    if (!names.preserves_case()) {
+        a.mov(at(value, 0), rax);
+        return;
+    }
+    a.mov(at(value, names.id, 4), eax);
+    a.mov(ecx, eax);
+    a.shr(ecx, engine::name_block_shift);
+    a.load(rdx, Symbol(names.blocks, "the name pool's blocks"));
+    a.mov(rdx, x86::qword_ptr(rdx, rcx, 3));
+    a.movzx(ecx, ax);
+    a.mov(ecx, x86::dword_ptr(rdx, rcx, 2));
+    a.mov(at(value, 0, 4), ecx);
+    a.shr(rax, 32);
+    a.mov(at(value, names.number, 4), eax);
+}
+
 } // namespace
 
 bool is_compiled(const plan::Type& type) {
@@ -182,8 +212,7 @@ void LuaValues::read_scalar(const plan::Type& type, const Mem& slot, const Mem& 
         a.load(rdx, Symbol(&world_.names_by_string, "the names seen so far"));
         probe(fail);
         a.not_(rax);
-        a.mov(at(value, 0), rax);
-        return;
+        return store_name(a, world_.layout->names, value);
     default:
         a.cmp(tag_of(slot), tag::integer);
         a.jne(fail);
@@ -256,7 +285,7 @@ void LuaValues::write_scalar(const plan::Type& type, const Mem& value, const Mem
     case Kind::object:
         return write_object(value, slot, uncached);
     case Kind::name:
-        a.mov(rcx, at(value, 0));
+        load_name(a, world_.layout->names, value);
         a.not_(rcx);
         a.load(rdx, Symbol(&world_.strings_by_name, "the names seen so far"));
         probe(uncached);

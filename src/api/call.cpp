@@ -104,7 +104,7 @@ void Call::read(std::size_t index, ValueType wanted, void* value) const {
     } else if (wanted.kind != ValueKind::text) {
         std::memcpy(value, source, wanted.size);
     } else if (auto& text = *static_cast<std::string*>(value); field.type.kind == Kind::name) {
-        engine::read_name(engine::load<engine::FName>(source), text);
+        engine::read_name(engine::load_name(source), text);
     } else {
         field.type.kind == Kind::text ? engine::read_text(source, text) : engine::read_string(source, text);
     }
@@ -120,7 +120,7 @@ void Call::write(std::size_t index, ValueType given, const void* value) {
     } else if (given.kind != ValueKind::text) {
         std::memcpy(target, value, given.size);
     } else if (const auto& text = *static_cast<const std::string*>(value); field.type.kind == Kind::name) {
-        engine::store(target, 0, engine::make_name(text));
+        engine::store_name(target, engine::make_name(text));
     } else {
         field.type.kind == Kind::text ? engine::assign_text(target, text)
                                       : engine::assign_string(target, text);

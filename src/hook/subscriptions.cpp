@@ -2,6 +2,7 @@
 
 #include "engine/instances.hpp"
 #include "engine/lookup.hpp"
+#include "engine/names.hpp"
 #include "hook/site.hpp"
 #include "os/log.hpp"
 #include "os/thread.hpp"
@@ -71,7 +72,7 @@ bool is_method(engine::Object object) {
 bool overrides_a_target(const Subscription& subscription, engine::Function function) {
     return subscription.overrides && std::ranges::any_of(subscription.targets, [&](const auto& target) {
                return engine::exists(target->handle) &&
-                      plan::reflection_of(*target).fname() == function.fname() &&
+                      engine::same_name(plan::reflection_of(*target).fname(), function.fname()) &&
                       plan::passes(target->owner, function.owner());
            });
 }

@@ -13,7 +13,7 @@ void push_field_path(lua_State* L, const std::byte* value) {
         lua_pushnil(L);
         return;
     }
-    push_text(L, owner.path() + ':' + engine::to_string(engine::load<engine::FName>(path.names.data)));
+    push_text(L, owner.path() + ':' + engine::to_string(engine::load_name(path.names.data)));
 }
 
 void store_field_path(lua_State* L, int index, std::byte* value) {
@@ -35,7 +35,8 @@ void store_field_path(lua_State* L, int index, std::byte* value) {
         }
         path.field = field.address();
         path.owner = engine::make_weak(owner);
-        engine::store(engine::append_zeroed(&path.names, 1, sizeof(engine::FName), 0), 0, field.fname());
+        const auto name_size = static_cast<std::uint32_t>(engine::layout().names.size);
+        engine::store_name(engine::append_zeroed(&path.names, 1, name_size, 0), field.fname());
     }
     engine::release(engine::load<engine::FFieldPath>(value).names.data);
     engine::store(value, 0, path);

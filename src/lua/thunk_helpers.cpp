@@ -41,7 +41,7 @@ void push_object_at(lua_State* L, void* object) {
 }
 
 void push_name_at(lua_State* L, const std::byte* name) {
-    push_name(L, engine::load<engine::FName>(name));
+    push_name(L, engine::load_name(name));
 }
 
 template <void (*assign)(void*, std::string_view)>

@@ -1,5 +1,7 @@
 #include "lua/values.hpp"
 
+#include "engine/delegates.hpp"
+#include "engine/names.hpp"
 #include "engine/strings.hpp"
 #include "lua/delegates.hpp"
 #include "lua/field_paths.hpp"
@@ -158,7 +160,7 @@ void push_copy(lua_State* L, const plan::Type& type, const std::byte* value) {
     case Kind::interface:
         return push_object(L, plan::read_object(type, value));
     case Kind::name:
-        return push_name(L, load<engine::FName>(value));
+        return push_name(L, engine::load_name(value));
     case Kind::string:
         return push_string(L, value);
     case Kind::byte_string:
@@ -168,7 +170,7 @@ void push_copy(lua_State* L, const plan::Type& type, const std::byte* value) {
     case Kind::field_path:
         return push_field_path(L, value);
     case Kind::delegate:
-        return push_delegate(L, load<engine::FScriptDelegate>(value));
+        return push_delegate(L, engine::load_delegate(value));
     case Kind::multicast:
         return push_bindings(L, type, value, nullptr);
     case Kind::optional:
@@ -225,7 +227,7 @@ void store(lua_State* L, int index, const plan::Type& type, std::byte* value, in
     case Kind::interface:
         return plan::write_object(type, value, to_object(L, index, depth));
     case Kind::name:
-        return engine::store(value, 0, check_name(L, index));
+        return engine::store_name(value, check_name(L, index));
     case Kind::string:
         return engine::assign_string(value, check_text(L, index));
     case Kind::byte_string:
@@ -235,7 +237,7 @@ void store(lua_State* L, int index, const plan::Type& type, std::byte* value, in
     case Kind::field_path:
         return store_field_path(L, index, value);
     case Kind::delegate:
-        return engine::store(value, 0, to_delegate(L, index, depth));
+        return engine::store_delegate(value, to_delegate(L, index, depth));
     case Kind::optional:
         plan::mark_set(type, value, !lua_isnil(L, index));
         return lua_isnil(L, index) ? void() : store(L, index, *type.element, value, depth);

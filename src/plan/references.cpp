@@ -26,12 +26,12 @@ public:
           wide_(type.structure->fields[1].type.kind == Kind::string) {}
 
     [[nodiscard]] std::string read() const {
-        if (load<FName>(asset_) == FName{}) {
+        if (engine::load_name(asset_) == FName{}) {
             return "";
         }
-        std::string path = engine::to_string(load<FName>(asset_));
-        if (two_names_ && load<FName>(asset_, sizeof(FName)) != FName{}) {
-            path += '.' + engine::to_string(load<FName>(asset_, sizeof(FName)));
+        std::string path = engine::to_string(engine::load_name(asset_));
+        if (two_names_ && engine::load_name(second_name()) != FName{}) {
+            path += '.' + engine::to_string(engine::load_name(second_name()));
         }
         std::string rest(wide_ ? "" : engine::read_byte_string(sub_path_));
         if (wide_) {
@@ -49,10 +49,15 @@ public:
         const auto [package, name] = split(asset, two_names_ ? asset.find('.') : std::string_view::npos);
         const std::array names{engine::make_name(package), engine::make_name(name)};
         wide_ ? engine::assign_string(sub_path_, rest) : engine::assign_byte_string(sub_path_, rest);
-        std::memcpy(asset_, names.data(), (two_names_ ? 2 : 1) * sizeof(FName));
+        engine::store_name(asset_, names[0]);
+        if (two_names_) {
+            engine::store_name(second_name(), names[1]);
+        }
     }
 
 private:
+    [[nodiscard]] std::byte* second_name() const { return asset_ + engine::layout().names.size; }
+
     std::byte* asset_;
     std::byte* sub_path_;
     bool two_names_;
