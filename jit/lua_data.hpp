@@ -112,6 +112,8 @@ struct LuaHelpers {
     TextRoutines text;
 
     void (*new_table)(lua_State*, const StructCodec*, const std::byte* data, const plan::Type*);
+    // For a key too long for Lua to intern. 0 if it is no field's.
+    std::size_t (*field_number)(const StructCodec*, const void* long_string);
     void (*raw_set)(lua_State*, int table);
     void (*restore_hidden)(lua_State*, const void* table, std::byte* data, const plan::Type*);
     // For structs that are more than bytes.

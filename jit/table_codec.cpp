@@ -34,10 +34,11 @@ public:
         a.test(tag_of(at(r12, 0)), tag::type_bits);
         a.jz(next_);
         a.cmp(at(r12, lua_layout::node_key_tag, 1), tag::short_string);
-        a.jne(fail_);
+        a.jne(a.cold([this] { find_long_key(); }));
         a.mov(rcx, at(r12, lua_layout::node_key));
         a.load(rdx, Symbol(&codec_.field_numbers, "the fields"));
         values_.probe(fail_);
+        a.bind(numbered_);
         read_one_of(0, codec_.type->fields.size());
         a.bind(next_);
         a.add(r12, lua_layout::node_size);
@@ -65,6 +66,17 @@ private:
         a.bind(restored);
     }
 
+    // The fields of a Blueprint struct end in a GUID, so this is no rare case.
+    void find_long_key() {
+        a.cmp(at(r12, lua_layout::node_key_tag, 1), tag::long_string);
+        a.jne(fail_);
+        a.call_function(Symbol(world_.helpers->field_number, "find the field"),
+                        {Symbol(&codec_, "the codec"), at(r12, lua_layout::node_key)});
+        a.test(eax, eax);
+        a.jz(fail_);
+        a.jmp(numbered_);
+    }
+
     // A binary search for the field whose number is in eax.
     void read_one_of(std::size_t first, std::size_t end) {
         if (end - first > 1) {
@@ -89,6 +101,7 @@ private:
     const LuaWorld& world_;
     const StructCodec& codec_;
     Label next_ = a.newLabel();
+    Label numbered_ = a.newLabel();
     Label fail_ = a.newLabel();
 };
 

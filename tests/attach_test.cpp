@@ -7,6 +7,7 @@
 
 #include <sandbox/game.hpp>
 
+#include <atomic>
 #include <thread>
 
 namespace uthunk::test {
@@ -139,6 +140,30 @@ TEST(CppHooks, FailuresAreReported) {
     std::thread([] {
         expect_error("game thread", [] { hook("SandboxObject.Add", [](Call&) {}).keep(); });
     }).join();
+}
+
+TEST(Threads, AnotherThreadCallsWhileHooksComeAndGo) {
+    Mod mod;
+    mod.run("ue.watch('SandboxObject.Add', type) library:EchoInt(1)");
+    const engine::Function function = engine::find_function("SandboxObject.Add");
+    std::atomic<int> right = 0;
+    std::atomic<bool> stop = false;
+    std::thread worker([&, object = function.owner().default_object().address()] {
+        for (std::array params{1, 2, 0}; !stop; params[2] = 0) {
+            sandbox::process_event(object, function.address(), params.data());
+            right += params[2] == 3 ? 1 : INT16_MIN;
+        }
+    });
+    for (int round = 0; round < 200 || (right >= 0 && right < 1000); ++round) {
+        mod.run(R"(for id in pairs(ue.stats().hooks) do ue.unhook(id) end
+            ue.hook("SandboxObject.Add", function() return true, 0 end)
+            ue.mode(ue.mode() == "jit" and "generic" or "jit"))");
+        EXPECT_EQ(add(1, 2), 0);
+    }
+    stop = true;
+    worker.join();
+    EXPECT_GE(right, 1000);
+    EXPECT_EQ(take_log().size(), 1U);
 }
 
 TEST(Unhooking, RestoresTheFunctionExactly) {

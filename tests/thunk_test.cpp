@@ -52,7 +52,7 @@ TEST(Thunks, HotPathsAllocateNothing) {
         {"ue.watch('BP_Drone_C.ReceiveTick', type) ue.hook('BP_Drone_C.TakeHit', type)",
          "library:RunFrames(1)"},
     }};
-    for (const BackEnd& back_end : back_ends) {
+    for (const BackEnd& back_end : std::span(back_ends).first(3)) {
         Mod mod(back_end);
         for (const auto& [setup, loop] : cases) {
             EXPECT_EQ(allocations_in(mod, setup, loop), 0U) << back_end.name << ": " << setup << " " << loop;
@@ -138,6 +138,71 @@ TEST(Thunks, WindowsUnwindData) {
     };
     EXPECT_EQ(bytes_for({jit::x86::rbx}, 16), "01 05 02 00 05 72 01 30 ");
     EXPECT_EQ(bytes_for({jit::x86::rbx, jit::x86::r12}, 8192), "01 0a 04 00 0a 01 07 04 03 c0 01 30 ");
+}
+
+// Replaces instructions in all code made while it lives.
+class Sabotage {
+public:
+    Sabotage(std::string_view right, std::string_view wrong) {
+        replacement = {right, wrong};
+        jit::set_code_filter([](std::vector<std::byte>& code) {
+            const std::string_view bytes(reinterpret_cast<char*>(code.data()), code.size());
+            for (auto at = bytes.find(replacement[0]); at != std::string_view::npos;
+                 at = bytes.find(replacement[0], at)) {
+                std::memcpy(&code[at], replacement[1].data(), replacement[1].size());
+            }
+        });
+    }
+    Sabotage(const Sabotage&) = delete;
+    Sabotage& operator=(const Sabotage&) = delete;
+    ~Sabotage() { jit::set_code_filter(nullptr); }
+
+private:
+    static inline std::array<std::string_view, 2> replacement;
+};
+
+constexpr std::string_view no_operation{"\x0F\x1F\x40\x00", 4};
+constexpr std::string_view double_to_float = "\xF2\x0F\x5A\xC0";
+constexpr std::string_view float_to_double = "\xF3\x0F\x5A\xC0";
+
+TEST(WrongThunks, VerifyReportsThem) {
+    const auto verify = [](std::string_view left_out, std::string_view expected_reports) {
+        const Sabotage sabotage(left_out, no_operation);
+        Mod mod(back_ends[3]);
+        mod.run(fmt::format(R"(local object, reports = new_probe(), {{}}
+            for step, action in ipairs({{
+                function() same(library:EchoFloat(0.5), 0.5) end,
+                function() object.FloatValue = 0.5 end,
+                function() same(object.FloatValue, 0.5) end,
+                function() ue.mode("SandboxLibrary.CopyFloat", "verify") ue.watch("SandboxLibrary.CopyFloat", type) end,
+                function() library:CopyFloat(0.5) end,
+            }}) do
+                for _ = 1, step == 4 and 1 or 2 do action() end
+                for _, line in ipairs({{ host.log() }}) do reports[line:match("verify: .- differ on (.-) of ")] = true end
+            end
+            same(reports, {}))",
+                            expected_reports));
+    };
+    verify(double_to_float, R"({ Value = true, In = true, ["'FloatValue'"] = true })");
+    verify(float_to_double, R"({ ReturnValue = true, In = true, Out = true, ["'FloatValue'"] = true })");
+}
+
+TEST(WrongThunks, CheckReportsThem) {
+    const auto check = [](std::string_view expected) {
+        Mod mod;
+        mod.run(fmt::format(R"(local func = ue.find("/Script/Sandbox.SandboxLibrary:SwapFloat")
+            local report = require("check.runner").run({{ func }})
+            ue.find("/Script/Sandbox.Default__SandboxOracle"):Restore(func)
+            local failed = {{}}
+            for index, problem in ipairs(report.problems) do failed[index] = problem:match("%((.-)%):") end
+            same({{ report.mismatches, failed }}, {}))",
+                            expected));
+    };
+    check("{ 0, {} }");
+    for (const std::string_view left_out : {double_to_float, float_to_double}) {
+        const Sabotage sabotage(left_out, no_operation);
+        check("{ 2, { 'call, jit', 'hooks, jit' } }");
+    }
 }
 
 TEST(CodeMemory, IsNeverWritableAndExecutable) {

@@ -171,7 +171,8 @@ function difference(value, node)
     local expected = kind == "struct" and node.content or { table.unpack(node) }
     for _, side in ipairs({ expected, value }) do
         for key in pairs(side) do
-            local found = difference(rawget(value, key), expected[key] == nil and NONE or expected[key])
+            local found = (side == expected or expected[key] == nil)
+                and difference(rawget(value, key), expected[key] == nil and NONE or expected[key])
             if found then
                 return "." .. key .. found
             end

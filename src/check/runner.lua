@@ -18,34 +18,46 @@ local PATHS = { "jit", "mixed", "generic", "refused" }
 
 local runner = {}
 
----@param subject Subject
----@param report Report
----@return string path, string reason
-local function try_function(subject, report)
-    local func = subject.func
-    ue.mode(func, "jit")
+---@class Verdict
+---@field path string
+---@field reason string
+
+---@param func userdata
+---@return Verdict
+local function classify(func)
     local explained = ue.explain(func)
-    if explained.path == "refused" then
-        return explained.path, explained.reason
+    local is_hookable, refusal = pcall(function() ue.unhook(ue.watch(func, type)) end)
+    if not is_hookable and explained.path ~= "refused" then
+        return { path = "refused", reason = "it cannot be hooked: " .. refusal:match(".*: (.*)") }
     end
-    local hookable, refusal = pcall(function() ue.unhook(ue.watch(func, type)) end)
-    local path, reason = explained.path, explained.reason
-    for _, mode in ipairs({ "jit", "generic" }) do
-        ue.mode(func, mode)
-        for _, trial in ipairs({ "call", hookable and "hooks" or nil }) do
-            local passed, outcome = pcall(trials[trial], subject, mode)
-            if not passed then
-                report.mismatches = report.mismatches + 1
-                table.insert(report.problems, ("%s (%s, %s): %s"):format(func:get_path_name(), trial, mode, outcome))
-            elseif outcome == false then
-                path, reason = "generic", "its thunk hands ordinary values to the interpreter"
-            end
+    return { path = explained.path, reason = explained.reason }
+end
+
+---@param subject Subject
+---@param verdict Verdict
+---@param mode string
+---@param report Report
+local function try_function(subject, verdict, mode, report)
+    local allocations = oracle:LiveAllocations()
+    local function note(counter, trial, text)
+        report[counter] = report[counter] + 1
+        table.insert(report.problems, ("%s (%s, %s): %s"):format(subject.func:get_path_name(), trial, mode, text))
+    end
+    for _, trial in ipairs({ "call", "hooks" }) do
+        local passed, outcome = pcall(trials[trial], subject, mode)
+        if not passed then
+            note("mismatches", trial, outcome)
+        elseif outcome == false then
+            verdict.path, verdict.reason = "generic", "its thunk hands ordinary values to the interpreter"
         end
     end
-    if not hookable then
-        return "refused", "it cannot be hooked: " .. refusal:match(".*: (.*)")
+    -- A table can hold the engine's copy of a struct.
+    if oracle:LiveAllocations() ~= allocations then
+        collectgarbage()
     end
-    return path, reason
+    if oracle:LiveAllocations() ~= allocations then
+        note("leaks", "memory", ("%d blocks leaked"):format(oracle:LiveAllocations() - allocations))
+    end
 end
 
 ---@param functions userdata[]
@@ -53,31 +65,30 @@ end
 ---@return Report
 function runner.run(functions, progress)
     local report = { functions = 0, mismatches = 0, leaks = 0, reasons = {}, problems = {} }
+    local verdicts, mode_before = {}, ue.mode()
+    collectgarbage()
+    for pass, mode in ipairs({ "jit", "generic" }) do
+        ue.mode(mode)
+        for number, func in ipairs(functions) do
+            local self = oracle:Observe(func)
+            verdicts[func] = verdicts[func] or self and classify(func)
+            if self and verdicts[func].path ~= "refused" then
+                try_function({ func = func, self = self, seed = number * 1000 }, verdicts[func], mode, report)
+            end
+            if progress then
+                progress((pass - 1) * #functions + number, 2 * #functions)
+            end
+        end
+    end
+    ue.mode(mode_before)
+
     for _, path in ipairs(PATHS) do
         report[path] = 0
     end
-    collectgarbage()
-    for number, func in ipairs(functions) do
-        local self = oracle:Observe(func)
-        if self then
-            local allocations = oracle:LiveAllocations()
-            local path, reason = try_function({ func = func, self = self, seed = number * 1000 }, report)
-            report.functions, report[path] = report.functions + 1, report[path] + 1
-            if path ~= "jit" then
-                report.reasons[reason] = (report.reasons[reason] or 0) + 1
-            end
-            -- A table can hold the engine's copy of a struct.
-            if oracle:LiveAllocations() ~= allocations then
-                collectgarbage()
-            end
-            if oracle:LiveAllocations() ~= allocations then
-                report.leaks = report.leaks + 1
-                table.insert(report.problems,
-                    ("%s: %d blocks leaked"):format(func:get_path_name(), oracle:LiveAllocations() - allocations))
-            end
-        end
-        if progress then
-            progress(number, #functions)
+    for _, verdict in pairs(verdicts) do
+        report.functions, report[verdict.path] = report.functions + 1, report[verdict.path] + 1
+        if verdict.path ~= "jit" then
+            report.reasons[verdict.reason] = (report.reasons[verdict.reason] or 0) + 1
         end
     end
     return report
@@ -89,7 +100,7 @@ local function draw_progress(done, total)
     if done == total then
         io.stderr:write("\r\27[K")
     elseif done % 32 == 1 then
-        io.stderr:write(("\r[%-40s] %d of %d"):format(("#"):rep(done * 40 // total), done, total))
+        io.stderr:write(("\r[%-40s] %d%%"):format(("#"):rep(done * 40 // total), done * 100 // total))
     end
 end
 

@@ -75,7 +75,7 @@ end
 local function params_of(func)
     local params, outputs = {}, {}
     for _, property in ipairs(ue.properties(func)) do
-        local direction = property.direction
+        local direction = property.type ~= "MulticastSparseDelegateProperty" and property.direction
         if direction == "result" then
             table.insert(outputs, 1, property)
         elseif direction then

@@ -18,7 +18,7 @@ engine::Multicast multicast_at(const plan::Type& type, const std::byte* value, v
 
 engine::Multicast open_multicast(const View& view) {
     const std::byte* value = open_view(view);
-    return multicast_at(*view.value_type, value, view.root == Root::object ? view.owner : nullptr);
+    return multicast_at(*view.value_type, value, view.owner);
 }
 
 const View& check_multicast(lua_State* L) {

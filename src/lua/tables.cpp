@@ -41,20 +41,16 @@ void learn_spelling(lua_State* L, Codec& codec, int key, std::size_t number) {
     }
 }
 
-// The index plus one of the field that the string at `key` names, or 0.
 std::size_t field_number(lua_State* L, Codec& codec, int key) {
     if (const void* known =
             codec.field_numbers.find(reinterpret_cast<std::uint64_t>(lua_topointer(L, key)))) {
         return reinterpret_cast<std::size_t>(known);
     }
-    const auto& fields = codec.type->fields;
-    for (std::size_t number = fields.size(); number > 0; --number) {
-        if (engine::equal_ignoring_case(fields[number - 1].name, text_at(L, key))) {
-            learn_spelling(L, codec, key, number);
-            return number;
-        }
+    const std::size_t number = find_field_number(*codec.type, text_at(L, key));
+    if (number != 0) {
+        learn_spelling(L, codec, key, number);
     }
-    return 0;
+    return number;
 }
 
 // In a metamethod: respells the key as the struct does.
@@ -150,6 +146,14 @@ void push_remainder(lua_State* L, const plan::Type& type, const std::byte* data)
 }
 
 } // namespace
+
+std::size_t find_field_number(const plan::Struct& type, std::string_view name) {
+    std::size_t number = type.fields.size();
+    while (number > 0 && !engine::equal_ignoring_case(type.fields[number - 1].name, name)) {
+        --number;
+    }
+    return number;
+}
 
 void open_tables(State& state) {
     state.tables = std::make_shared<Tables>();

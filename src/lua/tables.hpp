@@ -9,6 +9,9 @@ namespace uthunk::lua {
 
 void open_tables(State& state);
 
+// The index plus one of the field of that name, or 0.
+std::size_t find_field_number(const plan::Struct& type, std::string_view name);
+
 void push_table(lua_State* L, const plan::Type& type, const std::byte* data);
 // Writes the fields that the table names.
 void store_table(lua_State* L, int index, const plan::Type& type, std::byte* data, int depth);

@@ -61,6 +61,10 @@ void push_copy_of(lua_State* L, const plan::Type* type, const std::byte* value) 
     push_copy(L, *type, value);
 }
 
+std::size_t field_number(const jit::StructCodec* codec, const void* long_string) {
+    return find_field_number(*codec->type, layout::text_of({long_string, layout::tag::long_string}));
+}
+
 void restore_hidden_from(lua_State* L, const void* table, std::byte* data, const plan::Type* type) {
     layout::push(L, {table, layout::tag::table});
     restore_hidden(L, -1, *type, data);
@@ -118,6 +122,7 @@ const jit::LuaHelpers& thunk_helpers() {
         .byte_string = {push_byte_string, store_text<engine::assign_byte_string>},
         .text = {guarded<push_display_text>, store_text<engine::assign_text>},
         .new_table = guarded<push_empty_table>,
+        .field_number = field_number,
         .raw_set = lua_rawset,
         .restore_hidden = restore_hidden_from,
         .copy_from_view = copy_from,

@@ -194,9 +194,10 @@ void push_live(lua_State* L, const plan::Type& type, std::byte* value, const Hol
     case Kind::set:
     case Kind::map:
     case Kind::multicast:
-    case Kind::sparse_multicast:
         push_view(L, type, value, holder);
         return;
+    case Kind::sparse_multicast: // the engine finds its bindings by the object that it is in
+        return holder.root == Root::object ? void(push_view(L, type, value, holder)) : lua_pushnil(L);
     case Kind::fixed_array:
         return push_fixed_array(L, type, value, holder);
     default:

@@ -58,6 +58,11 @@ run_examples() {
 lua_suite() {
     run_suite
     run_examples --engine "$profile"
+    expect 0 "$uthunk" check --engine "$profile"
+    has out " 0 mismatches, 0 leaks" "wildcard"
+    [[ ! -s err ]] || complain "there is a progress bar without a terminal"
+    expect 0 script --quiet --return --command "$(printf '%q ' "$uthunk" check --engine "$profile")" /dev/null
+    has out "[###"
 }
 
 corpus() {
@@ -68,6 +73,10 @@ corpus() {
     fi
     run_examples --dump "$dump"
     run_suite --dump "$dump"
+    expect 0 "$uthunk" check --json --dump "$dump"
+    jq --exit-status '.mismatches == 0 and .leaks == 0 and .functions > 5000 and .jit >= 0.9 * .functions
+        and .refused <= 0.02 * .functions and .jit + .mixed + .generic + .refused == .functions
+        and (.reasons | add) == .functions - .jit' out >/dev/null || complain "the check's figures are off"
     expect 0 "$uthunk" explain --dump "$dump" Actor.K2_SetActorLocationAndRotation
     has out "path: jit" "; Rotator NewRotation: argument 2"
     head -c 100000 "$dump" >cut.jmap.gz

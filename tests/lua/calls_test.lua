@@ -26,7 +26,8 @@ for kind, values in pairs(kinds) do
             local before = ue.stats().functions[path]
             object[echo](object, a)
             local after = ue.stats().functions[path]
-            same(after, { path = test.mode, calls = before.calls + 1, guard_exits = before.guard_exits })
+            local expected = test.mode == "generic" and "generic" or values.is_mixed and "mixed" or "jit"
+            same(after, { path = expected, calls = before.calls + 1, guard_exits = before.guard_exits })
         end)
     end
 end
@@ -147,6 +148,115 @@ test("an RPC goes through ProcessEvent, hooked or not", function()
         client[name](client, 5)
         same({ client.RemoteCalls, client.PingTotal, seen }, { 2, 5, 1 })
     end
+end)
+
+test("outputs keep their places, and a table passed for one receives it", function()
+    local a, b = {}, {}
+    same({ library:Probe(a, b, 7) }, { 14, true })
+    same({ a, b }, { { A = 14 }, { B = true } })
+    same({ library:Probe(nil, nil, 2) }, { 4, true })
+    same(library:Trim({ 1, 2, 3 }, 2), { 1, 2 })
+end)
+
+test("a nested table does not throw off the later arguments", function()
+    same(library:Place({ Translation = { X = 1, Y = 2, Z = 3 } }, drone, 5), "1,2,3|" .. drone:get_name() .. "|5")
+end)
+
+test("a table argument starts from zero, not from the constructor's values", function()
+    same(library:EchoTransform({}), kinds.Transform[1])
+    same(library:VirtualValue({ Value = 3 }), 3)
+    same(library:VirtualValue(ue.struct("SandboxVirtual", { Value = 4 })), 4)
+    same(library:VirtualValue(), 0)
+end)
+
+test("results stay as they were after other calls", function()
+    local text, list = library:EchoString("kept"), library:EchoStringArray({ "a", "b" })
+    for number = 1, 100 do
+        library:EchoStringArray({ library:EchoString(number) })
+    end
+    same({ text, list }, { "kept", { "a", "b" } })
+end)
+
+test("a hundred thousand calls, a tenth of them failing, leave nothing behind", function()
+    strings:ParseIntoArray("a,b", ",", true)
+    collectgarbage()
+    local before = library:LiveAllocations()
+    for number = 1, 100000 do
+        same(pcall(strings.ParseIntoArray, strings, "a,b", number % 10 == 0 and {} or ","), number % 10 ~= 0)
+    end
+    same(library:LiveAllocations(), before)
+end)
+
+test("what tables hold of the engine's levels off without a manual collection", function()
+    local before, most = library:LiveAllocations(), 0
+    for number = 1, 200000 do
+        library:MakeKey("Jump", number)
+        most = number % 1000 == 0 and math.max(most, library:LiveAllocations() - before) or most
+    end
+    assert(most > 0 and most < 50000, most)
+end)
+
+test("texts", function()
+    same(library:FormatText("Hello, {0}!", "世界"), "Hello, 世界!")
+    same(library:EchoText(5), "5")
+    raises({ "(Text Value)", "string expected, got table" }, library.EchoText, library, {})
+end)
+
+test("21 parameters, and a block of 20 KB", function()
+    same(library:Sum21(1, 1, 1, 1, 1, 1, 1, 1, 1, 1, true, "a", "Z", { Z = 1 }, drone, 1, 1, 1, true, 1, 1), 21.0)
+    same(library:Sum21(), 4.0)
+    local big = library:EchoBig({ First = 1, Values = { 2, [1280] = 3, [1281] = "ignored" }, Last = 4 })
+    same({ big.First, big.Values[1], big.Values[2], big.Values[1280], #big.Values, big.Last }, { 1, 2, 0, 3, 1280, 4 })
+end)
+
+test("a struct keeps the memory that reflection does not show", function()
+    test.leaks_nothing(function()
+        local key, object = library:MakeKey("Jump", 42), new_probe()
+        same({ key.KeyName, library:HiddenOfKey(key), library:HiddenOfKey(library:EchoKey(key)) }, { "Jump", 42, 42 })
+        object.KeyValue = key
+        local owned = ue.struct("SandboxKey", object.KeyValue)
+        same({ library:HiddenOfKey(owned), library:HiddenOfKey(ue.to_table(object.KeyValue)) }, { 42, 42 })
+        same(library:HiddenOfKey(library:MakeKey("Duck", 7, owned)), 7)
+        library:Release(object)
+        library:CollectGarbageNow()
+    end)
+end)
+
+test("a function of an interface", function()
+    local object = new_probe()
+    object.Tag = 9
+    same({ object:GetTag(), object:is_a("SandboxInterface"), drone:is_a("SandboxInterface") }, { 9, true, false })
+    raises("is not a SandboxInterface", object.GetTag, drone)
+    raises("is not a SandboxInterface", object.GetTag, ue.find_class("SandboxInterface"):get_default())
+end)
+
+test("a wildcard function is refused, with the reason", function()
+    local arrays = ue.find_class("KismetArrayLibrary"):get_default()
+    raises({ "Array_Length", "wildcard" }, arrays.Array_Length, arrays, { 1 })
+    raises("wildcard", ue.hook, "KismetArrayLibrary.Array_Length", print)
+    same(ue.explain("KismetArrayLibrary.Array_Length").path, "refused")
+end)
+
+test("cyclic, deep and huge tables meet a limit", function()
+    local function chain(length)
+        return { Value = length, Children = length > 0 and { chain(length - 1) } or {} }
+    end
+    same(library:EchoTree(chain(90)), chain(90))
+    local cyclic, shared, huge = {}, {}, {}
+    cyclic.Children = { cyclic, cyclic }
+    for _ = 1, 60 do
+        shared = { Children = { shared, shared } }
+    end
+    for power = 40, 0, -1 do
+        huge[1 << power] = 1
+    end
+    local before = library:LiveAllocations()
+    raises("nested more than 200 levels deep", library.EchoTree, library, cyclic)
+    raises("nested more than 200 levels deep", library.EchoTree, library, chain(5000))
+    raises("more than 256 MB", library.EchoTree, library, shared)
+    assert(rawlen(huge) > 1 << 30, "Lua found a shorter border")
+    raises("more than 256 MB", library.EchoArray, library, huge)
+    same(library:LiveAllocations(), before)
 end)
 
 test("calls work inside a coroutine", function()

@@ -26,7 +26,8 @@ local function difference(actual, expected, where)
     end
     for _, side in ipairs({ expected, actual }) do
         for key in next, side do
-            local found = difference(actual[key], expected[key], where .. "." .. tostring(key))
+            local found = (side == expected or rawget(expected, key) == nil)
+                and difference(actual[key], expected[key], where .. "." .. tostring(key))
             if found then
                 return found
             end
@@ -63,6 +64,14 @@ local full_plain = {
     Position = { X = 1.0, Y = -2.5, Z = 1e6 }, Target = drone, Color = 2,
 }
 
+local owning = { Title = "é", Ids = { 1, 2 } }
+local target = ue.find_class("SandboxObject"):get_default()
+
+local function transform(number)
+    local vector = { X = number, Y = 0.0, Z = number }
+    return { Rotation = { X = 0.0, Y = number, Z = 0.0, W = number }, Translation = vector, Scale3D = vector }
+end
+
 -- For each kind of the sandbox's test content: its zero value, and two others that survive a round trip.
 kinds = {
     Int8 = { 0, -128, 127 },
@@ -87,7 +96,41 @@ kinds = {
     String = { "", "héllo 世界 😀", ("long "):rep(400) },
     Vector = { origin, { X = 1.0, Y = -2.0, Z = 0.5 }, { X = 1e9, Y = 0.0, Z = -0.25 } },
     Plain = { zero_plain, full_plain, full_plain },
+    Transform = { transform(0.0), transform(1.5), transform(-2.0) },
+    Text = { "", "你好 😀", ("text "):rep(400) },
+    Weak = { nil, drone, library },
+    Owning = { { Title = "", Ids = {} }, owning, { Title = "b", Ids = { 3 } } },
+    Key = { { KeyName = "None" }, { KeyName = "SpaceBar" }, { KeyName = "Escape" } },
+    Array = { {}, { 1, -2, 3 }, { 7 } },
+    BoolArray = { {}, { true, false, true }, { false } },
+    ColorArray = { {}, { 2, 0, 255 }, { 1 } },
+    StringArray = { {}, { "a", "", "世界" }, { "b" } },
+    VectorArray = { {}, { origin, full_plain.Position }, { origin } },
+    ActorArray = { {}, { drone, nil, drone }, { drone } },
+    OwningArray = { {}, { owning, owning }, { owning } },
+    Utf8String = { "", "héllo 😀", "b" },
+    AnsiString = { "", "plain", "b" },
+
+    -- A thunk leaves these to the interpreter.
+    Lazy = { nil, drone, library, is_mixed = true },
+    Soft = { nil, drone, library, is_mixed = true },
+    SoftClass = { nil, class, drone:get_class(), is_mixed = true },
+    Interface = { nil, target, ue.find_class("BP_Probe_C"):get_default(), is_mixed = true },
+    FieldPath = { nil, "/Script/Engine.Actor:Tags", "/Script/CoreUObject.Vector:Y", is_mixed = true },
+    Delegate = {
+        { func = "None" }, { object = target, func = "AddToTotal" }, { object = target, func = "ServerPing" },
+        is_mixed = true,
+    },
+    Map = { {}, { First = 1, Second_2 = -2 }, { Third = 3 }, is_mixed = true },
+    StringMap = { {}, { ["ключ"] = owning, b = owning }, { c = owning }, is_mixed = true },
+    Set = { {}, { [1] = true, [-5] = true }, { [9] = true }, is_mixed = true },
+    ObjectSet = { {}, { [drone] = true, [library] = true }, { [target] = true }, is_mixed = true },
+    Optional = { nil, 0, -4, is_mixed = true },
+    OptionalString = { nil, "", "set", is_mixed = true },
 }
+for kind in pairs(kinds) do
+    kinds[kind] = library["Echo" .. kind] and kinds[kind] -- older engines lack some
+end
 
 local count, failures = 0, {}
 local starting_mode = ue.mode()
@@ -113,7 +156,7 @@ function test.finish()
     end
 end
 
--- Turns a struct reference into a table, and leaves everything else as it is, objects too.
+-- Turns a struct or container reference into a table, and leaves everything else as it is, objects too.
 function test.copy(value)
     return getmetatable(value) == "engine object" and value or ue.to_table(value)
 end

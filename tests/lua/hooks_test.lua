@@ -302,6 +302,101 @@ test("references to hook parameters expire with the hook", function()
     raises("no longer valid", library.EchoVector, library, kept.field)
 end)
 
+test("re-entry through an event: each level keeps its own text", function()
+    local seen = {}
+    ue.watch("BP_Probe_C.EmptyEvent", function(_, depth)
+        seen[depth] = depth < 3 and library:SetLabel("level " .. depth + 1, depth + 1)
+    end)
+    test.leaks_nothing(function()
+        same({ library:SetLabel("level 1", 1), seen }, { "level 1", { "level 2", "level 3", false } })
+    end)
+end)
+
+test("the conversions that uthunk itself uses can be hooked", function()
+    local texts, seen = ue.find_class("KismetTextLibrary"):get_default(), {}
+    ue.watch("KismetTextLibrary.Conv_TextToString", function(_, text) seen[#seen + 1] = text end)
+    ue.hook("KismetStringLibrary.Conv_StringToName", function() return true end)
+    same({ texts:Conv_TextToString("shown"), library:EchoName("NeverSeenBefore") }, { "shown", "NeverSeenBefore" })
+    same(seen, { "shown" })
+end)
+
+test("an interface's function gives its hooks the object, and an interface can be the filter", function()
+    local object, seen = new_probe(), {}
+    ue.hook_post("SandboxInterface.GetTag", function(self, _, tag) return self == object and tag + 1 end)
+    same(object:GetTag(), 8)
+    ue.watch("Actor.ActorHasTag", function() seen.actor = true end, { class = "SandboxInterface" })
+    ue.watch("SandboxObject.Touch", function() seen.object = true end, { class = "SandboxInterface" })
+    ue.first("BP_Drone_C"):ActorHasTag("Any")
+    object:Touch()
+    same(seen, { object = true })
+end)
+
+-- Each run of this file uses classes of its own.
+local subclass_number = library:SpawnDrone():get_name():match("%d+$") * 10
+local function next_subclass()
+    subclass_number = subclass_number + 1
+    return subclass_number, ("BP_Drone%d_C"):format(subclass_number)
+end
+
+local function unload(number, drone)
+    library:Release(drone)
+    library:UnloadDroneSubclass(number)
+    library:CollectGarbageNow()
+end
+
+test("overrides: present and future ones are covered, and share one count", function()
+    local early_number, late_number = next_subclass(), next_subclass()
+    local base, early = library:SpawnDrone(), library:NewObject(library:LoadDroneSubclass(early_number))
+    local exact, all, second = 0, 0, {}
+    ue.watch("BP_Drone_C.TakeHit", function() exact = exact + 1 end)
+    local id = ue.watch("BP_Drone_C.TakeHit", function() all = all + 1 end, { overrides = true })
+    ue.watch("BP_Drone_C.TakeHit", function(self) second[#second + 1] = self end, { overrides = true, every = 2 })
+    local late = library:NewObject(library:LoadDroneSubclass(late_number))
+    -- Bytecode calls these, so nothing that Lua does can have put the hook in place.
+    for _, drone in ipairs({ base, early, late }) do
+        drone:ReceiveTick()
+    end
+    same({ exact, all, second, late.Health }, { 1, 3, { early }, 99.5 })
+    ue.unhook(id)
+    late:TakeHit(1)
+    same(all, 3)
+    unload(early_number, early)
+    unload(late_number, late)
+end)
+
+test("overrides: an event with no body reaches the Blueprints that implement it", function()
+    local drone, ticks = library:SpawnDrone(), 0
+    ue.watch("Actor.ReceiveTick", function() ticks = ticks + 1 end, { overrides = true, object = drone })
+    library:RunFrames(2)
+    same(ticks, 2)
+end)
+
+test("deferred: it waits for the function, and hooks it each time it is loaded", function()
+    local number, class = next_subclass()
+    local function halve(_, args) args.Amount = args.Amount / 2 end
+    raises("not found", ue.hook, class .. ".TakeHit", halve)
+    local id = ue.hook(class .. ".TakeHit", halve, { deferred = true })
+    same(ue.stats().hooks[id].path, nil)
+    for _, health in ipairs({ 90.0, 90.0, 80.0 }) do
+        ue.unhook(health == 80 and id or nil)
+        local drone = library:NewObject(library:LoadDroneSubclass(number))
+        same(drone:TakeHit(10), health)
+        unload(number, drone)
+        same(ue.find_class(class), nil)
+    end
+end)
+
+test("deferred: the function may come back with another signature", function()
+    local seen = {}
+    ue.watch("BP_Temp_C.Compute", function(_, a) seen[#seen + 1] = a end, { deferred = true })
+    for variant, value in pairs({ [0] = 5, [1] = "text" }) do
+        library:LoadTempClass(variant):get_default():Compute(value)
+        same(table.remove(seen), value)
+        library:UnloadTempClass()
+        library:CollectGarbageNow()
+    end
+end)
+
 test("a hook runs when the call comes from a coroutine", function()
     ue.hook("SandboxLibrary.EchoInt", function(_, args) args.Value = args.Value + 1 end)
     same(coroutine.wrap(function() return library:EchoInt(1) end)(), 2)

@@ -17,6 +17,16 @@ test("a change of mode reaches held functions and live hooks", function()
     same(ue.stats().hooks[id], { func = add, path = "jit", calls = 8, errors = 0, other_thread_calls = 0 })
 end)
 
+test("verify reaches live hooks, and runs the body and the hook once", function()
+    local object, hooked = new_probe(), 0
+    ue.watch("SandboxObject.AddToTotal", function(_, value) hooked = hooked + value end)
+    ue.mode("verify")
+    for _ = 1, 3 do
+        object:AddToTotal(2)
+    end
+    same({ object.PingTotal, hooked, ue.mode() }, { 6, 6, "verify" })
+end)
+
 test("one function's mode", function()
     ue.mode("jit")
     same(ue.mode(add, "generic"), "jit")

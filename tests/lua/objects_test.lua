@@ -26,6 +26,20 @@ test("first and find_all go by index and skip default objects", function()
     same(ue.find_all("BP_Drone_C"), drones)
 end)
 
+test("first and find_all follow objects as slots are freed and reused", function()
+    local wide = ue.find_class("SandboxWide")
+    local before = #ue.find_all(wide)
+    for round = 1, 3 do
+        library:MakeObjects(wide, 100 * round)
+        same(#ue.find_all(wide), before + 100 * round)
+        library:ReleaseObjects()
+        library:CollectGarbageNow()
+        library:MakeObjects(ue.find_class("SandboxObject"), 50) -- these take some of the slots
+        same(#ue.find_all(wide), before)
+    end
+    library:ReleaseObjects()
+end)
+
 test("the methods of an object", function()
     local drone = ue.find("/Game/Sandbox/Map.Map:PersistentLevel.BP_Drone_C_0")
     same(drone:get_name(), "BP_Drone_C_0")

@@ -1,5 +1,6 @@
 #include "support/game.hpp"
 
+#include "check/check.hpp"
 #include "engine/lookup.hpp"
 #include "mods/source.hpp"
 #include "uthunk/uthunk.hpp"
@@ -93,6 +94,7 @@ Mod::Mod(const BackEnd& back_end, const std::string& name) : state(select(back_e
     lua_newtable(L);
     luaL_setfuncs(L, host.data(), 0);
     lua_setglobal(L, "host");
+    check::add_modules(state);
     run_file(LUA_TESTS_DIR "/harness.lua");
 }
 

@@ -20,7 +20,8 @@ struct BackEnd {
 
 inline constexpr std::array back_ends{BackEnd{"jit", Mode::jit, jit::Abi::system_v},
                                       BackEnd{"jit_win64", Mode::jit, jit::Abi::win64},
-                                      BackEnd{"generic", Mode::generic, jit::Abi::system_v}};
+                                      BackEnd{"generic", Mode::generic, jit::Abi::system_v},
+                                      BackEnd{"verify", Mode::verify, jit::Abi::system_v}};
 
 // What the runtime has logged since the last call, one entry per line that it wrote.
 std::vector<std::string> take_log();

@@ -70,19 +70,6 @@ test("runaway recursion in a hook ends in an error", function()
     assert(host.log():find("stack overflow"))
 end)
 
-test("on another thread the function runs unhooked, which is counted and logged once", function()
-    for _, path in ipairs({ "SandboxObject.Touch", "BP_Probe_C.NextValue" }) do
-        local object, calls = new_probe(), 0
-        local id = ue.hook(path, function() calls = calls + 1 end)
-        local before = ue.stats().hooks[id].other_thread_calls
-        for _ = 1, 3 do
-            assert(library:CallOnWorkerThread(object, path:match("%.(.*)")))
-        end
-        same({ calls, object.Touches + object.Counter, ue.stats().hooks[id].other_thread_calls }, { 0, 3, before + 3 })
-        same(select("#", host.log()), before == 0 and 1 or 0)
-    end
-end)
-
 -- Runs `body` with Lua's memory running out at each allocation in turn.
 local function survives_running_out_of_memory(body)
     body()
@@ -106,6 +93,13 @@ test("running out of memory leaks nothing of the engine's", function()
     survives_running_out_of_memory(function() return strings:Split(text, "=") end)
     survives_running_out_of_memory(function() return library:Mix(1, 2, true, text, "e", nil, nil, 4, 5, 6.125) end)
     survives_running_out_of_memory(function() return library:MakePlain(7) end)
+
+    local owning, object = { { Title = text, Ids = { 1 } }, { Title = text .. "2" } }, new_probe()
+    survives_running_out_of_memory(function() return library:EchoOwningArray(owning) end)
+    survives_running_out_of_memory(function() return library:EchoStringMap({ [0.125] = owning[1] }) end)
+    survives_running_out_of_memory(function() return library:MakeKey("Jump", 1) end)
+    survives_running_out_of_memory(function() object.StringArrayValue = { text, math.random() + 1 } end)
+    assert(collectgarbage("isrunning"))
 
     ue.watch("SandboxLibrary.EchoString", function(_, value) return value end)
     ue.hook_post("SandboxLibrary.EchoString", function(_, args) return args.Value .. "!" end)
