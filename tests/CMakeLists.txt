@@ -1,5 +1,6 @@
 # The tests see the sandbox only through <sandbox/game.hpp>, so one compilation serves every profile.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
+list(FILTER sources EXCLUDE REGEX "_windows\\.cpp$")
 add_library(uthunk_test_objects OBJECT ${sources})
 target_include_directories(uthunk_test_objects PRIVATE . "${PROJECT_SOURCE_DIR}/sandbox/include")
 target_compile_definitions(uthunk_test_objects PRIVATE LUA_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/lua")

@@ -4,14 +4,12 @@
 #include "jit/emitter.hpp"
 #include "support/game.hpp"
 #include "support/heap.hpp"
+#include "support/system.hpp"
 #include "uthunk/uthunk.hpp"
 
 #include <sandbox/game.hpp>
 
-#include <execinfo.h>
-
 #include <algorithm>
-#include <fstream>
 #include <random>
 
 namespace uthunk::test {
@@ -80,10 +78,29 @@ private:
     engine::Exec original_;
 };
 
-std::vector<void*> stack_trace() {
-    std::vector<void*> frames(256);
-    frames.resize(static_cast<std::size_t>(backtrace(frames.data(), static_cast<int>(frames.size()))));
-    return frames;
+// Wine steps over a frame that has no unwind data, unless the frame holds something like a return address.
+TEST(Thunks, AStaleReturnAddressInTheFrameMisleadsNoUnwinder) {
+    static std::vector<void*> trace;
+    void* const stale = stack_trace().front();
+    const auto walk_through = [&](std::uint32_t frame_size, bool with_unwind_data) {
+        jit::Emitter a(jit::host_abi, false);
+        a.reserve(frame_size);
+        a.enter({jit::x86::rbx, jit::x86::r12});
+        a.load(jit::x86::rax, jit::Symbol(stale, "stale"));
+        for (std::uint32_t offset = 0; offset < frame_size; offset += 8) {
+            a.mov(jit::at(jit::x86::rsp, offset), jit::x86::rax);
+        }
+        a.call_function(jit::Symbol(+[] { trace = stack_trace(); }, "walk"), {});
+        a.leave_and_return();
+        jit::Assembly assembly = a.finish();
+        assembly.frame = with_unwind_data ? assembly.frame : jit::StackFrame{};
+        jit::Code(std::move(assembly)).entry<void (*)()>()();
+        return std::ranges::count(trace, __builtin_return_address(0)) == 1 &&
+               std::count(trace.begin() + 1, trace.end(), stale) == 0;
+    };
+    EXPECT_TRUE(walk_through(64, true));
+    EXPECT_TRUE(walk_through(9000, true));
+    EXPECT_FALSE(walk_through(64, false));
 }
 
 TEST(Thunks, ACrashReporterCanWalkThroughThem) {
@@ -208,13 +225,8 @@ TEST(WrongThunks, CheckReportsThem) {
 TEST(CodeMemory, IsNeverWritableAndExecutable) {
     Mod mod;
     mod.run("ue.watch('SandboxLibrary.EchoInt', type) library:EchoInt(1)");
-    std::ifstream maps("/proc/self/maps");
-    std::string permissions;
-    for (std::string line; std::getline(maps, line);) {
-        EXPECT_EQ(line.find(" rwx"), std::string::npos) << line;
-        permissions += line.find("uthunk-code") != std::string::npos ? line.substr(line.find(' '), 5) : "";
-    }
-    EXPECT_EQ(permissions, " r-xs");
+    EXPECT_TRUE(is_read_only_code(reinterpret_cast<void*>(engine::find_function("SandboxLibrary.EchoInt").exec())));
+    EXPECT_EQ(writable_code(), std::vector<std::string>());
 }
 
 TEST(CodeMemory, IsFreedWithItsFunction) {

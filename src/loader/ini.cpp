@@ -3,6 +3,7 @@
 #include "engine/names.hpp"
 #include "os/log.hpp"
 
+#define SI_IMPLEMENTATION // Debian's header leaves the members out without it
 #define SI_NO_CONVERSION
 #include <SimpleIni.h>
 

@@ -4,34 +4,8 @@
 set -uo pipefail
 
 uthunk=$1 profile=$2 group=$3 dump=${4:-}
-root=$(cd "$(dirname "$0")/../.." && pwd)
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work" || exit 1
-failures=0
-
-complain() {
-    printf 'FAILED: %s\n--- stdout\n%s\n--- stderr\n%s\n' "$1" "$(head -c 4000 out)" "$(head -c 8000 err)"
-    failures=$((failures + 1))
-}
-
-# Usage: expect STATUS COMMAND...
-expect() {
-    "${@:2}" >out 2>err
-    local status=$?
-    ((status == $1)) || complain "status $status, not $1, from: ${*:2}"
-}
-
-# Usage: has out|err TEXT...
-has() {
-    for text in "${@:2}"; do
-        grep -qF -- "$text" "$1" || complain "no '$text' in std$1"
-    done
-}
-
-prints() {
-    [[ $(<out) == "$1" && ! -s err ]] || complain "the output is not just '$1'"
-}
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
 
 run() {
     "$uthunk" run --engine "$profile" "$@"
@@ -121,13 +95,6 @@ failures_in_scripts() {
     echo 'x = = 1' >syntax.lua
     expect 1 run syntax.lua
     has err "syntax.lua:1:"
-}
-
-# Usage: refused TEXT COMMAND...
-refused() {
-    expect 2 "${@:2}"
-    has err "$1"
-    [[ ! -s out ]] || complain "something ran: ${*:2}"
 }
 
 wrong_calls() {

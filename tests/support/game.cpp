@@ -72,9 +72,9 @@ void register_lua_tests() {
         const std::filesystem::path& file = entry.path();
         for (const BackEnd& back_end : back_ends) {
             if (file.filename().string().ends_with("_test.lua")) {
-                testing::RegisterTest(file.stem().c_str(), back_end.name, nullptr, nullptr, __FILE__,
+                testing::RegisterTest(file.stem().string().c_str(), back_end.name, nullptr, nullptr, __FILE__,
                                       __LINE__,
-                                      [file, &back_end] { return new LuaFileTest(file, back_end); });
+                                      [file, &back_end] { return new LuaFileTest(file.string(), back_end); });
             }
         }
     }

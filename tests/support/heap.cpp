@@ -15,6 +15,22 @@ extern "C" void __sanitizer_malloc_hook(const volatile void*, std::size_t) {
     ++allocations;
 }
 
+#elif defined(_WIN32)
+
+// The linker's --wrap sends the program's calls here.
+extern "C" void* __real_malloc(std::size_t size);
+extern "C" void* __real_realloc(void* block, std::size_t size);
+
+extern "C" void* __wrap_malloc(std::size_t size) {
+    ++allocations;
+    return __real_malloc(size);
+}
+
+extern "C" void* __wrap_realloc(void* block, std::size_t size) {
+    ++allocations;
+    return __real_realloc(block, size);
+}
+
 #else
 
 extern "C" void* __libc_malloc(std::size_t size);

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <unordered_map>
+#include <utility>
 
 namespace uthunk::engine::discovery {
 namespace {

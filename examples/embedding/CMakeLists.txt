@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.25)
+project(armour LANGUAGES CXX)
+
+set(UTHUNK_GIT_URL "" CACHE STRING "Where to fetch uthunk from; empty for an installed one")
+set(UTHUNK_GIT_TAG main CACHE STRING "The tag or commit to fetch")
+if(UTHUNK_GIT_URL)
+    include(FetchContent)
+    FetchContent_Declare(uthunk GIT_REPOSITORY "${UTHUNK_GIT_URL}" GIT_TAG "${UTHUNK_GIT_TAG}")
+    FetchContent_MakeAvailable(uthunk)
+else()
+    find_package(uthunk 0.1 REQUIRED)
+endif()
+
+add_library(armour SHARED armour.cpp)
+target_link_libraries(armour PRIVATE uthunk::uthunk)

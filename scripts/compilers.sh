@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Builds the sandbox with two compilers at two optimisation levels each, and has the runtime attach to it.
+# The usual build is the first of the four: g++ at -O2.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scripts/setup.sh clang-19
+scripts/build.sh release uthunk
+echo 'test.finish()' >build/finish.lua
+
+# Usage: try COMPILER LEVEL PROFILE
+try() {
+    local folder=build/sandbox-$1
+    cmake -S sandbox -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER="$1" \
+        -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DUTHUNK_SANDBOX_OPTIMIZATION="$2" -DUTHUNK_SANDBOX_ONLY="$3" >/dev/null
+    cmake --build "$folder" --parallel "$(nproc)"
+    cp build/release/bin/{uthunk,libuthunk.so} "$folder/bin"
+    "$folder/bin/uthunk" check --engine "$3"
+    "$folder/bin/uthunk" run --engine "$3" tests/lua/{harness,containers_test}.lua build/finish.lua
+    echo "Attached to $3 as $1 $2 builds it."
+}
+
+try g++ -Os ue4.22
+try clang++-19 -O1 deviant
+try clang++-19 -O3 ue5.7

@@ -1,0 +1,48 @@
+# shellcheck shell=bash disable=SC2034
+# What the tests of programs share. It moves to a folder of its own, which goes when the test ends.
+
+root=$(cd "$(dirname "$0")/../.." && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work" || exit 1
+failures=0
+
+complain() {
+    printf 'FAILED: %s\n--- stdout\n%s\n--- stderr\n%s\n' "$1" "$(head -c 4000 out)" "$(head -c 8000 err)"
+    failures=$((failures + 1))
+}
+
+# Usage: expect STATUS COMMAND...
+expect() {
+    "${@:2}" >out 2>err
+    local status=$?
+    ((status == $1)) || complain "status $status, not $1, from: ${*:2}"
+}
+
+# Usage: has out|err|FILE TEXT...
+has() {
+    for text in "${@:2}"; do
+        grep -qF -- "$text" "$1" || complain "no '$text' in $1: $(head -n 3 "$1")"
+    done
+}
+
+prints() {
+    [[ $(<out) == "$1" && ! -s err ]] || complain "the output is not just '$1'"
+}
+
+# Usage: refused TEXT COMMAND...
+refused() {
+    expect 2 "${@:2}"
+    has err "$1"
+    [[ ! -s out ]] || complain "something ran: ${*:2}"
+}
+
+# Usage: until_text FILE PATTERN
+# Returns once the file matches, or after two minutes.
+until_text() {
+    local tries
+    for ((tries = 0; tries < 6000; ++tries)); do
+        grep -qs -- "$2" "$1" && return
+        sleep 0.02
+    done
+}

@@ -1,0 +1,98 @@
+#!/usr/bin/env bash
+# Usage: run.sh BUILD_FOLDER GROUP [PROFILE|DUMP]
+# Tests the Windows programs under Wine. GROUP is one of the functions below.
+set -uo pipefail
+
+build=$1 group=$2
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/../cli/common.sh"
+
+uthunk() {
+    wine "$build/bin/uthunk.exe" "$@"
+}
+
+lua_suite() {
+    echo 'test.finish()' >finish.lua
+    for file in "$root"/tests/lua/*_test.lua; do
+        expect 0 uthunk run --engine "$1" --ticks 200 "$root/tests/lua/harness.lua" "$file" finish.lua
+    done
+
+    mkdir 'my мод'
+    echo 'print(require("part"), io.open("my мод/part.lua"):read("a"))' >'my мод/main.lua'
+    printf 'return "é"' >'my мод/part.lua'
+    expect 0 uthunk run --engine "$1" 'my мод'
+    has out '[my мод] é' 'return "é"'
+    echo 'error("at load")' >bad.lua
+    expect 1 uthunk run --engine "$1" bad.lua
+    has err "bad.lua:1: at load"
+    refused 'none "x\.lua' uthunk run 'none "x\.lua'
+    refused "launch is for Linux" uthunk launch -- game.exe
+}
+
+corpus() {
+    if [[ ! -f $1 ]]; then
+        echo "There is no corpus at $1."
+        [[ ${UTHUNK_REQUIRE_CORPUS:-} == 1 ]] && exit 1
+        exit 77
+    fi
+    expect 0 uthunk check --json --dump "$1"
+    jq --exit-status '.mismatches == 0 and .leaks == 0 and .functions > 5000 and .jit >= 0.9 * .functions' out \
+        >/dev/null || complain "the check's figures are off"
+}
+
+# Usage: play FOLDER PROXY PROGRAM
+# The game keeps running frames until the example has spoken.
+play() {
+    rm -rf "$1/uthunk/logs"
+    WINEDLLOVERRIDES="$2=n,b;winedbg.exe=d" wine "$1/$3" --load-ms 120000 >out 2>err &
+    until_text "$1/uthunk/logs/engine.log" "'jit'"
+    kill $! && wait $!
+    has "$1/uthunk/logs/engine.log" "The tick hook's path is 'jit'"
+    has "$1/uthunk/logs/discovery.txt" "; Attached." "for Windows, in $3"
+}
+
+package() {
+    expect 0 cpack --config "$build/CPackConfig.cmake" -B "$work"
+    cmake -E tar xf uthunk-*-windows-x64.zip
+    mv uthunk-*-windows-x64/ 'zip é'
+    has 'zip é/THIRD-PARTY-NOTICES.txt' "= Zydis =" "= MinGW-w64's runtime ="
+    for file in 'zip é'/{uthunk.dll,dwmapi.dll,proxies/*.dll,uthunk.exe}; do
+        x86_64-w64-mingw32-objdump -p "$file" | grep 'DLL Name' | grep -iv 'kernel32\|msvcrt' &&
+            complain "$file needs another library"
+    done
+    play 'zip é' dwmapi uthunk-sandbox-ue5.6.exe
+
+    # Other tools have taken the first proxy's name.
+    local folder=Game/Toy/binaries/Win64
+    mkdir -p "$folder"
+    cp 'zip é/uthunk-sandbox-ue4.27.exe' "$folder/Toy.exe"
+    echo theirs >"$folder/DWMAPI.dll"
+    refused "is not uthunk's" wine 'zip é/uthunk.exe' install --proxy dwmapi Game
+    expect 0 wine 'zip é/uthunk.exe' install Game
+    has out version.dll
+    [[ $(<"$folder/DWMAPI.dll") == theirs ]] || complain "a file of another's was changed"
+    rm "$folder/DWMAPI.dll"
+    cp -r 'zip é/uthunk/mods' "$folder/uthunk"
+    play "$folder" version Toy.exe
+    expect 0 uthunk uninstall Game
+    expect 0 uthunk install --proxy dinput8 Game
+    play "$folder" dinput8 Toy.exe
+    expect 0 uthunk uninstall Game
+    [[ $(ls "$folder") == $'Toy.exe\nuthunk' ]] || complain "uninstalling did not leave just the game and the mods"
+
+    # A program that is not Unreal.
+    mkdir other
+    cp "$build"/bin/{uthunk.dll,uthunk-lua.exe} other
+    echo 'local ffi = require("ffi") ffi.cdef("void Sleep(unsigned);") local kept = ffi.load("uthunk") ffi.C.Sleep(1000)' >load.lua
+    expect 0 env UTHUNK_ATTACH_TIMEOUT=0 wine other/uthunk-lua.exe load.lua
+    prints ""
+    [[ ! -e other/uthunk ]] || complain "it wrote files in a process that is not Unreal"
+}
+
+case $group in
+lua_suite) lua_suite "$3" ;;
+corpus) corpus "$3" ;;
+package) package ;;
+*) complain "unknown group $group" ;;
+esac
+((failures == 0))
