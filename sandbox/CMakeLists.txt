@@ -15,11 +15,11 @@ set(UTHUNK_SANDBOX_OPTIMIZATION -O2 CACHE STRING "How the sandbox is optimised: 
 set(UTHUNK_SANDBOX_ONLY "" CACHE STRING "The sandbox profiles to build; empty for the usual ones")
 
 # The stock profiles, oldest first, and then the one that deviates.
-set(known_profiles ue4.27 ue5.6)
+set(known_profiles ue4.22 ue4.27 ue5.1 ue5.6 ue5.7 deviant)
 if(UTHUNK_SANDBOX_ONLY)
     set(wanted_profiles ${UTHUNK_SANDBOX_ONLY})
 elseif(WIN32)
-    set(wanted_profiles ue4.27 ue5.6)
+    set(wanted_profiles ue4.27 ue5.6 deviant)
 else()
     set(wanted_profiles ${known_profiles})
 endif()

@@ -4,6 +4,7 @@
 #include "content/content.hpp"
 #include "engine/frame.hpp"
 #include "engine/loader.hpp"
+#include "engine/name_storage.hpp"
 #include "engine/world.hpp"
 #include "oracle/oracle.hpp"
 #include "schema/dump.hpp"
@@ -13,11 +14,14 @@ namespace {
 
 Schema built_in_schema() {
     Schema schema;
-    schema.version = {stock::major, stock::minor};
+    schema.version = stock::engine;
+    schema.name_size = sizeof(FName);
     Declarer declare(schema);
     declare_core_types(declare);
+    declare_filler(declare);
     declare_engine_types(declare);
     declare_kismet_libraries(declare);
+    declare_probe_types(declare);
     declare_test_types(declare);
     declare_test_library(declare);
     declare_oracle(declare);
@@ -34,7 +38,7 @@ Schema checked_schema(const std::string& dump) {
             merge(schema, read_dump(dump));
         }
         resolve(schema);
-        lay_out(schema, {stock::major, stock::minor});
+        lay_out(schema, stock::engine);
     } catch (const SchemaError& error) {
         throw SchemaError(dump + ": " + error.what());
     }
@@ -45,6 +49,7 @@ Schema checked_schema(const std::string& dump) {
 void create_default_objects(const Schema& schema) {
     finish_odd_structs();
     set_actor_defaults();
+    finish_probe_types();
     finish_test_types();
     finish_test_library();
     finish_blueprints();
@@ -53,6 +58,74 @@ void create_default_objects(const Schema& schema) {
             default_object(static_cast<UClass*>(entry.object));
         }
     }
+}
+
+Offsets true_offsets() {
+    return {.object_flags = offsetof(UObject, ObjectFlags),
+            .object_index = offsetof(UObject, InternalIndex),
+            .object_class = offsetof(UObject, ClassPrivate),
+            .object_name = offsetof(UObject, NamePrivate),
+            .object_outer = offsetof(UObject, OuterPrivate),
+            .ufield_next = offsetof(UField, Next),
+            .struct_base_chain = offsetof(UStruct, StructBaseChainArray),
+            .struct_super = offsetof(UStruct, SuperStruct),
+            .struct_children = offsetof(UStruct, Children),
+            .struct_properties = stock::properties_are_objects ? offsetof(UStruct, Children)
+                                                               : offsetof(UStruct, ChildProperties),
+            .struct_size = offsetof(UStruct, PropertiesSize),
+            .struct_alignment = offsetof(UStruct, MinAlignment),
+            .struct_script = offsetof(UStruct, Script),
+            .struct_property_link = offsetof(UStruct, PropertyLink),
+            .struct_flags = offsetof(UScriptStruct, StructFlags),
+            .struct_ops = offsetof(UScriptStruct, CppStructOps),
+            .function_flags = offsetof(UFunction, FunctionFlags),
+            .function_num_parms = offsetof(UFunction, NumParms),
+            .function_parms_size = offsetof(UFunction, ParmsSize),
+            .function_return_offset = offsetof(UFunction, ReturnValueOffset),
+            .function_event_graph = offsetof(UFunction, EventGraphFunction),
+            .function_func = offsetof(UFunction, Func),
+            .class_flags = offsetof(UClass, ClassFlags),
+            .class_cast_flags = offsetof(UClass, ClassCastFlags),
+            .class_default_object = offsetof(UClass, ClassDefaultObject),
+            .class_func_map = offsetof(UClass, FuncMap),
+            .class_function_cache = offsetof(UClass, FunctionCache),
+            .class_interfaces = offsetof(UClass, Interfaces),
+            .class_native_functions = offsetof(UClass, NativeFunctionLookupTable),
+            .enum_names = offsetof(UEnum, Names),
+            .field_class = offsetof(FProperty, ClassPrivate),
+            .field_next = offsetof(FProperty, Next),
+            .field_name = offsetof(FProperty, NamePrivate),
+            .field_class_cast_flags = stock::properties_are_objects ? offsetof(UClass, ClassCastFlags)
+                                                                    : offsetof(FFieldClass, CastFlags),
+            .property_array_dim = offsetof(FProperty, ArrayDim),
+            .property_element_size = offsetof(FProperty, ElementSize),
+            .property_flags = offsetof(FProperty, PropertyFlags),
+            .property_offset = offsetof(FProperty, Offset_Internal),
+            .property_link_next = offsetof(FProperty, PropertyLinkNext),
+            .property_target = offsetof(FTargetProperty, Target),
+            .bool_field_size = offsetof(FBoolProperty, FieldSize),
+            .array_inner = offsetof(FArrayProperty, Inner),
+            .item_object = offsetof(FUObjectItem, Object),
+            .item_flags = offsetof(FUObjectItem, Flags),
+            .item_serial = offsetof(FUObjectItem, SerialNumber),
+            .create_listeners = offsetof(FUObjectArray, UObjectCreateListeners),
+            .delete_listeners = offsetof(FUObjectArray, UObjectDeleteListeners),
+            .serial_counter = offsetof(FUObjectArray, SerialNumberCounter),
+            .name_pool_blocks = offsetof(FNamePool, Blocks),
+            .frame_current_native = offsetof(FFrame, CurrentNativeFunction)};
+}
+
+Slots true_slots() {
+    return {.identical = identical_slot,
+            .copy_values = copy_values_slot,
+            .value_hash = value_hash_slot,
+            .clear_value = clear_value_slot,
+            .destroy_value = destroy_value_slot,
+            .initialize_value = initialize_value_slot,
+            .min_alignment = min_alignment_slot,
+            .add_delegate = stock::has_multicast_virtuals ? get_delegates_slot + 2 : -1,
+            .initialize_struct = initialize_struct_slot,
+            .bind = bind_slot};
 }
 
 } // namespace
@@ -109,7 +182,7 @@ std::int64_t live_allocations() {
 
 Facts facts() {
     return {.object_array = &GUObjectArray.value,
-            .name_pool = &GNamePool,
+            .name_pool = stock::has_name_pool ? static_cast<void*>(&GNamePool) : static_cast<void*>(&GNames),
             .gmalloc = static_cast<void*>(&GMalloc),
             .gnatives = static_cast<void*>(GNatives),
             .process_internal = reinterpret_cast<void*>(ProcessInternal),
@@ -120,7 +193,13 @@ Facts facts() {
             .realloc_slot = realloc_slot,
             .free_slot = free_slot,
             .frame_property_chain_offset = offsetof(FFrame, PropertyChainForCompiledIn),
-            .frame_out_parms_offset = offsetof(FFrame, OutParms)};
+            .frame_out_parms_offset = offsetof(FFrame, OutParms),
+            .major = stock::major,
+            .minor = stock::minor,
+            .name_size = sizeof(FName),
+            .garbage_bit = stock::garbage_bit,
+            .offsets = true_offsets(),
+            .slots = true_slots()};
 }
 
 } // namespace sandbox

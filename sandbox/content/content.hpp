@@ -7,6 +7,7 @@
 namespace sandbox {
 
 constexpr std::uint64_t visible = CPF_Edit | CPF_BlueprintVisible;
+constexpr std::uint64_t object_ptr = stock::has_object_ptr ? CPF_UObjectWrapper | CPF_TObjectPtr : 0U;
 constexpr std::uint32_t exported = stock::exports_functions ? FUNC_RequiredAPI : 0U;
 constexpr std::uint32_t callable = FUNC_Public | FUNC_BlueprintCallable;
 constexpr std::uint32_t final_callable = callable | FUNC_Final;
@@ -18,10 +19,17 @@ constexpr std::uint32_t plain_struct =
 // What vectors are made of, as a Declarer type.
 constexpr const char* real_type = sizeof(stock::Real) == sizeof(float) ? "Float" : "Double";
 
+// An offset or size as a game of 4.27 and one of 5.6 have it.
+constexpr int by_generation(int ue4, int ue5) {
+    return stock::major == 4 ? ue4 : ue5;
+}
+
 // In this order: each continues the package that the one before it opened, or opens its own.
 void declare_core_types(Declarer& declare);
+void declare_filler(Declarer& declare);
 void declare_engine_types(Declarer& declare);
 void declare_kismet_libraries(Declarer& declare);
+void declare_probe_types(Declarer& declare);
 void declare_test_types(Declarer& declare);
 void declare_test_library(Declarer& declare);
 void declare_blueprints(Declarer& declare);
@@ -31,6 +39,7 @@ void declare_crowd_functions(Declarer& declare);
 void declare_odd_structs(Declarer& declare);
 
 void finish_odd_structs(); // Before any object holds one.
+void finish_probe_types();
 void finish_test_library();
 void finish_test_types();
 void finish_blueprints();

@@ -1,6 +1,7 @@
 // /Script/CoreUObject.
 #include "content/content.hpp"
 #include "engine/exec.hpp"
+#include "engine/property_classes.hpp"
 
 namespace sandbox {
 namespace {
@@ -10,12 +11,13 @@ constexpr std::uint64_t editable = CPF_Edit | CPF_BlueprintVisible | CPF_SaveGam
 
 // A class whose instances the engine's own code reads as a `Layout`.
 template <class Layout>
-void add_intrinsic(Declarer& declare, std::string_view name, std::string_view super, std::uint64_t cast_flags,
-                   ClassConstructorType constructor) {
+Entry& add_intrinsic(Declarer& declare, std::string_view name, std::string_view super,
+                     std::uint64_t cast_flags, ClassConstructorType constructor) {
     Entry& type = declare.add_class(name, super, sizeof(Layout));
     type.native_size = sizeof(Layout);
     type.cast_flags = cast_flags;
     type.code = erased(constructor);
+    return type;
 }
 
 void declare_classes(Declarer& declare) {
@@ -31,6 +33,22 @@ void declare_classes(Declarer& declare) {
     declare.add_class("DelegateFunction", "Function").cast_flags = CASTCLASS_UDelegateFunction;
     declare.add_class("Package", "Object", stock::content::package_size).cast_flags = CASTCLASS_UPackage;
     declare.add_class("Interface", "Object").flags |= CLASS_Interface | CLASS_Abstract;
+}
+
+void declare_property_classes(Declarer& declare) {
+    const ClassConstructorType plain = property_constructor(Kind::Opaque);
+    add_intrinsic<FProperty>(declare, "Property", "Field", CASTCLASS_FProperty, plain);
+    add_intrinsic<FProperty>(declare, "NumericProperty", "Property", CASTCLASS_FNumericProperty, plain);
+    add_intrinsic<FTargetProperty>(declare, "ObjectPropertyBase", "Property", CASTCLASS_FObjectPropertyBase,
+                                   plain);
+    for (std::size_t i = 0; i + 1 < kind_count; ++i) {
+        if (const auto kind = static_cast<Kind>(i); stock::has_kind(kind)) {
+            Entry& type =
+                add_intrinsic<FProperty>(declare, std::string(info(kind).name) + "Property", super_name(kind),
+                                         bit(info(kind).cast_bit), property_constructor(kind));
+            type.size = type.native_size = static_cast<int>(property_size(kind));
+        }
+    }
 }
 
 struct Number {
@@ -54,6 +72,8 @@ void declare_math_structs(Declarer& declare) {
     Entry& vector = add_tuple(declare, "Vector", real, real_size, {"X", "Y", "Z"});
     vector.pinned = vector.hashable = true;
     add_tuple(declare, "Vector2D", real, real_size, {"X", "Y"}).hashable = true;
+    add_tuple(declare, "Vector4", real, 16, {"X", "Y", "Z", "W"});
+    add_tuple(declare, "TwoVectors", {"Vector", 3 * real_size}, real_size, {"v1", "v2"});
     add_tuple(declare, "Rotator", real, real_size, {"Pitch", "Yaw", "Roll"});
     Entry& quat = add_tuple(declare, "Quat", real, 16, {"X", "Y", "Z", "W"});
     quat.flags &= ~STRUCT_ZeroConstructor;
@@ -91,9 +111,15 @@ void declare_soft_path(Declarer& declare) {
 void declare_core_types(Declarer& declare) {
     declare.package("/Script/CoreUObject");
     declare_classes(declare);
+    if constexpr (stock::properties_are_objects) {
+        declare_property_classes(declare);
+    }
     declare_math_structs(declare);
     declare_date_time(declare);
     declare_soft_path(declare);
+    if (stock::engine.at_least(5, 5)) {
+        declare.add_struct("InstancedStruct", 16, 8, STRUCT_Native);
+    }
     declare.add_enum("ESearchCase", EnumForm::EnumClass,
                      {{"CaseSensitive", 0}, {"IgnoreCase", 1}, {"ESearchCase_MAX", 2}});
     declare.add_enum("ESearchDir", EnumForm::EnumClass,

@@ -10,7 +10,6 @@ namespace {
 namespace layout = stock::content;
 
 constexpr std::uint64_t private_member = CPF_NativeAccessSpecifierPrivate;
-constexpr std::uint64_t object_ptr = stock::has_object_ptr ? CPF_UObjectWrapper | CPF_TObjectPtr : 0U;
 
 FVector get_actor_location(UObject* actor) {
     return actor_location(actor);
@@ -85,12 +84,13 @@ void declare_pawn(Declarer& declare) {
     declare.bit_field("bUseControllerRotationPitch", layout::pawn_rotation_flags, 1, visible);
     declare.bit_field("bUseControllerRotationYaw", layout::pawn_rotation_flags, 2, visible);
     declare.bit_field("bUseControllerRotationRoll", layout::pawn_rotation_flags, 4, visible);
+    declare.member("Enum<EAutoPossessAI,Byte> AutoPossessAI", layout::pawn_rotation_flags + 9, CPF_Edit);
 }
 
 void declare_hit_result(Declarer& declare) {
     constexpr int real_size = sizeof(stock::Real);
     declare.add_struct("Vector_NetQuantize", automatic, real_size, plain_struct, "Vector");
-    declare.add_struct("HitResult", layout::hit_result_size, real_size,
+    declare.add_struct("HitResult", layout::hit_result_size + 2 * (int{sizeof(FName)} - 8), real_size,
                        plain_struct & ~STRUCT_ZeroConstructor);
     declare.member("Int FaceIndex");
     declare.member("Float Time");
@@ -122,7 +122,19 @@ void declare_engine_types(Declarer& declare) {
     declare.add_class("Level", "Object", layout::level_size).cast_flags = CASTCLASS_ULevel;
     declare.member("World* OwningWorld", layout::level_owning_world, CPF_Transient | object_ptr);
     declare.add_class("Engine", "Object", layout::engine_size).flags |= CLASS_Abstract;
+    declare.member("GameViewportClient* GameViewport", layout::engine_game_viewport, object_ptr);
+    declare.member("Bool bIsOverridingSelectedColor", by_generation(2396, 3572), CPF_Transient);
+    declare.bit_field("bEnableOnScreenDebugMessagesDisplay", by_generation(2400, 3576), 2, CPF_Transient);
     declare.add_class("GameEngine", "Engine", layout::game_engine_size).code = erased(construct_game_engine);
+    declare.add_class("ScriptViewportClient", "Object", 56);
+    declare.add_class("GameViewportClient", "ScriptViewportClient", by_generation(864, 960));
+    declare.member("Array<DebugDisplayProperty> DebugProperties", 72);
+    declare.member("World* World", 120, object_ptr);
+    declare.add_struct("LatentActionInfo", automatic, 8, STRUCT_Native | STRUCT_NoDestructor);
+    declare.member("Int Linkage");
+    declare.member("Int UUID");
+    declare.member("Name ExecutionFunction");
+    declare.member("Object* CallbackTarget", automatic, object_ptr);
     declare.add_class("BlueprintGeneratedClass", "Class", layout::generated_class_size);
     declare.add_class("BlueprintFunctionLibrary", "Object").flags |= CLASS_Abstract;
     declare.add_struct("PointerToUberGraphFrame", 8, 8, plain_struct).pinned = true;

@@ -1,6 +1,8 @@
 // The engine's Blueprint function libraries, as far as they have bodies here.
 #include "content/content.hpp"
+#include "engine/arguments.hpp"
 #include "engine/exec.hpp"
+#include "engine/latent.hpp"
 #include "engine/reflection.hpp"
 #include "engine/soft_pointer.hpp"
 #include "engine/text.hpp"
@@ -232,6 +234,27 @@ void exec_array_length(UObject* /*context*/, FFrame& stack, void* result) {
     *static_cast<std::int32_t*>(result) = array != nullptr ? array->Num : 0;
 }
 
+template <class T>
+T member_or_zero(const Variable& value, std::string_view name, Kind kind) {
+    const FProperty* member = find_property(struct_of(value.property), name);
+    return member != nullptr && kind_of(member) == kind ? *at<T>(value.address, member->Offset_Internal)
+                                                        : T{};
+}
+
+// By reflection, because the layout of a LatentActionInfo is the dump's to decide.
+void exec_delay(UObject* /*context*/, FFrame& stack, void* /*result*/) {
+    static const auto* const function = require<UFunction>("/Script/Engine.KismetSystemLibrary:Delay");
+    const Arguments arguments(function, stack);
+    if (*at<UObject*>(arguments[0].address, 0) !=
+        nullptr) { // Without a context there is no world to wait in.
+        start_delay(*at<float>(arguments[1].address, 0),
+                    {.linkage = member_or_zero<std::int32_t>(arguments[2], "Linkage", Kind::Int),
+                     .uuid = member_or_zero<std::int32_t>(arguments[2], "UUID", Kind::Int),
+                     .function = member_or_zero<FName>(arguments[2], "ExecutionFunction", Kind::Name),
+                     .target = member_or_zero<UObject*>(arguments[2], "CallbackTarget", Kind::Object)});
+    }
+}
+
 UObject* spawn_object(UClass* type, UObject* outer) {
     return can_instantiate(type) && outer != nullptr ? new_object(type, outer) : nullptr;
 }
@@ -239,6 +262,9 @@ UObject* spawn_object(UClass* type, UObject* outer) {
 void declare_system_libraries(Declarer& declare) {
     declare.add_class("KismetSystemLibrary", "BlueprintFunctionLibrary");
     declare.function("CollectGarbage", impure, "", exec_static<request_collection>());
+    declare.function("Delay", impure,
+                     "const Object* WorldContextObject, Float Duration, LatentActionInfo LatentInfo",
+                     erased(exec_delay));
     declare.function("GetEngineVersion", pure, "-> Str", exec_static<get_engine_version>());
     declare.function("GetGameName", pure, "-> Str", exec_static<get_game_name>());
     declare.function("IsValid", pure & ~exported, "const Object* Object -> Bool",

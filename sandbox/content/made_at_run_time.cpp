@@ -61,7 +61,8 @@ void move_old_package_aside() {
     static std::uint32_t count = 0;
     if (UObject* package = find_by_path(temp_package_path)) {
         forget_path(package);
-        package->NamePrivate = {make_name("/Game/Sandbox/TRASH_BP_Temp").ComparisonIndex, ++count};
+        package->NamePrivate = make_name("/Game/Sandbox/TRASH_BP_Temp");
+        package->NamePrivate.Number = ++count;
     }
 }
 

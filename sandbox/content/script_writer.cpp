@@ -52,7 +52,7 @@ Expression ScriptWriter::variable(std::string_view name) const {
 }
 
 Expression ScriptWriter::variable(const FProperty* property) const {
-    if (property->Owner.pointer() != function_) {
+    if (property->owner() != function_) {
         return instruction(EX_InstanceVariable, property);
     }
     return instruction(property->has(CPF_OutParm) ? EX_LocalOutVariable : EX_LocalVariable, property);
@@ -63,7 +63,7 @@ Expression ScriptWriter::call(EExprToken opcode, UFunction* target,
     Expression code;
     if (opcode == EX_VirtualFunction || opcode == EX_LocalVirtualFunction) {
         const FName name = target->NamePrivate;
-        code = instruction(opcode, name.ComparisonIndex, name.ComparisonIndex, name.Number);
+        code = instruction(opcode, name.ComparisonIndex, name.display_id(), name.Number);
     } else {
         code = instruction(opcode, target);
         function_->ScriptAndPropertyObjectReferences.add(target);

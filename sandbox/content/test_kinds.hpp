@@ -25,6 +25,9 @@ struct FSandboxOwning {
     TArray<std::int32_t> Ids;
 };
 
+// A kind that only this game has.
+constexpr const char* custom_type = "Opaque<NightjarHandleProperty>";
+
 // T is void where the natives handle the value through its property.
 template <class T>
 struct TestKind {
@@ -75,12 +78,16 @@ void for_each_test_kind(Visitor visit) {
     visit(TestKind<void>{"SoftClass", "SoftClass<Object>"});
     visit(TestKind<void>{"Interface", "Interface<SandboxInterface>"});
     visit(TestKind<void>{"Delegate", "Delegate<SandboxDelegate__DelegateSignature>"});
-    visit(TestKind<void>{"FieldPath", "FieldPath"});
+    if (stock::has_kind(Kind::FieldPath)) {
+        visit(TestKind<void>{"FieldPath", "FieldPath"});
+    }
     visit(TestKind<void>{"Transform", "Transform"});
     visit(TestKind<void>{"Key", "SandboxKey"});
-    if (stock::has_optional_and_byte_strings) {
+    if (stock::has_kind(Kind::Optional)) {
         visit(TestKind<void>{"Optional", "Optional<Int>"});
         visit(TestKind<void>{"OptionalString", "Optional<Str>"});
+    }
+    if (stock::has_kind(Kind::Utf8Str)) {
         visit(TestKind<void>{"Utf8String", "Utf8Str"});
         visit(TestKind<void>{"AnsiString", "AnsiStr"});
     }

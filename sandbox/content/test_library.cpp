@@ -183,6 +183,9 @@ void declare_value_functions(Declarer& declare) {
         declare.function("Swap" + kind.name, static_native, swap_signature(kind.type), swap_exec);
     });
     declare.function("EchoTree", static_native, echo_signature("SandboxTree"));
+    if (stock::has_own_property_class) {
+        declare.function("EchoCustom", static_native, echo_signature(custom_type));
+    }
     declare.function("EchoBig", static_native, echo_signature("SandboxBig"));
     declare.function("Place", static_native, "Transform T, Actor* Owner, Int N -> Str");
     declare.function(
@@ -272,6 +275,7 @@ void declare_world_functions(Declarer& declare) {
     declare.function("SpawnDrones", static_callable, "Int Count -> Array<Actor*>",
                      exec_static<spawn_drones>());
     declare.function("CollectGarbageNow", static_callable, "", exec_static<collect_garbage>());
+    declare.function("OpenLevel", static_callable, "Name Name", exec_static<open_level>());
     declare.function("RunFrames", static_callable, "Int Count", exec_static<run_frames>());
     declare.function("CallOnWorkerThread", static_callable, "Object* Target, Name Function -> Bool",
                      exec_static<call_on_worker_thread>());
@@ -312,6 +316,9 @@ void finish_test_library() {
     });
     bind("EchoTree", echo_reflected);
     bind("EchoBig", echo_reflected);
+    if (stock::has_own_property_class) {
+        bind("EchoCustom", echo_reflected);
+    }
     bind("Place", place);
 }
 

@@ -95,7 +95,9 @@ const FProperty* member_named(std::string_view name) {
 void fire_ping(UObject* self, std::int32_t value) {
     for (const FProperty* event : {member_named("OnPing"), member_named("OnSparsePing")}) {
         std::int32_t parms = value;
-        broadcast(event, event->in(self), &parms);
+        if (event != nullptr) {
+            broadcast(event, event->in(self), &parms);
+        }
     }
 }
 
@@ -174,10 +176,18 @@ void declare_sandbox_object(Declarer& declare) {
     declare.member("Int FixedValue", automatic, CPF_Edit).array_dim = 4;
     declare.member("Vector FixedVectors", automatic, CPF_Edit).array_dim = 2;
     declare.member("Class<Actor> ActorClassValue", automatic, visible | CPF_UObjectWrapper);
-    declare.member("MulticastInlineDelegate<SandboxPing__DelegateSignature> OnPing", automatic,
-                   CPF_BlueprintAssignable);
-    declare.member("MulticastSparseDelegate<SandboxPing__DelegateSignature> OnSparsePing", automatic,
-                   CPF_BlueprintAssignable);
+    if (stock::has_kind(Kind::MulticastSparseDelegate)) {
+        declare.member("MulticastInlineDelegate<SandboxPing__DelegateSignature> OnPing", automatic,
+                       CPF_BlueprintAssignable);
+        declare.member("MulticastSparseDelegate<SandboxPing__DelegateSignature> OnSparsePing", automatic,
+                       CPF_BlueprintAssignable);
+    } else {
+        declare.member("MulticastDelegate<SandboxPing__DelegateSignature> OnPing", automatic,
+                       CPF_BlueprintAssignable);
+    }
+    if (stock::has_own_property_class) {
+        declare.member(std::string(custom_type) + " CustomValue", automatic, visible);
+    }
 
     declare.function("Add", final_callable, "Int A, Int B -> Int", exec_method<add>());
     declare.function("Touch", final_callable, "", exec_method<touch>());

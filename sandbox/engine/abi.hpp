@@ -4,9 +4,8 @@
 // that the sandbox lacks. They are read-only and calls go through the object's vptr, like a compiler's.
 #pragma once
 
+#include "profiles/features.hpp"
 #include "system/system.hpp"
-
-#include SANDBOX_PROFILE_HEADER
 
 #include <cstddef>
 #include <cstdint>
@@ -54,6 +53,10 @@ struct MemberChoice<false, T, Tag> {
 };
 template <bool Present, class T, int Tag = 0>
 using MemberIf = typename MemberChoice<Present, T, Tag>::Type;
+
+// Members that the sandbox leaves zero. `Tag` keeps two empty gaps of one struct apart.
+template <std::size_t Size, int Tag = 0>
+using Gap = MemberIf<Size != 0, std::uint8_t[Size != 0 ? Size : 1], Tag>;
 
 using Bytes = std::uint8_t*;
 

@@ -182,8 +182,12 @@ void* binned_realloc(FMalloc* self, void* block, std::size_t size, std::uint32_t
 
 constexpr auto allocator_vtable = [] {
     VTable<MallocSlot, free_slot + 16> table;
-    table[malloc_slot] = table[malloc_slot + 1] = {.malloc = binned_malloc}; // The second is TryMalloc.
-    table[realloc_slot] = table[realloc_slot + 1] = {.realloc = binned_realloc};
+    table[malloc_slot] = {.malloc = binned_malloc};
+    table[realloc_slot] = {.realloc = binned_realloc};
+    if (stock::has_try_malloc) {
+        table[malloc_slot + 1] = table[malloc_slot];
+        table[realloc_slot + 1] = table[realloc_slot];
+    }
     table[free_slot] = {.free = binned_free};
     return table;
 }();

@@ -117,7 +117,7 @@ void process_script_function(UObject* context, UFunction* function, FFrame& stac
     }
     constexpr std::uint32_t routed = FUNC_Net | FUNC_BlueprintAuthorityOnly | FUNC_BlueprintCosmetic;
     if ((function->FunctionFlags & routed) != 0) {
-        const std::int32_t callspace = context->GetFunctionCallspace(function, &stack);
+        const std::int32_t callspace = context->GetFunctionCallspace(function, nullptr, &stack);
         if (callspace != Callspace::Local) {
             Bytes arguments = stack.Code;
             send_or_skip_call(context, stack, function, (callspace & Callspace::Remote) != 0);
@@ -174,7 +174,7 @@ void clear_result(const UFunction* function, void* result) {
 [[gnu::noinline]] void ProcessInternal(UObject* context, FFrame& stack, void* result) {
     UFunction* function = stack.Node;
     // Not `context`, which for an interface's function is no UObject.
-    const std::int32_t callspace = stack.Object->GetFunctionCallspace(function, nullptr);
+    const std::int32_t callspace = stack.Object->GetFunctionCallspace(function, stack.Locals, nullptr);
     if ((callspace & Callspace::Remote) != 0) {
         stack.Object->CallRemoteFunction(function, stack.Locals, stack.OutParms, nullptr);
     }
@@ -190,7 +190,7 @@ void clear_result(const UFunction* function, void* result) {
         return;
     }
     if (test_flags_dword<FUNC_Native>(function)) {
-        const std::int32_t callspace = self->GetFunctionCallspace(function, nullptr);
+        const std::int32_t callspace = self->GetFunctionCallspace(function, parms, nullptr);
         if ((callspace & Callspace::Remote) != 0) {
             self->CallRemoteFunction(function, parms, nullptr, nullptr);
         }

@@ -81,6 +81,11 @@ private:
                 keep(used);
             }
         }
+        if (stock::properties_are_objects && has_cast_flag(object, CASTCLASS_FProperty)) {
+            for (FProperty* inner : inner_properties(reinterpret_cast<FProperty*>(object))) {
+                keep(reinterpret_cast<UObject*>(inner));
+            }
+        }
         if (has_cast_flag(object, CASTCLASS_UClass)) {
             keep(static_cast<UClass*>(object)->ClassDefaultObject);
         }

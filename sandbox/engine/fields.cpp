@@ -1,4 +1,5 @@
 // Field classes, and the life of a property object.
+#include "engine/property_classes.hpp"
 #include "engine/reflection.hpp"
 
 namespace sandbox {
@@ -9,29 +10,27 @@ FFieldClass kind_classes[kind_count];
 FFieldClass root_class;
 FFieldClass numeric_class;
 FFieldClass object_base_class;
+FFieldClass own_classes[16]; // For the first unknown kinds.
 Immortal<TArray<FFieldClass*>> opaque_classes;
 
 FFieldClass& class_of(Kind kind) {
     return kind_classes[static_cast<std::size_t>(kind)];
 }
 
-std::size_t object_size(const FFieldClass& type) {
-    const auto is_a = [&](std::uint64_t flags) { return (type.CastFlags & flags) != 0; };
-    return is_a(CASTCLASS_FMapProperty)   ? sizeof(FMapProperty)
-           : is_a(CASTCLASS_FSetProperty) ? sizeof(FSetProperty)
-                                          : sizeof(FClassProperty);
-}
-
 FField* construct(Kind kind, const FFieldVariant& owner, const FName& name, std::uint32_t flags) {
-    auto* property = static_cast<FProperty*>(FMemory::MallocZeroed(object_size(class_of(kind))));
-    property->vptr = property_vtable(kind);
-    property->ClassPrivate = &class_of(kind);
-    property->Owner = owner;
-    property->NamePrivate = name;
-    property->FlagsPrivate = flags;
+    auto* field =
+        static_cast<FField*>(FMemory::MallocZeroed(std::max(property_size(kind), sizeof(FClassProperty))));
+    field->vptr = property_vtable(kind);
+    field->ClassPrivate = &class_of(kind);
+    field->Owner = owner;
+    field->NamePrivate = name;
+    field->FlagsPrivate = flags;
+    auto* property = reinterpret_cast<FProperty*>(field);
     property->ArrayDim = 1;
-    property->ElementSize = info(kind).size;
-    return property;
+    property->ElementSize = kind == Kind::Name       ? int{sizeof(FName)}
+                            : kind == Kind::Delegate ? int{sizeof(FScriptDelegate)}
+                                                     : info(kind).size;
+    return field;
 }
 
 template <std::size_t... Index>
@@ -50,23 +49,15 @@ void define_class(FFieldClass& type, FName name, std::uint64_t id, FFieldClass* 
     type.SuperClass = super;
 }
 
+// A kind's super comes before it in the table.
 FFieldClass& super_of(Kind kind) {
-    switch (kind) {
-    case Kind::Object:
-    case Kind::WeakObject:
-    case Kind::LazyObject:
-    case Kind::SoftObject:
-        return object_base_class;
-    case Kind::Class:
-        return class_of(Kind::Object);
-    case Kind::SoftClass:
-        return class_of(Kind::SoftObject);
-    case Kind::MulticastInlineDelegate:
-    case Kind::MulticastSparseDelegate:
-        return class_of(Kind::MulticastDelegate);
-    default:
-        return kind <= Kind::Double ? numeric_class : class_of(Kind::Opaque);
+    const FName name = make_name(super_name(kind));
+    for (FFieldClass& type : kind_classes) {
+        if (type.Name == name) {
+            return type;
+        }
     }
+    return name == numeric_class.Name ? numeric_class : object_base_class;
 }
 
 void define_classes() {
@@ -77,6 +68,9 @@ void define_classes() {
     define_class(object_base_class, make_name("ObjectPropertyBase"), CASTCLASS_FObjectPropertyBase,
                  &property);
     for (std::size_t i = 0; i + 1 < kind_count; ++i) {
+        if (!stock::has_kind(static_cast<Kind>(i))) {
+            continue;
+        }
         FString name;
         name.append_latin1(kind_table[i].name);
         name.append(u"Property");
@@ -92,7 +86,9 @@ FFieldClass* opaque_class(FName name) {
             return type;
         }
     }
-    auto* type = static_cast<FFieldClass*>(FMemory::MallocZeroed(sizeof(FFieldClass)));
+    auto* type = to_size(opaque_classes->Num) < std::size(own_classes)
+                     ? &own_classes[opaque_classes->Num]
+                     : static_cast<FFieldClass*>(FMemory::MallocZeroed(sizeof(FFieldClass)));
     define_class(*type, name, 0, &class_of(Kind::Opaque));
     opaque_classes->add(type);
     return type;
@@ -109,36 +105,55 @@ FFieldClass* base_property_class() {
 
 // Unknown kinds have classes of their own, outside the table.
 Kind kind_of(const FProperty* property) {
+    if constexpr (stock::properties_are_objects) {
+        return kind_of_property_object(property);
+    }
     const std::size_t offset =
         reinterpret_cast<std::size_t>(property->ClassPrivate) - reinterpret_cast<std::size_t>(kind_classes);
     return offset < sizeof kind_classes ? static_cast<Kind>(offset / sizeof(FFieldClass)) : Kind::Opaque;
 }
 
 FProperty* new_property(Kind kind, FFieldVariant owner, FName name, FName opaque_type) {
+    if constexpr (stock::properties_are_objects) {
+        return new_property_object(kind, at<UObject>(owner.pointer(), 0), name);
+    }
     base_property_class();
     FField* field = class_of(kind).ConstructFn(owner, name, RF_Public);
     if (kind == Kind::Opaque) {
         field->ClassPrivate = opaque_class(opaque_type);
     }
-    return static_cast<FProperty*>(field);
+    return reinterpret_cast<FProperty*>(field);
 }
 
 FProperty* clone_property(const FProperty* original, FFieldVariant owner) {
-    const std::size_t size = object_size(*original->ClassPrivate);
-    auto* copy = static_cast<FProperty*>(std::memcpy(FMemory::Malloc(size), original, size));
-    copy->Owner = owner;
-    copy->Next = nullptr;
+    constexpr std::size_t head = offsetof(FProperty, ArrayDim);
+    const Kind kind = kind_of(original);
+    const FName type_name = stock::properties_are_objects
+                                ? FName{}
+                                : reinterpret_cast<const FField*>(original)->ClassPrivate->Name;
+    FProperty* copy = new_property(kind, owner, original->NamePrivate, type_name);
+    std::memcpy(at(copy, head), at(original, head), property_size(kind) - head);
     for (FProperty*& inner : inner_properties(copy)) {
         inner = clone_property(inner, FFieldVariant::of(copy, false));
     }
     return copy;
 }
 
-void delete_property(FProperty* property) {
-    for (FProperty* inner : inner_properties(property)) {
-        delete_property(inner);
+// Last first, so that the next ones get the same slots and addresses in the same order.
+void delete_properties(FProperty* first) {
+    if (first == nullptr) {
+        return;
     }
-    FMemory::Free(property);
+    delete_properties(first->next());
+    const InnerProperties inner = inner_properties(first);
+    for (int i = inner.count - 1; i >= 0; --i) {
+        delete_properties(inner.first[i]);
+    }
+    if constexpr (stock::properties_are_objects) {
+        delete_property_object(first);
+    } else {
+        FMemory::Free(first);
+    }
 }
 
 InnerProperties inner_properties(const FProperty* property) {

@@ -80,6 +80,8 @@ union FrameSlot {
 constexpr int frame_log_slot = abi_slot(1);
 extern const VTable<FrameSlot, 12> frame_vtable;
 
+extern NativeFunction GNatives[256];
+
 struct FFrame {
     const FrameSlot* vptr = frame_vtable.slots;
     bool bSuppressEventTag = false;
@@ -94,7 +96,7 @@ struct FFrame {
     FlowStackType FlowStack;
     FFrame* PreviousFrame;
     FOutParmRec* OutParms = nullptr;
-    FField* PropertyChainForCompiledIn;
+    Field* PropertyChainForCompiledIn;
     UFunction* CurrentNativeFunction = nullptr;
     [[no_unique_address]] MemberIf<stock::frame_tracks_container, FFrame*, 1> PreviousTrackingFrame{};
     bool bArrayContextFailed = false;
@@ -102,7 +104,7 @@ struct FFrame {
 
     FFrame(UObject* object, UFunction* function, Bytes locals, FFrame* previous)
         : Node(function), Object(object), Code(function->Script.begin()), Locals(locals),
-          PreviousFrame(previous), PropertyChainForCompiledIn(function->ChildProperties) {}
+          PreviousFrame(previous), PropertyChainForCompiledIn(field_list(function)) {}
     FFrame(const FFrame&) = delete;
     FFrame& operator=(const FFrame&) = delete;
     ~FFrame() {
@@ -111,13 +113,17 @@ struct FFrame {
         }
     }
 
-    void Step(UObject* context, void* result);
-    void StepExplicitProperty(void* result, FProperty* property);
+    [[gnu::noinline]] void Step(UObject* context, void* result);
+    [[gnu::noinline]] void StepExplicitProperty(void* result, FProperty* property);
 
     // How an exec function reads its next parameter, whoever called it.
     [[gnu::always_inline]] void StepCompiledIn(void* result) {
         if (Code != nullptr) {
-            Step(Object, result);
+            if constexpr (stock::step_is_inlined) {
+                GNatives[*Code++](Object, *this, result);
+            } else {
+                Step(Object, result);
+            }
         } else {
             auto* property = static_cast<FProperty*>(PropertyChainForCompiledIn);
             PropertyChainForCompiledIn = property->Next;
@@ -137,8 +143,8 @@ struct FFrame {
 
     FName read_name() {
         const auto comparison_id = read<std::uint32_t>();
-        read<std::uint32_t>(); // The display id.
-        return {comparison_id, read<std::uint32_t>()};
+        const auto display_id = read<std::uint32_t>();
+        return FName::of(comparison_id, display_id, read<std::uint32_t>());
     }
 
     // There is no test for the end of the list, as in the engine: a missing record is a crash.
@@ -156,7 +162,6 @@ static_assert(offsetof(FFrame, Node) == 0x10 && offsetof(FFrame, Code) == 0x20 &
               offsetof(FFrame, PropertyChainForCompiledIn) == stock::offset::frame_property_chain &&
               offsetof(FFrame, CurrentNativeFunction) == stock::offset::frame_property_chain + 8);
 
-extern NativeFunction GNatives[256];
 void register_opcodes();
 
 // Step, as the VM's own code has it inlined.

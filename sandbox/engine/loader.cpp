@@ -103,7 +103,10 @@ void fill_struct(const Entry& entry) {
     type->SuperStruct = object_of<UStruct>(entry.super.entry);
     type->PropertiesSize = entry.size;
     type->MinAlignment = static_cast<stock::StructAlignment>(entry.alignment);
-    FField** tail = &type->ChildProperties;
+    Field** tail = &field_list(type);
+    while (*tail != nullptr) {
+        tail = &(*tail)->Next; // Before 4.25, past the functions that came first in the schema.
+    }
     for (const PropertySpec& spec : entry.properties) {
         *tail = make_property(spec, FFieldVariant::of(type, true));
         tail = &(*tail)->Next;
@@ -153,7 +156,7 @@ void fill_enum(const Entry& entry) {
     type->CppType.append(to_utf16(entry.cpp_type));
     type->CppForm = static_cast<std::uint8_t>(entry.form);
     for (const Enumerator& enumerator : entry.enumerators) {
-        type->Names.add({make_name(enumerator.name), enumerator.value});
+        type->Names.add(make_name(enumerator.name), enumerator.value);
     }
 }
 
@@ -195,13 +198,17 @@ void load_schema(Schema& schema) {
         }
     }
     auto* root = require<UClass>("/Script/CoreUObject.Object");
+    // Classes first: where properties are objects, their classes say what they are.
+    for (const Entry& entry : schema.entries) {
+        if (entry.type == EntryType::Class) {
+            fill_class(entry, root);
+        }
+    }
     for (const Entry& entry : schema.entries) {
         if (entry.is_struct()) {
             fill_struct(entry);
         }
-        if (entry.type == EntryType::Class) {
-            fill_class(entry, root);
-        } else if (entry.type == EntryType::Function) {
+        if (entry.type == EntryType::Function) {
             fill_function(entry);
         } else if (entry.type == EntryType::Enum) {
             fill_enum(entry);

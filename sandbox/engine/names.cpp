@@ -1,83 +1,28 @@
-#include "engine/names.hpp"
-
+// From text to names and back.
+#include "engine/anchors.hpp"
+#include "engine/name_storage.hpp"
 #include "schema/unicode.hpp"
 
-#include <cstdlib>
-
 namespace sandbox {
-
-FNamePool GNamePool;
-
 namespace {
 
-constexpr std::uint32_t stride = 2;
-constexpr std::uint32_t block_bytes = 0x20000;
-constexpr std::size_t max_length = 1023;
-
-struct FNameEntry {
-    std::uint16_t bIsWide : 1;
-    std::uint16_t ProbeHash : 5;
-    std::uint16_t Len : 10;
-
-    char16_t operator[](std::size_t index) const {
-        return bIsWide != 0 ? at<char16_t>(this, 2)[index] : at(this, 2)[index];
-    }
-};
-
-// Chained hashing from text to id. It lives outside GMalloc, so that new names never look like leaks.
+// Chained hashing from text to id. All spellings of a name are in one chain.
 struct Link {
     std::uint32_t id;
+    std::uint32_t comparison_id;
     const Link* next;
 };
 constexpr std::uint32_t bucket_count = 0x10000;
 const Link* buckets[bucket_count];
 
-const FNameEntry& entry_of(std::uint32_t id) {
-    if ((id >> 16) > GNamePool.CurrentBlock) {
-        fatal("invalid name id 0x%x", id);
-    }
-    return *at<FNameEntry>(GNamePool.Blocks[id >> 16], std::ptrdiff_t{id & 0xFFFF} * stride);
-}
+ReadWriteLock name_array_lock;
 
-bool spells(const FNameEntry& entry, std::u16string_view text) {
-    bool same = entry.Len == text.size();
+bool spells(NameText entry, std::u16string_view text, bool with_case) {
+    bool same = entry.length == text.size();
     for (std::size_t i = 0; same && i < text.size(); ++i) {
-        same = fold_case(entry[i]) == fold_case(text[i]);
+        same = with_case ? entry[i] == text[i] : fold_case(entry[i]) == fold_case(text[i]);
     }
     return same;
-}
-
-std::uint32_t append_entry(std::u16string_view text, std::uint32_t hash) {
-    bool wide = false;
-    for (const char16_t letter : text) {
-        wide |= letter > 0x7F;
-    }
-    const auto bytes = static_cast<std::uint32_t>(2 + (wide ? text.size() * 2 : (text.size() + 1) / 2 * 2));
-    FNamePool& pool = GNamePool;
-    if (pool.Blocks[0] == nullptr) {
-        pool.Blocks[0] = static_cast<Bytes>(std::calloc(block_bytes, 1));
-    } else if (pool.CurrentByteCursor + bytes > block_bytes) {
-        if (pool.CurrentBlock + 1 == std::size(pool.Blocks)) {
-            fatal("the name pool is full");
-        }
-        pool.Blocks[pool.CurrentBlock + 1] = static_cast<Bytes>(std::calloc(block_bytes, 1));
-        pool.CurrentByteCursor = 0;
-        ++pool.CurrentBlock;
-    }
-    auto* entry = at<FNameEntry>(pool.Blocks[pool.CurrentBlock], pool.CurrentByteCursor);
-    entry->bIsWide = wide;
-    entry->ProbeHash = static_cast<std::uint16_t>(hash >> 16) & 0x1F;
-    entry->Len = text.size() & max_length;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        if (wide) {
-            at<char16_t>(entry, 2)[i] = text[i];
-        } else {
-            at(entry, 2)[i] = static_cast<std::uint8_t>(text[i]);
-        }
-    }
-    const std::uint32_t id = (pool.CurrentBlock << 16) | (pool.CurrentByteCursor / stride);
-    pool.CurrentByteCursor += bytes;
-    return id;
 }
 
 // The caller holds the lock.
@@ -87,25 +32,22 @@ const Link* intern(std::u16string_view text, FindName mode) {
         hash = (hash ^ fold_case(letter)) * 16777619U;
     }
     const Link*& bucket = buckets[hash % bucket_count];
+    const Link* other_case = nullptr;
     for (const Link* link = bucket; link != nullptr; link = link->next) {
-        if (spells(entry_of(link->id), text)) {
+        if (spells(name_text(link->id), text, stock::names_keep_case)) {
             return link;
+        }
+        if (stock::names_keep_case && spells(name_text(link->id), text, false)) {
+            other_case = link;
         }
     }
     if (mode == FindName::Find) {
-        return nullptr;
+        return other_case;
     }
-    auto* link = new Link;
-    link->id = append_entry(text, hash);
-    link->next = std::exchange(bucket, link);
-    return link;
-}
-
-void add_first_names() {
-    for (const char16_t* text : {u"None", u"ByteProperty", u"IntProperty", u"BoolProperty", u"FloatProperty",
-                                 u"ObjectProperty", u"NameProperty", u"/Script/CoreUObject"}) {
-        intern(text, FindName::Add);
-    }
+    const auto first_spelling =
+        other_case != nullptr ? std::optional(other_case->comparison_id) : std::nullopt;
+    const std::uint32_t id = add_name_text(text, hash, first_spelling);
+    return bucket = new Link{id, first_spelling.value_or(id), bucket};
 }
 
 // Takes a trailing "_digits" off the text, if it can be stored as a number and printed back unchanged.
@@ -131,17 +73,27 @@ std::uint32_t split_number(std::u16string_view& text) {
 
 } // namespace
 
+void add_first_names() {
+    for (const char16_t* text : {u"None", u"ByteProperty", u"IntProperty", u"BoolProperty", u"FloatProperty",
+                                 u"ObjectProperty", u"NameProperty", u"/Script/CoreUObject"}) {
+        intern(text, FindName::Add);
+    }
+    // SDK dumpers expect a game's worth of names, which is more than one block.
+    for (int i = 0; is_windows && stock::has_name_pool && GNamePool.CurrentBlock == 0; ++i) {
+        intern(to_utf16("SandboxFillerName" + std::to_string(i) + "WhichStandsForOneOfTheEngine"),
+               FindName::Add);
+    }
+}
+
 FName make_name(std::u16string_view text, FindName mode) {
+    [[maybe_unused]] static const bool opened = (open_names(), true);
     const std::uint32_t number = split_number(text);
-    if (text.size() > max_length && mode == FindName::Add) {
+    if (text.size() > max_name_length && mode == FindName::Add) {
         fatal("a name of %d characters is too long", static_cast<int>(text.size()));
     }
-    const ScopeLock lock(GNamePool.Lock);
-    if (GNamePool.Blocks[0] == nullptr) {
-        add_first_names();
-    }
+    const ScopeLock lock(stock::has_name_pool ? GNamePool.Lock : name_array_lock);
     const Link* link = text.empty() ? nullptr : intern(text, mode);
-    return link != nullptr ? FName{link->id, number} : FName{};
+    return link != nullptr ? FName::of(link->comparison_id, link->id, number) : FName{};
 }
 
 FName make_name(std::string_view utf8, FindName mode) {
@@ -149,12 +101,12 @@ FName make_name(std::string_view utf8, FindName mode) {
 }
 
 FString to_string(FName name) {
-    const FNameEntry& entry = entry_of(name.ComparisonIndex);
+    const NameText entry = name_text(name.display_id());
     FString text;
-    if (entry.bIsWide != 0) {
-        text.append({at<char16_t>(&entry, 2), entry.Len});
+    if (entry.is_wide) {
+        text.append({at<char16_t>(entry.units, 0), entry.length});
     } else {
-        text.append_latin1({at<char>(&entry, 2), entry.Len});
+        text.append_latin1({at<char>(entry.units, 0), entry.length});
     }
     if (name.Number != 0) {
         text.append_latin1('_' + std::to_string(name.Number - 1));

@@ -189,7 +189,8 @@ const UFunction* ubergraph_of(const UClass* type) {
     }
     const UField* child = type->Children;
     while (child != nullptr &&
-           (static_cast<const UFunction*>(child)->FunctionFlags & FUNC_UbergraphFunction) == 0) {
+           (!has_cast_flag(child, CASTCLASS_UFunction) ||
+            (static_cast<const UFunction*>(child)->FunctionFlags & FUNC_UbergraphFunction) == 0)) {
         child = child->Next;
     }
     return static_cast<const UFunction*>(child);

@@ -8,12 +8,16 @@
 namespace sandbox {
 
 struct FField;
+struct UField;
 struct FFrame;
 struct FOutParmRec;
 struct FProperty;
 struct UClass;
 struct UObject;
 struct UStruct;
+
+// What properties derive from and are linked as.
+using Field = std::conditional_t<stock::properties_are_objects, UField, FField>;
 
 using NativeFunction = void (*)(UObject* context, FFrame& stack, void* result);
 
@@ -24,6 +28,7 @@ union ObjectSlot {
     void (*destruct)(UObject*);
     void (*process_event)(UObject*, UFunction*, void* parms);
     std::int32_t (*callspace)(UObject*, UFunction*, FFrame*);
+    std::int32_t (*old_callspace)(UObject*, UFunction*, void* parms, FFrame*);
     bool (*call_remote)(UObject*, UFunction*, void* parms, FOutParmRec*, FFrame*);
     void (*bind)(UFunction*);
     void (*on_values)(const UStruct*, void* values, std::int32_t count);
@@ -49,15 +54,20 @@ struct UObject {
     void ProcessEvent(UFunction* function, void* parms) {
         vptr[process_event_slot].process_event(this, function, parms);
     }
-    std::int32_t GetFunctionCallspace(UFunction* function, FFrame* stack) {
+    std::int32_t GetFunctionCallspace(UFunction* function, void* parms, FFrame* stack) {
+        if constexpr (stock::callspace_takes_parms) {
+            // No implementation here looks past the function, so the same ones serve both signatures.
+            return vptr[callspace_slot].old_callspace(this, function, parms, stack);
+        }
         return vptr[callspace_slot].callspace(this, function, stack);
     }
     bool CallRemoteFunction(UFunction* function, void* parms, FOutParmRec* outs, FFrame* stack) {
         return vptr[call_remote_slot].call_remote(this, function, parms, outs, stack);
     }
 };
-static_assert(sizeof(UObject) == 0x28 && offsetof(UObject, InternalIndex) == 0xC &&
-              offsetof(UObject, ClassPrivate) == 0x10 && offsetof(UObject, OuterPrivate) == 0x20);
+static_assert(sizeof(UObject) == (stock::names_keep_case ? 0x30 : 0x28) &&
+              offsetof(UObject, InternalIndex) == 0xC && offsetof(UObject, ClassPrivate) == 0x10 &&
+              offsetof(UObject, NamePrivate) == 0x18);
 
 struct UField : UObject {
     UField* Next;
@@ -71,7 +81,7 @@ struct FStructBaseChain {
 struct UStruct : UField, FStructBaseChain {
     UStruct* SuperStruct;
     UField* Children;
-    FField* ChildProperties;
+    [[no_unique_address]] MemberIf<!stock::properties_are_objects, FField*, 1> ChildProperties;
     std::int32_t PropertiesSize;
     stock::StructAlignment MinAlignment;
     [[no_unique_address]] MemberIf<sizeof(stock::StructAlignment) == 2, std::uint16_t> StructStateFlags;
@@ -81,23 +91,36 @@ struct UStruct : UField, FStructBaseChain {
     FProperty* DestructorLink;
     FProperty* PostConstructLink;
     TArray<UObject*> ScriptAndPropertyObjectReferences;
-    void* UnresolvedScriptProperties;
-    void* UnversionedSchema;
+    // From 4.25 two more pointers, and then whatever a studio has added.
+    [[no_unique_address]] Gap<stock::offset::function_flags - stock::offset::struct_script - 0x40, 2> Tail;
 
     [[nodiscard]] bool is_child_of(const UStruct* parent) const {
         const int depth = parent->NumStructBasesInChainMinusOne;
         return depth <= NumStructBasesInChainMinusOne && StructBaseChainArray[depth] == parent;
     }
 };
-static_assert(sizeof(UStruct) == 0xB0 && offsetof(UStruct, StructBaseChainArray) == 0x30 &&
-              offsetof(UStruct, SuperStruct) == 0x40 && offsetof(UStruct, ChildProperties) == 0x50 &&
-              offsetof(UStruct, MinAlignment) == 0x5C && offsetof(UStruct, Script) == 0x60 &&
-              offsetof(UStruct, PropertyLink) == 0x70 && offsetof(UStruct, DestructorLink) == 0x80);
+static_assert(sizeof(UStruct) == stock::offset::function_flags &&
+              offsetof(UStruct, StructBaseChainArray) == sizeof(UField) &&
+              offsetof(UStruct, SuperStruct) == sizeof(UField) + 0x10 &&
+              offsetof(UStruct, MinAlignment) == stock::offset::struct_script - 4 &&
+              offsetof(UStruct, Script) == stock::offset::struct_script);
+
+// The head of the list that holds a type's own properties. Before 4.25 its functions are in the same list.
+template <class Struct>
+auto& field_list(Struct* type) {
+    if constexpr (stock::properties_are_objects) {
+        return type->Children;
+    } else {
+        return type->ChildProperties;
+    }
+}
 
 constexpr std::uint16_t no_return_value = 0xFFFF;
 
 struct UFunction : UStruct {
     std::uint32_t FunctionFlags;
+    [[no_unique_address]] Gap<stock::offset::function_num_parms - stock::offset::function_flags - 4, 3>
+        StudioFlags;
     std::uint8_t NumParms;
     std::uint16_t ParmsSize;
     std::uint16_t ReturnValueOffset;
@@ -110,9 +133,9 @@ struct UFunction : UStruct {
 
     void Invoke(UObject* object, FFrame& stack, void* result);
 };
-static_assert(sizeof(UFunction) == 0xE0 && offsetof(UFunction, FunctionFlags) == 0xB0 &&
-              offsetof(UFunction, ParmsSize) == 0xB6 && offsetof(UFunction, FirstPropertyToInit) == 0xC0 &&
-              offsetof(UFunction, EventGraphFunction) == 0xC8 && offsetof(UFunction, Func) == 0xD8);
+static_assert(offsetof(UFunction, FunctionFlags) == stock::offset::function_flags &&
+              offsetof(UFunction, NumParms) == stock::offset::function_num_parms &&
+              offsetof(UFunction, Func) == stock::offset::function_func);
 
 struct ICppStructOps;
 
@@ -121,19 +144,53 @@ struct UScriptStruct : UStruct {
     bool bPrepareCppStructOpsCompleted;
     ICppStructOps* CppStructOps;
 };
-static_assert(sizeof(UScriptStruct) == 0xC0 && offsetof(UScriptStruct, CppStructOps) == 0xB8);
+static_assert(offsetof(UScriptStruct, CppStructOps) == sizeof(UStruct) + 8);
 
-struct UEnum : UField {
+struct PairedEnumNames {
     struct Pair {
         FName Key;
         std::int64_t Value;
     };
-    FString CppType;
-    TArray<Pair> Names;
-    std::uint8_t CppForm;
-    std::uint8_t Rest[stock::size::uenum - 0x51];
+    TArray<Pair> Pairs;
+
+    void add(FName name, std::int64_t value) { Pairs.add({name, value}); }
+    void release() { Pairs.release(); }
 };
-static_assert(sizeof(UEnum) == stock::size::uenum && offsetof(UEnum, Names) == 0x40);
+
+// Bit 0 of each pointer is set, as for arrays that were allocated at run time.
+struct SplitEnumNames {
+    std::uintptr_t TaggedNames;
+    std::uintptr_t TaggedValues;
+    std::int32_t Num;
+
+    void add(FName name, std::int64_t value) {
+        append(TaggedNames, name);
+        append(TaggedValues, value);
+        ++Num;
+    }
+    void release() const {
+        FMemory::Free(untagged(TaggedNames));
+        FMemory::Free(untagged(TaggedValues));
+    }
+
+private:
+    static void* untagged(std::uintptr_t bits) { return reinterpret_cast<void*>(bits & ~std::uintptr_t{1}); }
+    template <class T>
+    void append(std::uintptr_t& bits, T value) const {
+        auto* values = static_cast<T*>(FMemory::Realloc(untagged(bits), to_size(Num + 1) * sizeof(T)));
+        values[Num] = value;
+        bits = reinterpret_cast<std::uintptr_t>(values) | 1;
+    }
+};
+
+struct UEnum : UField {
+    FString CppType;
+    std::conditional_t<stock::enum_names_are_split, SplitEnumNames, PairedEnumNames> Names;
+    std::uint8_t CppForm;
+    std::uint8_t Rest[stock::size::uenum - sizeof(UField) - sizeof CppType - sizeof Names - 1];
+};
+static_assert(sizeof(UEnum) == stock::size::uenum &&
+              offsetof(UEnum, CppForm) == sizeof(UField) + (stock::enum_names_are_split ? 0x28 : 0x20));
 
 struct FObjectInitializer {
     UObject* Obj;
@@ -151,25 +208,31 @@ struct FNativeFunctionLookup {
     NativeFunction Pointer;
 };
 
-// The gaps are members that the sandbox leaves zero. Its locks keep their 8-byte size from Windows,
-// so that the class fits the size that dumps state.
+// In stock profiles its locks keep their 8 bytes from Windows, so that the class fits the size that dumps
+// state.
 struct UClass : UStruct {
     ClassConstructorType ClassConstructor;
-    std::uint8_t Gap0[stock::offset::class_flags - 0xB8];
+    [[no_unique_address]] Gap<stock::offset::class_flags - sizeof(UStruct) - 8, 10> Gap0;
     std::uint32_t ClassFlags;
     std::uint64_t ClassCastFlags;
     UClass* ClassWithin;
-    std::uint8_t Gap1[stock::offset::class_config_name - stock::offset::class_cast_flags - 0x10];
+    [[no_unique_address]] Gap<stock::offset::class_config_name - stock::offset::class_cast_flags - 0x10, 11>
+        Gap1;
     FName ClassConfigName;
-    std::uint8_t Gap2[stock::offset::class_default_object - stock::offset::class_config_name - 8];
+    [[no_unique_address]] Gap<
+        stock::offset::class_default_object - stock::offset::class_config_name - sizeof(FName), 12> Gap2;
     UObject* ClassDefaultObject;
-    std::uint8_t Gap3[stock::offset::class_func_map - stock::offset::class_default_object - 8];
+    [[no_unique_address]] Gap<stock::offset::class_func_map - stock::offset::class_default_object - 8, 13>
+        Gap3;
     FunctionMap FuncMap;
-    std::uint8_t Gap4[stock::offset::class_function_cache - stock::offset::class_func_map - 0x50];
+    [[no_unique_address]] Gap<stock::offset::class_function_cache - stock::offset::class_func_map - 0x50, 14>
+        Gap4;
     FunctionMap FunctionCache; // SuperFuncMap, later AllFunctionsCache.
-    std::uint64_t FunctionCacheLock;
+    std::uint8_t
+        FunctionCacheLock[stock::offset::class_interfaces - stock::offset::class_function_cache - 0x50];
     TArray<FImplementedInterface> Interfaces;
-    std::uint8_t Gap5[stock::offset::class_native_functions - stock::offset::class_interfaces - 0x10];
+    [[no_unique_address]] Gap<stock::offset::class_native_functions - stock::offset::class_interfaces - 0x10,
+                              15> Gap5;
     TArray<FNativeFunctionLookup> NativeFunctionLookupTable;
 };
 static_assert(sizeof(UClass) == stock::size::uclass &&

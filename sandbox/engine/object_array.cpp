@@ -84,7 +84,7 @@ void mark_as_garbage(UObject* object) {
     set_rooted(object, false);
     item_of(object).Flags |= Internal_Garbage;
     if constexpr (stock::garbage_is_mirrored) {
-        object->ObjectFlags |= RF_MirroredGarbage;
+        object->ObjectFlags |= stock::garbage_flag;
     }
 }
 

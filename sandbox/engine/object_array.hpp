@@ -5,19 +5,30 @@
 namespace sandbox {
 
 enum EInternalObjectFlags : std::int32_t {
-    Internal_Garbage = 1 << stock::garbage_bit, // PendingKill before 5.0.
+    Internal_Garbage = 1 << stock::garbage_bit, // At first PendingKill.
     Internal_Native = 1 << 25,
     Internal_Unreachable = 1 << 28,
     Internal_RootSet = 1 << 30,
 };
 
-struct FUObjectItem {
+struct ItemWithObjectFirst {
     UObject* Object;
     std::int32_t Flags;
     std::int32_t ClusterRootIndex;
     std::int32_t SerialNumber; // 0 until a weak pointer needs one.
     std::int32_t RefCount;
 };
+
+struct ItemWithFlagsFirst {
+    std::int32_t RefCount; // With Flags, the engine's one 64-bit word.
+    std::int32_t Flags;
+    UObject* Object;
+    std::int32_t SerialNumber;
+    std::int32_t ClusterRootIndex;
+};
+
+using FUObjectItem =
+    std::conditional_t<stock::item_flags_come_first, ItemWithFlagsFirst, ItemWithObjectFirst>;
 static_assert(sizeof(FUObjectItem) == 0x18 && offsetof(FUObjectItem, SerialNumber) == 0x10);
 
 struct FChunkedFixedUObjectArray {
@@ -42,14 +53,15 @@ struct FUObjectArray {
     FChunkedFixedUObjectArray ObjObjects;
     CriticalSection ObjObjectsCritical;
     TArray<std::int32_t> ObjAvailableList;
+    [[no_unique_address]] Gap<stock::offset::create_listeners - 0x68> RestOfAvailableList;
     TArray<FUObjectListener*> UObjectCreateListeners;
     TArray<FUObjectListener*> UObjectDeleteListeners;
     CriticalSection UObjectDeleteListenersCritical;
     std::int32_t SerialNumberCounter;
 };
-static_assert(sizeof(FUObjectArray) == 0xB8 && offsetof(FUObjectArray, ObjObjects) == 0x10 &&
-              offsetof(FUObjectArray, UObjectCreateListeners) == 0x68 &&
-              offsetof(FUObjectArray, SerialNumberCounter) == 0xB0);
+static_assert(offsetof(FUObjectArray, ObjObjects) == 0x10 &&
+              offsetof(FUObjectArray, UObjectCreateListeners) == stock::offset::create_listeners &&
+              offsetof(FUObjectArray, SerialNumberCounter) == stock::offset::serial_counter);
 
 extern Immortal<FUObjectArray> GUObjectArray;
 
@@ -66,7 +78,7 @@ inline FUObjectItem& item_of(const UObject* object) {
 
 inline bool is_garbage(const UObject* object) {
     if constexpr (stock::garbage_is_mirrored) {
-        return (object->ObjectFlags & RF_MirroredGarbage) != 0;
+        return (object->ObjectFlags & stock::garbage_flag) != 0;
     }
     return (item_of(object).Flags & Internal_Garbage) != 0;
 }

@@ -97,7 +97,7 @@ void let_object(UObject* /*context*/, FFrame& stack, void* /*result*/) {
 
 void let_on_persistent_frame(UObject* /*context*/, FFrame& stack, void* /*result*/) {
     const auto* property = stack.read<FProperty*>();
-    const auto* ubergraph = static_cast<const UFunction*>(property->Owner.pointer());
+    const auto* ubergraph = static_cast<const UFunction*>(property->owner());
     step(stack, stack.Object, property->in(persistent_frame(stack.Object, ubergraph)));
 }
 

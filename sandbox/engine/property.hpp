@@ -29,16 +29,18 @@ using FFieldVariant = std::conditional_t<stock::tagged_field_owner, TaggedFieldV
 
 struct FFieldClass { // NOLINT(clang-analyzer-optin.performance.Padding): the engine's order
     FName Name;
+    [[no_unique_address]] MemberIf<stock::field_class_flags_come_first, std::uint32_t, 1> EarlyClassFlags;
     std::uint64_t Id;
     std::uint64_t CastFlags;
-    std::uint32_t ClassFlags;
+    [[no_unique_address]] MemberIf<!stock::field_class_flags_come_first, std::uint32_t, 2> LateClassFlags;
     FFieldClass* SuperClass;
     FField* DefaultObject;
     FField* (*ConstructFn)(const FFieldVariant& owner, const FName& name, std::uint32_t flags);
     std::int32_t UniqueNameIndexCounter;
 };
-static_assert(sizeof(FFieldClass) == 0x40 && offsetof(FFieldClass, CastFlags) == 0x10 &&
-              offsetof(FFieldClass, ConstructFn) == 0x30);
+static_assert(sizeof(FFieldClass) == (stock::names_keep_case ? 0x48 : 0x40) &&
+              offsetof(FFieldClass, CastFlags) ==
+                  (stock::names_keep_case || stock::field_class_flags_come_first ? 0x18 : 0x10));
 
 struct FScriptDelegate {
     FWeakObjectPtr Object;
@@ -54,13 +56,14 @@ struct FScriptInterface {
 };
 
 struct FFieldPath {
-    FField* ResolvedField;
+    Field* ResolvedField;
     FWeakObjectPtr ResolvedOwner;
     TArray<FName> Path;
 };
 
 union PropertySlot {
     void (*unused)() = unimplemented_virtual;
+    ObjectSlot of_object; // Before 4.25 the table starts as that of any object.
     bool (*identical)(const FProperty*, const void* a, const void* b, std::uint32_t port_flags);
     void (*copy_values)(const FProperty*, void* dest, const void* source, std::int32_t count);
     void (*copy)(const FProperty*, void* dest, const void* source);
@@ -92,10 +95,31 @@ struct FField {
     FName NamePrivate; // Its initialisers make FField a base whose tail padding is reused.
     std::uint32_t FlagsPrivate;
 };
-static_assert(offsetof(FField, Next) == stock::offset::field_next &&
-              offsetof(FField, NamePrivate) == stock::offset::field_name);
 
-struct FProperty : FField {
+inline const void* holder_of(const FField* field) {
+    return field->Owner.pointer();
+}
+
+inline const void* holder_of(const UField* field) {
+    return field->OuterPrivate;
+}
+
+inline FField* skip_to_property(FField* field) {
+    return field;
+}
+
+inline UField* skip_to_property(UField* field) {
+    while (field != nullptr && !has_cast_flag(field, CASTCLASS_FProperty)) {
+        field = field->Next;
+    }
+    return field;
+}
+
+inline bool has_cast_flag(const FField* field, std::uint64_t flag) {
+    return (field->ClassPrivate->CastFlags & flag) != 0;
+}
+
+struct FProperty : Field {
     alignas(after_base<std::int32_t>) std::int32_t ArrayDim;
     std::int32_t ElementSize;
     std::uint64_t PropertyFlags;
@@ -109,13 +133,13 @@ struct FProperty : FField {
     FProperty* PostConstructLinkNext;
     [[no_unique_address]] MemberIf<stock::rep_notify_is_last, FName, 1> LateRepNotifyFunc;
 
-    [[nodiscard]] FProperty* next() const { return static_cast<FProperty*>(Next); }
+    [[nodiscard]] const PropertySlot* virtuals() const { return *at<const PropertySlot*>(this, 0); }
+    [[nodiscard]] FProperty* next() const { return static_cast<FProperty*>(skip_to_property(Next)); }
+    [[nodiscard]] const void* owner() const { return holder_of(this); }
     [[nodiscard]] bool has(std::uint64_t flags) const { return (PropertyFlags & flags) != 0; }
-    [[nodiscard]] bool is_a(std::uint64_t cast_flags) const {
-        return (ClassPrivate->CastFlags & cast_flags) != 0;
-    }
+    [[nodiscard]] bool is_a(std::uint64_t cast_flags) const { return has_cast_flag(this, cast_flags); }
     [[nodiscard]] int size() const { return ElementSize * ArrayDim; }
-    [[nodiscard]] int alignment() const { return vptr[min_alignment_slot].alignment(this); }
+    [[nodiscard]] int alignment() const { return virtuals()[min_alignment_slot].alignment(this); }
     [[nodiscard]] Bytes in(const void* container) const { return at(container, Offset_Internal); }
     [[nodiscard]] Bytes element(const void* value, int index) const {
         return at(value, std::ptrdiff_t{index} * ElementSize);
@@ -125,12 +149,12 @@ struct FProperty : FField {
         if (has(CPF_ZeroConstructor)) {
             std::memset(value, 0, to_size(size()));
         } else {
-            vptr[initialize_value_slot].on_value(this, value);
+            virtuals()[initialize_value_slot].on_value(this, value);
         }
     }
     void destroy(void* value) const {
         if (!has(CPF_NoDestructor)) {
-            vptr[destroy_value_slot].on_value(this, value);
+            virtuals()[destroy_value_slot].on_value(this, value);
         }
     }
     // Resets one element.
@@ -138,7 +162,7 @@ struct FProperty : FField {
         if (has(CPF_ZeroConstructor) && has(CPF_NoDestructor)) {
             std::memset(value, 0, to_size(ElementSize));
         } else {
-            vptr[clear_value_slot].on_value(this, value);
+            virtuals()[clear_value_slot].on_value(this, value);
         }
     }
     void copy(void* dest, const void* source, int count) const {
@@ -148,24 +172,28 @@ struct FProperty : FField {
         if (has(CPF_IsPlainOldData)) {
             std::memcpy(dest, source, to_size(ElementSize) * to_size(count));
         } else {
-            vptr[copy_values_slot].copy_values(this, dest, source, count);
+            virtuals()[copy_values_slot].copy_values(this, dest, source, count);
         }
     }
-    void copy_to_vm(void* dest, const void* source) const { vptr[copy_to_vm_slot].copy(this, dest, source); }
-    std::uint32_t hash(const void* value) const { return vptr[value_hash_slot].hash(this, value); }
+    void copy_to_vm(void* dest, const void* source) const {
+        virtuals()[copy_to_vm_slot].copy(this, dest, source);
+    }
+    std::uint32_t hash(const void* value) const { return virtuals()[value_hash_slot].hash(this, value); }
     bool identical(const void* a, const void* b) const {
-        return vptr[identical_slot].identical(this, a, b, 0);
+        return virtuals()[identical_slot].identical(this, a, b, 0);
     }
 };
 static_assert(sizeof(FProperty) == stock::size::property &&
               offsetof(FProperty, ArrayDim) ==
                   align_up<int>(stock::offset::field_end, after_base<std::int32_t>) &&
+              offsetof(FProperty, Next) == stock::offset::field_next &&
+              offsetof(FProperty, NamePrivate) == stock::offset::field_name &&
               offsetof(FProperty, PropertyFlags) == stock::offset::property_flags &&
               offsetof(FProperty, Offset_Internal) == stock::offset::property_offset &&
               offsetof(FProperty, PropertyLinkNext) == stock::offset::property_link_next);
 
 struct FBoolProperty : FProperty {
-    std::uint8_t FieldSize;
+    alignas(after_base<std::uint8_t>) std::uint8_t FieldSize;
     std::uint8_t ByteOffset;
     std::uint8_t ByteMask;
     std::uint8_t FieldMask;
@@ -193,9 +221,11 @@ struct FEnumProperty : FProperty {
 };
 
 struct FArrayProperty : FProperty {
-    [[no_unique_address]] MemberIf<stock::array_flags_come_first, std::uint32_t, 2> EarlyArrayFlags;
+    alignas(after_base<std::uint32_t>)
+        [[no_unique_address]] MemberIf<stock::array_flags_come_first, std::uint32_t, 2> EarlyArrayFlags;
     FProperty* Inner;
-    [[no_unique_address]] MemberIf<!stock::array_flags_come_first, std::uint32_t, 3> LateArrayFlags;
+    [[no_unique_address]] MemberIf<!stock::array_flags_come_first && !stock::properties_are_objects,
+                                   std::uint32_t, 3> LateArrayFlags;
 };
 
 struct FSetProperty : FProperty {
@@ -208,7 +238,7 @@ struct FMapProperty : FProperty {
     FProperty* ValueProp;
     std::int32_t ValueOffset;
     FScriptSetLayout SetLayout;
-    std::uint32_t MapFlags;
+    [[no_unique_address]] MemberIf<!stock::properties_are_objects, std::uint32_t, 4> MapFlags;
 };
 
 struct FOptionalProperty : FProperty {
@@ -221,15 +251,18 @@ struct FFieldPathProperty : FProperty {
     FFieldClass* PropertyClass;
 };
 
-static_assert(offsetof(FBoolProperty, FieldMask) == sizeof(FProperty) + 3 &&
+// Where a property's small extra members start. A case-preserving name can leave tail padding for them.
+constexpr std::size_t property_end =
+    sizeof(FProperty) - (stock::names_keep_case && stock::rep_notify_is_last && !is_windows ? 4 : 0);
+static_assert(offsetof(FBoolProperty, FieldMask) == property_end + 3 &&
               offsetof(FClassProperty, MetaClass) == sizeof(FProperty) + 8 &&
               offsetof(FArrayProperty, Inner) ==
-                  sizeof(FProperty) + (stock::array_flags_come_first ? 8 : 0) &&
+                  align_up<std::size_t>(property_end + (stock::array_flags_come_first ? 4 : 0), 8) &&
               offsetof(FMapProperty, SetLayout) == sizeof(FProperty) + 0x14 &&
-              sizeof(FMapProperty) == sizeof(FProperty) + 0x30);
+              sizeof(FMapProperty) == sizeof(FProperty) + (stock::properties_are_objects ? 0x28 : 0x30));
 
 inline FProperty* first_property(const UStruct* type) {
-    return static_cast<FProperty*>(type->ChildProperties);
+    return static_cast<FProperty*>(skip_to_property(field_list(type)));
 }
 
 inline UStruct* struct_of(const FProperty* property) {

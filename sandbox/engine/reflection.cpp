@@ -35,6 +35,9 @@ bool copy_structs(ICppStructOps* ops, void* dest, const void* source, std::int32
 
 constexpr auto struct_ops_vtable = [] {
     VTable<StructOpsSlot, 48> table;
+    if (!stock::struct_ops_have_vtable) {
+        return table; // What the first member then points to is unknown, so nothing in it works.
+    }
     table[abi_slot(stock::slot::struct_construct)] = {
         .on_value = [](ICppStructOps* ops, void* value) { initialize_struct(ops->Struct, value, 1); }};
     table[abi_slot(stock::slot::struct_destruct)] = {
@@ -45,8 +48,8 @@ constexpr auto struct_ops_vtable = [] {
 
 void struct_destruct(UObject* self) {
     auto* type = static_cast<UStruct*>(self);
-    for (FProperty* property = first_property(type); property != nullptr;) {
-        delete_property(std::exchange(property, property->next()));
+    if constexpr (!stock::properties_are_objects) { // Objects are the collector's to free.
+        delete_properties(first_property(type));
     }
     FMemory::Free(type->StructBaseChainArray);
     type->Script.release();
@@ -174,7 +177,7 @@ void construct_enum(const FObjectInitializer& initializer) {
 }
 
 void add_property(UStruct* type, FProperty* property) {
-    FField** tail = &type->ChildProperties;
+    Field** tail = &field_list(type);
     while (*tail != nullptr) {
         tail = &(*tail)->Next;
     }

@@ -8,7 +8,7 @@ namespace sandbox {
 // `opaque_type` names the field class of a kind that the sandbox does not know.
 FProperty* new_property(Kind kind, FFieldVariant owner, FName name, FName opaque_type = {});
 FProperty* clone_property(const FProperty* original, FFieldVariant owner);
-void delete_property(FProperty* property);
+void delete_properties(FProperty* first); // And those that follow it.
 FFieldClass* base_property_class();
 
 // Appends to the type's own properties.

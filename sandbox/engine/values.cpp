@@ -81,8 +81,18 @@ struct PointerValue : NumberValue<std::uintptr_t> {
     }
 };
 
+// A name's spelling takes no part in comparing it, so these do not go by bytes.
 struct NameValue : WordsValue {
+    static bool identical(Property /*self*/, const void* a, const void* b) {
+        return *at<FName>(a, 0) == *at<FName>(b, 0);
+    }
     static std::uint32_t hash(Property /*self*/, const void* value) { return hash_of(*at<FName>(value, 0)); }
+};
+
+struct DelegateValue : WordsValue {
+    static bool identical(Property /*self*/, const void* a, const void* b) {
+        return *at<FScriptDelegate>(a, 0) == *at<FScriptDelegate>(b, 0);
+    }
 };
 
 // Leaves the other bits of a shared byte alone.
@@ -129,13 +139,16 @@ struct StringValue : PlainValue {
 template <Kind K>
 struct TailArrayValue : PlainValue {
     static constexpr bool is_soft = K == Kind::SoftObject;
-    static int stride() { return is_soft ? soft_path_character_size : K == Kind::FieldPath ? 8 : 16; }
+    using Element = std::conditional_t<K == Kind::FieldPath, FName, FScriptDelegate>; // Unless soft.
+    static int stride() { return is_soft ? soft_path_character_size : int{sizeof(Element)}; }
     static int head_size(Property self) { return self->ElementSize - 16; }
     static FScriptArray& tail(Property self, const void* value) {
         return *at<FScriptArray>(value, head_size(self));
     }
-    static constexpr int names_size = is_soft ? 8 * stock::soft_path_names : 0;
-    static Bytes names(Property self, const void* value) { return at(value, head_size(self) - names_size); }
+    static constexpr int name_count = is_soft ? stock::soft_path_names : 0;
+    static FName* names(Property self, const void* value) {
+        return at<FName>(value, head_size(self)) - name_count;
+    }
 
     static void destroy(Property self, void* value) { tail(self, value).release(); }
     static void copy(Property self, void* dest, const void* source) {
@@ -145,12 +158,27 @@ struct TailArrayValue : PlainValue {
     static bool identical(Property self, const void* a, const void* b) {
         const FScriptArray& left = tail(self, a);
         const FScriptArray& right = tail(self, b);
-        return std::memcmp(names(self, a), names(self, b), names_size) == 0 && left.Num == right.Num &&
-               (left.Num == 0 || std::memcmp(left.Data, right.Data, to_size(left.Num * stride())) == 0);
+        bool same = left.Num == right.Num;
+        for (int i = 0; i < name_count; ++i) {
+            same = same && names(self, a)[i] == names(self, b)[i];
+        }
+        if constexpr (is_soft) {
+            return same &&
+                   (left.Num == 0 || std::memcmp(left.Data, right.Data, to_size(left.Num * stride())) == 0);
+        }
+        for (int i = 0; same && i < left.Num; ++i) {
+            same = at<Element>(left.Data, 0)[i] == at<Element>(right.Data, 0)[i];
+        }
+        return same;
     }
     static std::uint32_t hash(Property self, const void* value) {
-        return hash_bytes(names(self, value), names_size) ^
-               hash_bytes(tail(self, value).Data, tail(self, value).Num * stride());
+        const FScriptArray& elements = tail(self, value);
+        std::uint32_t hash = is_soft ? hash_bytes(elements.Data, elements.Num * stride()) : 0;
+        const FName* parts = is_soft ? names(self, value) : at<FName>(elements.Data, 0);
+        for (int i = 0; i < (K == Kind::FieldPath ? elements.Num : name_count); ++i) {
+            hash = hash * 31 + hash_of(parts[i]);
+        }
+        return hash;
     }
 };
 
@@ -355,6 +383,8 @@ void copy_complete_value(Property self, void* dest, const void* source) {
     self->copy(dest, source, self->ArrayDim);
 }
 
+constexpr auto object_slots = object_virtuals();
+
 template <class Value, bool Multicast = false>
 constexpr auto vtable = [] {
     VTable<PropertySlot, get_delegates_slot + 8> table;
@@ -369,7 +399,10 @@ constexpr auto vtable = [] {
     table[destroy_value_slot] = {.on_value = Virtuals<Value>::destroy};
     table[initialize_value_slot] = {.on_value = Virtuals<Value>::initialize};
     table[min_alignment_slot] = {.alignment = Value::alignment};
-    if (Multicast) {
+    for (int i = 0; stock::properties_are_objects && i <= call_remote_slot; ++i) {
+        table[i] = {.of_object = object_slots.slots[i]};
+    }
+    if (Multicast && stock::has_multicast_virtuals) {
         table[get_delegates_slot] = {.get_delegates = get_delegates};
         table[get_delegates_slot + 1] = {.set_delegates = set_delegates};
         table[get_delegates_slot + 2] = {.add_delegate = add_delegate};
@@ -422,8 +455,9 @@ const PropertySlot* property_vtable(Kind kind) {
         return vtable<PointerValue>.slots;
     case Kind::WeakObject:
     case Kind::LazyObject:
-    case Kind::Delegate:
         return vtable<WordsValue>.slots;
+    case Kind::Delegate:
+        return vtable<DelegateValue>.slots;
     case Kind::SoftObject:
     case Kind::SoftClass:
         return vtable<TailArrayValue<Kind::SoftObject>>.slots;

@@ -1,6 +1,7 @@
 #include "engine/world.hpp"
 
 #include "engine/collector.hpp"
+#include "engine/latent.hpp"
 #include "engine/reflection.hpp"
 
 #include <deque>
@@ -17,6 +18,8 @@ constexpr std::uint8_t role_authority = 3;
 
 Immortal<TArray<UObject*>> actors;
 UObject* level;
+UObject* viewport;
+FName next_map; // None unless a change of level is due.
 bool actors_initialized;
 bool map_loaded;
 bool collection_requested;
@@ -27,7 +30,7 @@ const FProperty* tags;
 
 const FProperty* member_of_kind(const UStruct* type, std::string_view name, Kind kind) {
     const FProperty* property = find_property(type, name);
-    return property != nullptr && property->ClassPrivate->Id == bit(info(kind).cast_bit) ? property : nullptr;
+    return property != nullptr && kind_of(property) == kind ? property : nullptr;
 }
 
 template <class T>
@@ -43,7 +46,46 @@ void actor_process_event(UObject* self, UFunction* function, void* parms) {
     }
 }
 
+// A world that has not been collected yet gives way, so that no two objects share a path.
+void move_aside(UObject* world) {
+    static std::uint32_t count = 0;
+    forget_path(world);
+    world->NamePrivate = make_name("TRASH_World");
+    world->NamePrivate.Number = ++count;
+}
+
+void make_current_world(FName name) {
+    if (GWorld != nullptr) {
+        set_rooted(GWorld, false);
+        set_rooted(level, false);
+        cancel_delays();
+    }
+    FString path(u"/Game/Sandbox/");
+    path.append(to_string(name).view());
+    const FName package_name = make_name(path.view());
+    UObject* package = find_child(nullptr, package_name);
+    if (package == nullptr) {
+        package =
+            new_object(require<UClass>("/Script/CoreUObject.Package"), nullptr, package_name, RF_Public);
+    }
+    if (UObject* earlier = find_child(package, name)) {
+        move_aside(earlier);
+    }
+    GWorld = new_object(require<UClass>("/Script/Engine.World"), package, name, RF_Public | RF_Standalone);
+    set_rooted(GWorld, true);
+    level = new_object(require<UClass>("/Script/Engine.Level"), GWorld, make_name("PersistentLevel"));
+    set_rooted(level, true);
+    set_member(GWorld, "PersistentLevel", Kind::Object, level);
+    set_member(level, "OwningWorld", Kind::Object, GWorld);
+    if (viewport != nullptr) {
+        set_member(viewport, "World", Kind::Object, GWorld);
+    }
+}
+
 void end_frame() {
+    if (next_map != FName{}) {
+        make_current_world(std::exchange(next_map, {}));
+    }
     if (std::exchange(collection_requested, false)) {
         collect_garbage();
     }
@@ -105,13 +147,7 @@ void set_actor_defaults() {
 
 void create_world() {
     set_rooted(find_or_add_package("/Engine/Transient"), true);
-    GWorld = new_object(require<UClass>("/Script/Engine.World"), find_or_add_package("/Game/Sandbox/Map"),
-                        make_name("Map"), RF_Public | RF_Standalone);
-    level = new_object(require<UClass>("/Script/Engine.Level"), GWorld, make_name("PersistentLevel"));
-    set_rooted(GWorld, true);
-    set_rooted(level, true);
-    set_member(GWorld, "PersistentLevel", Kind::Object, level);
-    set_member(level, "OwningWorld", Kind::Object, GWorld);
+    make_current_world(make_name("Map"));
     actors->reserve(1024, sizeof(void*));
     actors_initialized = true;
 }
@@ -120,6 +156,10 @@ void create_engine() {
     GEngine = new_object(require<UClass>("/Script/Engine.GameEngine"), require_object("/Engine/Transient"),
                          {}, RF_Transient);
     set_rooted(GEngine, true);
+    viewport = new_object(require<UClass>("/Script/Engine.GameViewportClient"), GEngine, {}, RF_Transient);
+    set_rooted(viewport, true);
+    set_member(GEngine, "GameViewport", Kind::Object, viewport);
+    set_member(viewport, "World", Kind::Object, GWorld);
 }
 
 TArray<FName>* actor_tags(UObject* actor) {
@@ -165,8 +205,13 @@ void run_world_frame(float delta_seconds) {
             actor->ProcessEvent(find_function(actor->ClassPrivate, receive_tick), &seconds);
         }
     }
+    advance_delays(delta_seconds);
     --frames_in_progress;
     end_frame();
+}
+
+void open_level(FName name) {
+    next_map = name;
 }
 
 void request_collection() {

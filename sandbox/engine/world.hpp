@@ -1,4 +1,4 @@
-// The engine object, its one world and the actors in it.
+// The engine object, the current world and the actors.
 #pragma once
 
 #include "engine/object.hpp"
@@ -34,8 +34,9 @@ TArray<UObject*>& world_actors();
 UObject* spawn_actor(UClass* type);
 void destroy_actor(UObject* actor);
 
-// Ticks every actor, then collects garbage if that was requested.
+// Ticks every actor and the latent actions, then changes level and collects garbage if those were requested.
 void run_world_frame(float delta_seconds);
+void open_level(FName name); // None cancels the request.
 void request_collection();
 
 } // namespace sandbox

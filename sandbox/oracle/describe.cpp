@@ -415,7 +415,7 @@ private:
             return tagged("fieldpath", {});
         }
         expect(has_cast_flag(owner, CASTCLASS_UStruct), "the field path's owner is not a type");
-        expect(value.ResolvedField == nullptr || (live_block_size(value.ResolvedField) >= sizeof(FField) &&
+        expect(value.ResolvedField == nullptr || (live_block_size(value.ResolvedField) >= sizeof(Field) &&
                                                   value.ResolvedField->NamePrivate == value.Path[0]),
                "the field path caches a field that it does not name");
         std::string path = text_of(owner);

@@ -243,7 +243,7 @@ FString invent_inputs(UFunction* target, std::int64_t seed) {
 // target. What it had comes back afterwards, so calls may nest and nothing stays allocated.
 void call_from_bytecode(UFunction* target, UObject* self, const ParameterBlock& block, EExprToken opcode) {
     static UFunction* const caller = own_function("Caller");
-    FField* const outer_locals = std::exchange(caller->ChildProperties, nullptr);
+    Field* const outer_locals = std::exchange(field_list(caller), nullptr);
     auto outer_script = std::exchange(caller->Script, {});
     auto outer_references = std::exchange(caller->ScriptAndPropertyObjectReferences, {});
     const auto add_local = [](const FProperty* parameter) {
@@ -251,6 +251,9 @@ void call_from_bytecode(UFunction* target, UObject* self, const ParameterBlock& 
         local->PropertyFlags &=
             ~(CPF_Parm | CPF_OutParm | CPF_ReturnParm | CPF_ReferenceParm | CPF_ConstParm);
         add_property(caller, local);
+        if constexpr (stock::properties_are_objects) {
+            set_rooted(reinterpret_cast<UObject*>(local), true); // A permanent function keeps nothing alive.
+        }
         return local;
     };
 
@@ -269,10 +272,8 @@ void call_from_bytecode(UFunction* target, UObject* self, const ParameterBlock& 
     FFrame frame(self, caller, block.data, nullptr);
     ProcessInternal(self, frame, nullptr);
 
-    for (FProperty* local = first_property(caller); local != nullptr;) {
-        delete_property(std::exchange(local, local->next()));
-    }
-    caller->ChildProperties = outer_locals;
+    delete_properties(first_property(caller));
+    field_list(caller) = outer_locals;
     caller->Script = std::move(outer_script);
     caller->ScriptAndPropertyObjectReferences = std::move(outer_references);
 }

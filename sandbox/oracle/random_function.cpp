@@ -38,17 +38,18 @@ constexpr std::uint64_t directions[] = {0,
 enum class Place { Variable, Element, Key };
 
 bool is_allowed(Kind kind, Place place, int depth) {
+    if (!stock::has_kind(kind)) {
+        return false;
+    }
     switch (kind) {
-    case Kind::MulticastDelegate: // Abstract in every profile.
+    case Kind::MulticastDelegate: // Abstract once it has subclasses.
+        return !stock::has_kind(Kind::MulticastInlineDelegate) && place != Place::Key;
     case Kind::Opaque:
         return false;
     case Kind::MulticastSparseDelegate:
         return place == Place::Variable;
-    case Kind::Utf8Str:
-    case Kind::AnsiStr:
-        return stock::has_optional_and_byte_strings;
     case Kind::Optional:
-        return stock::has_optional_and_byte_strings && place == Place::Variable && depth < max_type_nesting;
+        return place == Place::Variable && depth < max_type_nesting;
     case Kind::Array:
     case Kind::Set:
     case Kind::Map:
@@ -117,7 +118,8 @@ private:
     Reference refer_to(const std::string& path) { return refer_to(require_object(path)); }
 
     Entry& start(Schema& schema, EntryType type, UObject* outer, const std::string& name) {
-        schema.version = {stock::major, stock::minor};
+        schema.version = stock::engine;
+        schema.name_size = sizeof(FName);
         Entry& entry = schema.entries.emplace_back();
         entry.type = type;
         entry.outer = refer_to(outer);
@@ -231,6 +233,7 @@ private:
         case Kind::Delegate:
             spec.target = refer_to("/Script/Sandbox.SandboxDelegate__DelegateSignature");
             break;
+        case Kind::MulticastDelegate:
         case Kind::MulticastInlineDelegate:
         case Kind::MulticastSparseDelegate:
             spec.target = refer_to("/Script/Sandbox.SandboxPing__DelegateSignature");

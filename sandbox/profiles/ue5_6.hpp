@@ -1,7 +1,7 @@
 // Unreal Engine 5.6, stock, Shipping. Slots are MSVC's: engine/abi.hpp converts them.
 #pragma once
 
-#include <cstdint>
+#include "profiles/sizes_ue5.hpp"
 
 namespace sandbox::stock {
 
@@ -10,21 +10,9 @@ constexpr int major = 5;
 constexpr int minor = 6;
 constexpr const char16_t* version = u"5.6.1-0";
 constexpr const char16_t* branch = u"++UE5+Release-5.6";
-
-using Real = double; // What vectors are made of.
-using StructAlignment = std::int16_t;
-constexpr bool tagged_field_owner = true;
-constexpr bool rep_notify_is_last = true;
-constexpr bool array_flags_come_first = true;
-constexpr bool frame_tracks_container = true;
-constexpr bool text_counts_itself = true;
-constexpr bool garbage_is_mirrored = true;
-constexpr bool has_object_ptr = true;
-constexpr bool exports_functions = true; // Most engine functions have FUNC_RequiredAPI.
-constexpr bool has_optional_and_byte_strings = true;
-constexpr int garbage_bit = 21;
-constexpr int soft_path_names = 2;
-constexpr bool soft_path_is_utf8 = true;
+constexpr bool names_keep_case = false;
+constexpr bool step_is_inlined = false;
+constexpr bool has_own_property_class = false;
 
 namespace offset {
 constexpr int field_next = 0x18;
@@ -33,6 +21,10 @@ constexpr int field_end = 0x2C;
 constexpr int property_flags = 0x38;
 constexpr int property_offset = 0x44;
 constexpr int property_link_next = 0x48;
+constexpr int struct_script = 0x60;
+constexpr int function_flags = 0xB0;
+constexpr int function_num_parms = 0xB4;
+constexpr int function_func = 0xD8;
 constexpr int class_flags = 0xD4;
 constexpr int class_cast_flags = 0xD8;
 constexpr int class_config_name = 0xE8;
@@ -41,6 +33,8 @@ constexpr int class_func_map = 0x128;
 constexpr int class_function_cache = 0x180;
 constexpr int class_interfaces = 0x1D8;
 constexpr int class_native_functions = 0x1F0;
+constexpr int create_listeners = 0x68;
+constexpr int serial_counter = 0xB0;
 constexpr int frame_out_parms = 0x80;
 constexpr int frame_property_chain = 0x88;
 constexpr int text_string = 0x20;
@@ -78,30 +72,5 @@ constexpr int realloc = 7;
 constexpr int free = 9;
 constexpr int display_string = 5;
 } // namespace slot
-
-// The reflected engine classes of the built-in world.
-namespace content {
-constexpr int package_size = 80;
-constexpr int generated_class_size = 864;
-constexpr int actor_size = 680;
-constexpr int actor_hidden_bit = 88 * 8 + 7;
-constexpr int actor_tear_off_bit = 89 * 8;
-constexpr int actor_can_be_damaged_bit = 90 * 8 + 2;
-constexpr int actor_initial_life_span = 100;
-constexpr int actor_time_dilation = 104;
-constexpr int actor_owner = 344;
-constexpr int actor_role = 360;
-constexpr int actor_tags = 480;
-constexpr int pawn_size = 808;
-constexpr int pawn_rotation_flags = 688;
-constexpr int world_size = 2536;
-constexpr int level_size = 984;
-constexpr int level_owning_world = 192;
-constexpr int engine_size = 4672;
-constexpr int game_engine_size = 4760;
-constexpr int hit_result_size = 256;
-constexpr int hit_result_item = 168;
-constexpr int hit_result_bone_name = 240;
-} // namespace content
 
 } // namespace sandbox::stock

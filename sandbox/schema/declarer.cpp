@@ -26,6 +26,10 @@ PropertySpec parse_type(std::string_view type, std::string_view name) {
     property.kind = kind_named(head);
     switch (property.kind) {
     case Kind::Opaque:
+        if (head == "Opaque") {
+            property.opaque_type = arguments;
+            break;
+        }
         property.kind = Kind::Struct;
         property.target.path = head;
         break;
@@ -128,7 +132,7 @@ Entry& Declarer::add_struct(std::string_view name, int size, int alignment, std:
     return *type_;
 }
 
-void Declarer::add_enum(std::string_view name, EnumForm form, std::initializer_list<Enumerator> enumerators) {
+void Declarer::add_enum(std::string_view name, EnumForm form, const std::vector<Enumerator>& enumerators) {
     Entry& entry = add(EntryType::Enum, package_, name);
     entry.cpp_type = name;
     entry.form = form;

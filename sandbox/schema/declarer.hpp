@@ -1,14 +1,12 @@
 // Writes the built-in content into a schema.
 //
 // A type is a kind (`Int`, `Str`), a kind with arguments (`Array<Int>`, `Byte<ENetRole>`,
-// `Enum<ESearchDir,Byte>`, `Class<Actor>`), an object pointer (`Actor*`) or a struct's name. A signature
-// reads `Str Text, out Int Count -> Bool`, where a parameter may be marked `const`, `in` (const T&), `out` or
-// `ref`.
+// `Enum<ESearchDir,Byte>`, `Class<Actor>`, `Opaque<ItsProperty>`), an object pointer (`Actor*`) or a struct's
+// name. A signature reads `Str Text, out Int Count -> Bool`, where a parameter may be marked `const`, `in`
+// (const T&), `out` or `ref`.
 #pragma once
 
 #include "schema/schema.hpp"
-
-#include <initializer_list>
 
 namespace sandbox {
 
@@ -21,7 +19,7 @@ public:
     Entry& add_class(std::string_view name, std::string_view super, int size = automatic);
     Entry& add_struct(std::string_view name, int size, int alignment, std::uint32_t flags,
                       std::string_view super = {});
-    void add_enum(std::string_view name, EnumForm form, std::initializer_list<Enumerator> enumerators);
+    void add_enum(std::string_view name, EnumForm form, const std::vector<Enumerator>& enumerators);
 
     PropertySpec& member(std::string_view declaration, int offset = automatic, std::uint64_t flags = 0);
     void bit_field(std::string_view name, int offset, int mask, std::uint64_t flags = 0);

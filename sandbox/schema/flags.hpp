@@ -16,6 +16,7 @@ enum EFunctionFlags : std::uint32_t {
     FUNC_BlueprintCosmetic = 0x8,
     FUNC_Net = 0x40,
     FUNC_NetReliable = 0x80,
+    FUNC_Exec = 0x200,
     FUNC_Native = 0x400,
     FUNC_Event = 0x800,
     FUNC_Static = 0x2000,
@@ -73,6 +74,7 @@ enum EObjectFlags : std::uint32_t {
     RF_BeginDestroyed = 0x8000,
     RF_FinishDestroyed = 0x10000,
     RF_WasLoaded = 0x80000,
+    RF_PendingKill = 0x20000000,
     RF_MirroredGarbage = 0x40000000,
 };
 
@@ -112,6 +114,7 @@ enum EClassCastFlags : std::uint64_t {
     CASTCLASS_UPackage = bit(34),
     CASTCLASS_ULevel = bit(35),
     CASTCLASS_AActor = bit(36),
+    CASTCLASS_APlayerController = bit(37),
     CASTCLASS_APawn = bit(38),
     CASTCLASS_USceneComponent = bit(39),
     CASTCLASS_UPrimitiveComponent = bit(40),

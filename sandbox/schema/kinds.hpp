@@ -7,6 +7,15 @@
 
 namespace sandbox {
 
+struct Version {
+    int major = 0;
+    int minor = 0;
+
+    [[nodiscard]] constexpr bool at_least(int other_major, int other_minor) const {
+        return major != other_major ? major > other_major : minor >= other_minor;
+    }
+};
+
 // In the order of `kind_table`.
 enum class Kind : std::uint8_t {
     Int8,
@@ -70,7 +79,7 @@ inline constexpr KindInfo kind_table[] = {
     {"Double", 32, 8, 8, scalar_flags},
     {"Bool", 17, 0, 1, scalar_flags},
     {"Enum", 48, 0, 1, scalar_flags},
-    {"Name", 13, 8, 4, scalar_flags},
+    {"Name", 13, 0, 4, scalar_flags},
     {"Object", 16, 8, 8, scalar_flags},
     {"Class", 10, 8, 8, scalar_flags},
     {"WeakObject", 27, 8, 4, scalar_flags | CPF_UObjectWrapper},
@@ -87,7 +96,7 @@ inline constexpr KindInfo kind_table[] = {
     {"Set", 47, 80, 8, 0},
     {"Map", 46, 80, 8, 0},
     {"Optional", 56, 0, 1, 0},
-    {"Delegate", 23, 16, 4, CPF_ZeroConstructor | CPF_NoDestructor},
+    {"Delegate", 23, 0, 4, CPF_ZeroConstructor | CPF_NoDestructor},
     {"MulticastDelegate", 25, 16, 8, CPF_ZeroConstructor},
     {"MulticastInlineDelegate", 50, 16, 8, CPF_ZeroConstructor},
     {"MulticastSparseDelegate", 51, 1, 1, CPF_NoDestructor},
@@ -100,6 +109,23 @@ static_assert(sizeof(kind_table) == kind_count * sizeof(KindInfo));
 
 constexpr const KindInfo& info(Kind kind) {
     return kind_table[static_cast<std::size_t>(kind)];
+}
+
+constexpr bool kind_exists(Kind kind, Version engine) {
+    switch (kind) {
+    case Kind::MulticastInlineDelegate:
+    case Kind::MulticastSparseDelegate:
+        return engine.at_least(4, 23);
+    case Kind::FieldPath:
+        return engine.at_least(4, 25);
+    case Kind::Optional:
+        return engine.at_least(5, 4);
+    case Kind::Utf8Str:
+    case Kind::AnsiStr:
+        return engine.at_least(5, 5);
+    default:
+        return true;
+    }
 }
 
 constexpr bool is_integer(Kind kind) {

@@ -9,6 +9,7 @@ namespace sandbox {
 namespace {
 
 constexpr int max_frame_size = 1 << 20; // Frames live on the machine stack.
+constexpr int built_in_opaque_size = 12;
 constexpr std::int64_t max_total_size = std::int64_t{1} << 30;
 
 std::int64_t end_of(const PropertySpec& property) {
@@ -30,14 +31,16 @@ bool zero_is_valid(const PropertySpec& property) {
     return property.kind == Kind::Struct ? property.target.entry->zero_is_valid : property.kind != Kind::Text;
 }
 
-int versioned_size(Kind kind, Version version) {
+int versioned_size(Kind kind, Version version, int name_size) {
     switch (kind) {
     case Kind::Text:
         return version.at_least(5, 4) ? 16 : 24;
     case Kind::LazyObject:
         return version.at_least(5, 3) ? 24 : 28;
     default:
-        return version.at_least(5, 1) && !version.at_least(5, 3) ? 48 : 40;
+        // A weak pointer, at first a tag, one or two names, and a string.
+        return (version.at_least(5, 3) ? 8 : 16) + align_up((version.at_least(5, 1) ? 2 : 1) * name_size, 8) +
+               16;
     }
 }
 
@@ -137,10 +140,17 @@ private:
         case Kind::LazyObject:
         case Kind::SoftObject:
         case Kind::SoftClass:
-            return versioned_size(property.kind, property.size == automatic ? engine_ : schema_.version);
-        case Kind::Opaque:
-            property.alignment = std::min(property.size & -property.size, 8);
-            return property.size;
+            return versioned_size(property.kind, property.size == automatic ? engine_ : schema_.version,
+                                  schema_.name_size);
+        case Kind::Name:
+            return schema_.name_size;
+        case Kind::Delegate:
+            return 8 + schema_.name_size;
+        case Kind::Opaque: {
+            const int size = property.size != automatic ? property.size : built_in_opaque_size;
+            property.alignment = std::min(size & -size, 8);
+            return size;
+        }
         default:
             return info(property.kind).size;
         }

@@ -80,6 +80,43 @@ void replace(Entry& ours, Entry theirs) {
     ours = std::move(theirs);
 }
 
+// The engine's own code fixes these, whatever a dump states.
+void check_fit(const Schema& ours, const Entry& owner, const PropertySpec& property) {
+    const auto engine = [&] {
+        return "engine " + std::to_string(ours.version.major) + '.' + std::to_string(ours.version.minor);
+    };
+    if (!kind_exists(property.kind, ours.version)) {
+        reject(owner, property,
+               engine() + " has no " + info(property.kind).name +
+                   "Property, so this dump needs a later profile");
+    }
+    if (property.kind == Kind::Text && property.size == 16 && !ours.version.at_least(5, 4)) {
+        reject(owner, property,
+               "a text of " + engine() + " does not fit into 16 bytes, so this dump needs a later profile");
+    }
+    if (property.kind == Kind::Name && property.size == 12 && ours.name_size == 8) {
+        reject(owner, property, "the dump has case-preserving names of 12 bytes, and this profile does not");
+    }
+    for (const PropertySpec& inner : property.inner) {
+        check_fit(ours, owner, inner);
+    }
+}
+
+// Case-preserving names also make every object's header longer.
+void check_name_size(const Entry& entry) {
+    constexpr int header_size = 48;
+    const auto is_small_name = [](const PropertySpec& member) {
+        return member.kind == Kind::Name && member.size == 8;
+    };
+    const auto is_in_header = [](const PropertySpec& member) { return member.offset < header_size; };
+    if (std::ranges::any_of(entry.properties, is_small_name) ||
+        (entry.type == EntryType::Class &&
+         (entry.size < header_size || std::ranges::any_of(entry.properties, is_in_header)))) {
+        reject(entry,
+               "it is laid out for names of 8 bytes, and this profile has case-preserving names of 12");
+    }
+}
+
 } // namespace
 
 void merge(Schema& built_in, Schema dump) {
@@ -88,6 +125,14 @@ void merge(Schema& built_in, Schema dump) {
                           "." + std::to_string(dump.version.minor) + " needs a ue" +
                           std::to_string(dump.version.major) + " profile");
     }
+    for (const Entry& entry : dump.entries) {
+        if (built_in.name_size != 8) {
+            check_name_size(entry);
+        }
+        for (const PropertySpec& property : entry.properties) {
+            check_fit(built_in, entry, property);
+        }
+    }
     built_in.version = dump.version;
     std::unordered_map<std::string, Entry*> ours;
     for (Entry& entry : built_in.entries) {
@@ -95,7 +140,7 @@ void merge(Schema& built_in, Schema dump) {
     }
     constexpr std::uint64_t layout_flags = CASTCLASS_UField | CASTCLASS_UEnum | CASTCLASS_UStruct |
                                            CASTCLASS_UScriptStruct | CASTCLASS_UClass | CASTCLASS_UFunction |
-                                           CASTCLASS_AActor;
+                                           CASTCLASS_AActor | CASTCLASS_FProperty;
     for (Entry& entry : dump.entries) {
         entry.cast_flags &= ~layout_flags;
         if (const auto found = ours.find(lower_case(entry.path)); found != ours.end()) {

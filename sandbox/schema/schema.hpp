@@ -12,15 +12,6 @@
 
 namespace sandbox {
 
-struct Version {
-    int major = 0;
-    int minor = 0;
-
-    [[nodiscard]] bool at_least(int other_major, int other_minor) const {
-        return major != other_major ? major > other_major : minor >= other_minor;
-    }
-};
-
 // What is wrong with a dump. Whoever knows the file's name puts it in front.
 struct SchemaError : std::runtime_error {
     using std::runtime_error::runtime_error;
@@ -101,11 +92,13 @@ struct Entry {
 
 struct Schema {
     Version version;
+    int name_size = 8; // 12 where the profile preserves the case of names.
     std::deque<Entry> entries;
     std::vector<Entry*> layout_order; // Structs, each after its super and all that it contains.
 };
 
 // Adds the dump's entries to the built-in ones. Where both have a path, the dump's entry wins.
+// Rejects a dump that has values which the built-in schema's engine cannot hold.
 void merge(Schema& built_in, Schema dump);
 
 // Turns paths into pointers, and rejects dangling, mistyped and cyclic references.

@@ -1,10 +1,9 @@
 # The tests see the sandbox only as bytes and addresses, so one compilation serves every profile.
-find_package(ZLIB REQUIRED)
-
-add_library(sandbox_test_objects OBJECT content_test.cpp dump_test.cpp engine_test.cpp oracle_test.cpp view.cpp)
+add_library(sandbox_test_objects OBJECT
+    content_test.cpp dump_test.cpp dumper_test.cpp engine_test.cpp layouts.cpp oracle_test.cpp process.cpp view.cpp)
 target_include_directories(sandbox_test_objects PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/../../sandbox/include")
 target_compile_definitions(sandbox_test_objects PRIVATE TOY_DUMP="${CMAKE_CURRENT_SOURCE_DIR}/toy.jmap")
-target_link_libraries(sandbox_test_objects PUBLIC GTest::gtest ZLIB::ZLIB)
+target_link_libraries(sandbox_test_objects PUBLIC GTest::gtest sandbox_dependencies)
 target_compile_options(sandbox_test_objects PRIVATE -O0) # They compile several times faster, and run briefly.
 
 foreach(profile IN LISTS UTHUNK_SANDBOX_PROFILES)
@@ -12,12 +11,18 @@ foreach(profile IN LISTS UTHUNK_SANDBOX_PROFILES)
     set(tests sandbox_tests_${id})
     add_executable(${tests})
     target_link_libraries(${tests} PRIVATE sandbox_test_objects sandbox_${id})
+    if(WIN32)
+        target_link_options(${tests} PRIVATE -static LINKER:--stack,0x800000)
+    endif()
     add_dependencies(${tests} uthunk-sandbox-${profile})
 
     # A process holds one game, so each world is a run of its own.
     add_test(NAME sandbox.${profile}.built_in COMMAND ${tests} built-in)
+    add_test(NAME sandbox.${profile}.levels COMMAND ${tests} levels)
     add_test(NAME sandbox.${profile}.toy_dump COMMAND ${tests} toy-dump)
     add_test(NAME sandbox.${profile}.command COMMAND ${tests} command $<TARGET_FILE:uthunk-sandbox-${profile}>)
-    add_test(NAME sandbox.${profile}.corpus COMMAND ${tests} corpus "${UTHUNK_CORPUS_DIR}/${profile}.jmap.gz")
-    set_tests_properties(sandbox.${profile}.corpus PROPERTIES SKIP_RETURN_CODE 77)
+    if(profile MATCHES "^ue(4\\.27|5\\.6)$")
+        add_test(NAME sandbox.${profile}.corpus COMMAND ${tests} corpus "${UTHUNK_CORPUS_DIR}/${profile}.jmap.gz")
+        set_tests_properties(sandbox.${profile}.corpus PROPERTIES SKIP_RETURN_CODE 77)
+    endif()
 endforeach()

@@ -1,6 +1,7 @@
 // The bodies of the engine's functions, and the test content.
 #include "view.hpp"
 
+#include <chrono>
 #include <ctime>
 #include <gtest/gtest.h>
 
@@ -35,7 +36,7 @@ TEST_F(Content, EngineTypesHaveTheirRealFlagsAndSizes) {
     const auto flags = [](const char* type, const char* name) {
         return load<std::uint32_t>(function(defaults(type), name), function_flags);
     };
-    const std::uint32_t exported = layout().is_ue5 ? 0x2 : 0;
+    const std::uint32_t exported = since(5, 4) ? 0x2 : 0;
     EXPECT_EQ(flags(math, "Add_IntInt"), 0x14022401 | exported);
     EXPECT_EQ(flags(math, "BreakVector"), 0x14C22401 | exported);
     EXPECT_EQ(flags(texts, "Conv_TextToString"), 0x14422401 | exported);
@@ -67,9 +68,8 @@ TEST_F(Content, VectorsAddAndBreak) {
 
 TEST_F(Content, NowIsTheLocalTime) {
     const auto local_hour = [] {
-        timespec time{};
-        clock_gettime(CLOCK_REALTIME, &time);
-        return std::localtime(&time.tv_sec)->tm_hour;
+        const std::time_t time = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
+        return std::localtime(&time)->tm_hour;
     };
     const int before = local_hour();
     const int hour = Call(math, "GetHour").with("A", Call(math, "Now").result<std::int64_t>()).result();
@@ -124,14 +124,13 @@ TEST_F(Content, TextsCarryAString) {
         call_virtual(type, layout().copy_values_slot, echo.address("Value"), make.address(), 1);
         call_virtual(type, layout().copy_values_slot, read.address("InText"), echo.run().address(), 1);
         EXPECT_EQ(read.run().text(), "words");
-        EXPECT_EQ(read_string(at(load(make.address()), layout().is_ue5 ? 0x20 : 0x28)), "words");
+        EXPECT_EQ(read_string(at(load(make.address()), since(5, 4) ? 0x20 : 0x28)), "words");
     }
     expect_no_leak();
 }
 
 TEST_F(Content, EngineVersionNamesTheBranch) {
-    EXPECT_EQ(Call(system_library, "GetEngineVersion").run().text(),
-              layout().is_ue5 ? "5.6.1-0+++UE5+Release-5.6" : "4.27.2-0+++UE4+Release-4.27");
+    EXPECT_EQ(Call(system_library, "GetEngineVersion").run().text(), layout().version);
 }
 
 TEST_F(Content, ASoftReferenceHoldsThePath) {
@@ -140,9 +139,10 @@ TEST_F(Content, ASoftReferenceHoldsThePath) {
         Call call(system_library, "Conv_ObjectToSoftObjectReference");
         void* soft = call.with("Object", level).run().address();
         EXPECT_EQ(load<int>(soft), load<int>(level, object_index));
-        EXPECT_EQ(text_of(load<Name>(soft, 16)), layout().is_ue5 ? "Map" : "/Game/Sandbox/Map.Map");
-        EXPECT_EQ(layout().is_ue5 ? load<const char*>(soft, 24) : read_string(at(soft, 24)),
-                  "PersistentLevel");
+        void* text = at(soft, load<int>(property(object(sandbox_object), "SoftValue"), element_size) - 16);
+        EXPECT_EQ(text_of(load<Name>(text, -layout().name_size)),
+                  layout().is_ue5 ? "Map" : "/Game/Sandbox/Map.Map");
+        EXPECT_EQ(since(5, 6) ? load<const char*>(text) : read_string(text), "PersistentLevel");
     }
     expect_no_leak();
 }
@@ -157,7 +157,7 @@ TEST_F(Content, ActorsHaveALocationAndTags) {
         EXPECT_TRUE(move.result<bool>());
         EXPECT_EQ(read_real(Call(drone, "K2_GetActorLocation").run().address(), 2), height);
     }
-    void* tags = allocate(8);
+    void* tags = allocate(sizeof(Name));
     store(tags, 0, name("Flying"));
     store(member(drone, "Tags"), 0, Array{tags, 1, 1});
     EXPECT_TRUE(Call(drone, "ActorHasTag").with("Tag", name("flying")).result<bool>());
@@ -174,7 +174,7 @@ TEST_F(Content, SpawnObjectMakesAnObjectThatNothingKeeps) {
     EXPECT_EQ(Call(made, "Add").with("A", 1).with("B", 2).result(), 3);
     void* slot = item(load<int>(made, object_index));
     collect();
-    EXPECT_EQ(load(slot), nullptr);
+    EXPECT_EQ(object_in(slot), nullptr);
     EXPECT_EQ(spawn("/Script/Sandbox.SandboxInterface"), nullptr);
 }
 
@@ -182,8 +182,7 @@ TEST_F(Content, SpawnObjectMakesAnObjectThatNothingKeeps) {
 class Sample {
 public:
     explicit Sample(const std::string& kind)
-        : kind_(kind),
-          size_(load<unsigned>(property(object(sandbox_object), kind + "Value"), layout().element_size)) {
+        : kind_(kind), size_(load<unsigned>(property(object(sandbox_object), kind + "Value"), element_size)) {
         size_ -= kind == "Plain" ? 7U : 0U; // C++ assignment need not copy the padding after its last byte.
     }
 
@@ -280,7 +279,7 @@ TEST_F(Content, PlainHasBytesThatReflectionOmits) {
     EXPECT_EQ(read.result<std::int64_t>(), 6);
     for (void* field : own_properties(object("/Script/Sandbox.SandboxPlain"))) {
         const int offset = load<int>(field, layout().property_offset);
-        EXPECT_TRUE(offset >= 32 || offset + load<int>(field, layout().element_size) <= 24) << offset;
+        EXPECT_TRUE(offset >= 32 || offset + load<int>(field, element_size) <= 24) << offset;
     }
 }
 
@@ -330,6 +329,32 @@ TEST_F(Content, AWorkerThreadCallsByName) {
     EXPECT_EQ(load<int>(member(self, "Touches")), 1);
 }
 
+void* current_world() {
+    return load(member(load(member(sandbox::facts().engine, "GameViewport")), "World"));
+}
+
+void start_delay(void* target, float seconds, int linkage, int uuid) {
+    Call call(system_library, "Delay");
+    void* latent = call.with("WorldContextObject", target).with("Duration", seconds).address("LatentInfo");
+    store(latent, 0, linkage);
+    store(latent, 4, uuid);
+    store(latent, 8, name("AddToTotal"));
+    store(latent, is_deviant ? 24 : 16, target);
+    call.run();
+}
+
+TEST_F(Content, ADelayResumesItsTargetOnceWithTheLinkage) {
+    void* self = new_object(sandbox_object);
+    start_delay(self, 0.04F, 5, 1);
+    start_delay(self, 0, 100, 1); // Its UUID is pending.
+    start_delay(self, 0, 20, 2);
+    start_delay(self, 0, -1, 3);
+    for (const int total : {0, 20, 20, 25, 25}) {
+        EXPECT_EQ(load<int>(member(self, "PingTotal")), total);
+        sandbox::tick();
+    }
+}
+
 void* load_temp_class(int variant) {
     return Call(library, "LoadTempClass").with("Variant", variant).result<void*>();
 }
@@ -357,6 +382,31 @@ TEST_F(Content, ATempClassComesBackAtTheSameAddressWithAnotherSignature) {
     Call(library, "UnloadTempClass").run();
     collect();
     EXPECT_EQ(sandbox::live_allocations(), unloaded);
+}
+
+TEST(World, HasTheExtraObjectsThatItWasStartedWith) {
+    collect();
+    ASSERT_GT(object_count(), 70'000);
+    EXPECT_EQ(load(object_in(item(69'999)), object_class), object("/Script/CoreUObject.Object"));
+}
+
+// In a process of its own, because other tests name the first map.
+TEST(World, OpenLevelChangesTheWorldAtTheEndOfTheFrame) {
+    void* self = new_object(sandbox_object);
+    for (int visit = 0; visit < 2; ++visit) {
+        void* before = current_world();
+        start_delay(self, 0.02F, 5, 1);
+        Call(library, "OpenLevel").with("Name", name("Arena")).run();
+        EXPECT_EQ(current_world(), before);
+        sandbox::tick();
+        EXPECT_NE(current_world(), before);
+        EXPECT_EQ(current_world(), object("/Game/Sandbox/Arena.Arena"));
+        void* drone = Call(library, "SpawnDrone").result<void*>();
+        EXPECT_EQ(load(drone, object_outer), load(member(current_world(), "PersistentLevel")));
+        sandbox::tick();
+        collect();
+    }
+    EXPECT_EQ(load<int>(member(self, "PingTotal")), 0);
 }
 
 } // namespace

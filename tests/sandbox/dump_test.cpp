@@ -1,11 +1,9 @@
 // Loading dumps, the command line, and the entry point that picks the world for a run of the tests.
+#include "process.hpp"
 #include "view.hpp"
 
-#include <fcntl.h>
-#include <fstream>
+#include <chrono>
 #include <gtest/gtest.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -14,24 +12,8 @@ namespace {
 
 std::string executable;
 
-class TemporaryFile {
-public:
-    explicit TemporaryFile(const std::string& content) {
-        close(mkstemp(path.data()));
-        std::ofstream(path, std::ios::binary) << content;
-    }
-    TemporaryFile(const TemporaryFile&) = delete;
-    TemporaryFile& operator=(const TemporaryFile&) = delete;
-    ~TemporaryFile() { unlink(path.c_str()); }
-
-    std::string path = testing::TempDir() + "sandbox-test-XXXXXX";
-};
-
-std::string read_file(const std::string& path) {
-    std::ostringstream content;
-    content << std::ifstream(path, std::ios::binary).rdbuf();
-    return content.str();
-}
+const int level_offset = is_deviant ? 76 : 44;
+const std::string level_text = "\"offset\": " + std::to_string(level_offset);
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {
     return text.replace(text.find(from), from.size(), to); // Throws if `from` is absent.
@@ -39,53 +21,27 @@ std::string replaced(std::string text, const std::string& from, const std::strin
 
 // Of the profile's engine generation, but not of its exact version.
 std::string toy_dump() {
-    const std::string text = read_file(TOY_DUMP);
+    std::string text = read_file(TOY_DUMP);
+    if (is_deviant) { // Past its longer object header.
+        text = replaced(text, R"("offset": 44)", level_text);
+    }
     return layout().is_ue5 ? text : replaced(text, R"("major": 5, "minor": 2)", R"("major": 4, "minor": 25)");
 }
 
 std::string gzipped(const std::string& text) {
     const TemporaryFile file("");
+#ifdef _WIN32
+    gzFile stream = gzopen_w(native_path(file.path).c_str(), "wb");
+#else
     gzFile stream = gzopen(file.path.c_str(), "wb");
+#endif
     gzwrite(stream, text.data(), static_cast<unsigned>(text.size()));
     gzclose(stream);
     return read_file(file.path);
 }
 
-// The sandbox's executable, with its standard output and error in one file.
-class Process {
-public:
-    explicit Process(std::vector<std::string> arguments) {
-        std::vector<char*> words{executable.data()};
-        for (std::string& argument : arguments) {
-            words.push_back(argument.data());
-        }
-        words.push_back(nullptr);
-        posix_spawn_file_actions_t actions;
-        posix_spawn_file_actions_init(&actions);
-        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log_.path.c_str(), O_WRONLY, 0);
-        posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-        const int error = posix_spawn(&id_, words[0], &actions, nullptr, words.data(), environ);
-        posix_spawn_file_actions_destroy(&actions);
-        if (error != 0) {
-            throw std::runtime_error("cannot start " + executable);
-        }
-    }
-
-    // Such as "2: the message".
-    [[nodiscard]] std::string outcome() const {
-        int status = 0;
-        waitpid(id_, &status, 0);
-        return (WIFEXITED(status) ? std::to_string(WEXITSTATUS(status)) : "crash") + ": " +
-               read_file(log_.path);
-    }
-
-private:
-    TemporaryFile log_{""};
-    pid_t id_ = 0;
-};
-
-std::string run(std::vector<std::string> arguments) {
-    return Process(std::move(arguments)).outcome();
+std::string run(const std::vector<std::string>& arguments) {
+    return Process(executable, arguments).outcome();
 }
 
 void expect_refusal(const std::string& outcome, const std::string& message) {
@@ -118,31 +74,36 @@ TEST(Command, RefusesWrongArguments) {
 }
 
 TEST(Command, WaitsForOneByteOrTheEndOfTheFile) {
-    int ends[2] = {};
-    ASSERT_EQ(pipe(ends), 0);
-    ASSERT_EQ(fcntl(ends[1], F_SETFD, FD_CLOEXEC), 0);
-    const Process woken({"--wait-fd", std::to_string(ends[0])});
-    ASSERT_EQ(write(ends[1], "ab", 2), 2);
+    Pipe pipe;
+    const Process woken(executable, {"--wait-fd", pipe.inherited_end()});
+    pipe.write("ab");
     EXPECT_EQ(woken.outcome(), "0: ");
-    char left = 0;
-    ASSERT_EQ(read(ends[0], &left, 1), 1);
-    EXPECT_EQ(left, 'b');
-    const Process abandoned({"--wait-fd", std::to_string(ends[0])});
-    close(ends[1]);
+    EXPECT_EQ(pipe.read(), 'b');
+    const Process abandoned(executable, {"--wait-fd", pipe.inherited_end()});
+    pipe.close_writer();
     EXPECT_EQ(abandoned.outcome(), "0: ");
-    close(ends[0]);
+}
+
+TEST(Command, TakesItsTimeWhenAskedTo) {
+    const auto start = std::chrono::steady_clock::now();
+    EXPECT_EQ(run({"--load-ms", "300", "--frame-ms", "50", "--ticks", "5", "--objects", "100"}), "0: ");
+    EXPECT_GE(std::chrono::steady_clock::now() - start, std::chrono::milliseconds(550));
 }
 
 TEST(Command, ImageHasAGamesStringsAndNoSymbols) {
     const std::string image = read_file(executable);
+    const std::string_view branch = std::strstr(layout().version, "+++") + 1;
     const auto has_utf16 = [&](std::u16string_view text) {
         return image.find(reinterpret_cast<const char*>(text.data()), 0, (text.size() + 1) * 2) !=
                std::string::npos;
     };
     EXPECT_TRUE(has_utf16(u"causeevent="));
-    EXPECT_TRUE(has_utf16(layout().is_ue5 ? u"++UE5+Release-5.6" : u"++UE4+Release-4.27"));
+    EXPECT_TRUE(has_utf16(std::u16string(branch.begin(), branch.end())));
     for (const char* symbol : {".symtab", "GUObjectArray", "GNatives", "ProcessInternal"}) {
         EXPECT_EQ(image.find(symbol), std::string::npos) << symbol;
+    }
+    for (const char* import : {"dwmapi.dll", "VERSION.dll", "DINPUT8.dll"}) {
+        EXPECT_EQ(image.find(import) != std::string::npos, is_windows) << import;
     }
 }
 
@@ -161,7 +122,7 @@ TEST(Command, NamesWhatIsWrongWithAFile) {
     const std::string packed = gzipped(plain);
     expect_refusal(run({"--dump", "no-such.jmap"}), "no-such.jmap: cannot open the file");
     expect_refusal(run({"--engine-version-of", "no-such.jmap"}), "no-such.jmap: cannot open the file");
-    expect_refusal(run({"--dump", "."}), ".: cannot read the file");
+    expect_refusal(run({"--dump", "."}), is_windows ? ".: cannot open the file" : ".: cannot read the file");
     expect_rejected("", "the file is empty");
     expect_rejected(plain.substr(0, plain.size() / 2), "the JSON is truncated");
     expect_rejected(packed.substr(0, packed.size() / 2), "the gzip data is truncated");
@@ -184,15 +145,34 @@ TEST(Command, NamesTheEntryThatIsInconsistent) {
                          lamp + "super_struct refers to /Script/Toy.Gone, which is not in the dump");
     expect_edit_rejected(super, R"("super_struct": "/Script/Toy.Lamp")",
                          lamp + "its super_struct chain is cyclic");
-    expect_edit_rejected(R"("offset": 44)", R"("offset": 80)", lamp + "property Level: it ends at byte 84");
-    expect_edit_rejected(R"("offset": 44)", R"("offset": 8)",
-                         lamp + "property Level: it lies inside the engine's");
-    expect_edit_rejected(R"("offset": 44)", R"("offset": 52)", lamp + "property Level: it overlaps Maker");
-    expect_edit_rejected(R"("offset": 44)", R"("offset": "44")", lamp + "property Level: \"offset\" must be");
+    expect_edit_rejected(level_text, R"("offset": 80)", lamp + "property Level: it ends at byte 84");
+    expect_edit_rejected(level_text, R"("offset": 8)",
+                         lamp + (is_deviant ? "it is laid out for names of 8 bytes"
+                                            : "property Level: it lies inside the engine's"));
+    expect_edit_rejected(level_text, R"("offset": 52)", lamp + "property Level: it overlaps Maker");
+    expect_edit_rejected(level_text, R"("offset": "44")", lamp + "property Level: \"offset\" must be");
     expect_edit_rejected(R"("size": 4)", R"("size": 2)", lamp + "property Level: its size is 2");
     expect_edit_rejected(R"("flags": "CPF_Parm")", R"("flags": "")",
                          "/Script/Toy.Lamp:Dim: property Note: a parameter cannot follow a local");
     expect_edit_rejected("/Script/Toy.Shade", "/Script/Toy.LAMP", "/Script/Toy.LAMP: the path occurs twice");
+}
+
+TEST(Command, RefusesValuesThatTheProfileCannotHold) {
+    const auto outcome = [](const std::string& size_and_type) {
+        const TemporaryFile file(
+            replaced(toy_dump(), R"("size": 12, "type": "StudioProperty")", size_and_type));
+        return run({"--dump", file.path});
+    };
+    expect_refusal(outcome(is_deviant ? R"("size": 8, "type": "NameProperty")"
+                                      : R"("size": 12, "type": "NameProperty")"),
+                   "case-preserving names");
+    if (!since(4, 23)) {
+        expect_refusal(outcome(R"("size": 1, "type": "MulticastSparseDelegateProperty")"),
+                       "engine 4.22 has no MulticastSparseDelegateProperty");
+    }
+    if (!since(5, 4)) {
+        expect_refusal(outcome(R"("size": 16, "type": "TextProperty")"), "does not fit into 16 bytes");
+    }
 }
 
 TEST(Command, KeepsAConversionThatADumpChanges) {
@@ -208,10 +188,11 @@ TEST(Command, KeepsAConversionThatADumpChanges) {
 
 TEST(ToyDump, KeepsItsOffsetsAndItsUnknownPropertyType) {
     void* lamp = new_object("/Script/Toy.Lamp");
-    EXPECT_EQ(member(lamp, "Level"), at(lamp, 44));
+    EXPECT_EQ(member(lamp, "Level"), at(lamp, level_offset));
     void* glow = property(load(lamp, object_class), "Glow");
-    EXPECT_EQ(text_of(load<Name>(load(glow, 8))), "StudioProperty");
-    EXPECT_EQ(load<int>(glow, layout().element_size), 12);
+    EXPECT_EQ(text_of(load<Name>(load(glow, layout().field_class), since(4, 25) ? 0 : object_name)),
+              since(4, 25) ? "StudioProperty" : "Property");
+    EXPECT_EQ(load<int>(glow, element_size), 12);
 }
 
 TEST(ToyDump, ANativeWithoutABodyReturnsZeroValues) {
@@ -237,7 +218,7 @@ TEST(Corpus, EveryFunctionRunsByBothRoutesWithoutALeak) {
     void* class_class = object("/Script/CoreUObject.Class");
     int tried = 0;
     for (int i = 0, count = object_count(); i < count; ++i) {
-        void* target = load(item(i));
+        void* target = object_in(item(i));
         void* owner = target != nullptr ? load(target, object_outer) : nullptr;
         if (owner == nullptr || load(target, object_class) != function_class ||
             load(owner, object_class) != class_class || name_of(owner).starts_with("Sandbox")) {
@@ -257,7 +238,7 @@ TEST(Corpus, EveryFunctionRunsByBothRoutesWithoutALeak) {
 // A rejected dump must leave the process able to start with a good one.
 bool start_with_toy_dump() {
     try {
-        sandbox::start({.dump = TemporaryFile(replaced(toy_dump(), "44", "80")).path});
+        sandbox::start({.dump = TemporaryFile(replaced(toy_dump(), level_text, R"("offset": 80)")).path});
         return false;
     } catch (const std::runtime_error&) {
         sandbox::start({.dump = TemporaryFile(toy_dump()).path});
@@ -293,7 +274,11 @@ int main(int count, char** words) {
     const std::string_view world = count > 1 ? words[1] : "";
     if (world == "built-in") {
         sandbox::start({});
-        return view::run_suites("Engine*:Content*:Oracle*");
+        return view::run_suites("Engine*:Content*:Oracle*:Dumper.*");
+    }
+    if (world == "levels") {
+        sandbox::start({.dump = {}, .objects = 70'000});
+        return view::run_suites("World.*");
     }
     if (world == "toy-dump") {
         return view::start_with_toy_dump() ? view::run_suites("ToyDump.*") : 1;
@@ -305,6 +290,7 @@ int main(int count, char** words) {
         view::executable = words[2];
         return view::run_suites("Command.*");
     }
-    std::fprintf(stderr, "Usage: %s built-in | toy-dump | corpus DUMP | command EXECUTABLE\n", words[0]);
+    std::fprintf(stderr, "Usage: %s built-in | levels | toy-dump | corpus DUMP | command EXECUTABLE\n",
+                 words[0]);
     return 2;
 }

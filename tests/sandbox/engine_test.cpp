@@ -28,8 +28,17 @@ TEST(Engine, FactsAgreeWithTheKnownLayout) {
     EXPECT_EQ(facts.realloc_slot, layout().realloc_slot);
     EXPECT_EQ(facts.free_slot, layout().free_slot);
     EXPECT_EQ(facts.frame_out_parms_offset, layout().out_parms);
-    EXPECT_EQ(facts.frame_property_chain_offset, layout().property_chain);
+    EXPECT_EQ(facts.frame_property_chain_offset, property_chain);
     EXPECT_EQ(facts.process_internal, load(function(defaults(probe), "Greet"), func));
+    EXPECT_EQ(facts.name_size, layout().name_size);
+    EXPECT_EQ(facts.offsets.struct_properties, layout().child_properties);
+    EXPECT_EQ(facts.offsets.function_func, func);
+    EXPECT_EQ(facts.offsets.class_default_object, layout().default_object);
+    EXPECT_EQ(facts.offsets.class_interfaces, layout().interfaces);
+    EXPECT_EQ(facts.offsets.property_element_size, element_size);
+    EXPECT_EQ(facts.offsets.bool_field_size, bool_members);
+    EXPECT_EQ(facts.offsets.item_flags, layout().item_flags);
+    EXPECT_EQ(facts.slots.add_delegate, layout().add_delegate_slot);
     EXPECT_EQ(name_of(load(facts.engine, object_class)), "GameEngine");
 }
 
@@ -41,7 +50,7 @@ TEST(Engine, EveryObjectKnowsItsSlotAndLeadsToClass) {
     void* class_class = object("/Script/CoreUObject.Class");
     ASSERT_GT(object_count(), 200);
     for (int i = 0; i < object_count(); ++i) {
-        if (void* found = load(item(i))) {
+        if (void* found = object_in(item(i))) {
             ASSERT_EQ(load<int>(found, object_index), i);
             ASSERT_EQ(load(load(load(found, object_class), object_class), object_class), class_class);
         }
@@ -58,46 +67,76 @@ TEST(Engine, PathsIgnoreCaseAndTakeEitherSeparator) {
 
 TEST(Engine, BaseChainListsAncestorsByDepth) {
     void* drone = object("/Game/Sandbox/BP_Drone.BP_Drone_C");
-    ASSERT_EQ(load<int>(drone, 0x38), 2);
-    EXPECT_EQ(load(load(drone, 0x30), 0), at(object("/Script/CoreUObject.Object"), 0x30));
-    EXPECT_EQ(load(load(drone, 0x30), 8), at(object("/Script/Engine.Actor"), 0x30));
-    EXPECT_EQ(load(load(drone, 0x30), 16), at(drone, 0x30));
+    ASSERT_EQ(load<int>(drone, base_chain + 8), 2);
+    EXPECT_EQ(load(load(drone, base_chain), 0), at(object("/Script/CoreUObject.Object"), base_chain));
+    EXPECT_EQ(load(load(drone, base_chain), 8), at(object("/Script/Engine.Actor"), base_chain));
+    EXPECT_EQ(load(load(drone, base_chain), 16), at(drone, base_chain));
 }
 
 TEST(Engine, FuncMapFindsAFunctionByTheHashOfItsName) {
     void* map = at(object(library), layout().func_map);
     const Name wanted = name("SwapPlain");
-    const auto offset = static_cast<unsigned>(wanted & 0xFFFF);
-    const unsigned hash = static_cast<unsigned>(wanted >> 16) + offset + (offset >> 4);
+    const auto offset = wanted.id & 0xFFFF;
+    const unsigned hash = since(4, 23) ? (wanted.id >> 16) + offset + (offset >> 4) : wanted.id;
+    const int stride = is_deviant ? 32 : 24;
     std::ptrdiff_t index =
         load<int>(load(map, 0x40), std::ptrdiff_t{hash & (load<unsigned>(map, 0x48) - 1)} * 4);
-    while (index != -1 && load<Name>(load(map), index * 24) != wanted) {
-        index = load<int>(load(map), index * 24 + 16);
+    while (index != -1 && load<Name>(load(map), index * stride) != wanted) {
+        index = load<int>(load(map), index * stride + stride - 8);
     }
     ASSERT_NE(index, -1);
-    EXPECT_EQ(load(load(map), index * 24 + 8), function(defaults(library), "SwapPlain"));
+    EXPECT_EQ(load(load(map), index * stride + stride - 16), function(defaults(library), "SwapPlain"));
 }
 
 TEST(Engine, NamesKeepTheirFirstSpellingAndSplitOffANumber) {
-    EXPECT_EQ(name("none"), 0U);
-    EXPECT_EQ(text_of(3), "ByteProperty");
+    EXPECT_EQ(name("none"), Name{});
+    EXPECT_EQ(text_of({.id = since(4, 23) ? 3U : 1U, .display_id = 3}), "ByteProperty");
     const Name first = name("FirstSpelling");
     EXPECT_EQ(name("FIRSTspelling"), first);
     EXPECT_EQ(text_of(first), "FirstSpelling");
-    EXPECT_EQ(name("FirstSpelling_0"), first + (Name{1} << 32));
-    EXPECT_EQ(name("FirstSpelling_01") >> 32, 0U);
+    EXPECT_EQ(text_of(name("FIRSTspelling")), is_deviant ? "FIRSTspelling" : "FirstSpelling");
+    EXPECT_EQ(name("FirstSpelling_0"), (Name{first.id, 1}));
+    EXPECT_EQ(name("FirstSpelling_01").number, 0U);
     EXPECT_EQ(text_of(name("Caf\xE9_12")), "Caf\xE9_12");
 }
 
-TEST(Engine, NamePoolGrowsByBlocks) {
-    const std::string padding(1000, 'x');
-    Name last = 0;
-    for (int i = 0; i < 140; ++i) {
+TEST(Engine, NameStorageGrowsByBlocks) {
+    const std::string padding(since(4, 23) ? 1000 : 1, 'x');
+    const int count = since(4, 23) ? 280 : 16384;
+    Name last;
+    for (int i = 1; i <= count; ++i) {
         last = name(std::to_string(i) + padding);
     }
-    EXPECT_GT(last >> 16, 0U);
-    EXPECT_EQ(last >> 16, load<unsigned>(sandbox::facts().name_pool, 0x38));
-    EXPECT_EQ(text_of(last), "139" + padding);
+    void* storage = sandbox::facts().name_pool;
+    const unsigned block = last.id >> (since(4, 23) ? 16 : 14);
+    EXPECT_GT(block, 0U);
+    EXPECT_EQ(block, since(4, 23) ? load<unsigned>(storage, name_blocks - 8)
+                                  : load<unsigned>(load(storage), 128 * 8 + 4) - 1);
+    EXPECT_EQ(text_of(last), std::to_string(count) + padding);
+}
+
+TEST(Engine, PropertiesAreObjectsOnlyBefore425) {
+    void* found = sandbox::find_object("/Script/Engine.KismetMathLibrary:Add_IntInt.B");
+    void* field = property(function(defaults(math), "Add_IntInt"), "B");
+    EXPECT_EQ(found, since(4, 25) ? nullptr : field);
+    void* type = load(field, layout().field_class);
+    EXPECT_EQ(text_of(load<Name>(type, since(4, 25) ? 0 : object_name)), "IntProperty");
+    const int cast_flags = !since(4, 25)               ? layout().class_cast_flags
+                           : since(5, 7) || is_deviant ? 0x18
+                                                       : 0x10;
+    EXPECT_EQ(load<std::uint64_t>(type, cast_flags), 0x1008081U);
+}
+
+TEST(Engine, EnumsListTheirNamesAndValues) {
+    void* names = at(object("/Script/Sandbox.ESandboxEnum8"), layout().object_size + 0x18);
+    const auto untagged = [&](int offset) { return at(load(names, offset), -1); };
+    const int stride = is_deviant ? 24 : 16;
+    EXPECT_EQ(load<int>(names, since(5, 7) ? 0x10 : 8), 4);
+    EXPECT_EQ(text_of(since(5, 7) ? load<Name>(untagged(0), 16) : load<Name>(load(names), stride + stride)),
+              "ESandboxEnum8::Large");
+    EXPECT_EQ(since(5, 7) ? load<std::int64_t>(untagged(8), 16)
+                          : load<std::int64_t>(load(names), 3 * stride - 8),
+              200);
 }
 
 TEST(Engine, AllocatorCountsAlignsPoisonsAndReuses) {
@@ -145,8 +184,8 @@ TEST(Engine, StringPropertyVirtualsCopyCompareAndFree) {
     EXPECT_NE(copy.data, original.data);
     EXPECT_EQ(read_string(&copy), "text");
     EXPECT_TRUE(call_virtual<bool>(type, layout().identical_slot, &upper, &copy, 0U));
-    EXPECT_EQ(call_virtual<unsigned>(type, layout().hash_slot, &upper),
-              call_virtual<unsigned>(type, layout().hash_slot, &copy));
+    EXPECT_EQ(call_virtual<unsigned>(type, layout().copy_values_slot + 1, &upper),
+              call_virtual<unsigned>(type, layout().copy_values_slot + 1, &copy));
     for (Array* string : {&original, &copy, &upper}) {
         call_virtual(type, layout().destroy_value_slot, string);
     }
@@ -159,22 +198,23 @@ TEST(Engine, ANewMapIsNotAllZeros) {
     call_virtual(type, layout().initialize_value_slot, map);
     EXPECT_EQ(load<int>(map, 0x2C), 128);
     EXPECT_EQ(load<int>(map, 0x30), -1);
-    EXPECT_EQ(load<int>(type, layout().property_size + 0x10), 8); // Where the value lies in an element.
+    EXPECT_EQ(load<int>(type, layout().property_size + 0x10),
+              layout().name_size); // Where the value lies in an element.
 }
 
 TEST(Engine, BitFieldsShareAByte) {
     void* type = object(sandbox_object);
     EXPECT_EQ(member(defaults(sandbox_object), "bFlagA"), member(defaults(sandbox_object), "bFlagC"));
-    EXPECT_EQ(load<unsigned>(property(type, "bFlagC"), layout().property_size), 0x04040001U);
-    EXPECT_EQ(load<unsigned>(property(type, "BoolValue"), layout().property_size), 0xFF010001U);
+    EXPECT_EQ(load<unsigned>(property(type, "bFlagC"), bool_members), 0x04040001U);
+    EXPECT_EQ(load<unsigned>(property(type, "BoolValue"), bool_members), 0xFF010001U);
 }
 
 TEST(Engine, FunctionsSummariseTheirParameters) {
     void* less = function(defaults(math), "Less_IntInt");
-    EXPECT_EQ(load<std::uint8_t>(less, 0xB4), 3);
-    EXPECT_EQ(load<std::uint16_t>(less, 0xB6), 9);
-    EXPECT_EQ(load<std::uint16_t>(less, 0xB8), 8);
-    EXPECT_EQ(load<std::uint16_t>(function(defaults(math), "BreakVector"), 0xB8), 0xFFFF);
+    EXPECT_EQ(load<std::uint8_t>(less, layout().num_parms), 3);
+    EXPECT_EQ(load<std::uint16_t>(less, layout().num_parms + 2), 9);
+    EXPECT_EQ(load<std::uint16_t>(less, layout().num_parms + 4), 8);
+    EXPECT_EQ(load<std::uint16_t>(function(defaults(math), "BreakVector"), layout().num_parms + 4), 0xFFFF);
 }
 
 TEST(Engine, ExecFunctionReadsAHandBuiltFrame) {
@@ -188,11 +228,11 @@ TEST(Engine, ExecFunctionReadsAHandBuiltFrame) {
     alignas(8) char frame[0x100] = {};
     store(frame, frame_locals, &locals[0]);
     store(frame, layout().out_parms, &in_record[0]);
-    store(frame, layout().property_chain, parameters[0]);
+    store(frame, property_chain, parameters[0]);
     load<Exec>(copy, func)(defaults(library), frame, nullptr);
     EXPECT_EQ(out, 5);
     EXPECT_EQ(locals[1], -1);
-    EXPECT_EQ(load(frame, layout().property_chain), nullptr);
+    EXPECT_EQ(load(frame, property_chain), nullptr);
     EXPECT_EQ(load(frame, frame_code), nullptr);
 }
 
@@ -299,7 +339,7 @@ TEST(Engine, InterfaceFunctionsGetTheSubObject) {
     void* get_tag = object("/Script/Sandbox.SandboxInterface:GetTag");
     const Spy spy(get_tag);
     EXPECT_EQ(Call(self, get_tag).result(), 7);
-    EXPECT_EQ(spy.context, at(self, 0x28));
+    EXPECT_EQ(spy.context, at(self, layout().object_size));
 }
 
 TEST(Engine, TickRaisesReceiveTickOnDrones) {
@@ -319,12 +359,12 @@ TEST(Engine, ADestroyedActorIsInertUntilTheCollectorFreesIt) {
     void* slot = item_of(drone);
     store(member(holder, "ActorValue"), 0, drone);
     Call(drone, "K2_DestroyActor").run();
-    EXPECT_NE(load<int>(slot, 8) & (1 << layout().garbage_bit), 0);
+    EXPECT_NE(load<int>(slot, layout().item_flags) & (1 << layout().garbage_bit), 0);
     EXPECT_EQ(Call(drone, "TakeHit").result<float>(), 0.0F);
     Call("/Script/Engine.KismetSystemLibrary", "CollectGarbage").run();
-    EXPECT_EQ(load(slot), drone);
+    EXPECT_EQ(object_in(slot), drone);
     sandbox::tick();
-    EXPECT_EQ(load(slot), nullptr);
+    EXPECT_EQ(object_in(slot), nullptr);
     EXPECT_EQ(load(member(holder, "ActorValue")), nullptr);
 }
 
@@ -362,10 +402,10 @@ TEST(Engine, AReflectedReferenceKeepsAnObjectAlive) {
     write_string(member(held, "StringValue"), "freed with its object");
     Call(library, "Release").with("Object", held).run();
     collect();
-    EXPECT_EQ(load(slot), held);
+    EXPECT_EQ(object_in(slot), held);
     Call(library, "Release").with("Object", holder).run();
     collect();
-    EXPECT_EQ(load(slot), nullptr);
+    EXPECT_EQ(object_in(slot), nullptr);
     EXPECT_EQ(sandbox::live_allocations(), before);
 }
 

@@ -106,7 +106,7 @@ TEST(Oracle, SeesWhatItSendsForEveryFunctionByEveryRoute) {
     void* function_class = object("/Script/CoreUObject.Function");
     int checked = 0;
     for (int i = 0, count = object_count(); i < count; ++i) {
-        void* target = load(item(i));
+        void* target = object_in(item(i));
         if (target == nullptr || load(target, object_class) != function_class) {
             continue;
         }
@@ -134,11 +134,13 @@ TEST(Oracle, RandomFunctionsPassTooAndCoverEveryKind) {
     collect();
     EXPECT_TRUE(natives > 100 && natives < 300) << natives;
     for (const char* part : {"object(\"/", "soft(\"/", "none", "struct{[\"", "array{array{", "fixed{", "set{",
-                             "map{{", "multicast{delegate(\"/", "unbound", "fieldpath(\"/", "opaque",
-                             "0x8000000000000000", "\\034", "\"\"", "<20013>", "OracleAlpha_"}) {
+                             "map{{", "multicast{delegate(\"/", "unbound", "0x8000000000000000", "\\034",
+                             "\"\"", "<20013>", "OracleAlpha_"}) {
         EXPECT_NE(all.find(part), std::string::npos) << part;
     }
-    EXPECT_EQ(all.find("optional(") != std::string::npos, layout().is_ue5);
+    EXPECT_EQ(all.find("opaque") != std::string::npos, since(4, 23));
+    EXPECT_EQ(all.find("fieldpath(\"/") != std::string::npos, since(4, 25));
+    EXPECT_EQ(all.find("optional(") != std::string::npos, since(5, 4));
 }
 
 TEST(Oracle, DescribesValuesThatItDidNotMake) {
@@ -190,7 +192,7 @@ void pass_damaged(const std::string& kind, bool (*damage)(void* value)) {
         if (damage(source.run().address())) {
             Call sink(copy.self, copy.target);
             std::memcpy(sink.address("In"), source.address(),
-                        load<unsigned>(property(copy.target, "In"), layout().element_size));
+                        load<unsigned>(property(copy.target, "In"), element_size));
             sink.run();
         }
     }
@@ -217,7 +219,8 @@ TEST(OracleDeathTest, MalformedValuesAbort) {
                               }),
                  "not a live block of GMalloc");
     EXPECT_DEATH(pass_damaged("Text", overwrite<0, 0>), "text was never constructed");
-    EXPECT_DEATH(pass_damaged("Key", overwrite<8, 0>), "struct was never constructed");
+    EXPECT_DEATH(pass_damaged("Key", is_deviant ? overwrite<16, 0> : overwrite<8, 0>),
+                 "struct was never constructed");
     EXPECT_DEATH(pass_damaged("Object", overwrite<0, 8>), "object pointer is stale");
     EXPECT_DEATH(pass_damaged("Interface",
                               [](void* value) {
@@ -261,7 +264,7 @@ TEST(Oracle, EveryKindIsEchoedCopiedAndSwapped) {
     invent(function(defaults(library), "EchoInt"), 0);
     int checked = 0;
     for (const char* type : {library, probe}) {
-        for (void* child = load(object(type), 0x48); child != nullptr; child = load(child, 0x28)) {
+        for (void* child = load(object(type), children); child != nullptr; child = load(child, next_child)) {
             const std::string text = name_of(child);
             const std::string verb = text.substr(text.starts_with("Script") ? 6 : 0, 4);
             if ((verb == "Echo" || verb == "Copy" || verb == "Swap") && text != "EchoCounted" &&
@@ -271,7 +274,7 @@ TEST(Oracle, EveryKindIsEchoedCopiedAndSwapped) {
             }
         }
     }
-    EXPECT_EQ(checked, (layout().is_ue5 ? 48 : 44) * 6 + 3);
+    EXPECT_EQ(checked, (since(5, 5) ? 48 : since(4, 25) ? 44 : 43) * 6 + (is_deviant ? 4 : 3));
 }
 
 // Swaps a member of `self` with what the observed Echo<K> returns, and gives the description of that.
@@ -281,7 +284,7 @@ std::string fill_member(void* self, const std::string& kind, std::int64_t seed) 
     Call call(echo.self, echo.target);
     auto* made = static_cast<char*>(call.run().address());
     auto* held = static_cast<char*>(member(self, kind + "Value"));
-    for (int i = 0; i < load<int>(property(echo.target, "Value"), layout().element_size); ++i) {
+    for (int i = 0; i < load<int>(property(echo.target, "Value"), element_size); ++i) {
         std::swap(made[i], held[i]);
     }
     return record("GivenOutputs");
@@ -304,23 +307,33 @@ TEST(ContentKinds, MapsAndSetsAreSearchedByHash) {
 }
 
 TEST(ContentKinds, DelegatesFire) {
-    struct Delegate {
+    struct SmallDelegate {
         std::uint64_t weak;
-        Name function;
+        std::uint64_t function;
+    };
+    struct LargeDelegate {
+        std::uint32_t words[5];
     };
     void* self = new_object(sandbox_object);
     Call soft("/Script/Engine.KismetSystemLibrary", "Conv_ObjectToSoftObjectReference");
-    const Delegate delegate{soft.with("Object", self).result<std::uint64_t>(), name("AddToTotal")};
     Call(self, "FireDelegate").with("Value", 1000).run();
-    store(member(self, "DelegateValue"), 0, delegate);
+    void* delegate = member(self, "DelegateValue");
+    store(delegate, 0, soft.with("Object", self).result<std::uint64_t>());
+    store(delegate, 8, name("AddToTotal"));
     Call(self, "FireDelegate").with("Value", 1).run();
-    for (const char* event : {"OnPing", "OnSparsePing"}) {
-        const int add_delegate_slot = layout().is_ue5 ? 61 : 41;
-        call_virtual(property(object(sandbox_object), event), add_delegate_slot, delegate, self,
-                     member(self, event));
+    if (since(4, 23)) {
+        for (const char* event : {"OnPing", "OnSparsePing"}) {
+            const auto add = [&](auto by_value) {
+                call_virtual(property(object(sandbox_object), event), layout().add_delegate_slot, by_value,
+                             self, member(self, event));
+            };
+            is_deviant ? add(load<LargeDelegate>(delegate)) : add(load<SmallDelegate>(delegate));
+        }
+    } else {
+        store(member(self, "OnPing"), 0, Array{std::memcpy(allocate(16), delegate, 16), 1, 1});
     }
     Call(self, "FirePing").with("Value", 10).run();
-    EXPECT_EQ(load<int>(member(self, "PingTotal")), 21);
+    EXPECT_EQ(load<int>(member(self, "PingTotal")), since(4, 23) ? 21 : 11);
 }
 
 TEST(ContentKinds, GrowArrayMovesTheElements) {
@@ -339,7 +352,8 @@ TEST(ContentKinds, StructsHaveCodeOfTheirOwn) {
         Call read(library, "HiddenOfKey");
         call_virtual(property(function(defaults(library), "HiddenOfKey"), "Key"), layout().copy_values_slot,
                      read.address("Key"), make.with<std::int64_t>("Hidden", 99).run().address(), 1);
-        EXPECT_NE(load(read.address("Key"), 8), load(make.address(), 8));
+        const int details = is_deviant ? 16 : 8;
+        EXPECT_NE(load(read.address("Key"), details), load(make.address(), details));
         EXPECT_EQ(read.result<std::int64_t>(), 99);
         Call call(library, "VirtualValue");
         store(call.address("Value"), 8, 12);
@@ -418,12 +432,12 @@ struct Listener {
     }
 
     static void notify(Listener* self, void* object, int index) {
-        if (load(item(index)) == object) {
+        if (object_in(item(index)) == object) {
             ++(pthread_equal(pthread_self(), self->game_thread) != 0 ? self->here : self->elsewhere);
         }
     }
 
-    static constexpr Notify slots[] = {nullptr, nullptr, notify};
+    static constexpr Notify slots[] = {nullptr, is_windows ? notify : nullptr, notify};
     const Notify* vptr = slots;
     void* list;
     pthread_t game_thread = pthread_self();
@@ -435,8 +449,8 @@ TEST(ContentKinds, ListenersHearOfObjectsFromEitherThread) {
     constexpr int count = 20'000;
     void* type = object("/Script/CoreUObject.Object");
     collect();
-    const Listener created(0x68);
-    const Listener deleted(0x78);
+    const Listener created(layout().create_listeners);
+    const Listener deleted(layout().create_listeners + 0x10);
     Call(library, "MakeObjectsOnWorkerThread").with("Class", type).with("Count", count).run();
     Call(library, "MakeObjects").with("Class", type).with("Count", count).run();
     collect();

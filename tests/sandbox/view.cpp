@@ -6,62 +6,33 @@
 namespace view {
 namespace {
 
-constexpr Layout ue4_27 = {.is_ue5 = false,
-                           .field_next = 0x20,
-                           .field_name = 0x28,
-                           .array_dim = 0x34,
-                           .element_size = 0x38,
-                           .property_flags = 0x40,
-                           .property_offset = 0x4C,
-                           .property_size = 0x78,
-                           .default_object = 0x118,
-                           .func_map = 0x130,
-                           .out_parms = 0x78,
-                           .property_chain = 0x80,
-                           .current_native = 0x88,
-                           .garbage_bit = 29,
-                           .process_event_slot = 69,
-                           .tick_slot = 87,
-                           .initialize_struct_slot = 87,
-                           .identical_slot = 18,
-                           .copy_values_slot = 24,
-                           .hash_slot = 25,
-                           .destroy_value_slot = 31,
-                           .initialize_value_slot = 32,
-                           .malloc_slot = 3,
-                           .realloc_slot = 5,
-                           .free_slot = 7};
-
-constexpr Layout ue5_6 = {.is_ue5 = true,
-                          .field_next = 0x18,
-                          .field_name = 0x20,
-                          .array_dim = 0x2C,
-                          .element_size = 0x30,
-                          .property_flags = 0x38,
-                          .property_offset = 0x44,
-                          .property_size = 0x70,
-                          .default_object = 0x110,
-                          .func_map = 0x128,
-                          .out_parms = 0x80,
-                          .property_chain = 0x88,
-                          .current_native = 0x90,
-                          .garbage_bit = 21,
-                          .process_event_slot = 77,
-                          .tick_slot = 95,
-                          .initialize_struct_slot = 96,
-                          .identical_slot = 24,
-                          .copy_values_slot = 31,
-                          .hash_slot = 32,
-                          .destroy_value_slot = 40,
-                          .initialize_value_slot = 43,
-                          .malloc_slot = 6,
-                          .realloc_slot = 8,
-                          .free_slot = 10};
-
 Spy* active_spy = nullptr;
 
 bool is_spelt(Name name, std::string_view text) {
     return strcasecmp(text_of(name).c_str(), std::string(text).c_str()) == 0;
+}
+
+// A wide character gives its low byte.
+std::string text_in_array(std::ptrdiff_t id) {
+    void* entry = load(load(load(sandbox::facts().name_pool), id / 16384 * 8), id % 16384 * 8);
+    const int width = (load<int>(entry, 8) & 1) + 1;
+    std::string text;
+    for (int offset = 0xC; load<char>(entry, offset) != 0; offset += width) {
+        text += load<char>(entry, offset);
+    }
+    return text;
+}
+
+std::string text_in_pool(std::ptrdiff_t id) {
+    void* block = load(sandbox::facts().name_pool, name_blocks + (id >> 16) * 8);
+    void* entry = at(block, is_deviant ? (id & 0xFFFF) * 4 + 4 : (id & 0xFFFF) * 2);
+    const auto header = load<std::uint16_t>(entry);
+    const std::ptrdiff_t width = (header & 1) + 1;
+    std::string text;
+    for (int i = 0; i < header >> (is_deviant ? 1 : 6); ++i) {
+        text += load<char>(entry, 2 + i * width);
+    }
+    return text;
 }
 
 void* allocator() {
@@ -69,10 +40,6 @@ void* allocator() {
 }
 
 } // namespace
-
-const Layout& layout() {
-    return std::string_view(sandbox::profile()) == "ue4.27" ? ue4_27 : ue5_6;
-}
 
 void* object(std::string_view path) {
     if (void* found = sandbox::find_object(path)) {
@@ -87,8 +54,8 @@ void* defaults(std::string_view class_path) {
 
 void* function(void* object, std::string_view name) {
     for (void* type = load(object, object_class); type != nullptr; type = load(type, super_struct)) {
-        for (void* child = load(type, 0x48); child != nullptr; child = load(child, 0x28)) {
-            if (is_spelt(load<Name>(child, object_name), name)) {
+        for (void* child = load(type, children); child != nullptr; child = load(child, next_child)) {
+            if (!is_property(child) && is_spelt(load<Name>(child, object_name), name)) {
                 return child;
             }
         }
@@ -98,9 +65,11 @@ void* function(void* object, std::string_view name) {
 
 std::vector<void*> own_properties(void* type) {
     std::vector<void*> properties;
-    for (void* field = load(type, child_properties); field != nullptr;
+    for (void* field = load(type, layout().child_properties); field != nullptr;
          field = load(field, layout().field_next)) {
-        properties.push_back(field);
+        if (since(4, 25) || is_property(field)) {
+            properties.push_back(field);
+        }
     }
     return properties;
 }
@@ -129,6 +98,14 @@ void* item(int index) {
     return at(load(chunks, std::ptrdiff_t{index >> 16} * 8), std::ptrdiff_t{index & 0xFFFF} * 0x18);
 }
 
+void* object_in(void* item) {
+    return load(item, layout().item_object);
+}
+
+bool is_property(void* field) {
+    return (load<std::uint64_t>(load(field, object_class), layout().class_cast_flags) & 0x8000) != 0;
+}
+
 void* allocate(std::size_t size, std::uint32_t alignment) {
     return call_virtual<void*>(allocator(), layout().malloc_slot, size, alignment);
 }
@@ -138,16 +115,9 @@ void release(void* block) {
 }
 
 std::string text_of(Name name) {
-    const auto id = static_cast<std::uint32_t>(name);
-    void* block = load(sandbox::facts().name_pool, 0x40 + std::ptrdiff_t{id >> 16} * 8);
-    void* entry = at(block, std::ptrdiff_t{id & 0xFFFF} * 2);
-    const auto header = load<std::uint16_t>(entry);
-    const std::ptrdiff_t width = (header & 1) + 1;
-    std::string text;
-    for (int i = 0; i < header >> 6; ++i) {
-        text += load<char>(entry, 2 + i * width);
-    }
-    return name >> 32 == 0 ? text : text + '_' + std::to_string((name >> 32) - 1);
+    const std::string text =
+        since(4, 23) ? text_in_pool(is_deviant ? name.display_id : name.id) : text_in_array(name.id);
+    return name.number == 0 ? text : text + '_' + std::to_string(name.number - 1);
 }
 
 std::string name_of(void* object) {
@@ -237,7 +207,7 @@ void Spy::intercept(void* context, void* frame, void* result) {
     active_spy->context = context;
     active_spy->node = load(frame, frame_node);
     active_spy->code = load(frame, frame_code);
-    active_spy->current_native = load(frame, layout().current_native);
+    active_spy->current_native = load(frame, property_chain + 8);
     active_spy->original_(context, frame, result);
 }
 

@@ -8,29 +8,57 @@
 
 namespace view {
 
+#ifdef _WIN32
+constexpr bool is_windows = true;
+#else
+constexpr bool is_windows = false;
+#endif
+
+constexpr int slot(int msvc_slot) {
+    return is_windows ? msvc_slot : msvc_slot + 1;
+}
+
 struct Layout {
-    bool is_ue5;
-    int field_next, field_name, array_dim, element_size, property_flags, property_offset, property_size;
-    int default_object, func_map;
-    int out_parms, property_chain, current_native;
-    int garbage_bit;
+    bool is_ue5 = false;
+    int minor;
+    const char* version;
+    int name_size = 8, object_size = 0x28;
+    int child_properties = 0x50, properties_size = 0x58;
+    int function_flags = 0xB0, num_parms = 0xB4, func = 0xD8;
+    int field_class, field_next, field_name, array_dim, property_flags, property_offset, property_size;
+    int class_cast_flags, default_object, func_map, interfaces;
+    int out_parms, garbage_bit, create_listeners;
+    int item_object = 0, item_flags = 8;
     int process_event_slot, tick_slot, initialize_struct_slot;
-    int identical_slot, copy_values_slot, hash_slot, destroy_value_slot, initialize_value_slot;
+    int identical_slot, copy_values_slot, destroy_value_slot, initialize_value_slot, add_delegate_slot;
     int malloc_slot, realloc_slot, free_slot;
 };
 const Layout& layout();
 
-// The same in both profiles.
+inline bool since(int major, int minor) {
+    return layout().is_ue5 ? major < 5 || layout().minor >= minor : major < 5 && layout().minor >= minor;
+}
+
+inline const bool is_deviant = layout().name_size == 12;
+
+constexpr int object_flags = 8;
 constexpr int object_index = 0xC;
 constexpr int object_class = 0x10;
 constexpr int object_name = 0x18;
-constexpr int object_outer = 0x20;
-constexpr int super_struct = 0x40;
-constexpr int child_properties = 0x50;
-constexpr int properties_size = 0x58;
-constexpr int script = 0x60;
-constexpr int function_flags = 0xB0;
-constexpr int func = 0xD8;
+inline const int object_outer = layout().object_size - 8;
+inline const int next_child = layout().object_size;
+inline const int base_chain = layout().object_size + 8;
+inline const int super_struct = base_chain + 0x10;
+inline const int children = super_struct + 8;
+inline const int properties_size = layout().properties_size;
+inline const int script = properties_size + 8;
+inline const int function_flags = layout().function_flags;
+inline const int func = layout().func;
+inline const int element_size = layout().array_dim + 4;
+// On Linux a bool's members start in the padding behind a property's case-preserving name.
+inline const int bool_members = layout().property_size - (is_deviant && !is_windows ? 4 : 0);
+inline const int name_blocks = is_windows ? 0x10 : 0x40;
+inline const int property_chain = layout().out_parms + 8;
 constexpr int frame_node = 0x10;
 constexpr int frame_code = 0x20;
 constexpr int frame_locals = 0x28;
@@ -42,8 +70,21 @@ constexpr const char* strings = "/Script/Engine.KismetStringLibrary";
 constexpr const char* sandbox_object = "/Script/Sandbox.SandboxObject";
 constexpr const char* probe = "/Game/Sandbox/BP_Probe.BP_Probe_C";
 
-using Name = std::uint64_t;
 using Exec = void (*)(void* context, void* frame, void* result);
+
+// Only its first `name_size` bytes are loaded and stored.
+struct Name {
+    std::uint32_t id = 0;
+    std::uint32_t number = 0;
+    std::uint32_t display_id = 0;
+
+    bool operator==(const Name& other) const { return id == other.id && number == other.number; }
+};
+
+template <class T>
+std::size_t stored_size() {
+    return std::is_same_v<T, Name> ? static_cast<std::size_t>(layout().name_size) : sizeof(T);
+}
 
 struct Array {
     void* data;
@@ -57,14 +98,14 @@ inline void* at(const void* base, std::ptrdiff_t offset) {
 
 template <class T = void*>
 T load(const void* base, std::ptrdiff_t offset = 0) {
-    T value;
-    std::memcpy(static_cast<void*>(&value), at(base, offset), sizeof(T));
+    T value{};
+    std::memcpy(static_cast<void*>(&value), at(base, offset), stored_size<T>());
     return value;
 }
 
 template <class T>
 void store(void* base, std::ptrdiff_t offset, T value) {
-    std::memcpy(at(base, offset), static_cast<const void*>(&value), sizeof(T));
+    std::memcpy(at(base, offset), static_cast<const void*>(&value), stored_size<T>());
 }
 
 template <class Result = void, class... Arguments>
@@ -83,6 +124,8 @@ void* member(void* object, std::string_view name);
 std::vector<void*> own_properties(void* type);
 int object_count();
 void* item(int index);
+void* object_in(void* item);
+bool is_property(void* field);
 
 void* allocate(std::size_t size, std::uint32_t alignment = 0);
 void release(void* block);
