@@ -7,18 +7,27 @@ target_compile_definitions(uthunk_test_objects PRIVATE LUA_TESTS_DIR="${CMAKE_CU
 target_compile_options(uthunk_test_objects PRIVATE -O0) # they compile several times faster, and run briefly
 target_link_libraries(uthunk_test_objects PUBLIC GTest::gtest uthunk_api uthunk_check uthunk_mods uthunk_asmjit)
 
+# The profiles that real games' dumps are for get everything. The others leave out the back end that only
+# checks the emitters, and the command's own cases.
+set(main_profiles ue4.27 ue5.6)
 foreach(profile IN LISTS UTHUNK_SANDBOX_PROFILES)
     string(REPLACE "." "_" id "${profile}")
     add_executable(uthunk_tests_${id})
     target_link_libraries(uthunk_tests_${id} PRIVATE uthunk_test_objects sandbox_${id})
-    add_test(NAME runtime.${profile} COMMAND uthunk_tests_${id})
 
     # As users run it: the library preloaded into the stripped sandbox.
     set(command "${CMAKE_CURRENT_SOURCE_DIR}/cli/run.sh" $<TARGET_FILE:uthunk> ${profile})
-    add_test(NAME command.${profile}.lua_suite COMMAND ${command} lua_suite)
-    add_test(NAME command.${profile}.usage COMMAND ${command} usage)
-    add_test(NAME command.${profile}.corpus COMMAND ${command} corpus "${UTHUNK_CORPUS_DIR}/${profile}.jmap.gz")
-    # A preloaded library comes before the sanitizer's own.
-    set_tests_properties(command.${profile}.lua_suite command.${profile}.usage command.${profile}.corpus PROPERTIES
-                         SKIP_RETURN_CODE 77 ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
+    if(profile IN_LIST main_profiles)
+        add_test(NAME runtime.${profile} COMMAND uthunk_tests_${id})
+        set(groups lua_suite usage corpus)
+    else()
+        add_test(NAME runtime.${profile} COMMAND uthunk_tests_${id} --gtest_filter=Discovery.*:CppHooks.*:*.jit)
+        set(groups lua_suite)
+    endif()
+    foreach(group IN LISTS groups)
+        add_test(NAME command.${profile}.${group} COMMAND ${command} ${group} "${UTHUNK_CORPUS_DIR}/${profile}.jmap.gz")
+        # A preloaded library comes before the sanitizer's own.
+        set_tests_properties(command.${profile}.${group} PROPERTIES
+                             SKIP_RETURN_CODE 77 ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
+    endforeach()
 endforeach()

@@ -8,6 +8,7 @@
 #include <sandbox/game.hpp>
 
 #include <atomic>
+#include <map>
 #include <thread>
 
 namespace uthunk::test {
@@ -24,7 +25,8 @@ TEST(Discovery, FindsWhereThingsReallyAre) {
     const sandbox::Facts facts = sandbox::facts();
     const engine::Engine& found = engine::current();
     const engine::Layout& layout = found.layout;
-    EXPECT_EQ(fmt::format("ue{}.{}", layout.major, layout.minor), sandbox::profile());
+    EXPECT_EQ((std::array{layout.major, layout.minor, layout.names.size}),
+              (std::array{facts.major, facts.minor, facts.name_size}));
     EXPECT_EQ(
         (std::array<const void*, 4>{found.object_array, found.allocator, found.natives, found.game_engine}),
         (std::array<const void*, 4>{facts.object_array, facts.gmalloc, facts.gnatives, facts.engine}));
@@ -34,6 +36,52 @@ TEST(Discovery, FindsWhereThingsReallyAre) {
         (std::array{facts.process_event_slot, facts.tick_slot, facts.malloc_slot, facts.realloc_slot,
                     facts.free_slot, static_cast<int>(facts.frame_property_chain_offset),
                     static_cast<int>(facts.frame_out_parms_offset)}));
+}
+
+TEST(Discovery, MeasuresEveryMember) {
+    const sandbox::Facts facts = sandbox::facts();
+    const sandbox::Offsets& at = facts.offsets;
+    const std::map<std::string_view, int> real{
+        {"object_array.serial_counter", at.serial_counter}, {"object_array.create_listeners", at.create_listeners},
+        {"item.object", at.item_object}, {"item.flags", at.item_flags}, {"item.serial", at.item_serial},
+        {"object.outer", at.object_outer}, {"field.next", at.ufield_next}, {"struct.base_chain", at.struct_base_chain},
+        {"struct.super", at.struct_super}, {"struct.children", at.struct_children},
+        {"struct.properties", at.struct_properties}, {"struct.size", at.struct_size},
+        {"struct.alignment", at.struct_alignment}, {"struct.script", at.struct_script}, {"struct.flags", at.struct_flags},
+        {"class.flags", at.class_flags}, {"class.cast_flags", at.class_cast_flags},
+        {"class.default_object", at.class_default_object}, {"class.interfaces", at.class_interfaces},
+        {"function.flags", at.function_flags}, {"function.event_graph", at.function_event_graph},
+        {"function.exec", at.function_func}, {"enum.names", at.enum_names}, {"property.class", at.field_class},
+        {"property.next", at.field_next}, {"property.name", at.field_name}, {"property.array_dim", at.property_array_dim},
+        {"property.element_size", at.property_element_size}, {"property.flags", at.property_flags},
+        {"property.offset", at.property_offset}, {"property.end", at.property_target},
+        {"property.array_inner", at.array_inner - at.property_target}, {"identical", facts.slots.identical},
+        {"copy_values", facts.slots.copy_values}, {"hash_value", facts.slots.value_hash},
+        {"destroy_value", facts.slots.destroy_value}, {"initialize_value", facts.slots.initialize_value},
+        {"initialize_struct", facts.slots.initialize_struct}};
+    engine::Layout layout = engine::layout();
+    std::map<std::string_view, int> found;
+    for (const engine::LayoutMember& member : engine::members_of(layout)) {
+        if (real.contains(member.key)) {
+            found[member.key] = *member.value;
+        }
+    }
+    EXPECT_EQ(found, real);
+}
+
+TEST(Discovery, TakesNoListOfListenersThatItsNeighboursContradict) {
+    const sandbox::Facts facts = sandbox::facts();
+    std::array<std::byte, 0x400> array{};
+    std::memcpy(array.data(), facts.object_array, static_cast<std::size_t>(facts.offsets.serial_counter) + 4);
+    const auto listeners_found = [&] {
+        const auto found = engine::discover(Addresses{.object_array = array.data()});
+        return std::get<engine::Binding>(found).layout.create_listeners;
+    };
+    const engine::Handle newest = engine::find_function("Actor.K2_DestroyActor").handle();
+    engine::store(array.data(), facts.offsets.serial_counter, newest.serial + 100000);
+    EXPECT_EQ(listeners_found(), facts.offsets.create_listeners);
+    engine::store(array.data(), facts.offsets.delete_listeners, engine::TArray{nullptr, 5, 2});
+    EXPECT_EQ(listeners_found(), 0);
 }
 
 TEST(Discovery, ChecksWhatAnEmbedderGivesAndNamesTheStepThatFails) {

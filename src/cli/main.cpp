@@ -40,6 +40,7 @@ int run_command(Words words) {
     CLI::App app("Puts Lua mods into Unreal Engine games, and runs them in a stand-in game.", "uthunk");
     app.set_version_flag("--version", version);
     app.require_subcommand(1);
+    app.allow_windows_style_options(false); // a path may start with a slash
     SandboxRun run;
 
     std::vector<std::string> paths;

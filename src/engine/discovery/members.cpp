@@ -218,7 +218,9 @@ public:
         if (!findings_.try_measure(at_.serial_counter, {0x90, 0x200},
                                    [&](int at) { return could_count(at) && lists_are_at(at - listeners_to_counter); })) {
             findings_.measure(at_.serial_counter, {0x90, 0x200},
-                              [&](int at) { return known_.highest_serial != 0 && word(array, at) == known_.highest_serial; });
+                              [&](int at) {
+                                  return could_count(at) && std::ranges::count(stock_layouts(), at, &Layout::serial_counter) != 0;
+                              });
         }
         // Empty lists are zeros, like much else. They count behind the list of free slots, or in a stock place.
         const int stock = at_.serial_counter - listeners_to_counter;
