@@ -1,0 +1,153 @@
+// uthunk-lua: Lua 5.4 with `ffi` and `bit`, and no engine.
+
+#include "ffi/ffi.hpp"
+#include "mods/source.hpp"
+#include "os/log.hpp"
+
+#include <lua.hpp>
+
+#include <cstdio>
+#include <span>
+
+namespace uthunk {
+namespace {
+
+constexpr const char* usage = R"(Usage: uthunk lua [--luajit] [--mode jit|generic] SCRIPT [ARG...]
+Runs a script in Lua 5.4, where it can require "ffi" and "bit".
+  --luajit  Also accept 1LL, 1ULL and 1i, and add jit, unpack and other names of LuaJIT
+  --mode    generic runs the FFI without generated stubs
+)";
+
+constexpr std::string_view luajit_shims =
+#include "luajit_shims.inc"
+    ;
+
+struct Run {
+    std::span<char*> arguments;
+    std::size_t script = 1; // its position among them
+    bool as_luajit = false;
+    bool wants_help = false;
+    std::string source;
+};
+
+Run parse(std::span<char*> arguments) {
+    Run run;
+    run.arguments = arguments;
+    const auto next = [&] {
+        return std::string_view(run.script < arguments.size() ? arguments[run.script] : "");
+    };
+    while (next().starts_with('-')) {
+        const std::string_view option = next();
+        ++run.script;
+        if (option == "--") {
+            break;
+        }
+        if (option == "--luajit") {
+            run.as_luajit = true;
+        } else if (option == "--help" || option == "-h") {
+            run.wants_help = true;
+            return run;
+        } else if (option != "--mode") {
+            fail("unknown option {}; see --help", option);
+        } else if (next() == "jit" || next() == "generic") {
+            ffi::set_mode(next() == "jit" ? Mode::jit : Mode::generic);
+            ++run.script;
+        } else {
+            fail("--mode takes jit or generic");
+        }
+    }
+    if (run.script >= arguments.size()) {
+        fail("a script is required; see --help");
+    }
+    run.source = mods::read_source(arguments[run.script]);
+    return run;
+}
+
+int add_traceback(lua_State* L) {
+    luaL_traceback(L, L, luaL_tolstring(L, 1, nullptr), 1);
+    return 1;
+}
+
+void load(lua_State* L, std::string_view text, const char* name) {
+    if (luaL_loadbufferx(L, text.data(), text.size(), name, "t") != LUA_OK) {
+        lua_error(L);
+    }
+}
+
+// Returns the script's function and its arguments.
+int prepare(lua_State* L) {
+    const Run& run = *static_cast<Run*>(lua_touserdata(L, 1));
+    luaL_openlibs(L);
+    ffi::preload(L);
+    // The system's binary modules need a Lua that exports its symbols.
+    lua_getglobal(L, "package");
+    lua_pushliteral(L, "");
+    lua_setfield(L, -2, "cpath");
+
+    lua_newtable(L);
+    auto position = -static_cast<lua_Integer>(run.script);
+    for (const char* argument : run.arguments) {
+        lua_pushstring(L, argument);
+        lua_rawseti(L, -2, position++);
+    }
+    lua_setglobal(L, "arg");
+
+    std::string_view source = run.source;
+    if (run.as_luajit) {
+        load(L, luajit_shims, "=luajit shims");
+        lua_call(L, 0, 1);
+        lua_pushlstring(L, source.data(), source.size());
+        lua_call(L, 1, 1);
+        source = {lua_tostring(L, -1), lua_rawlen(L, -1)};
+    }
+    load(L, source, lua_pushfstring(L, "@%s", run.arguments[run.script]));
+    const auto passed = run.arguments.subspan(run.script + 1);
+    luaL_checkstack(L, static_cast<int>(passed.size()), "too many arguments");
+    for (const char* argument : passed) {
+        lua_pushstring(L, argument);
+    }
+    return static_cast<int>(passed.size()) + 1;
+}
+
+bool logged_error = false;
+
+void log_and_note(os::Level level, std::string_view text) {
+    logged_error = logged_error || level == os::Level::error;
+    os::log_to_stderr(level, text);
+}
+
+int execute(Run& run) {
+    lua_State* L = luaL_newstate();
+    if (L == nullptr) {
+        fail("not enough memory");
+    }
+    os::set_log_sink(log_and_note);
+    lua_pushcfunction(L, add_traceback);
+    lua_pushcfunction(L, prepare);
+    lua_pushlightuserdata(L, &run);
+    const bool succeeded =
+        lua_pcall(L, 1, LUA_MULTRET, 0) == LUA_OK && lua_pcall(L, lua_gettop(L) - 2, 0, 1) == LUA_OK;
+    if (!succeeded) {
+        std::fflush(stdout);
+        std::fprintf(stderr, "uthunk lua: %s\n", lua_tostring(L, -1));
+    }
+    lua_close(L);
+    return succeeded && !logged_error ? 0 : 1;
+}
+
+} // namespace
+} // namespace uthunk
+
+int main(int count, char** arguments) {
+    try {
+        uthunk::Run run = uthunk::parse({arguments, static_cast<std::size_t>(count)});
+        if (run.wants_help) {
+            std::fputs(uthunk::usage, stdout);
+            return 0;
+        }
+        return uthunk::execute(run);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "uthunk lua: %s\n", error.what());
+        return 2;
+    }
+}

@@ -1,0 +1,27 @@
+uthunk_add_layer(ffi FOLDER . USES os jit)
+target_link_libraries(uthunk_ffi PUBLIC uthunk_lua54)
+
+# uthunk-lua, which `uthunk lua` starts. Of the mods layer it needs only the script reader.
+file(READ luajit_shims.lua shims)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS luajit_shims.lua)
+file(CONFIGURE OUTPUT luajit_shims.inc CONTENT "R\"lua(@shims@)lua\"\n" @ONLY)
+add_executable(uthunk-lua ../cli/lua_main.cpp ../mods/source.cpp)
+target_include_directories(uthunk-lua PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(uthunk-lua PRIVATE uthunk_ffi)
+target_link_options(uthunk-lua PRIVATE LINKER:--gc-sections)
+
+# ffi.so must call its host's Lua. So it links the archives as files, which leaves out the Lua that they name.
+add_library(uthunk_ffi_module MODULE ../loader/ffi_module.cpp)
+uthunk_make_private(uthunk_ffi_module)
+set_target_properties(uthunk_ffi_module PROPERTIES OUTPUT_NAME ffi PREFIX "")
+target_include_directories(uthunk_ffi_module SYSTEM PRIVATE "${UTHUNK_LUA_DIR}/src")
+target_include_directories(uthunk_ffi_module PRIVATE .. "${PROJECT_SOURCE_DIR}/include")
+target_compile_definitions(uthunk_ffi_module PRIVATE LUA_USE_LINUX)
+foreach(archive IN ITEMS ffi jit os asmjit zydis fmt)
+    target_link_libraries(uthunk_ffi_module PRIVATE $<TARGET_FILE:uthunk_${archive}>)
+    add_dependencies(uthunk_ffi_module uthunk_${archive})
+endforeach()
+# It is never unloaded: it owns a signal handler and process-wide code memory.
+target_link_options(uthunk_ffi_module PRIVATE
+    "LINKER:--gc-sections,-z,nodelete,-z,noexecstack,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+configure_file(bit.lua "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/bit.lua" COPYONLY)
