@@ -1,0 +1,26 @@
+function(uthunk_add_ffi_test name)
+    add_test(NAME ffi.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run.sh" $<TARGET_FILE_DIR:uthunk-lua> ${ARGN})
+endfunction()
+
+foreach(name IN ITEMS oracle behaviour headers detours command)
+    uthunk_add_ffi_test(${name} ${name})
+endforeach()
+uthunk_add_ffi_test(gcc compilers gcc)
+uthunk_add_ffi_test(mingw compilers mingw)
+if(NOT UTHUNK_SANITIZE) # the system's lua5.4 cannot load an instrumented module
+    uthunk_add_ffi_test(stock_lua stock_lua)
+endif()
+
+add_executable(uthunk_ffi_api_test api_test.cpp)
+target_link_libraries(uthunk_ffi_api_test PRIVATE uthunk_ffi)
+add_test(NAME ffi.api COMMAND uthunk_ffi_api_test)
+
+option(UTHUNK_BUILD_FUZZERS "Build uthunk-fuzz-cdef, which needs clang" OFF)
+if(UTHUNK_BUILD_FUZZERS)
+    set(sources types.cpp layout.cpp lexer.cpp expression.cpp parser.cpp)
+    list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/src/ffi/")
+    add_executable(uthunk-fuzz-cdef parser_fuzzer.cpp ${sources})
+    target_compile_options(uthunk-fuzz-cdef PRIVATE -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+    target_link_options(uthunk-fuzz-cdef PRIVATE -fsanitize=fuzzer,address,undefined)
+    target_link_libraries(uthunk-fuzz-cdef PRIVATE uthunk_os)
+endif()

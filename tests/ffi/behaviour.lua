@@ -1,0 +1,113 @@
+-- What LuaJIT cannot be the oracle for: the differences, bad input, limits, callbacks' errors and the modes.
+local early_type = type
+local ffi, bit, check = require "ffi", require "bit", require "check"
+local C, same, raises = ffi.C, check.same, check.raises
+
+ffi.cdef [[
+char* getenv(const char*); size_t strlen(const char*); unsigned long strtoul(const char*, char**, int);
+enum kind { SMALL, LARGE }; struct node { struct node* next; enum kind kind; uint64_t size; };
+int loop(int (*)(int), int); int elsewhere(int (*)(int)); extern int finished;
+]]
+local native = check.compile("behaviour", [[
+#include <pthread.h>
+int finished;
+int loop(int (*f)(int), int n) { int sum = finished = 0; while (n) sum += f(n--); finished = 1; return sum; }
+static void* run(void* f) { return (void*)(long)((int (*)(int))f)(1); }
+int elsewhere(void* f) { pthread_t t; void* r; pthread_create(&t, 0, run, f); pthread_join(t, &r); return r; }
+]])
+
+check.in_each_mode(function()
+    local node = ffi.new("struct node", nil, "LARGE", 3)
+    same(early_type(node), "cdata")
+    assert(C.getenv("UTHUNK_UNSET") == nil and node.next == nil and ffi.cast("int*", 0) == nil)
+    assert(ffi.new("int*") == nil and ffi.gc(nil, print) == nil)
+    assert(C.strlen("abc") == 3 and node.kind == C.LARGE and ffi.cast("intptr_t", ffi.cast("void*", 8)) == 8)
+    same(tostring(C.strtoul("-1", nil, 10)), "18446744073709551615ULL")
+    node.size = -1
+    same(tostring(node.size), "18446744073709551615ULL")
+    same(ffi.new("int[1]", 0xffffffff + 0.0)[0], -1)
+    same(tostring(ffi.new("uint64_t", -1.0)), "18446744073709551615ULL")
+    same(tonumber(ffi.new("int64_t", math.maxinteger)), math.maxinteger)
+    assert(ffi.eq(ffi.new("int", 3), 3) and ffi.eq(ffi.new("enum kind", 1), "LARGE") and not ffi.eq(node, 3))
+    same(tostring((ffi.new("int64_t", -7) // 2 & 0xff) << 1), "504LL")
+    same(bit.band(1 << 40 | 3, -1), 3)
+    local five = ffi.new("uint64_t", 5)
+    same(("%d %% %x %.1f %s"):format(five, five * 51, five, bit.band(-1, five)), "5 % ff 5.0 5ULL")
+    same(ffi.sizeof("int[?]"), nil)
+    raises("NULL pointer", ffi.string, nil)
+    raises("negative", ffi.fill, node, -1)
+    raises("too large", ffi.new, "int[?]", 1 << 40)
+
+    local calls = 0
+    local callback = ffi.cast("int (*)(int)", function()
+        calls = calls + 1
+        error("from the callback")
+    end)
+    raises("from the callback", native.loop, callback, 5)
+    same(calls, 1)
+    same(native.finished, 1, "C ran to its end")
+    callback:set(function() return {} end)
+    raises("cannot convert 'table' to 'int'", native.loop, callback, 1)
+    callback:set(coroutine.yield)
+    raises("attempt to yield", coroutine.wrap(function() native.loop(callback, 1) end))
+    callback:set(function(n) return n == 0 and 0 or n + callback(n - 1) end)
+    same(callback(50), 1275)
+    raises("overflow", callback, 100000)
+    same(native.elsewhere(callback), 0)
+    local alias = ffi.cast("int (*)(int)", callback)
+    callback:set(function(n)
+        callback:free()
+        collectgarbage()
+        return n
+    end)
+    same(alias(4), 4)
+    raises("freed", alias, 1)
+    raises("freed", callback, 1)
+end)
+
+raises("near 'oops' at line 3", ffi.cdef, "typedef int kept;\nstruct undone { enum { UNDONE } a;\n oops b; };")
+ffi.cdef "struct undone { enum { UNDONE } a; kept b; };"
+same(ffi.sizeof("struct undone"), 8)
+raises("nested too deeply", ffi.typeof, "int" .. ("("):rep(1e5))
+raises("nested too deeply", ffi.typeof, "int[" .. ("-"):rep(1e5))
+raises("nested too deeply", ffi.typeof, ("struct{"):rep(1e5))
+raises("levels deep", ffi.typeof, "int" .. ("[1]"):rep(101))
+raises("too large", ffi.typeof, "struct { char a[0x7fffffff], b; }")
+raises("division", ffi.typeof, "int[1 / 0]")
+raises("unfinished comment", ffi.cdef, "/*")
+raises("255 parameters", ffi.typeof, "void(" .. ("int,"):rep(255) .. "int)")
+raises("type parameters", ffi.typeof, "$ *")
+same(ffi.sizeof("char[1" .. ("+1"):rep(1e5) .. "]"), 100001)
+
+-- Seeded: stubs and the interpreter agree on every value, good or bad.
+math.randomseed(1)
+local types = { "bool", "int8_t", "uint8_t", "short", "uint16_t", "int", "unsigned", "int64_t", "uint64_t", "float",
+    "double", "enum kind", "void*", "const char*", "int*", "struct node*" }
+local values = { true, false, "LARGE", 0, -0.0, 0 / 0, 1 / 0, 2 ^ 63, -2 ^ 63, 2 ^ 64, math.mininteger, {},
+    ffi.new("int", 5), ffi.new("int[1]"), ffi.new("const int[1]"), ffi.new("struct node"), ffi.typeof("int"),
+    ffi.gc(ffi.new("char[1]"), type), io.stdout }
+for _ = 1, 40 do
+    local integer = math.random(0) >> math.random(0, 63)
+    table.move({ integer, -integer, integer * (math.random() - 0.5) }, 1, 3, #values + 1, values)
+end
+for _, name in ipairs(types) do
+    local holder, array, given = ffi.new("struct { char pad; " .. name .. " field; }"), ffi.new(name .. "[2]"), nil
+    local identity = ffi.cast(name .. "(*)(" .. name .. ")", function(value) return value end)
+    local source = ffi.cast(name .. "(*)()", function() return given end)
+    for _, operation in ipairs {
+        function() holder.field = given return holder.field end,
+        function() array[1] = given return array[1] end,
+        function() return (identity(given)) end,
+        function() return (source()) end,
+    } do
+        for index = 0, #values do
+            local reference
+            given = values[index]
+            check.in_each_mode(function()
+                local outcome = tostring(select(2, pcall(operation)))
+                reference = reference or outcome
+                same(outcome, reference, name .. " from " .. tostring(given))
+            end)
+        end
+    end
+end
