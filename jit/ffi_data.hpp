@@ -24,6 +24,7 @@ struct CTypeHead {
     const AddressTable* members = nullptr; // from a name's interned string to its CAccess
     CAccess element;
     const void* call = nullptr;
+    const void* construct = nullptr; // what calling its ctype runs
     // Both are unqualified types: what a cdata's address points at, and the struct that it holds.
     const CTypeHead* points_to = nullptr;
     const CTypeHead* holds = nullptr;

@@ -192,6 +192,15 @@ public:
         }
     }
 
+    void store_plain(const Mem& to, CKind kind) {
+        const Mem place = at(to, 0, size_of(kind));
+        if (is_float(kind)) {
+            kind == CKind::f32 ? movss(place, xmm0) : movsd(place, xmm0);
+        } else {
+            mov(place, sized(rax, size_of(kind)));
+        }
+    }
+
     // Both move eight bytes.
     void load_register(int place, const Mem& from) {
         if (place >= first_xmm) {
@@ -401,12 +410,7 @@ Assembly assemble_c_setter(const CHelpers& helpers, CKind kind) {
     Mover a;
     a.refuse_to(helpers.assign);
     a.read_plain(stack_slot(r11, -1), kind);
-    const Mem place = at(r10, 0, size_of(kind));
-    if (is_float(kind)) {
-        kind == CKind::f32 ? a.movss(place, xmm0) : a.movsd(place, xmm0);
-    } else {
-        a.mov(place, sized(rax, size_of(kind)));
-    }
+    a.store_plain(at(r10, 0), kind);
     a.xor_(eax, eax);
     a.ret();
     return a.finish();
@@ -505,6 +509,44 @@ Assembly assemble_c_call(const CState& state, const CHelpers& helpers, const CSi
     }
     a.call_function(Symbol(helpers.copy, "box the result"),
                     {rbx, Symbol(result.type, "its type"), Argument::address_of(returned)});
+    a.nop();
+    a.leave_and_return();
+    return a.finish();
+}
+
+Assembly assemble_ctype_call(const CHelpers& helpers) {
+    Mover a;
+    a.refuse_to(helpers.call);
+    jump_unless_null(a, at(r10, offsetof(CTypeHead, construct)));
+    return a.finish();
+}
+
+Assembly assemble_c_constructor(const CHelpers& helpers, CTypeHead& type, std::uint32_t size,
+                                std::span<const CField> fields) {
+    Mover a;
+    const Mem value = a.reserve(size);
+    const Label filled = a.newLabel();
+    a.enter({});
+    a.refusal = a.cold([&] {
+        a.mov(a.argument(0), r9);
+        a.leave_and_jump_to_function(Symbol(helpers.call, "the interpreter"));
+    });
+    a.zero_bytes(value, size);
+    a.mov(r10, at(r9, state_top));
+    a.sub(r10, r11);
+    std::int64_t index = 1;
+    for (const CField& field : fields) {
+        a.cmp(r10, index * slot_size);
+        a.je(filled);
+        a.read_plain(stack_slot(r11, index++), field.kind);
+        a.store_plain(at(value, field.offset), field.kind);
+    }
+    a.cmp(r10, index * slot_size);
+    a.jne(a.refusal);
+    a.bind(filled);
+    a.mov(r10, r9);
+    a.call_function(Symbol(helpers.copy, "box the struct"),
+                    {r10, Symbol(&type, "its type"), Argument::address_of(value)});
     a.nop();
     a.leave_and_return();
     return a.finish();

@@ -19,6 +19,18 @@ Assembly assemble_c_setter(const CHelpers& helpers, CKind kind);
 bool has_c_call_stub(const CSignature& signature);
 Assembly assemble_c_call(const CState& state, const CHelpers& helpers, const CSignature& signature);
 
+struct CField {
+    CKind kind; // a plain one
+    std::int64_t offset;
+};
+
+// The call stub of every ctype. It jumps to the constructor of the type that the ctype stands for.
+Assembly assemble_ctype_call(const CHelpers& helpers);
+// Makes a struct from up to one value for each of these first fields.
+inline constexpr std::int64_t max_constructed_size = 256;
+Assembly assemble_c_constructor(const CHelpers& helpers, CTypeHead& type, std::uint32_t size,
+                                std::span<const CField> fields);
+
 // What C calls. It jumps to the callback's handler.
 Assembly assemble_callback_entry(const CCallback& callback);
 // The handler for any signature: it hands the registers to the interpreter.

@@ -38,7 +38,7 @@ Point add_points(Point a, Point b) {
     return value;
 }
 
-constexpr const char* ffi_setup = R"(
+constexpr const char* ffi_setup = R"lua(
     local ffi = require "ffi"
     ffi.cdef "typedef struct { double x, y; } point;"
     local add = ffi.cast("int (*)(int, int)", ADD)
@@ -46,11 +46,11 @@ constexpr const char* ffi_setup = R"(
     local drive = ffi.cast("int (*)(int (*)(int), int)", REPEAT)
     local point = ffi.typeof "point"
     local callback = ffi.cast("int (*)(int)", function(value) return value + 1 end)
-)";
-constexpr const char* binding_setup = R"(
+)lua";
+constexpr const char* binding_setup = R"lua(
     local add, add_points, drive, point = add, add_points, drive, point
     local function callback(value) return value + 1 end
-)";
+)lua";
 
 // Each must return its count, which proves that the work was done.
 struct Case {

@@ -78,7 +78,10 @@ void pass(lua_State* L, int index, Frame& frame, const jit::CParameter& paramete
     auto* type = static_cast<Type*>(parameter.type);
     alignas(16) std::array<std::byte, 16> small{};
     std::byte* home = place.on_stack ? frame.stack + place.stack_offset : small.data();
-    if (place.by_address) {
+    if (is_plain(parameter.value.kind) && lua_type(L, index) == LUA_TNUMBER) {
+        store_number(parameter.value.kind, home, number_at(L, index));
+        widen(parameter.value.kind, home);
+    } else if (place.by_address) {
         store_argument(L, index, index - 1, type, frame.copies + place.copy_offset);
         put(home, frame.copies + place.copy_offset);
     } else {
@@ -95,6 +98,27 @@ void give_stub(World& world, CData& callee, Function& function) {
     if (callee.ctype()->kind != Kind::reference) {
         callee.type->call = function.call_stub.entry<const void*>();
     }
+}
+
+// A type that is used only once is not worth compiling.
+void give_constructor(World& world, Type* type) {
+    constexpr std::uint8_t uses_before_stub = 2;
+    if (type->kind != Kind::record || type != type->plain || type->times_constructed == uses_before_stub ||
+        ++type->times_constructed < uses_before_stub || type->is_variable() || type->size() == unknown ||
+        type->size() > jit::max_constructed_size) {
+        return;
+    }
+    std::vector<jit::CField> fields;
+    for (const Field& field : type->record->fields) {
+        if (!field.type->is_number() || field.bits != 0 || (type->record->is_union && !fields.empty())) {
+            break;
+        }
+        fields.push_back({field.type->storage(), field.offset});
+    }
+    world.types.ctype->call = world.stub(world.ctype_call, [] { return jit::assemble_ctype_call(helpers); });
+    type->construct = world.stub(world.constructors.emplace_back(), [&] {
+        return jit::assemble_c_constructor(helpers, *type, static_cast<std::uint32_t>(type->size()), fields);
+    });
 }
 
 int call_function(World& world, lua_State* L, CData& callee, Value target) {
@@ -237,8 +261,13 @@ int call_cdata(World& world, lua_State* L) {
     if (callee.ctype()->kind == Kind::ctype) {
         const bool has_constructor =
             (type->kind == Kind::pointer ? type->target : type)->plain->has_constructor;
-        return has_constructor && push_metamethod(L, type, "__new") ? forward(L)
-                                                                    : construct(world, L, type, 2);
+        if (has_constructor && push_metamethod(L, type, "__new")) {
+            return forward(L);
+        }
+        if (world.uses_stubs) {
+            give_constructor(world, type);
+        }
+        return construct(world, L, type, 2);
     }
     if (const std::optional<Value> target = target_of(value_of(callee));
         target && target->type->kind == Kind::function) {

@@ -24,6 +24,20 @@ CData& allocate(lua_State* L, Type* type, std::size_t extra) {
     return *cdata;
 }
 
+// Leaves the memory as it is.
+std::byte* allocate_block(lua_State* L, Type* type, std::int64_t size) {
+    const std::size_t alignment = std::max<std::size_t>(type->alignment(), userdata_alignment);
+    const std::size_t prefix = type->is_variable() ? sizeof size : 0;
+    CData& cdata =
+        allocate(L, type, prefix + alignment - userdata_alignment + static_cast<std::size_t>(size));
+    auto* rest = reinterpret_cast<std::byte*>(&cdata + 1);
+    if (prefix != 0) {
+        put(rest, size);
+    }
+    cdata.word = rest + prefix + (-reinterpret_cast<std::uintptr_t>(rest + prefix) & (alignment - 1));
+    return cdata.word;
+}
+
 Type* parse_and_remember(World& world, lua_State* L, int index, std::uint64_t key) {
     const std::string_view text = text_at(L, index);
     if (const auto found = world.types_by_text.find(text); found != world.types_by_text.end()) {
@@ -72,17 +86,8 @@ std::byte* push_new(lua_State* L, Type* type, std::int64_t size) {
     if (type->kind <= Kind::reference) {
         return reinterpret_cast<std::byte*>(&push_word(L, type, nullptr).word);
     }
-    const std::size_t alignment = std::max<std::size_t>(type->alignment(), userdata_alignment);
-    const std::size_t prefix = type->is_variable() ? sizeof size : 0;
-    CData& cdata =
-        allocate(L, type, prefix + alignment - userdata_alignment + static_cast<std::size_t>(size));
-    auto* rest = reinterpret_cast<std::byte*>(&cdata + 1);
-    if (prefix != 0) {
-        put(rest, size);
-    }
-    cdata.word = rest + prefix + (-reinterpret_cast<std::uintptr_t>(rest + prefix) & (alignment - 1));
-    std::memset(cdata.word, 0, static_cast<std::size_t>(size));
-    return cdata.word;
+    return static_cast<std::byte*>(
+        std::memset(allocate_block(L, type, size), 0, static_cast<std::size_t>(size)));
 }
 
 void push_address(lua_State* L, Type* type, std::byte* address) {
@@ -135,7 +140,7 @@ void push_copy(lua_State* L, Type* type, std::byte* from) {
     if (type->kind < Kind::complex) {
         return push_value(L, type, from);
     }
-    std::memcpy(push_new(L, type->plain, type->size()), from, static_cast<std::size_t>(type->size()));
+    std::memcpy(allocate_block(L, type->plain, type->size()), from, static_cast<std::size_t>(type->size()));
     if (type->plain->has_finalizer) {
         set_finalizing(*type->world, L, -1, true);
     }

@@ -198,6 +198,7 @@ int metatype(World& world, lua_State* L) {
     }
     type->metatype_anchor = anchor(L, 2);
     type->has_constructor = push_metamethod(L, type, "__new");
+    type->construct = type->has_constructor ? nullptr : type->construct;
     type->has_finalizer = push_metamethod(L, type, "__gc");
     push_type(L, asked);
     return 1;

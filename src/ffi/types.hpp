@@ -123,6 +123,7 @@ struct Type : jit::CTypeHead {
     struct Function* function = nullptr;
     int ctype_anchor = 0;
     int metatype_anchor = 0;
+    std::uint8_t times_constructed = 0; // it stops counting when the type gets its stub
     bool has_constructor = false;
     bool has_finalizer = false;
 

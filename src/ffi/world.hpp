@@ -84,6 +84,8 @@ struct World : jit::CState {
     std::array<jit::Code, 3> metamethods;
     std::array<jit::Code, 14> getters; // by CKind
     std::array<jit::Code, 14> setters;
+    jit::Code ctype_call;
+    std::deque<jit::Code> constructors;
     std::array<jit::Code, 2> generic_handlers; // by Abi
 
     std::string text; // holds a string on its way to Lua

@@ -33,7 +33,7 @@ check.in_each_mode(function()
     same(bit.band(1 << 40 | 3, -1), 3)
     local five = ffi.new("uint64_t", 5)
     same(("%d %% %x %.1f %s"):format(five, five * 51, five, bit.band(-1, five)), "5 % ff 5.0 5ULL")
-    same(ffi.sizeof("int[?]"), nil)
+    assert(ffi.sizeof("int[?]") == nil and ffi.sizeof("int[?]", -1) == nil)
     raises("NULL pointer", ffi.string, nil)
     raises("negative", ffi.fill, node, -1)
     raises("too large", ffi.new, "int[?]", 1 << 40)
@@ -65,6 +65,11 @@ check.in_each_mode(function()
     raises("freed", callback, 1)
 end)
 
+local late = ffi.typeof("struct { int a; }")
+same(late(1).a + late(2).a + late().a, 3)
+ffi.metatype(late, { __new = function() return "from __new" end })
+same(late(1), "from __new")
+
 raises("near 'oops' at line 3", ffi.cdef, "typedef int kept;\nstruct undone { enum { UNDONE } a;\n oops b; };")
 ffi.cdef "struct undone { enum { UNDONE } a; kept b; };"
 same(ffi.sizeof("struct undone"), 8)
@@ -94,7 +99,10 @@ for _, name in ipairs(types) do
     local holder, array, given = ffi.new("struct { char pad; " .. name .. " field; }"), ffi.new(name .. "[2]"), nil
     local identity = ffi.cast(name .. "(*)(" .. name .. ")", function(value) return value end)
     local source = ffi.cast(name .. "(*)()", function() return given end)
+    local holder_type = ffi.typeof(holder)
     for _, operation in ipairs {
+        function() return holder_type(1, given).field end,
+        function() return holder_type(1).field, holder_type(1, given, 2) end,
         function() holder.field = given return holder.field end,
         function() array[1] = given return array[1] end,
         function() return (identity(given)) end,

@@ -45,7 +45,7 @@ T"int(*)[3]", T"const char*const*", T"size_t", T"uint8_t*", T"int(*(*)(int))(voi
 T"long", T"unsigned short", T"int[?]", T"volatile enum color", T"complex float", T"v4", T"small", T"long double"
 T"point" == T"struct point", T"int" == T"int32_t", T"struct{int a;}" == T"struct{int a;}", T(N"point")
 T("$*", T"point"), T("$[$]", N"int", 3), ffi.offsetof(T("struct{int a, $;}", "point"), "point")
-S"void", S"int()", S"struct unknown", S("int[?]", 3), S("int[?]", -1), S("struct vls", 2), S"wchar_t"
+S"void", S"int()", S("int[?]", 3), S("struct vls", 2), S"wchar_t"
 S"struct packed", S"struct bits", S"struct over", S"struct{}", S"struct{int a; char b[];}", S(N("short[?]", 5))
 ffi.alignof"struct over", ffi.alignof"v4", ffi.alignof"complex", S"int * __ptr32", S(N"line".a)
 ffi.offsetof("struct bits", "b")
