@@ -81,7 +81,8 @@ local function rewrite(source)
             last = numeral_end(source, at)
             local numeral = lower(sub(source, at, last))
             if box(numeral) then
-                pieces[#pieces + 1] = sub(source, copied + 1, at - 1) .. "('" .. numeral .. "'):cdata_literal()"
+                pieces[#pieces + 1] = sub(source, copied + 1, at - 1)
+                pieces[#pieces + 1] = "('" .. numeral .. "'):cdata_literal()"
                 copied = last
             end
         else

@@ -72,8 +72,8 @@ raises("no code at that address", ffi.detour, ffi.new("char[16]"), "int(int)", p
 raises("no code at that address", ffi.detour, nil, "int(int)", print)
 raises("type of a function", ffi.detour, native.marked, "int", print)
 
-local first, second = ffi.detour(native.marked, "int(int)", times(2)), nil
-second = ffi.detour(ffi.cast("intptr_t", native.marked), "int(*)(int)", times(3))
+local first = ffi.detour(native.marked, "int(int)", times(2))
+local second = ffi.detour(ffi.cast("intptr_t", native.marked), "int(*)(int)", times(3))
 same(native.marked(0), 42)
 first:remove()
 same(native.marked(0), 21)

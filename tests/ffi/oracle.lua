@@ -172,7 +172,7 @@ end
 
 for _ = 1, 2 do
     for case in cases:gmatch("[^\n]+") do
-        local chunk = loadstring(prelude .. "return " .. case) or assert(loadstring(prelude .. case))
+        local chunk = load(prelude .. "return " .. case) or assert(load(prelude .. case))
         print(case:sub(1, 40), show(pcall(chunk, ffi, bit, meta, all, collect)))
     end
 end
