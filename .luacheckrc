@@ -7,3 +7,4 @@ files["tests/lua/"] = {
     read_globals = { "test", "same", "raises", "library", "new_probe", "kinds", "host", "opcodes" },
 }
 files["tests/lua/harness.lua"] = { allow_defined_top = true, ignore = { "121", "131" } }
+files["tests/ffi/"] = { max_line_length = 150 } -- one case a line

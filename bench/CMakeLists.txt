@@ -1,1 +1,2 @@
 # The benchmark.
+add_subdirectory(ffi)

@@ -7,6 +7,8 @@ target_link_libraries(uthunk_engine PRIVATE uthunk_zydis)
 
 uthunk_add_layer(plan FOLDER plan USES os engine)
 
+add_subdirectory(ffi)
+
 uthunk_add_layer(hook FOLDER hook USES os engine plan jit)
 
 uthunk_add_layer(lua FOLDER lua USES os engine plan jit hook)

@@ -21,3 +21,5 @@ foreach(profile IN LISTS UTHUNK_SANDBOX_PROFILES)
     set_tests_properties(command.${profile}.lua_suite command.${profile}.usage command.${profile}.corpus PROPERTIES
                          SKIP_RETURN_CODE 77 ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
 endforeach()
+
+add_subdirectory(ffi)
