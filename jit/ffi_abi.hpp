@@ -82,7 +82,7 @@ struct CPlace {
 class CClassifier {
 public:
     CClassifier() = default;
-    CClassifier(Abi abi, const CValue& result);
+    CClassifier(Abi target, const CValue& value); // of the result
 
     CPlace next(const CValue& value);
 

@@ -248,9 +248,9 @@ void run_in_luajit(benchmark::State& state, const std::string& text) {
 
 bool register_cases() {
     for (const Case& which : cases) {
-        const auto enter = [&](const char* implementation, auto... rest) {
-            // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps it
-            benchmark::RegisterBenchmark((std::string(which.name) + "/" + implementation).c_str(), rest...);
+        const auto enter = [&](const char* implementation, auto run, const std::string& text, auto... rest) {
+            benchmark::RegisterBenchmark((std::string(which.name) + "/" + implementation).c_str(), run, text,
+                                         rest...);
         };
         const std::string with_ffi = script(ffi_setup, which);
         const std::string with_bindings = script(binding_setup, which);

@@ -104,8 +104,10 @@ void give_stub(World& world, CData& callee, Function& function) {
 void give_constructor(World& world, Type* type) {
     constexpr std::uint8_t uses_before_stub = 2;
     if (type->kind != Kind::record || type != type->plain || type->times_constructed == uses_before_stub ||
-        ++type->times_constructed < uses_before_stub || type->is_variable() || type->size() == unknown ||
-        type->size() > jit::max_constructed_size) {
+        type->is_variable() || type->size() == unknown || type->size() > jit::max_constructed_size) {
+        return;
+    }
+    if (++type->times_constructed < uses_before_stub) {
         return;
     }
     std::vector<jit::CField> fields;

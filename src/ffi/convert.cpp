@@ -112,7 +112,7 @@ bool from_text(std::string_view text, Type* type, std::byte* to, std::int64_t si
         return true;
     }
     Types& types = type->world->types;
-    if (!is_cast && !(is_address(type) && (type->target->qualifiers & is_const) != 0)) {
+    if (!is_cast && (!is_address(type) || (type->target->qualifiers & is_const) == 0)) {
         return false;
     }
     return from_address(type, to,

@@ -37,6 +37,21 @@ int precedence_of(const Token& token) {
     return 0;
 }
 
+// Of a string literal with its quotes. An escape counts as one.
+std::int64_t characters_in(std::string_view literal) {
+    std::int64_t count = 0;
+    for (std::size_t at = 1; at + 1 < literal.size(); ++count) {
+        if (literal[at++] != '\\') {
+            continue;
+        }
+        const std::size_t octal_end =
+            std::min(literal.substr(at, 3).find_first_not_of("01234567"), std::size_t{3});
+        at = literal[at] == 'x' ? literal.find_first_not_of("0123456789abcdefABCDEF", at + 1)
+                                : at + std::max(octal_end, std::size_t{1});
+    }
+    return count;
+}
+
 Constant apply(std::string_view sign, Constant left, Constant right) {
     if (sign == "&&" || sign == "||") {
         return truth(sign == "&&" ? left.value != 0 && right.value != 0
@@ -150,10 +165,7 @@ Constant Parser::parse_measure() {
     } else if (lexer_.token.word == Word::text || (lexer_.at("(") && lexer_.peek().word == Word::text)) {
         const bool bracketed = lexer_.accept("(");
         for (measure = 1; lexer_.token.word == Word::text; lexer_.advance()) {
-            if (lexer_.token.text.find('\\') != std::string_view::npos) {
-                fail("a string with escapes cannot be measured");
-            }
-            measure += wants_size ? static_cast<std::int64_t>(lexer_.token.text.size()) - 2 : 0;
+            measure += wants_size ? characters_in(lexer_.token.text) : 0;
         }
         if (bracketed) {
             lexer_.expect(")");

@@ -26,8 +26,8 @@ const void* new_callback(lua_State* L, int index, Type* function_type);
 int set_callback(World& world, lua_State* L);
 int free_callback(World& world, lua_State* L);
 int new_detour(World& world, lua_State* L);
-void run_callback(jit::CCallback* callback, jit::CRegisters* registers, std::byte* stack);
-void finish_callback(jit::CCallback* callback, jit::CRegisters* registers, int status, int calls_in_progress);
+void run_callback(jit::CCallback* head, jit::CRegisters* registers, std::byte* stack);
+void finish_callback(jit::CCallback* head, jit::CRegisters* registers, int status, int calls_in_progress);
 
 // operators.cpp
 // Sets all metamethods but __index, __newindex, __call and __gc in the table on top.

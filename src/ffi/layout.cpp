@@ -174,6 +174,7 @@ void lay_out(Types& types, Record& record, std::span<const DeclaredField> fields
             name_fields(types, record, record.fields.back());
         }
         record.is_variable = type->is_variable();
+        record.has_const_member = record.has_const_member || type->is_read_only();
         record.depth =
             std::max(record.depth, 1 + (type->record != nullptr ? type->record->depth : type->depth));
     }

@@ -77,8 +77,9 @@ local function rewrite(source)
             last = long_bracket_end(source, at + 2) or find(source, "[\r\n]", at) or #source
         elseif find(source, "^[\"']", at) then
             last = quoted_end(source, at)
-        elseif find(source, "^%.?%d", at) then
-            last = numeral_end(source, at)
+        elseif find(source, "^%.?%d", at) or find(source, "^%-[%d.]+[iI]", at) then
+            -- Complex numbers have no arithmetic, so the sign is part of an imaginary literal.
+            last = numeral_end(source, find(source, "[^-]", at))
             local numeral = lower(sub(source, at, last))
             if box(numeral) then
                 pieces[#pieces + 1] = sub(source, copied + 1, at - 1)

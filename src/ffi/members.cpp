@@ -184,7 +184,7 @@ int assign_cdata(World& world, lua_State* L) {
             fail("attempt to write through a null reference");
         }
     }
-    if (place.type != nullptr ? place.is_read_only || (place.type->qualifiers & is_const) != 0
+    if (place.type != nullptr ? place.is_read_only || place.type->is_read_only()
                               : find_constant(L, cdata) != nullptr) {
         fail("attempt to write to constant location");
     }

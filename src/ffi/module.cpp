@@ -68,6 +68,12 @@ int type_object(World& world, lua_State* L) {
     return 1;
 }
 
+bool is_address(const World& world, lua_State* L, int index) {
+    CData* cdata = to_cdata(world, L, index);
+    return cdata != nullptr ? target_of(value_of(*cdata)).has_value()
+                            : !lua_isboolean(L, index) && lua_type(L, index) != LUA_TNUMBER;
+}
+
 int cast(World& world, lua_State* L) {
     Type* type = check_type(world, L, 1);
     if (type->kind == Kind::nothing || type->kind > Kind::reference) {
@@ -81,8 +87,8 @@ int cast(World& world, lua_State* L) {
     store_cast(L, 2, type, memory);
     if (!type->is_number()) {
         push_address(L, type, word);
-    } else if (type->kind == Kind::integer && !lua_isboolean(L, 2) && !to_number(world, L, 2)) {
-        push_value(L, type, memory); // an address
+    } else if (type->kind == Kind::integer && is_address(world, L, 2)) {
+        push_value(L, type, memory);
     } else {
         push_word(L, type, word);
     }

@@ -63,7 +63,7 @@ int bind(World& world, lua_State* L) {
 int assign(World& world, lua_State* L) {
     const auto& [name, symbol] = check_symbol(world, L);
     if (symbol.role == Symbol::constant || symbol.type->kind == Kind::function ||
-        (symbol.type->qualifiers & is_const) != 0) {
+        symbol.type->is_read_only()) {
         fail("attempt to write to constant location");
     }
     store(L, 3, symbol.type, address_of(L, name, symbol));

@@ -345,7 +345,7 @@ void Parser::parse_member(Record& record, const Specifiers& specifiers, std::vec
         const std::int64_t width = parse_constant().value;
         const CKind kind = declarator.type->storage();
         if ((kind != CKind::boolean && !is_integer(kind)) || width < (declarator.name.empty() ? 0 : 1) ||
-            width > 8 * declarator.type->size()) {
+            width > (kind == CKind::boolean ? 1 : 8 * declarator.type->size())) {
             fail("invalid C type: a bit-field of '{}' with {} bits", describe(declarator.type), width);
         }
         bits = static_cast<int>(width);
@@ -469,7 +469,7 @@ std::int64_t Parser::parse_array_count(bool is_parameter) {
 void Parser::parse_levels(Declarator& declarator, std::vector<Level>& levels, bool is_parameter) {
     const Nesting nesting(*this);
     parse_attributes(declarator.attributes);
-    if (lexer_.at("*") || lexer_.at("&")) {
+    if (lexer_.at("*") || lexer_.at("&") || lexer_.at("&&")) {
         Level level{lexer_.at("*") ? Kind::pointer : Kind::reference};
         lexer_.advance();
         parse_attributes(level.attributes);
@@ -562,7 +562,11 @@ Parser::Declarator Parser::parse_declarator(const Specifiers& specifiers, bool i
 }
 
 Type* Parser::parse_type_name() {
-    const Declarator declarator = parse_declarator(parse_specifiers());
+    const Specifiers specifiers = parse_specifiers();
+    const Declarator declarator = parse_declarator(specifiers);
+    if (specifiers.is_typedef || specifiers.is_static || !declarator.name.empty()) {
+        fail("a type expected, and not a declaration");
+    }
     const std::uint32_t alignment = declarator.attributes.alignment;
     return alignment != 0 ? types_.aligned(declarator.type, alignment) : declarator.type;
 }

@@ -82,6 +82,7 @@ struct Record {
     std::string name; // with its keyword
     bool is_union = false;
     bool is_variable = false; // ends in T[?]
+    bool has_const_member = false;
     bool being_defined = false;
     std::int64_t size = unknown;
     std::uint32_t alignment = 1;
@@ -131,9 +132,16 @@ struct Type : jit::CTypeHead {
     [[nodiscard]] std::uint32_t alignment() const {
         return own_alignment != 0 ? own_alignment : record != nullptr ? record->alignment : 1;
     }
-    [[nodiscard]] CKind storage() const { return kind == Kind::enumeration ? record->storage : own_storage; }
+    [[nodiscard]] CKind storage() const {
+        return record != nullptr && kind == Kind::enumeration ? record->storage : own_storage;
+    }
     [[nodiscard]] bool is_variable() const {
-        return kind == Kind::record ? record->is_variable : count == variable;
+        return record != nullptr ? record->is_variable : count == variable;
+    }
+    [[nodiscard]] bool is_read_only() const {
+        return kind == Kind::array
+                   ? target->is_read_only()
+                   : (qualifiers & is_const) != 0 || (record != nullptr && record->has_const_member);
     }
     [[nodiscard]] bool is_number() const { return kind >= Kind::boolean && kind <= Kind::enumeration; }
     [[nodiscard]] bool is_aggregate() const { return kind >= Kind::array; }

@@ -77,6 +77,10 @@ local b = N("struct bits", -1, 33, true, 256) return b.a, b.b, b.c, b.d
 local l = N"line" l.a = {3, 4} l.b = l.a local r = l.b r.x = 9 return l.a.x, l.b.x, l.b.y, r
 N"line".fixed = 1
 N"const point".x = 1
+N"line[1]"[0] = N"line"
+T"int x"
+T"struct { bool a:2; }"
+-2i, T"int &&", S[[char[sizeof "a\n\x41\101z"] ]], type(ffi.cast("int", 2i))
 N"const int[1]"[0] = 1
 N"point".z
 N"int"[0]
