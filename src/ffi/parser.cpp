@@ -241,12 +241,13 @@ Parser::Specifiers Parser::parse_specifiers() {
             result.type = parse_record(result.attributes);
             continue;
         }
+        if (result.is_typedef && !wants_type && token.text == "bool") {
+            break; // older code defines its own
+        }
         if (token.word == Word::typedef_storage) {
             result.is_typedef = true;
         } else if (token.word == Word::static_storage) {
             result.is_static = true;
-        } else if (result.is_typedef && !wants_type && token.text == "bool") {
-            break; // older code defines its own
         } else if (Type* named = wants_type ? named_type(token) : nullptr;
                    named != nullptr && (!basic.is_complex || token.text.starts_with("_Float"))) {
             result.type = named;

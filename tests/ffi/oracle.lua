@@ -79,7 +79,7 @@ N"line".fixed = 1
 N"const point".x = 1
 N"line[1]"[0] = N"line"
 T"int x"
-T"struct { bool a:2; }"
+(pcall(T, "struct { bool a:2; }"))
 -2i, T"int &&", S[[char[sizeof "a\n\x41\101z"] ]], type(ffi.cast("int", 2i))
 N"const int[1]"[0] = 1
 N"point".z
