@@ -131,6 +131,7 @@ bool takes_signal(pid_t thread, int number) {
     if (file < 0) {
         return false;
     }
+    // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): a file of /proc does not block
     const ssize_t size = read(file, text.data(), text.size() - 1);
     close(file);
     const char* blocked = size > 0 ? std::strstr(text.data(), "SigBlk:") : nullptr;
