@@ -31,3 +31,5 @@ foreach(profile IN LISTS UTHUNK_SANDBOX_PROFILES)
                              SKIP_RETURN_CODE 77 ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
     endforeach()
 endforeach()
+
+add_subdirectory(ffi)
