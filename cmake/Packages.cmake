@@ -16,7 +16,7 @@ endif()
 
 # The command looks for all of these in its own folder.
 list(TRANSFORM UTHUNK_SANDBOX_PROFILES PREPEND uthunk-sandbox- OUTPUT_VARIABLE sandboxes)
-foreach(target IN ITEMS uthunk uthunk_preload ${sandboxes})
+foreach(target IN ITEMS uthunk uthunk-lua uthunk_preload ${sandboxes})
     install(PROGRAMS $<TARGET_FILE:${target}> DESTINATION ${programs} COMPONENT programs)
 endforeach()
 install(FILES src/loader/uthunk.ini DESTINATION ${root} COMPONENT programs)

@@ -104,8 +104,9 @@ Code::Code(Assembly assembly) {
     size_ = size;
     // Frameless code only jumps onwards, so it is never anything's caller.
     if (assembly.frame.exists()) {
-        unwind_data_ = host_abi == Abi::win64 ? function_table(assembly.frame, address, code_size, info_offset)
-                                              : dwarf_unwind_data(assembly.frame, address, code_size);
+        unwind_data_ = host_abi == Abi::win64
+                           ? function_table(assembly.frame, address, code_size, info_offset)
+                           : dwarf_unwind_data(assembly.frame, address, code_size);
         os::register_unwind_data(unwind_data_.data());
     }
 }

@@ -30,8 +30,17 @@ Mem slot_tag(const Mem& slot) {
 
 Mem thread_word(std::int32_t offset, std::uint32_t size) {
     Mem word = x86::ptr_abs(static_cast<std::uint64_t>(std::int64_t{offset}), size);
-    word.setSegment(fs);
+    word.setSegment(os::thread_segment_is_gs ? gs : fs);
     return word;
+}
+
+// Good until the next call. Destroys r10.
+Mem find_errno(Emitter& a) {
+    if (host_abi == Abi::system_v) {
+        return thread_word(static_cast<std::int32_t>(os::errno_place()), 4);
+    }
+    a.mov(r10, os::errno_place());
+    return at(r10, 0, 4);
 }
 
 Gp general(int place) {
@@ -472,17 +481,16 @@ Assembly assemble_c_call(const CState& state, const CHelpers& helpers, const CSi
         a.lea(general(result.place.registers[0]), returned);
     }
 
-    const Mem os_errno = thread_word(os::errno_offset(), 4);
     const Mem saved_errno = at(rbp, offsetof(CState, saved_errno), 4);
     const Mem calls_in_progress = at(rbp, offsetof(CState, calls_in_progress), 4);
     a.load(rbp, Symbol(&state, "the FFI's state"));
     a.copy_word(at(rbp, offsetof(CState, os_thread)), thread_word(os::thread_token_offset, 8), rax);
-    a.copy_word(os_errno, saved_errno, rax);
+    a.copy_word(find_errno(a), saved_errno, rax);
     a.inc(calls_in_progress);
     a.mov(eax, signature.classifier.xmm_used); // in case the callee is in truth variadic
     a.call(r12);
     a.dec(calls_in_progress);
-    a.copy_word(saved_errno, os_errno, rcx);
+    a.copy_word(saved_errno, find_errno(a), rcx);
     a.cmp(at(rbp, offsetof(CState, error_pending), 1), 0);
     a.jne(a.cold([&] {
         a.mov(a.argument(0), rbx);
@@ -651,11 +659,10 @@ Assembly assemble_callback_stub(const CState& state, const CHelpers& helpers, co
     a.add(r11, pushed * slot_size);
     a.mov(at(rbx, state_top), r11);
 
-    const Mem os_errno = thread_word(os::errno_offset(), 4);
     const Mem saved_errno = at(rbp, offsetof(CState, saved_errno), 4);
     const Mem calls_in_progress = at(rbp, offsetof(CState, calls_in_progress), 4);
     a.load(rbp, Symbol(&state, "the FFI's state"));
-    a.copy_word(saved_errno, os_errno, rax);
+    a.copy_word(saved_errno, find_errno(a), rax);
     a.mov(r13d, calls_in_progress);
     a.mov(calls_in_progress, 0);
     const std::int64_t none = 0;
@@ -676,7 +683,7 @@ Assembly assemble_callback_stub(const CState& state, const CHelpers& helpers, co
         a.mov(at(rbx, state_top), r11);
     }
     a.mov(calls_in_progress, r13d);
-    a.copy_word(os_errno, saved_errno, rcx);
+    a.copy_word(find_errno(a), saved_errno, rcx);
     frame.leave();
     return a.finish();
 }

@@ -3,7 +3,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/setup.sh git clang-format-19 clang-tidy-19 lua-check shellcheck
+scripts/setup.sh git clang-format-19 clang-tidy-19 lua-check shellcheck g++-mingw-w64-x86-64-posix \
+    libz-mingw-w64-dev googletest
+cmake --preset windows --log-level=WARNING >/dev/null
 cmake --preset release --log-level=WARNING >/dev/null
 
 if (($# > 0)); then
@@ -19,6 +21,11 @@ for_files() {
 
 for_files '\.(cpp|hpp|h)$' clang-format-19 --dry-run --Werror
 for_files '\.(lua|rockspec)$' luacheck --quiet --no-color
-for_files '\.sh$|^\.ci/run$' shellcheck
-for_files '\.cpp$' --max-procs="$(nproc)" --max-args=1 \
-    clang-tidy-19 -p build/release --quiet --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-error
+for_files '\.sh$|^\.ci/run$' shellcheck --external-sources
+tidy=(--max-procs="$(nproc)" --max-args=1 clang-tidy-19 --quiet --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-error)
+# Clang does not find MinGW's C++ headers where Debian puts them.
+mingw=$(x86_64-w64-mingw32-g++-posix -print-file-name=include/c++)
+for_files 'windows\.cpp$' "${tidy[@]}" -p build/windows --extra-arg=--target=x86_64-w64-mingw32 \
+    --extra-arg=-nostdinc++ --extra-arg=-isystem"$mingw"{,/x86_64-w64-mingw32}
+mapfile -t files < <(printf '%s\n' "${files[@]}" | grep -v 'windows\.cpp$')
+for_files '\.cpp$' "${tidy[@]}" -p build/release

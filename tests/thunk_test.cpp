@@ -225,7 +225,8 @@ TEST(WrongThunks, CheckReportsThem) {
 TEST(CodeMemory, IsNeverWritableAndExecutable) {
     Mod mod;
     mod.run("ue.watch('SandboxLibrary.EchoInt', type) library:EchoInt(1)");
-    EXPECT_TRUE(is_read_only_code(reinterpret_cast<void*>(engine::find_function("SandboxLibrary.EchoInt").exec())));
+    EXPECT_TRUE(
+        is_read_only_code(reinterpret_cast<void*>(engine::find_function("SandboxLibrary.EchoInt").exec())));
     EXPECT_EQ(writable_code(), std::vector<std::string>());
 }
 

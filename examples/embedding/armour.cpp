@@ -8,7 +8,9 @@
 extern "C" bool armour_start() {
     try {
         uthunk::attach();
-        uthunk::hook("BP_Drone_C.TakeHit", [](uthunk::Call& call) { call.set(0, call.get<float>(0) / 2); }).keep();
+        uthunk::hook("BP_Drone_C.TakeHit", [](uthunk::Call& call) {
+            call.set(0, call.get<float>(0) / 2);
+        }).keep();
         uthunk::hook_post("BP_Drone_C.TakeHit", [](uthunk::Call& call) {
             std::printf("health %.3f\n", call.result<float>());
         }).keep();

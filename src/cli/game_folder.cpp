@@ -140,12 +140,14 @@ std::string_view choose_proxy(const fs::path& folder) {
     const auto* chosen =
         std::ranges::find_if(proxy_names, [&](auto name) { return is_ours(proxy_file(folder, name)); });
     if (chosen == proxy_names.end()) {
-        chosen = std::ranges::find_if(proxy_names, [&](auto name) { return !is_present(proxy_file(folder, name)); });
+        chosen = std::ranges::find_if(proxy_names,
+                                      [&](auto name) { return !is_present(proxy_file(folder, name)); });
     }
     if (chosen == proxy_names.end()) {
-        fail("{} already has a dwmapi.dll, a version.dll and a dinput8.dll that are not uthunk's. Nothing was "
-             "changed",
-             folder.string());
+        fail(
+            "{} already has a dwmapi.dll, a version.dll and a dinput8.dll that are not uthunk's. Nothing was "
+            "changed",
+            folder.string());
     }
     return *chosen;
 }
@@ -188,7 +190,8 @@ void make_root(const fs::path& root) {
 fs::path root_for(const std::string& program) {
     const fs::path here = fs::current_path();
     const bool is_path = program.find('/') != std::string::npos;
-    for (const fs::path& start : {is_path ? fs::weakly_canonical(here / program).parent_path() : here, here}) {
+    for (const fs::path& start :
+         {is_path ? fs::weakly_canonical(here / program).parent_path() : here, here}) {
         Paths folders{start};
         for (const Game& game : games_under(start)) {
             folders.push_back(game.folder);
@@ -214,7 +217,8 @@ void install(const Installation& wanted) {
     const std::string proxy(!for_windows || !wanted.proxy.empty() ? wanted.proxy : choose_proxy(game.folder));
     const Words names = for_windows ? Words{windows_library, proxy + ".dll"} : Words{linux_library};
     const fs::path from = wanted.from.empty() ? os::program_file().parent_path() : fs::path(wanted.from);
-    const fs::path root = for_windows ? child_named(game.folder, loader::root_name) : game.folder / loader::root_name;
+    const fs::path root =
+        for_windows ? child_named(game.folder, loader::root_name) : game.folder / loader::root_name;
 
     // Everything is checked before anything is written.
     std::vector<std::pair<fs::path, fs::path>> copies;
@@ -222,8 +226,8 @@ void install(const Installation& wanted) {
         const fs::path source = fs::exists(from / name) ? from / name : from / "proxies" / name;
         const fs::path target = child_named(game.folder, name);
         if (!is_ours(source)) {
-            fail("this game needs uthunk's {}, which is not in {}. Name the folder that holds it with --from", name,
-                 from.string());
+            fail("this game needs uthunk's {}, which is not in {}. Name the folder that holds it with --from",
+                 name, from.string());
         }
         if (is_present(target) && !is_ours(target)) {
             fail("{} is not uthunk's, so it stays. Nothing was changed", target.string());

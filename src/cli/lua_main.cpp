@@ -3,9 +3,11 @@
 #include "ffi/ffi.hpp"
 #include "mods/source.hpp"
 #include "os/log.hpp"
+#include "os/system.hpp"
 
 #include <lua.hpp>
 
+#include <algorithm>
 #include <cstdio>
 #include <span>
 
@@ -140,7 +142,10 @@ int execute(Run& run) {
 
 int main(int count, char** arguments) {
     try {
-        uthunk::Run run = uthunk::parse({arguments, static_cast<std::size_t>(count)});
+        std::vector<std::string> texts = uthunk::os::program_arguments(count, arguments);
+        std::vector<char*> words(texts.size());
+        std::ranges::transform(texts, words.begin(), [](std::string& text) { return text.data(); });
+        uthunk::Run run = uthunk::parse(words);
         if (run.wants_help) {
             std::fputs(uthunk::usage, stdout);
             return 0;

@@ -73,19 +73,23 @@ int run_command(Words words) {
 
     Installation installation;
     CLI::App& put_in = *app.add_subcommand("install", "Put the loader beside a game's executable");
-    put_in.add_option("--proxy", installation.proxy, "The system library to stand in for: the first that is free")
+    put_in
+        .add_option("--proxy", installation.proxy,
+                    "The system library to stand in for: the first that is free")
         ->check(CLI::IsMember(Words(proxy_names.begin(), proxy_names.end())));
     put_in.add_option("--from", installation.from, "The folder that holds the loader: this program's")
         ->type_name("DIR");
     CLI::App& take_out = *app.add_subcommand("uninstall", "Take the loader out, and leave mods and saves");
     for (CLI::App* command : {&put_in, &take_out}) {
-        command->add_option("DIR", installation.game, "The game's root folder, or its executable")->required();
+        command->add_option("DIR", installation.game, "The game's root folder, or its executable")
+            ->required();
     }
 
     Words game_command;
     std::string root;
     CLI::App& start = *app.add_subcommand("launch", "Start a Linux game or server with the loader");
-    start.add_option("--root", root, "The folder that holds uthunk.ini and mods: the game's")->type_name("DIR");
+    start.add_option("--root", root, "The folder that holds uthunk.ini and mods: the game's")
+        ->type_name("DIR");
     start.add_option("COMMAND", game_command, "After --, the program and its arguments");
     // The game's arguments are not ours to interpret.
     if (const auto dashes = std::ranges::find(words, "--"); dashes != words.end() && words[1] == "launch") {

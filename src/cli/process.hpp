@@ -36,7 +36,8 @@ os::Handle spawn(Words arguments, Words environment, std::optional<os::Handle> o
 // Waits. A crash is logged under that name, and gives exit_failed.
 int exit_status_of(os::Handle child, std::string_view name);
 
-// Hands over to a program, which is looked for on the PATH. Returns its status where the system cannot do that.
+// Hands over to a program, which is looked for on the PATH. Returns its status where the system cannot do
+// that.
 int become(Words arguments, Words environment);
 
 // What makes a child load that library. On Windows a proxy beside the program does it instead.

@@ -40,7 +40,8 @@ void close_handle(os::Handle handle) {
 
 std::optional<char> read_byte(os::Handle pipe) {
     char byte = 0;
-    return TEMP_FAILURE_RETRY(read(static_cast<int>(pipe), &byte, 1)) == 1 ? std::optional(byte) : std::nullopt;
+    return TEMP_FAILURE_RETRY(read(static_cast<int>(pipe), &byte, 1)) == 1 ? std::optional(byte)
+                                                                           : std::nullopt;
 }
 
 bool wait_for_byte(os::Handle pipe, std::chrono::seconds patience) {

@@ -117,7 +117,8 @@ int run_in_sandbox(const SandboxRun& run) {
     }
     if (!reported(loader::Status::searched)) {
         fail("{} was not loaded into the sandbox{}", own_library,
-             os::is_windows ? ": it needs dwmapi.dll beside it, and under Wine WINEDLLOVERRIDES=dwmapi=n,b" : "");
+             os::is_windows ? ": it needs dwmapi.dll beside it, and under Wine WINEDLLOVERRIDES=dwmapi=n,b"
+                            : "");
     }
     return reported(loader::Status::bad_input) ? exit_bad_input
            : reported(loader::Status::failed)  ? exit_failed

@@ -31,7 +31,8 @@ Packed pack(const FScriptDelegate& delegate) {
 }
 
 std::uint32_t delegate_size() {
-    return static_cast<std::uint32_t>(sizeof(FWeakObjectPtr)) + static_cast<std::uint32_t>(layout().names.size);
+    return static_cast<std::uint32_t>(sizeof(FWeakObjectPtr)) +
+           static_cast<std::uint32_t>(layout().names.size);
 }
 
 auto same_as(const FScriptDelegate& wanted) {

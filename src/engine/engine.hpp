@@ -10,9 +10,9 @@ namespace uthunk::engine {
 // Everything that ties the runtime to one running game.
 struct Binding {
     Layout layout;
-    std::byte* object_array = nullptr;             // GUObjectArray
-    void** allocator = nullptr;                    // GMalloc
-    const Exec* natives = nullptr;                 // GNatives
+    std::byte* object_array = nullptr; // GUObjectArray
+    void** allocator = nullptr;        // GMalloc
+    const Exec* natives = nullptr;     // GNatives
     void* game_engine = nullptr;
     void** tick_slot = nullptr; // in the game engine's vtable
 };

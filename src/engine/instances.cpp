@@ -139,7 +139,8 @@ Object next_instance(Class type, bool with_templates, std::int32_t from) {
 
 void report_new_objects(void (*callback)(Object)) {
     if (layout().create_listeners == 0) {
-        fail("uthunk cannot learn of new objects in this game, since discovery did not find the engine's list of "
+        fail("uthunk cannot learn of new objects in this game, since discovery did not find the engine's "
+             "list of "
              "listeners; object_array.create_listeners in uthunk.ini can give it");
     }
     index().callback = callback;

@@ -32,7 +32,8 @@ struct Layout {
         int header = 0;       // in an entry: the word whose lowest bit says that the text is wide
         int length_shift = 6; // in a pool's header, which the text follows with no terminator
         int array_text = 0;
-        // In an FName. One that preserves case starts with the id to compare by, as does its spelling's entry.
+        // In an FName. One that preserves case starts with the id to compare by, as does its spelling's
+        // entry.
         int size = 8;
         int id = 0;
         int number = 4;

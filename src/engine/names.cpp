@@ -26,10 +26,11 @@ Entry entry_of(FName name) {
         const auto bits = load<std::uint16_t>(header);
         return {header + sizeof bits, std::size_t{bits} >> names.length_shift, (bits & 1U) != 0};
     }
-    const auto* entry =
-        load<const std::byte*>(names.blocks[name.id / names_per_chunk], 8 * std::ptrdiff_t{name.id % names_per_chunk});
+    const auto* entry = load<const std::byte*>(names.blocks[name.id / names_per_chunk],
+                                               8 * std::ptrdiff_t{name.id % names_per_chunk});
     Entry found{entry + names.array_text, 0, (load<std::uint32_t>(entry, names.header) & 1U) != 0};
-    while (found.wide ? load<char16_t>(found.text + 2 * found.length) != 0 : found.text[found.length] != std::byte{}) {
+    while (found.wide ? load<char16_t>(found.text + 2 * found.length) != 0
+                      : found.text[found.length] != std::byte{}) {
         ++found.length;
     }
     return found;

@@ -75,8 +75,8 @@ struct ObjectChunks {
     std::int32_t chunk_count;
 
     [[nodiscard]] bool is_plausible() const {
-        if (chunks == nullptr || max_chunks <= 0 || chunk_count <= 0 || chunk_count > max_chunks || count < 16 ||
-            capacity % max_chunks != 0) {
+        if (chunks == nullptr || max_chunks <= 0 || chunk_count <= 0 || chunk_count > max_chunks ||
+            count < 16 || capacity % max_chunks != 0) {
             return false;
         }
         const std::int64_t per_chunk = capacity / max_chunks;

@@ -1,6 +1,10 @@
 uthunk_add_layer(ffi FOLDER . USES os jit)
 target_link_libraries(uthunk_ffi PUBLIC uthunk_lua54)
 
+if(NOT UTHUNK_BUILD_PROGRAMS)
+    return()
+endif()
+
 # uthunk-lua, which `uthunk lua` starts. Of the mods layer it needs only the script reader.
 file(READ luajit_shims.lua shims)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS luajit_shims.lua)
@@ -9,6 +13,10 @@ add_executable(uthunk-lua ../cli/lua_main.cpp ../mods/source.cpp)
 target_include_directories(uthunk-lua PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(uthunk-lua PRIVATE uthunk_ffi)
 target_link_options(uthunk-lua PRIVATE LINKER:--gc-sections)
+
+if(WIN32)
+    return()
+endif()
 
 # ffi.so must call its host's Lua. So it links the archives as files, which leaves out the Lua that they name.
 add_library(uthunk_ffi_module MODULE ../loader/ffi_module.cpp)

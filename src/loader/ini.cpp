@@ -25,7 +25,8 @@ std::string read_text(const std::filesystem::path& file) {
     std::ostringstream bytes;
     bytes << stream.rdbuf();
     std::string text = std::move(bytes).str();
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || text.find('\0') != std::string::npos) {
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
+        text.find('\0') != std::string::npos) {
         fail("it is saved as UTF-16 or UTF-32; save it as UTF-8");
     }
     return text;

@@ -92,8 +92,9 @@ void write_report(std::string_view outcome) {
     std::error_code ignored;
     fs::create_directories(file.parent_path(), ignored);
     std::ofstream stream(file);
-    stream << fmt::format("; uthunk {} for {}, in {}\n; {}\n{}", version, os::is_windows ? "Windows" : "Linux",
-                          os::program_file().filename().string(), outcome, settings().report);
+    stream << fmt::format("; uthunk {} for {}, in {}\n; {}\n{}", version,
+                          os::is_windows ? "Windows" : "Linux", os::program_file().filename().string(),
+                          outcome, settings().report);
     if (!stream.flush()) {
         os::log(os::Level::warning, fmt::format("could not write {}", file.string()));
     }
@@ -124,7 +125,7 @@ void start_mods(const char* failure) {
         }
         if (!settings().root.empty()) {
             write_report("Attached.");
-            //START_ROOT
+            // START_ROOT
             return;
         }
         if (const auto& function = settings().explain) {
@@ -169,7 +170,8 @@ void wait_for_engine() {
             throw Error(failure.message());
         }
         // For a game that is closed before the time is up.
-        if (std::exchange(waiting_for, failure.step) != failure.step && !wanted.root.empty() && !stays_silent()) {
+        if (std::exchange(waiting_for, failure.step) != failure.step && !wanted.root.empty() &&
+            !stays_silent()) {
             write_report(fmt::format("Still trying. So far, {}.", failure.message()));
         }
         // Quick to notice a quick start, and no burden on a slow one.
@@ -204,8 +206,8 @@ void read_variables(Settings& wanted) {
     }
     if (wanted.paths.empty() && !wanted.explain && !wanted.check) {
         const auto given = os::read_variable(root_variable);
-        wanted.root =
-            given && !given->empty() ? fs::absolute(*given) : os::own_module_file().replace_filename(root_name);
+        wanted.root = given && !given->empty() ? fs::absolute(*given)
+                                               : os::own_module_file().replace_filename(root_name);
     }
 }
 
@@ -217,7 +219,8 @@ void start() noexcept {
     try {
         // LD_PRELOAD also reaches every script and tool on the way to the game, which get no thread and pass
         // the variables on. A Windows game may still be packed, so it is given time.
-        if (!os::is_windows && !os::read_variable(fmt::format("{}1", run_prefix)) && !engine::mentions_engine()) {
+        if (!os::is_windows && !os::read_variable(fmt::format("{}1", run_prefix)) &&
+            !engine::mentions_engine()) {
             return;
         }
         read_variables(settings());

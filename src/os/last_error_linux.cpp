@@ -7,8 +7,8 @@
 namespace uthunk::os {
 
 // The C library's thread-local data is static, so it lies at one distance from every thread's pointer.
-std::int32_t errno_offset() {
-    return static_cast<std::int32_t>(reinterpret_cast<std::uintptr_t>(&errno) - thread_token());
+std::intptr_t errno_place() {
+    return static_cast<std::intptr_t>(reinterpret_cast<std::uintptr_t>(&errno) - thread_token());
 }
 
 } // namespace uthunk::os

@@ -40,7 +40,8 @@ extern "C" [[gnu::used]] EXCEPTION_DISPOSITION uthunk_guarded_copy_handler(EXCEP
     // Touching a guard page disarms it, and a stack grows by that page.
     MEMORY_BASIC_INFORMATION region{};
     void* page = reinterpret_cast<void*>(fault->ExceptionInformation[1]);
-    if (fault->ExceptionCode == STATUS_GUARD_PAGE_VIOLATION && VirtualQuery(page, &region, sizeof region) != 0) {
+    if (fault->ExceptionCode == STATUS_GUARD_PAGE_VIOLATION &&
+        VirtualQuery(page, &region, sizeof region) != 0) {
         VirtualProtect(page, 1, region.Protect | PAGE_GUARD, &region.Protect);
     }
     context->Rax = 0;
@@ -51,7 +52,8 @@ extern "C" [[gnu::used]] EXCEPTION_DISPOSITION uthunk_guarded_copy_handler(EXCEP
 namespace uthunk::os {
 namespace {
 
-constexpr std::size_t arena_size = std::size_t{128} << 20; // charged to the page file, and backed when written
+constexpr std::size_t arena_size = std::size_t{128}
+                                   << 20; // charged to the page file, and backed when written
 constexpr std::size_t view_granule = 0x10000;
 constexpr DWORD executable = PAGE_EXECUTE_READ | PAGE_EXECUTE_READWRITE | PAGE_EXECUTE_WRITECOPY;
 constexpr DWORD writable = PAGE_READWRITE | PAGE_WRITECOPY | PAGE_EXECUTE_READWRITE | PAGE_EXECUTE_WRITECOPY;

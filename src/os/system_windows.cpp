@@ -24,7 +24,8 @@ std::filesystem::path file_of(HMODULE module) {
 std::wstring widen(std::string_view utf8) {
     std::wstring text(utf8.size(), L'\0');
     const int size = static_cast<int>(utf8.size());
-    text.resize(static_cast<std::size_t>(MultiByteToWideChar(CP_UTF8, 0, utf8.data(), size, text.data(), size)));
+    text.resize(
+        static_cast<std::size_t>(MultiByteToWideChar(CP_UTF8, 0, utf8.data(), size, text.data(), size)));
     return text;
 }
 
@@ -38,8 +39,8 @@ std::string narrow(std::wstring_view utf16) {
 
 std::string error_text(DWORD code) {
     std::array<wchar_t, 512> buffer{};
-    const DWORD length = FormatMessageW(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS, nullptr, code,
-                                        0, buffer.data(), static_cast<DWORD>(buffer.size()), nullptr);
+    const DWORD length = FormatMessageW(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS, nullptr,
+                                        code, 0, buffer.data(), static_cast<DWORD>(buffer.size()), nullptr);
     std::string text = narrow({buffer.data(), length});
     text.erase(text.find_last_not_of(". \r\n") + 1);
     return text + " (error " + std::to_string(code) + ")";

@@ -1,6 +1,7 @@
 #pragma once
 
-// For the Windows-only sources. No other header may include this: Windows defines many common words as macros.
+// For the Windows-only sources. No other header may include this: Windows defines many common words as
+// macros.
 
 #include <windows.h>
 

@@ -40,6 +40,10 @@ end
 
 function check.compile(name, text)
     local file = check.source(name, text)
+    -- Wine cannot start the compiler, so its caller compiles the file and runs the test again.
+    if ffi.os == "Windows" then
+        return io.open(name .. ".dll") and ffi.load("./" .. name .. ".dll") or os.exit(3)
+    end
     check.run(("gcc -w -Wno-psabi -Wno-packed-bitfield-compat -shared -fPIC -o %s.so %s"):format(name, file))
     return ffi.load("./" .. name .. ".so")
 end

@@ -18,10 +18,9 @@ struct BackEnd {
     jit::Abi abi;
 };
 
-inline constexpr std::array back_ends{BackEnd{"jit", Mode::jit, jit::host_abi},
-                                      BackEnd{"jit_win64", Mode::jit, jit::Abi::win64},
-                                      BackEnd{"generic", Mode::generic, jit::host_abi},
-                                      BackEnd{"verify", Mode::verify, jit::host_abi}};
+inline constexpr std::array back_ends{
+    BackEnd{"jit", Mode::jit, jit::host_abi}, BackEnd{"jit_win64", Mode::jit, jit::Abi::win64},
+    BackEnd{"generic", Mode::generic, jit::host_abi}, BackEnd{"verify", Mode::verify, jit::host_abi}};
 
 // What the runtime has logged since the last call, one entry per line that it wrote.
 std::vector<std::string> take_log();

@@ -16,7 +16,8 @@ std::vector<void*> stack_trace() {
         if (RUNTIME_FUNCTION* function = RtlLookupFunctionEntry(context.Rip, &base, nullptr)) {
             void* handler_data = nullptr;
             DWORD64 frame = 0;
-            RtlVirtualUnwind(UNW_FLAG_NHANDLER, base, context.Rip, function, &context, &handler_data, &frame, nullptr);
+            RtlVirtualUnwind(UNW_FLAG_NHANDLER, base, context.Rip, function, &context, &handler_data, &frame,
+                             nullptr);
         } else {
             context.Rip = *reinterpret_cast<DWORD64*>(context.Rsp);
             context.Rsp += 8;
@@ -33,9 +34,11 @@ bool is_read_only_code(const void* address) {
 std::vector<std::string> writable_code() {
     std::vector<std::string> found;
     MEMORY_BASIC_INFORMATION region{};
-    for (std::uintptr_t address = 0; VirtualQuery(reinterpret_cast<void*>(address), &region, sizeof region) != 0;
+    for (std::uintptr_t address = 0;
+         VirtualQuery(reinterpret_cast<void*>(address), &region, sizeof region) != 0;
          address += region.RegionSize) {
-        if (region.State == MEM_COMMIT && (region.Protect & (PAGE_EXECUTE_READWRITE | PAGE_EXECUTE_WRITECOPY)) != 0) {
+        if (region.State == MEM_COMMIT &&
+            (region.Protect & (PAGE_EXECUTE_READWRITE | PAGE_EXECUTE_WRITECOPY)) != 0) {
             found.push_back(std::to_string(address));
         }
     }

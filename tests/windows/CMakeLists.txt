@@ -17,6 +17,7 @@ target_link_libraries(uthunk_tests PRIVATE uthunk_gtest uthunk_api uthunk_check 
 add_test(NAME runtime.ue5.6 COMMAND uthunk_tests --gtest_filter=-*.jit_win64)
 
 set(command "${CMAKE_CURRENT_SOURCE_DIR}/run.sh" "${PROJECT_BINARY_DIR}")
+add_test(NAME ffi COMMAND ${command} ffi)
 add_test(NAME package COMMAND ${command} package)
 add_test(NAME command.ue4.27.lua_suite COMMAND ${command} lua_suite ue4.27)
 foreach(profile ue4.27 ue5.6)

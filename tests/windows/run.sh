@@ -29,6 +29,22 @@ lua_suite() {
     refused "launch is for Linux" uthunk launch -- game.exe
 }
 
+# The first run writes the C that the test calls.
+ffi() {
+    local script
+    cp "$root/tests/ffi/check.lua" .
+    for script in windows/ffi.lua ffi/compilers.lua; do
+        expect 3 uthunk lua "$root/tests/$script" gcc
+        for file in *.c; do
+            expect 0 x86_64-w64-mingw32-gcc-posix -w -Wno-psabi -Wno-packed-bitfield-compat -shared -static \
+                -o "${file%.c}.dll" "$file"
+            rm "$file"
+        done
+        expect 0 uthunk lua "$root/tests/$script" gcc
+        rm ./*.c
+    done
+}
+
 corpus() {
     if [[ ! -f $1 ]]; then
         echo "There is no corpus at $1."
@@ -92,6 +108,7 @@ package() {
 case $group in
 lua_suite) lua_suite "$3" ;;
 corpus) corpus "$3" ;;
+ffi) ffi ;;
 package) package ;;
 *) complain "unknown group $group" ;;
 esac

@@ -13,7 +13,8 @@ namespace uthunk::test {
 namespace {
 
 TEST(GuardedReads, SurviveMemoryThatChangesAfterItWasSeen) {
-    auto* pages = static_cast<std::byte*>(VirtualAlloc(nullptr, 8192, MEM_COMMIT | MEM_RESERVE, PAGE_READWRITE));
+    auto* pages =
+        static_cast<std::byte*>(VirtualAlloc(nullptr, 8192, MEM_COMMIT | MEM_RESERVE, PAGE_READWRITE));
     const auto address = reinterpret_cast<std::uintptr_t>(pages);
     std::array<char, 16> out{};
     EXPECT_TRUE(os::try_read(address + 4090, out.data(), out.size()));
@@ -26,7 +27,8 @@ TEST(GuardedReads, SurviveMemoryThatChangesAfterItWasSeen) {
     EXPECT_NE(region.Protect & PAGE_GUARD, 0U) << "the guard page is armed again";
 
     VirtualFree(pages, 0, MEM_RELEASE);
-    for (const std::uintptr_t wrong : {address, std::uintptr_t{8}, std::uintptr_t{1} << 63, ~std::uintptr_t{3}}) {
+    for (const std::uintptr_t wrong :
+         {address, std::uintptr_t{8}, std::uintptr_t{1} << 63, ~std::uintptr_t{3}}) {
         EXPECT_FALSE(os::try_read(wrong, out.data(), out.size()));
     }
 }
@@ -34,12 +36,13 @@ TEST(GuardedReads, SurviveMemoryThatChangesAfterItWasSeen) {
 // The names of a module's exports, and its ordinals in the form that GetProcAddress takes.
 std::vector<const char*> exports_of(HMODULE module) {
     const auto* base = reinterpret_cast<const char*>(module);
-    const auto* headers =
-        reinterpret_cast<const IMAGE_NT_HEADERS*>(base + reinterpret_cast<const IMAGE_DOS_HEADER*>(base)->e_lfanew);
+    const auto* headers = reinterpret_cast<const IMAGE_NT_HEADERS*>(
+        base + reinterpret_cast<const IMAGE_DOS_HEADER*>(base)->e_lfanew);
     const auto* table = reinterpret_cast<const IMAGE_EXPORT_DIRECTORY*>(
         base + headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_EXPORT].VirtualAddress);
     std::vector<const char*> keys;
-    for (const DWORD name : std::span(reinterpret_cast<const DWORD*>(base + table->AddressOfNames), table->NumberOfNames)) {
+    for (const DWORD name :
+         std::span(reinterpret_cast<const DWORD*>(base + table->AddressOfNames), table->NumberOfNames)) {
         keys.push_back(base + name);
     }
     for (DWORD index = 0; index < table->NumberOfFunctions; ++index) {
@@ -67,12 +70,14 @@ TEST(Proxies, HaveEveryExportOfTheSystemsLibrary) {
         ASSERT_NE(real, nullptr) << file;
         for (const char* key : exports_of(real)) {
             EXPECT_NE(GetProcAddress(proxy, key), nullptr)
-                << file << " " << (IS_INTRESOURCE(key) ? std::to_string(reinterpret_cast<std::uintptr_t>(key)) : key);
+                << file << " "
+                << (IS_INTRESOURCE(key) ? std::to_string(reinterpret_cast<std::uintptr_t>(key)) : key);
         }
         if (file.stem() == "version") {
             const auto size_through = [](HMODULE module, const char* key) {
                 void* function = reinterpret_cast<void*>(GetProcAddress(module, key));
-                return reinterpret_cast<DWORD (*)(const wchar_t*, DWORD*)>(function)(L"kernel32.dll", nullptr);
+                return reinterpret_cast<DWORD (*)(const wchar_t*, DWORD*)>(function)(L"kernel32.dll",
+                                                                                     nullptr);
             };
             const char* name = "GetFileVersionInfoSizeW";
             for (const char* key : exports_of(real)) {

@@ -47,14 +47,14 @@ bool only_reads_arguments(const Trace& trace) {
 
 bool compares_values(const Image& image, Address property, int slot) {
     const Trace trace = trace_virtual(image, property, slot, 0);
-    return reads(trace, Trace::argument(1)) && reads(trace, Trace::argument(2)) && only_reads_arguments(trace) &&
-           trace.indirect_calls.empty();
+    return reads(trace, Trace::argument(1)) && reads(trace, Trace::argument(2)) &&
+           only_reads_arguments(trace) && trace.indirect_calls.empty();
 }
 
 bool hashes_value(const Image& image, Address property, int slot) {
     const Trace trace = trace_virtual(image, property, slot, 0);
-    return reads(trace, Trace::argument(1)) && !reads(trace, Trace::argument(2)) && only_reads_arguments(trace) &&
-           trace.indirect_calls.empty();
+    return reads(trace, Trace::argument(1)) && !reads(trace, Trace::argument(2)) &&
+           only_reads_arguments(trace) && trace.indirect_calls.empty();
 }
 
 bool steps_through_structs(const Image& image, Address type, int slot, const Layout& layout) {

@@ -26,7 +26,8 @@ public:
         : given_(given), image_(std::move(module)), findings_(given), layout_(findings_.layout) {}
 
     Binding run() {
-        findings_.reset(for_this_system(given_.version != nullptr ? *given_.version : stock_layouts().front()));
+        findings_.reset(
+            for_this_system(given_.version != nullptr ? *given_.version : stock_layouts().front()));
         object_array();
         names();
         const Address class_class = measure_head();
@@ -50,7 +51,9 @@ public:
     [[nodiscard]] std::string report() const {
         std::string text;
         if (stock_ != nullptr) {
-            const char* how = stock_ != stated_ ? "the nearest in shape" : given_.version ? "given" : "stated by the program";
+            const char* how = stock_ != stated_ ? "the nearest in shape"
+                              : given_.version  ? "given"
+                                                : "stated by the program";
             text += fmt::format("; Names are {} bytes, and properties are {}.\n[discovery]\n{:<38}; {}\n",
                                 layout_.names.size, layout_.property.is_object ? "objects" : "fields",
                                 fmt::format("version = {}.{}", stock_->major, stock_->minor), how);
@@ -66,12 +69,13 @@ private:
 
     void object_array() {
         const void* given = given_.addresses.object_array;
-        const auto found =
-            given != nullptr ? object_array_at(number(given), findings_) : find_object_array(image_, findings_);
+        const auto found = given != nullptr ? object_array_at(number(given), findings_)
+                                            : find_object_array(image_, findings_);
         if (!found) {
             throw DiscoveryFailure{"object array",
-                                   given != nullptr ? "the given address is not that of GUObjectArray"
-                                                    : "nothing in the program's data looks like GUObjectArray",
+                                   given != nullptr
+                                       ? "the given address is not that of GUObjectArray"
+                                       : "nothing in the program's data looks like GUObjectArray",
                                    true};
         }
         objects_ = *found;
@@ -89,7 +93,8 @@ private:
                                    true};
         }
         names_ = *found;
-        note_address("name_pool", names_.global, given, names_.shape.in_array ? "an array, by its shape" : "by its shape");
+        note_address("name_pool", names_.global, given,
+                     names_.shape.in_array ? "an array, by its shape" : "by its shape");
     }
 
     Address measure_head() {
@@ -115,7 +120,8 @@ private:
         frame();
     }
 
-    // The stated version, unless the program is not shaped like it. Otherwise the version with most in common.
+    // The stated version, unless the program is not shaped like it. Otherwise the version with most in
+    // common.
     const Layout& nearest_table() const {
         const bool has_doubles = peek<std::int32_t>(known_.vector_struct, layout_.structure.size) == 24;
         const auto free = find_allocator(image_, exec_, layout_);
@@ -133,7 +139,8 @@ private:
                 sum(compares_values(image_, integer, table.slots.identical),
                     hashes_value(image_, integer, table.slots.hash_value),
                     free && free->free_slot == table.slots.free),
-                sum(table.serial_counter == layout_.serial_counter, table.type.interfaces == layout_.type.interfaces),
+                sum(table.serial_counter == layout_.serial_counter,
+                    table.type.interfaces == layout_.type.interfaces),
                 -std::abs(table.slots.process_event - layout_.slots.process_event),
                 100 * table.major + table.minor};
         };
@@ -144,16 +151,19 @@ private:
         return peek<Address>(known_.guid_struct, layout_.structure.properties);
     }
 
-    // A slot that neither the user nor the code gives is taken from the table only for a stated version, since
-    // a call through a wrong slot would crash the game.
-    void settle_slot(int& slot, std::optional<int> found, Address object, const char* step, const char* missing) {
+    // A slot that neither the user nor the code gives is taken from the table only for a stated version,
+    // since a call through a wrong slot would crash the game.
+    void settle_slot(int& slot, std::optional<int> found, Address object, const char* step,
+                     const char* missing) {
         if (found && findings_.is_given(slot) && *found != slot) {
-            throw DiscoveryFailure{step, fmt::format("slot {} is given, but the code shows {}", slot, *found)};
+            throw DiscoveryFailure{step,
+                                   fmt::format("slot {} is given, but the code shows {}", slot, *found)};
         }
         if (found) {
             findings_.take(slot, *found, "by its code");
         } else if (!findings_.is_given(slot) && stock_ != stated_) {
-            throw DiscoveryFailure{step, fmt::format("{}; uthunk.ini can give the slot or the version", missing)};
+            throw DiscoveryFailure{step,
+                                   fmt::format("{}; uthunk.ini can give the slot or the version", missing)};
         }
         require_code(object, slot, step);
     }
@@ -178,25 +188,29 @@ private:
     }
 
     void process_event() {
-        settle_slot(layout_.slots.process_event, find_process_event_slot(image_, known_.plain_object, layout_),
-                    known_.plain_object, "ProcessEvent",
-                    "no virtual function of Object tests a function's flags as it does");
+        settle_slot(layout_.slots.process_event,
+                    find_process_event_slot(image_, known_.plain_object, layout_), known_.plain_object,
+                    "ProcessEvent", "no virtual function of Object tests a function's flags as it does");
     }
 
     // Virtuals that a game adds to Object move those of every subclass.
-    [[nodiscard]] int added_to_object() const { return layout_.slots.process_event - table_.slots.process_event; }
+    [[nodiscard]] int added_to_object() const {
+        return layout_.slots.process_event - table_.slots.process_event;
+    }
 
     void frame() {
         exec_ = trace_exec(image_, peek<Address>(known_.string_length, layout_.function.exec));
         Layout::Frame& frame = layout_.frame;
-        const auto chain =
-            findings_.is_given(frame.property_chain) ? frame.property_chain : find_property_chain_offset(exec_, layout_);
+        const auto chain = findings_.is_given(frame.property_chain)
+                               ? frame.property_chain
+                               : find_property_chain_offset(exec_, layout_);
         if (!chain || *chain < 0x80 || *chain > frame_size - 0x20) {
-            throw DiscoveryFailure{"FFrame", "KismetStringLibrary.Len does not advance a property chain in its frame"};
+            throw DiscoveryFailure{"FFrame",
+                                   "KismetStringLibrary.Len does not advance a property chain in its frame"};
         }
         findings_.take(frame.property_chain, *chain, "by the code of Len");
-        for (const auto member : {&Layout::Frame::flow_stack, &Layout::Frame::previous, &Layout::Frame::out_params,
-                                  &Layout::Frame::current_native}) {
+        for (const auto member : {&Layout::Frame::flow_stack, &Layout::Frame::previous,
+                                  &Layout::Frame::out_params, &Layout::Frame::current_native}) {
             findings_.take(frame.*member, frame_with_chain_at(*chain).*member, "by its neighbour");
         }
     }
@@ -205,9 +219,10 @@ private:
         const void* given = given_.addresses.natives;
         const Address table = given != nullptr ? number(given) : find_natives(image_, exec_);
         if (!is_natives_table(image_, table)) {
-            throw DiscoveryFailure{"GNatives", given != nullptr
-                                                   ? "the given address is not that of GNatives"
-                                                   : "KismetStringLibrary.Len leads to no table of opcode handlers"};
+            throw DiscoveryFailure{"GNatives",
+                                   given != nullptr
+                                       ? "the given address is not that of GNatives"
+                                       : "KismetStringLibrary.Len leads to no table of opcode handlers"};
         }
         binding_.natives = reinterpret_cast<const Exec*>(table);
         note_address("natives", table, given, "by the code of Len");
@@ -219,16 +234,19 @@ private:
         const auto traced = find_allocator(image_, exec_, layout_);
         const Address global = given != nullptr ? number(given) : traced ? traced->global : 0;
         if (!is_allocator_global(image_, global, 0)) {
-            throw DiscoveryFailure{"GMalloc", given != nullptr
-                                                  ? "the given address is not that of GMalloc"
-                                                  : "KismetStringLibrary.Len frees its string through no global allocator"};
+            throw DiscoveryFailure{
+                "GMalloc", given != nullptr
+                               ? "the given address is not that of GMalloc"
+                               : "KismetStringLibrary.Len frees its string through no global allocator"};
         }
         const auto object = peek<Address>(global);
-        settle_slot(slots.free, traced && traced->global == global ? std::optional(traced->free_slot) : std::nullopt,
+        settle_slot(slots.free,
+                    traced && traced->global == global ? std::optional(traced->free_slot) : std::nullopt,
                     object, "GMalloc", "no code shows the slot of Free");
         // Builds differ in the virtuals that come before these three.
         for (const auto slot : {&Layout::Slots::malloc, &Layout::Slots::realloc}) {
-            findings_.take(slots.*slot, table_.slots.*slot + slots.free - table_.slots.free, "by its neighbour");
+            findings_.take(slots.*slot, table_.slots.*slot + slots.free - table_.slots.free,
+                           "by its neighbour");
             require_code(object, slots.*slot, "GMalloc");
         }
         binding_.allocator = reinterpret_cast<void**>(global);
@@ -240,16 +258,18 @@ private:
         const Layout::Slots& stock = table_.slots;
         const Address integer = integer_property();
         const int added = layout_.property.is_object ? added_to_object() : 0;
-        settle_slot(slots.identical,
-                    near(stock.identical + added, [&](int slot) { return compares_values(image_, integer, slot); }),
-                    integer, "properties", "no virtual function of IntProperty compares two values");
+        settle_slot(
+            slots.identical,
+            near(stock.identical + added, [&](int slot) { return compares_values(image_, integer, slot); }),
+            integer, "properties", "no virtual function of IntProperty compares two values");
         settle_slot(slots.hash_value,
                     near(stock.hash_value + slots.identical - stock.identical,
                          [&](int slot) { return hashes_value(image_, integer, slot); }),
                     integer, "properties", "no virtual function of IntProperty hashes a value");
         for (const auto slot : {&Layout::Slots::copy_values, &Layout::Slots::destroy_value,
                                 &Layout::Slots::initialize_value, &Layout::Slots::add_delegate}) {
-            findings_.take(slots.*slot, stock.*slot + slots.hash_value - stock.hash_value, "by its neighbour");
+            findings_.take(slots.*slot, stock.*slot + slots.hash_value - stock.hash_value,
+                           "by its neighbour");
         }
         for (const int slot : {slots.copy_values, slots.destroy_value, slots.initialize_value}) {
             require_code(integer, slot, "properties");
@@ -271,8 +291,8 @@ private:
         int& slot = layout_.slots.tick;
         // The live engine may be of a subclass, and may still be under construction. Its default object is
         // not.
-        const auto defaults =
-            peek<Address>(peek<Address>(known_.live_engine, layout_.object.type), layout_.type.default_object);
+        const auto defaults = peek<Address>(peek<Address>(known_.live_engine, layout_.object.type),
+                                            layout_.type.default_object);
         findings_.take(slot, table_.slots.tick + added_to_object(), "by its neighbour");
         settle_slot(slot, find_tick_slot(image_, known_.default_engine), defaults, "engine tick",
                     "no virtual function of GameEngine refers to 'causeevent='");

@@ -44,8 +44,9 @@ bool Findings::try_measure(int& member, Range range, const Test& test) {
         if (test(member)) {
             notes_[key] = "given";
         } else if (const auto other = std::ranges::find_if(values, test); other != values.end()) {
-            throw DiscoveryFailure{std::string(key),
-                                   fmt::format("{:#x} is given, but known objects show {:#x}", member, *other)};
+            throw DiscoveryFailure{
+                std::string(key),
+                fmt::format("{:#x} is given, but known objects show {:#x}", member, *other)};
         }
         return true;
     }
@@ -80,7 +81,8 @@ std::string Findings::text() const {
     Layout copy = layout;
     for (const auto& [is_slot, key, value] : members_of(copy)) {
         const auto note = notes_.find(key);
-        const std::string line = is_slot ? fmt::format("{} = {}", key, *value) : fmt::format("{} = {:#x}", key, *value);
+        const std::string line =
+            is_slot ? fmt::format("{} = {}", key, *value) : fmt::format("{} = {:#x}", key, *value);
         (is_slot ? slots : offsets) +=
             fmt::format("{:<38}; {}\n", line, note != notes_.end() ? note->second : "from the table");
     }

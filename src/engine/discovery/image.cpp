@@ -39,8 +39,10 @@ bool Image::is_writable(Address address) const {
 
 void Image::scan(std::size_t step, std::size_t size, const Accept& accept) const {
     for (const os::Segment& segment : segments_) {
-        if (segment.writable && for_each_window(segment, size, [&](Address begin, std::span<const std::byte> bytes) {
-                for (std::size_t offset = 0; offset < window_size && offset + size <= bytes.size(); offset += step) {
+        if (segment.writable &&
+            for_each_window(segment, size, [&](Address begin, std::span<const std::byte> bytes) {
+                for (std::size_t offset = 0; offset < window_size && offset + size <= bytes.size();
+                     offset += step) {
                     if (accept(begin + offset, &bytes[offset])) {
                         return true;
                     }
@@ -58,7 +60,8 @@ std::vector<Address> Image::find_text(std::span<const std::byte> text, std::size
     };
     std::vector<Address> found;
     const auto search = [&](Address begin, std::span<const std::byte> bytes) {
-        for (std::size_t at = 0; (at = as_text(bytes).find(as_text(text), at)) < window_size && found.size() < limit;) {
+        for (std::size_t at = 0;
+             (at = as_text(bytes).find(as_text(text), at)) < window_size && found.size() < limit;) {
             found.push_back(begin + at++);
         }
         return found.size() == limit;

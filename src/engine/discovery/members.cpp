@@ -52,7 +52,8 @@ public:
         const auto library = peek<Address>(known_.string_length, at_.object.outer);
         const auto is_its_function = [&](Address field) {
             return field != 0 && peek<Address>(field, at_.object.outer) == library &&
-                   peek<Address>(field, at_.object.type) == peek<Address>(known_.string_length, at_.object.type);
+                   peek<Address>(field, at_.object.type) ==
+                       peek<Address>(known_.string_length, at_.object.type);
         };
         findings_.measure(at_.structure.children, in_struct,
                           [&](int at) { return is_its_function(peek<Address>(library, at)); });
@@ -66,7 +67,8 @@ public:
         });
         follow(at_.structure.alignment, at_.structure.size + 4);
         findings_.measure(at_.structure.alignment, {in_struct.first, in_struct.last, 2}, [&](int at) {
-            return peek<std::uint16_t>(known_.guid_struct, at) == 4 && peek<std::uint16_t>(object_class_, at) == 8;
+            return peek<std::uint16_t>(known_.guid_struct, at) == 4 &&
+                   peek<std::uint16_t>(object_class_, at) == 8;
         });
         // No Blueprint need be loaded yet.
         follow(at_.structure.script, (at_.structure.alignment + 11) / 8 * 8);
@@ -103,7 +105,8 @@ public:
         findings_.measure(at_.type.interfaces, in_subtype, [&](int at) {
             return any_of(known_.classes, known_.classes.size(), [&](Address type) {
                 const auto list = peek<TArray>(type, at);
-                const Address first = list.count > 0 && is_well_formed(list) ? peek<Address>(data_of(list)) : 0;
+                const Address first =
+                    list.count > 0 && is_well_formed(list) ? peek<Address>(data_of(list)) : 0;
                 return first != 0 && peek<Address>(first, at_.object.type) == known_.class_class &&
                        has_bits(first, at_.type.flags, class_flag::interface);
             });
@@ -120,17 +123,20 @@ public:
         findings_.measure(at_.function.flags, {in_subtype.first, at_.function.exec, 4}, [&](int at) {
             constexpr std::uint32_t public_and_pure = 0x10020000;
             constexpr std::uint32_t set = function_flag::native | function_flag::is_static | public_and_pure;
-            constexpr std::uint32_t clear = function_flag::net | function_flag::event | function_flag::delegate;
+            constexpr std::uint32_t clear =
+                function_flag::net | function_flag::event | function_flag::delegate;
             return (peek<std::uint32_t>(known_.string_length, at) & (set | clear)) == set;
         });
         follow(at_.function.event_graph, at_.function.exec - 0x10);
-        findings_.try_measure(at_.function.event_graph, {at_.function.flags / 8 * 8 + 8, at_.function.exec - 8}, [&](int at) {
-            return any_of(known_.blueprint_functions, 1024, [&](Address function) {
-                const auto graph = peek<Address>(function, at);
-                return peek<Address>(graph, at_.object.type) == peek<Address>(function, at_.object.type) &&
-                       has_bits(graph, at_.function.flags, function_flag::ubergraph);
-            });
-        });
+        findings_.try_measure(at_.function.event_graph,
+                              {at_.function.flags / 8 * 8 + 8, at_.function.exec - 8}, [&](int at) {
+                                  return any_of(known_.blueprint_functions, 1024, [&](Address function) {
+                                      const auto graph = peek<Address>(function, at);
+                                      return peek<Address>(graph, at_.object.type) ==
+                                                 peek<Address>(function, at_.object.type) &&
+                                             has_bits(graph, at_.function.flags, function_flag::ubergraph);
+                                  });
+                              });
     }
 
     // Guid is the four int32 A, B, C and D, and Len takes a string and returns an int32.
@@ -150,7 +156,8 @@ public:
         const auto a = peek<Address>(known_.guid_struct, at_.structure.properties);
         field.is_object = at_.structure.properties == at_.structure.children;
         findings_.measure(field.name, words(in_property), [&](int at) { return name_is_at(a, at); });
-        findings_.measure(field.next, {8, field.name + 0x20}, [&](int at) { return is_named(peek<Address>(a, at), "B"); });
+        findings_.measure(field.next, {8, field.name + 0x20},
+                          [&](int at) { return is_named(peek<Address>(a, at), "B"); });
         findings_.measure(field.type, in_property, [&](int at) { return class_is(a, at, "IntProperty"); });
         const auto b = peek<Address>(a, field.next);
         const auto c = peek<Address>(b, field.next);
@@ -164,11 +171,13 @@ public:
         findings_.measure(field.offset, words(in_property), [&](int at) {
             return word(a, at) == 0 && word(b, at) == 4 && word(c, at) == 8 && word(result, at) == 16;
         });
-        findings_.measure(field.element_size, words(in_property),
-                          [&](int at) { return word(a, at) == 4 && word(c, at) == 4 && word(text, at) == 16; });
+        findings_.measure(field.element_size, words(in_property), [&](int at) {
+            return word(a, at) == 4 && word(c, at) == 4 && word(text, at) == 16;
+        });
         follow(field.array_dim, field.element_size - 4);
-        findings_.measure(field.array_dim, words(in_property),
-                          [&](int at) { return word(a, at) == 1 && word(c, at) == 1 && word(text, at) == 1; });
+        findings_.measure(field.array_dim, words(in_property), [&](int at) {
+            return word(a, at) == 1 && word(c, at) == 1 && word(text, at) == 1;
+        });
         findings_.measure(field.flags, in_property, [&](int at) {
             namespace flag = property_flag;
             constexpr std::uint64_t returned = flag::param | flag::out_param | flag::return_param;
@@ -189,7 +198,8 @@ public:
                 const Address values = split ? peek<Address>(enumeration, at + 8) & ~Address{1}
                                              : names + static_cast<Address>(value_offset);
                 return is_pointer(names) && word(enumeration, at + (split ? 16 : 8)) > 1 &&
-                       peek<std::int64_t>(values) == 0 && peek<std::int64_t>(values, split ? 8 : value_offset + 8) == 1;
+                       peek<std::int64_t>(values) == 0 &&
+                       peek<std::int64_t>(values, split ? 8 : value_offset + 8) == 1;
             });
         };
         findings_.measure(at_.enumeration.names, {behind_field, behind_field + 0x60},
@@ -211,28 +221,32 @@ public:
         const auto lists_are_at = [&](int at) { return is_listener_list(at) && is_listener_list(at + 0x10); };
         const auto could_count = [&](int at) {
             constexpr std::int32_t first_serial = 1000;
-            const std::int64_t beyond = std::int64_t{word(array, at)} - std::max(known_.highest_serial, first_serial);
+            const std::int64_t beyond =
+                std::int64_t{word(array, at)} - std::max(known_.highest_serial, first_serial);
             return beyond >= 0 && beyond < 1 << 24;
         };
         // The count of free slots lies further forward and may look the same, but has no lists before it.
-        if (!findings_.try_measure(at_.serial_counter, {0x90, 0x200},
-                                   [&](int at) { return could_count(at) && lists_are_at(at - listeners_to_counter); })) {
-            findings_.measure(at_.serial_counter, {0x90, 0x200},
-                              [&](int at) {
-                                  return could_count(at) && std::ranges::count(stock_layouts(), at, &Layout::serial_counter) != 0;
-                              });
+        if (!findings_.try_measure(at_.serial_counter, {0x90, 0x200}, [&](int at) {
+                return could_count(at) && lists_are_at(at - listeners_to_counter);
+            })) {
+            findings_.measure(at_.serial_counter, {0x90, 0x200}, [&](int at) {
+                return could_count(at) &&
+                       std::ranges::count(stock_layouts(), at, &Layout::serial_counter) != 0;
+            });
         }
-        // Empty lists are zeros, like much else. They count behind the list of free slots, or in a stock place.
+        // Empty lists are zeros, like much else. They count behind the list of free slots, or in a stock
+        // place.
         const int stock = at_.serial_counter - listeners_to_counter;
         const bool is_stock = std::ranges::count(stock_layouts(), stock, &Layout::create_listeners) != 0;
         follow(at_.create_listeners, stock);
-        const bool found = findings_.try_measure(at_.create_listeners, {0x40, at_.serial_counter - 0x20}, [&](int at) {
-            const auto free_slots = peek<TArray>(array, at - 0x10);
-            const bool behind_free_slots = free_slots.capacity > 0 && is_well_formed(free_slots) &&
-                                           (free_slots.count == 0 || !is_listener_list(at - 0x10));
-            const bool both_in_use = word(array, at + 8) > 0 && word(array, at + 0x18) > 0;
-            return lists_are_at(at) && (both_in_use || (at == stock && (is_stock || behind_free_slots)));
-        });
+        const bool found =
+            findings_.try_measure(at_.create_listeners, {0x40, at_.serial_counter - 0x20}, [&](int at) {
+                const auto free_slots = peek<TArray>(array, at - 0x10);
+                const bool behind_free_slots = free_slots.capacity > 0 && is_well_formed(free_slots) &&
+                                               (free_slots.count == 0 || !is_listener_list(at - 0x10));
+                const bool both_in_use = word(array, at + 8) > 0 && word(array, at + 0x18) > 0;
+                return lists_are_at(at) && (both_in_use || (at == stock && (is_stock || behind_free_slots)));
+            });
         if (!found) {
             findings_.take(at_.create_listeners, 0, "NOT FOUND, so nothing listens for new objects");
         }
@@ -258,7 +272,8 @@ private:
 
     [[nodiscard]] bool class_is(Address property, int type_offset, std::string_view name) const {
         const auto type = peek<Address>(property, type_offset);
-        return type != 0 && names_.is(type + static_cast<Address>(at_.property.is_object ? at_.object.name : 0), name);
+        return type != 0 &&
+               names_.is(type + static_cast<Address>(at_.property.is_object ? at_.object.name : 0), name);
     }
 
     // Before 4.25 the list holds functions too, whose name and link lie where a property's do.
@@ -278,7 +293,8 @@ private:
                           [&](int at) { return peek<Address>(owner, at) == known_.actor_class; });
         const Address tags = actor_property("Tags");
         const auto inner = [&](int at) { return peek<Address>(tags, field.end + at); };
-        findings_.measure(at_.array_inner, {0, 0x10}, [&](int at) { return class_is(inner(at), field.type, "NameProperty"); });
+        findings_.measure(at_.array_inner, {0, 0x10},
+                          [&](int at) { return class_is(inner(at), field.type, "NameProperty"); });
 
         Layout::Names& names = at_.names;
         names.size = word(inner(at_.array_inner), field.element_size);
@@ -304,8 +320,8 @@ private:
 
 } // namespace
 
-void measure_members(Findings& findings, const Image& image, const ObjectArray& objects, const NameTable& names,
-                     const Landmarks& known) {
+void measure_members(Findings& findings, const Image& image, const ObjectArray& objects,
+                     const NameTable& names, const Landmarks& known) {
     Members members(findings, image, names, known);
     members.structs();
     members.classes();

@@ -24,7 +24,8 @@ struct Overrides {
     Overrides() = default;
     Overrides(const Addresses& known);
 
-    // From uthunk.ini, whose addresses count from the start of the main module. Both throw on what is unknown.
+    // From uthunk.ini, whose addresses count from the start of the main module. Both throw on what is
+    // unknown.
     void set(std::string_view section, std::string_view key, std::int32_t value);
     void set_version(std::string_view text);
 

@@ -30,8 +30,8 @@ struct PoolCursor {
 
 std::optional<NameTable> pool_at(const PoolCursor& pool, Address blocks) {
     constexpr Layout::Names preserving_case{.stride = 4, .header = 4, .length_shift = 1};
-    if (pool.block >= max_name_blocks || pool.offset > (4U << name_block_shift) || !is_pointer(pool.first_block) ||
-        (pool.block == 0 && pool.offset == 0)) {
+    if (pool.block >= max_name_blocks || pool.offset > (4U << name_block_shift) ||
+        !is_pointer(pool.first_block) || (pool.block == 0 && pool.offset == 0)) {
         return std::nullopt;
     }
     for (NameTable table : {NameTable{blocks, {}}, NameTable{blocks, preserving_case}}) {
@@ -73,7 +73,8 @@ std::optional<ObjectArray> object_array_at(Address address, const Findings& find
         return std::nullopt;
     }
     const auto chunk = peek<Address>(reinterpret_cast<Address>(array.chunks));
-    for (const Layout::Item& item : {findings.layout.item, stock_layouts().front().item, stock_layouts().back().item}) {
+    for (const Layout::Item& item :
+         {findings.layout.item, stock_layouts().front().item, stock_layouts().back().item}) {
         if (first_objects_know_their_index(chunk, item, findings.layout.object.index)) {
             return ObjectArray{address, chunk, item};
         }
@@ -97,7 +98,8 @@ std::string NameTable::text_of(std::uint32_t id) const {
         const Address entry = peek_slot(peek_slot(blocks, static_cast<int>(id / names_per_chunk)),
                                         static_cast<int>(id % names_per_chunk));
         // In small steps, since the entry may end where its page does.
-        for (std::array<char, 4> part{1}; text.find('\0') == std::string::npos && text.size() < longest_known_name;) {
+        for (std::array<char, 4> part{1};
+             text.find('\0') == std::string::npos && text.size() < longest_known_name;) {
             part = peek<decltype(part)>(entry + text.size(), shape.array_text);
             text.append(part.data(), part.size());
         }

@@ -73,7 +73,16 @@ public:
     Landmarks found;
 
 private:
-    enum class Kind { other, object, class_object, blueprint_class, script_struct, enumeration, function, game_engine };
+    enum class Kind {
+        other,
+        object,
+        class_object,
+        blueprint_class,
+        script_struct,
+        enumeration,
+        function,
+        game_engine
+    };
 
     std::string name_of(Address object) {
         return names_.text_of(pages_.read<std::uint32_t>(object, layout_.object.name));
@@ -114,7 +123,8 @@ private:
              {"Enum", Kind::enumeration},
              {"Function", Kind::function}}};
         const auto [known, is_new] = kinds_.try_emplace(type, Kind::other);
-        for (int depth = 0; is_new && type != 0 && known->second == Kind::other && depth < max_class_depth; ++depth) {
+        for (int depth = 0; is_new && type != 0 && known->second == Kind::other && depth < max_class_depth;
+             ++depth) {
             const std::string name = name_of(type);
             for (const auto& [text, kind] : exact) {
                 known->second = depth == 0 && equal_ignoring_case(name, text) ? kind : known->second;
@@ -151,8 +161,9 @@ Address measure_object(Findings& findings, const ObjectArray& objects, const Nam
     const auto is_named = [&](Address object, std::string_view text) {
         return object != 0 && names.is(object + static_cast<Address>(layout.object.name), text);
     };
-    findings.measure(layout.object.index, {8, 0x40, 4},
-                     [&](int at) { return peek<std::int32_t>(object_at(7), at) == 7 && peek<std::int32_t>(object_at(5), at) == 5; });
+    findings.measure(layout.object.index, {8, 0x40, 4}, [&](int at) {
+        return peek<std::int32_t>(object_at(7), at) == 7 && peek<std::int32_t>(object_at(5), at) == 5;
+    });
     findings.measure(layout.object.type, {8, 0x40}, [&](int at) {
         const Address end = class_class_through(object_at(0), at);
         return end != 0 && end == class_class_through(object_at(7), at);
@@ -178,8 +189,10 @@ Landmarks find_landmarks(const Layout& layout, const ObjectArray& objects, const
     Landmarks& found = survey.found;
     std::vector<std::byte> items;
     for (int chunk = 0; per_chunk != 0 && std::int64_t{chunk} * per_chunk < array.count; ++chunk) {
-        items.resize(static_cast<std::size_t>(std::min(per_chunk, array.count - chunk * per_chunk)) * item_size);
-        if (!os::try_read(peek_slot(reinterpret_cast<Address>(array.chunks), chunk), items.data(), items.size())) {
+        items.resize(static_cast<std::size_t>(std::min(per_chunk, array.count - chunk * per_chunk)) *
+                     item_size);
+        if (!os::try_read(peek_slot(reinterpret_cast<Address>(array.chunks), chunk), items.data(),
+                          items.size())) {
             continue;
         }
         for (std::size_t offset = 0; offset < items.size(); offset += item_size) {
@@ -195,11 +208,13 @@ Landmarks find_landmarks(const Layout& layout, const ObjectArray& objects, const
     if (found.live_engine == 0) {
         throw DiscoveryFailure{"game engine", "there is no live GameEngine object", true};
     }
-    for (const auto& [object, name] :
-         {std::pair{found.actor_class, "the class Actor"}, std::pair{found.interface_class, "the class Interface"},
-          std::pair{found.guid_struct, "the struct Guid"}, std::pair{found.vector_struct, "the struct Vector"},
-          std::pair{found.plain_object, "Default__Object"}, std::pair{found.default_engine, "Default__GameEngine"},
-          std::pair{found.string_length, "KismetStringLibrary.Len"}}) {
+    for (const auto& [object, name] : {std::pair{found.actor_class, "the class Actor"},
+                                       std::pair{found.interface_class, "the class Interface"},
+                                       std::pair{found.guid_struct, "the struct Guid"},
+                                       std::pair{found.vector_struct, "the struct Vector"},
+                                       std::pair{found.plain_object, "Default__Object"},
+                                       std::pair{found.default_engine, "Default__GameEngine"},
+                                       std::pair{found.string_length, "KismetStringLibrary.Len"}}) {
         if (object == 0) {
             throw DiscoveryFailure{"known objects", fmt::format("{} is missing", name), true};
         }

@@ -140,7 +140,8 @@ private:
         Value& stack_pointer = machine.registers[stack_register];
 
         for (const ZydisDecodedOperand* operand : {&target, &source}) {
-            if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && instruction.info.mnemonic != ZYDIS_MNEMONIC_NOP &&
+            if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+                instruction.info.mnemonic != ZYDIS_MNEMONIC_NOP &&
                 (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ) != 0) {
                 trace_.reads.push_back(address_of(instruction, *operand, machine));
             }

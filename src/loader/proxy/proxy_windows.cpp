@@ -54,7 +54,8 @@ constexpr DWORD longest_folder = Path().size() - 32; // leaves room for a file's
 
 [[gnu::used]] const char* const mark = uthunk::loader::ownership_mark;
 
-// For an export that this version of Windows lacks. version.dll reports failure as zero, the others as an HRESULT.
+// For an export that this version of Windows lacks. version.dll reports failure as zero, the others as an
+// HRESULT.
 HRESULT not_on_this_system() {
     SetLastError(ERROR_PROC_NOT_FOUND);
     return std::wcscmp(uthunk_proxy_file, L"\\version.dll") == 0 ? 0 : E_NOTIMPL;
