@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 namespace uthunk::engine {
 namespace {
 
@@ -126,25 +128,46 @@ private:
         const bool has_doubles = peek<std::int32_t>(known_.vector_struct, layout_.structure.size) == 24;
         const auto free = find_allocator(image_, exec_, layout_);
         const Address integer = integer_property();
-        const auto likeness = [&](const Layout& stock) {
+        const auto sum = [](auto... alike) { return (0 + ... + static_cast<int>(alike)); };
+        const auto evidence = [&](const Layout& stock) {
             const Layout table = for_this_system(stock);
-            const auto sum = [](auto... alike) { return (0 + ... + static_cast<int>(alike)); };
             return std::tuple{
                 sum(table.property.is_object == layout_.property.is_object, (table.major == 5) == has_doubles,
                     (table.major == 4 && table.minor == 22) == layout_.names.in_array),
                 &stock == stated_,
-                sum(table.item.object == layout_.item.object, table.array_inner == layout_.array_inner,
-                    table.enumeration.split == layout_.enumeration.split,
-                    table.frame.property_chain == layout_.frame.property_chain),
                 sum(compares_values(image_, integer, table.slots.identical),
-                    hashes_value(image_, integer, table.slots.hash_value),
-                    free && free->free_slot == table.slots.free),
-                sum(table.serial_counter == layout_.serial_counter,
-                    table.type.interfaces == layout_.type.interfaces),
-                -std::abs(table.slots.process_event - layout_.slots.process_event),
-                100 * table.major + table.minor};
+                    hashes_value(image_, integer, table.slots.hash_value)),
+                sum(table.item.object == layout_.item.object, table.property.next == layout_.property.next,
+                    table.enumeration.split == layout_.enumeration.split,
+                    table.frame.property_chain == layout_.frame.property_chain,
+                    table.serial_counter == layout_.serial_counter)};
         };
-        return *std::ranges::max_element(stock_layouts(), {}, likeness);
+        // Studios move these often, so they only break ties.
+        const auto likeness = [&](const Layout& stock) {
+            const Layout table = for_this_system(stock);
+            return std::tuple{evidence(stock),
+                              sum(free && free->free_slot == table.slots.free,
+                                  table.type.interfaces == layout_.type.interfaces),
+                              -std::abs(table.slots.process_event - layout_.slots.process_event),
+                              100 * table.major + table.minor};
+        };
+        const Layout& nearest = *std::ranges::max_element(stock_layouts(), {}, likeness);
+        // No code shows these slots, so a guess that decides them will not do.
+        const auto unseen = [](const Layout::Slots& slots) {
+            return std::array{slots.destroy_value - slots.hash_value,
+                              slots.initialize_value - slots.hash_value,
+                              slots.add_delegate - slots.hash_value};
+        };
+        for (const Layout& other : stock_layouts()) {
+            if (unseen(other.slots) != unseen(nearest.slots) && evidence(other) == evidence(nearest)) {
+                throw DiscoveryFailure{
+                    "version",
+                    fmt::format(
+                        "the program states none, and could be {}.{} or {}.{}; uthunk.ini can give it",
+                        other.major, other.minor, nearest.major, nearest.minor)};
+            }
+        }
+        return nearest;
     }
 
     [[nodiscard]] Address integer_property() const {
