@@ -49,7 +49,6 @@ Schema checked_schema(const std::string& dump) {
 void create_default_objects(const Schema& schema) {
     finish_odd_structs();
     set_actor_defaults();
-    finish_probe_types();
     finish_test_types();
     finish_test_library();
     finish_blueprints();
@@ -137,6 +136,9 @@ void boot(const Options& options) {
     Schema schema = checked_schema(options.dump);
     register_opcodes();
     load_schema(schema);
+    if (options.dump.empty()) { // A dump does not say where its classes have their interfaces.
+        finish_probe_types();
+    }
     create_default_objects(schema);
     close_permanent_range();
     create_world();

@@ -95,6 +95,7 @@ void declare_probe_types(Declarer& declare) {
     declare.member("Name KeyName");
 }
 
+// The interface has no functions here, so its sub-object needs no vtable.
 void finish_probe_types() {
     require<UClass>("/Script/Engine.ActorComponent")
         ->Interfaces.add(
