@@ -111,7 +111,7 @@ void declare_soft_path(Declarer& declare) {
 void declare_core_types(Declarer& declare) {
     declare.package("/Script/CoreUObject");
     declare_classes(declare);
-    if constexpr (stock::properties_are_objects) {
+    if (stock::properties_are_objects) {
         declare_property_classes(declare);
     }
     declare_math_structs(declare);

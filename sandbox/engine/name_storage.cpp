@@ -108,7 +108,7 @@ Bytes pool_entry(std::uint32_t id) {
 } // namespace
 
 NameText name_text(std::uint32_t id) {
-    if constexpr (!stock::has_name_pool) {
+    if (!stock::has_name_pool) {
         return text_in_array(id);
     }
     Bytes entry = pool_entry(id);
@@ -122,7 +122,7 @@ std::uint32_t add_name_text(std::u16string_view text, std::uint32_t hash,
     for (const char16_t letter : text) {
         wide |= letter > 0x7F;
     }
-    if constexpr (!stock::has_name_pool) {
+    if (!stock::has_name_pool) {
         return add_to_array(text, wide);
     }
     const auto length = static_cast<std::uint32_t>(text.size());

@@ -46,7 +46,7 @@ private:
         }
         std::string place;
         for (Property step : trail_) {
-            place += (place.empty() ? "" : ".") + text_of(step->NamePrivate);
+            place.append(place.empty() ? "" : ".").append(text_of(step->NamePrivate));
         }
         fatal("malformed value in %s, at %s: %s", text_of(function_).c_str(), place.c_str(), problem);
     }
