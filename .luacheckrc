@@ -1,7 +1,8 @@
 std = "lua54"
-read_globals = { "ue" }
+read_globals = { "ue", "mod" }
 exclude_files = { "build/" }
 
+files["src/mods/lua/"] = { globals = { "ue" } }
 files["tests/lua/"] = {
     read_globals = { "test", "same", "raises", "library", "new_probe", "kinds", "host", "opcodes" },
 }

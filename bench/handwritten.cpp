@@ -11,6 +11,8 @@
 namespace uthunk::bench::handwritten {
 namespace {
 
+using lua::set_functions;
+
 struct Vector {
     double x, y, z;
 };
@@ -198,14 +200,6 @@ void push_userdata(lua_State* L, const char* type, const T& value) {
 void set_object(lua_State* L, const char* key, const char* type, std::string_view class_name) {
     push_userdata(L, type, engine::find_class(class_name).default_object().handle());
     lua_setfield(L, -2, key);
-}
-
-// Sets fields of the table on top.
-void set_functions(lua_State* L, std::initializer_list<luaL_Reg> functions) {
-    for (const auto& [name, function] : functions) {
-        lua_pushcfunction(L, function);
-        lua_setfield(L, -2, name);
-    }
 }
 
 // Methods are found in a plain table, which is the quickest that the public API offers.

@@ -19,8 +19,9 @@ __attribute__((no_sanitize("undefined"))) Word enter_win64(Word a, Word b, Word 
     return reinterpret_cast<Word(__attribute__((ms_abi))*)(Word, Word, Word, Word)>(thunk)(a, b, c, d);
 }
 
-__attribute__((ms_abi, no_sanitize("address", "undefined"))) Word leave_win64(Word a, Word b, Word c, Word d,
-                                                                              Word e, Word f) {
+__attribute__((ms_abi, no_sanitize("address", "thread", "undefined"))) Word leave_win64(Word a, Word b,
+                                                                                        Word c, Word d,
+                                                                                        Word e, Word f) {
     // A Win64 callee owns its shadow space, so use it: a thunk that keeps anything there then fails.
     auto* shadow_space = static_cast<volatile Word*>(__builtin_dwarf_cfa());
     for (int word = 0; word < 4; ++word) {

@@ -4,8 +4,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/build.sh release uthunk-bench >&2
+scripts/build.sh release uthunk-bench uthunk >&2
 # Interleaved, so that a busy moment on the machine hits every implementation alike.
 build/release/bin/uthunk-bench --benchmark_repetitions=21 --benchmark_min_time=0.03 \
     --benchmark_enable_random_interleaving --benchmark_report_aggregates_only --benchmark_format=json "$@" |
     jq --raw-output --from-file bench/report.jq
+(($# > 0)) || build/release/bin/uthunk run --ticks 0 bench/scale.lua

@@ -11,6 +11,6 @@ show() {
     "$uthunk" "$@"
 }
 
-show run --actors 1000 --ticks 600 examples/field_medic.lua
+show run --actors 1000 --ticks 600 examples/mods/field_medic
 show explain KismetMathLibrary.Add_IntInt
 show run --actors 1000 --ticks 0 examples/hook_cost.lua

@@ -19,6 +19,6 @@ for_files() {
 
 for_files '\.(cpp|hpp|h)$' clang-format-19 --dry-run --Werror
 for_files '\.(lua|rockspec)$' luacheck --quiet --no-color
-for_files '\.sh$|^\.ci/run$' shellcheck
+for_files '\.sh$|^\.ci/run$' shellcheck --external-sources
 for_files '\.cpp$' --max-procs="$(nproc)" --max-args=1 \
     clang-tidy-19 -p build/release --quiet --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-error

@@ -11,10 +11,12 @@ add_subdirectory(ffi)
 
 uthunk_add_layer(hook FOLDER hook USES os engine plan jit)
 
-uthunk_add_layer(lua FOLDER lua USES os engine plan jit hook)
+uthunk_add_layer(lua FOLDER lua USES os engine plan jit hook ffi)
 target_link_libraries(uthunk_lua PUBLIC uthunk_lua54)
 
-uthunk_add_layer(mods FOLDER mods USES os lua)
+uthunk_add_layer(mods FOLDER mods USES os engine lua)
+file(GLOB scripts CONFIGURE_DEPENDS mods/lua/*.lua)
+uthunk_embed_lua(uthunk_mods mod_scripts ${scripts})
 
 uthunk_add_layer(check FOLDER check USES os lua mods)
 uthunk_embed_lua(uthunk_check check_scripts check/descriptions.lua check/runner.lua check/trials.lua)

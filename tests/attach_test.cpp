@@ -144,21 +144,23 @@ TEST(CppHooks, FailuresAreReported) {
 
 TEST(Threads, AnotherThreadCallsWhileHooksComeAndGo) {
     Mod mod;
-    mod.run("ue.watch('SandboxObject.Add', type) library:EchoInt(1)");
-    const engine::Function function = engine::find_function("SandboxObject.Add");
+    mod.run("ue.watch('KismetMathLibrary.Subtract_IntInt', type)");
+    const engine::Function function = engine::find_function("KismetMathLibrary.Subtract_IntInt");
     std::atomic<int> right = 0;
     std::atomic<bool> stop = false;
     std::thread worker([&, object = function.owner().default_object().address()] {
-        for (std::array params{1, 2, 0}; !stop; params[2] = 0) {
+        for (std::array params{5, 2, 0}; !stop; params[2] = 0) {
             sandbox::process_event(object, function.address(), params.data());
             right += params[2] == 3 ? 1 : INT16_MIN;
         }
     });
     for (int round = 0; round < 200 || (right >= 0 && right < 1000); ++round) {
         mod.run(R"(for id in pairs(ue.stats().hooks) do ue.unhook(id) end
-            ue.hook("SandboxObject.Add", function() return true, 0 end)
+            ue.hook("KismetMathLibrary.Subtract_IntInt", function() return true, 0 end)
             ue.mode(ue.mode() == "jit" and "generic" or "jit"))");
-        EXPECT_EQ(add(1, 2), 0);
+        std::array params{5, 2, 1};
+        call("KismetMathLibrary.Subtract_IntInt", params.data());
+        EXPECT_EQ(params[2], 0);
     }
     stop = true;
     worker.join();

@@ -1,26 +1,17 @@
 #include "check/check.hpp"
 
-#include "mods/mod.hpp"
+#include "mods/host.hpp"
 
 #include <check_scripts.hpp>
 
 namespace uthunk::check {
 
 void add_modules(lua::State& state) {
-    lua_State* L = state.main_thread();
-    luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
-    for (const auto& [name, text] : check_scripts) {
-        const std::string module = fmt::format("check.{}", name);
-        if (luaL_loadbufferx(L, text.data(), text.size(), ("=" + module).c_str(), "t") != LUA_OK) {
-            fail("{}", lua::text_at(L, -1));
-        }
-        lua_setfield(L, -2, module.c_str());
-    }
-    lua_pop(L, 1);
+    state.run_protected([](lua_State* L) { mods::preload_scripts(L, "check", check_scripts); });
 }
 
 void run(std::string_view options) {
-    const auto state = mods::start_mod({"check", {}}, false);
+    const auto state = mods::new_plain_state("check");
     lua_State* L = state->main_thread();
     add_modules(*state);
     lua::push_text(L, options);

@@ -26,7 +26,7 @@ end
 ---@param node Node
 ---@return boolean
 function descriptions.is_opaque(node)
-    return node == OPAQUE
+    return node == OPAQUE or type(node) == "table" and node.kind == "fixed" and node[1] == OPAQUE
 end
 
 local objects = setmetatable({}, { __index = function(known, path)
@@ -38,7 +38,7 @@ end })
 ---@return boolean
 local function is_nil(node)
     return type(node) == "table"
-        and (node.kind == "none" or node == OPAQUE or (node.kind == "optional" and is_nil(node.content)))
+        and (node.kind == "none" or descriptions.is_opaque(node) or (node.kind == "optional" and is_nil(node.content)))
 end
 
 ---@param node Node

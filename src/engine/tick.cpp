@@ -13,8 +13,14 @@ void** patched_slot = nullptr;
 Tick original_tick = nullptr;
 TickCallback before_tick = nullptr;
 
+void (*frame_listener)(float) = nullptr;
+
 void hooked_tick(void* engine, float delta_seconds, bool idle) {
+    const auto listener = frame_listener;
     before_tick();
+    if (listener != nullptr) {
+        listener(delta_seconds);
+    }
     original_tick(engine, delta_seconds, idle);
 }
 
@@ -27,6 +33,10 @@ void hook_tick(const Binding& binding, TickCallback callback) {
     if (!os::patch_pointer(patched_slot, reinterpret_cast<void*>(hooked_tick))) {
         fail("discovery failed at step 'engine tick': the engine's vtable cannot be written");
     }
+}
+
+void set_frame_listener(void (*listener)(float)) {
+    frame_listener = listener;
 }
 
 void unhook_tick() {

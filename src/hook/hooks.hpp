@@ -79,6 +79,8 @@ void collect();
 
 // Empty unless the function is hooked.
 std::optional<plan::Explanation> explain(const plan::Function& function, bool with_listing);
+// What its exec pointer would be without hooks.
+engine::Exec original_exec(const plan::Function& function);
 std::uint64_t calls_on_other_threads(const plan::Function& function);
 
 } // namespace uthunk::hooks

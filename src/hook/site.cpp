@@ -212,6 +212,12 @@ std::optional<plan::Explanation> explain(const plan::Function& function, bool wi
     return explanation;
 }
 
+engine::Exec original_exec(const plan::Function& function) {
+    const auto entry = registry().sites.find(function.handle.serial);
+    const bool is_hooked = entry != registry().sites.end() && entry->second.chain;
+    return is_hooked ? entry->second.original.load() : plan::reflection_of(function).exec();
+}
+
 std::uint64_t calls_on_other_threads(const plan::Function& function) {
     const auto entry = registry().sites.find(function.handle.serial);
     return entry != registry().sites.end() ? entry->second.calls_on_other_threads.load() : 0;

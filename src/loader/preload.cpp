@@ -6,10 +6,11 @@
 #include "engine/lookup.hpp"
 #include "loader/protocol.hpp"
 #include "lua/functions.hpp"
-#include "mods/mod.hpp"
+#include "mods/host.hpp"
 #include "plan/describe.hpp"
 #include "plan/mode.hpp"
 #include "plan/print.hpp"
+#include "uthunk/uthunk.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -77,7 +78,7 @@ void give_up(std::string_view reason) {
 
 void print_explanation(const std::string& name) {
     const engine::Function function = engine::find_function(name);
-    const auto state = mods::start_mod({"explain", {}}, false);
+    const auto state = mods::new_plain_state("explain");
     const plan::Explanation call = lua::explain_call(state->main_thread(), function);
     fmt::print("{}path: {} ({})\n{}{}", plan::to_string(*plan::function_of(function)),
                plan::path_name(call.path), call.reason, call.listing.empty() ? "" : "\n", call.listing);
@@ -90,7 +91,7 @@ void start_mods(const char* failure) {
     }
     try {
         if (const auto& mode = settings().mode) {
-            plan::set_default_mode(plan::parse_mode(*mode));
+            set_mode(plan::parse_mode(*mode));
         }
         if (const auto& function = settings().explain) {
             print_explanation(*function);
@@ -98,11 +99,7 @@ void start_mods(const char* failure) {
         if (const auto& options = settings().check) {
             check::run(*options);
         }
-        static auto& running = *new std::vector<std::unique_ptr<lua::State>>;
-        const auto sources = mods::read_mods(settings().paths);
-        for (const mods::ModSource& source : sources) {
-            running.push_back(mods::start_mod(source, source.is_folder || sources.size() > 1));
-        }
+        mods::start_paths(settings().paths);
     } catch (const std::exception& error) {
         os::log(os::Level::error, error.what());
         report(Status::bad_input);

@@ -64,6 +64,13 @@ lua_Integer check_integer(lua_State* L, int index) {
     return number;
 }
 
+void set_functions(lua_State* L, std::initializer_list<luaL_Reg> functions) {
+    for (const luaL_Reg& function : functions) {
+        lua_pushcfunction(L, function.func);
+        lua_setfield(L, -2, function.name);
+    }
+}
+
 void set_field(lua_State* L, const char* key, std::string_view text) {
     push_text(L, text);
     lua_setfield(L, -2, key);
@@ -76,10 +83,7 @@ void set_field(lua_State* L, const char* key, lua_Integer number) {
 
 const void* push_metatable(lua_State* L, const char* name, std::initializer_list<luaL_Reg> methods) {
     lua_newtable(L);
-    for (const luaL_Reg& method : methods) {
-        lua_pushcfunction(L, method.func);
-        lua_setfield(L, -2, method.name);
-    }
+    set_functions(L, methods);
     set_field(L, "__name", name);
     set_field(L, "__metatable", name);
     return lua_topointer(L, -1);

@@ -90,6 +90,8 @@ inline void push_text(lua_State* L, std::string_view text) {
     lua_pushlstring(L, text.data(), text.size());
 }
 
+// Adds them to the table on top.
+void set_functions(lua_State* L, std::initializer_list<luaL_Reg> functions);
 // Both set a field of the table on top.
 void set_field(lua_State* L, const char* key, std::string_view text);
 void set_field(lua_State* L, const char* key, lua_Integer number);

@@ -32,6 +32,7 @@ struct Binding {
 
 struct Functions {
     std::unordered_map<std::int32_t, Binding> by_serial;
+    std::unordered_map<const void*, const Binding*> by_closure;
 };
 
 namespace {
@@ -149,10 +150,19 @@ void push_function(lua_State* L, engine::Function function) {
         if (binding.closure == nullptr) {
             binding.anchor = anchor_top(L);
             binding.closure = lua_topointer(L, -1);
+            State::of(L).functions->by_closure.emplace(binding.closure, &binding);
         }
         lua_pop(L, 1);
     }
     push_anchored(L, binding.anchor);
+}
+
+engine::Function function_behind(lua_State* L, int index) {
+    const auto& bindings = State::of(L).functions->by_closure;
+    const auto found =
+        lua_iscfunction(L, index) != 0 ? bindings.find(lua_topointer(L, index)) : bindings.end();
+    const bool is_loaded = found != bindings.end() && engine::exists(found->second->function->handle);
+    return is_loaded ? plan::reflection_of(*found->second->function) : engine::Function();
 }
 
 void rebind_functions(State& state) {
@@ -169,6 +179,7 @@ void sweep_functions(State& state) {
             return false;
         }
         if (binding.closure != nullptr) {
+            state.functions->by_closure.erase(binding.closure);
             unbind(binding);
             push_anchored(L, binding.anchor);
             lua_pushnil(L);

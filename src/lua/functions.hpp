@@ -11,6 +11,9 @@ namespace uthunk::lua {
 void open_functions(State& state);
 void push_function(lua_State* L, engine::Function function);
 
+// Null unless the value is what push_function gave for a function that is still loaded.
+engine::Function function_behind(lua_State* L, int index);
+
 // Has each function choose its back end again on its next call.
 void rebind_functions(State& state);
 void sweep_functions(State& state);

@@ -250,7 +250,7 @@ void push_metamethod(lua_State* L, const Metamethod& method, const jit::Code& di
     }
 }
 
-int set_metamethods(lua_State* L) {
+void set_metamethods(lua_State* L) {
     const State& state = State::of(L);
     Members& members = *state.members;
     members.compiled = compiles(plan::default_mode());
@@ -264,7 +264,6 @@ int set_metamethods(lua_State* L) {
         push_metamethod(L, method, *dispatcher++);
         lua_setfield(L, -2, method.name);
     }
-    return 0;
 }
 
 } // namespace
@@ -287,16 +286,7 @@ void open_members(lua_State* L) {
 
 void choose_dispatchers(State& state) {
     // The state may not be the one that is running, so nothing else would catch its errors.
-    lua_State* L = state.main_thread();
-    if (lua_checkstack(L, 1) == 0) {
-        fail("stack overflow");
-    }
-    lua_pushcfunction(L, guarded<set_metamethods>);
-    if (lua_pcall(L, 0, 0, 0) != LUA_OK) {
-        const std::string reason(text_at(L, -1));
-        lua_pop(L, 1);
-        fail("{}", reason);
-    }
+    state.run_protected(set_metamethods);
 }
 
 void sweep_members(State& state) {

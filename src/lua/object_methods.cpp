@@ -93,6 +93,7 @@ std::span<const luaL_Reg> object_methods() {
         luaL_Reg{"is_a", guarded<is_a>},
         luaL_Reg{"is_valid", guarded<is_valid>},
         luaL_Reg{"call", guarded<call>},
+        luaL_Reg{"invoke", guarded<invoke>},
     };
     return methods;
 }

@@ -1,7 +1,9 @@
 #include "lua/objects.hpp"
 
 #include "engine/lookup.hpp"
+#include "lua/functions.hpp"
 #include "lua/members.hpp"
+#include "lua/views.hpp"
 
 #include <algorithm>
 
@@ -83,6 +85,9 @@ engine::Function check_function(lua_State* L, int index) {
     if (lua_type(L, index) == LUA_TSTRING) {
         return engine::find_function(text_at(L, index));
     }
+    if (const engine::Function function = function_behind(L, index)) {
+        return function;
+    }
     const ObjectRef* reference = test_object(L, index);
     const engine::Object object = reference != nullptr ? live_object(*reference) : engine::Object();
     if (!object || !object.is(engine::Cast::function) || object.is_template()) {
@@ -90,6 +95,24 @@ engine::Function check_function(lua_State* L, int index) {
              object ? object.full_name() : type_name(L, index));
     }
     return engine::Function(object);
+}
+
+engine::Struct check_type(lua_State* L, int index) {
+    if (lua_type(L, index) == LUA_TSTRING) {
+        return engine::find_class_or_struct(text_at(L, index));
+    }
+    if (const View* view = test_view(L, index)) {
+        open_view(*view);
+        const engine::Handle& type =
+            view->type != nullptr ? view->type->handle : function_of_proxy(*view).handle;
+        if (!engine::exists(type)) {
+            fail_dead(type.object);
+        }
+        return engine::Struct(engine::Object(type.object));
+    }
+    const engine::Object object = check_object(L, index);
+    return object.is(engine::Cast::structure) && !object.is_template() ? engine::Struct(object)
+                                                                       : object.type();
 }
 
 engine::Object to_object(lua_State* L, int index, int depth) {

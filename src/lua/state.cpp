@@ -1,6 +1,7 @@
 #include "lua/state.hpp"
 
 #include "engine/engine.hpp"
+#include "ffi/ffi.hpp"
 #include "hook/hooks.hpp"
 #include "lua/containers.hpp"
 #include "lua/functions.hpp"
@@ -13,6 +14,7 @@
 #include "lua/thunk_helpers.hpp"
 #include "lua/ue.hpp"
 #include "plan/describe.hpp"
+#include "plan/mode.hpp"
 
 #include <cstdlib>
 
@@ -45,7 +47,12 @@ void forget_system_modules(lua_State* L) {
     lua_pop(L, 1);
 }
 
-int open(lua_State* L) {
+int run_body(lua_State* L) {
+    (*static_cast<const std::function<void(lua_State*)>*>(lua_touserdata(L, 1)))(L);
+    return 0;
+}
+
+void open(lua_State* L) {
     State& state = State::of(L);
     luaL_openlibs(L);
     forget_system_modules(L);
@@ -53,6 +60,7 @@ int open(lua_State* L) {
         lua_newtable(L);
         *table = luaL_ref(L, LUA_REGISTRYINDEX);
     }
+    open_ffi_bridge(L);
     open_functions(state);
     open_listeners(state);
     open_tables(state);
@@ -61,12 +69,6 @@ int open(lua_State* L) {
     open_owned(L);
     open_containers(L);
     luaL_requiref(L, "ue", guarded<open_ue>, 1);
-    return 0;
-}
-
-bool is_idle(const State& state) {
-    lua_Debug frame;
-    return lua_getstack(state.main_thread(), 0, &frame) == 0;
 }
 
 } // namespace
@@ -82,11 +84,11 @@ State::State(std::string mod_name, Printer printer) : name(std::move(mod_name)),
     if (L == nullptr) {
         fail("could not make a Lua state for {}: not enough memory", name);
     }
-    lua_pushcfunction(L, guarded<open>);
-    if (lua_pcall(L, 0, 0, 0) != LUA_OK) {
-        const std::string reason(text_at(L, -1));
+    try {
+        run_protected(open);
+    } catch (const Error& error) {
         lua_close(L);
-        fail("could not make a Lua state for {}: {}", name, reason);
+        fail("could not make a Lua state for {}: {}", name, error.what());
     }
     all_states().push_back(this);
 }
@@ -114,6 +116,26 @@ std::optional<std::string> State::run(std::string_view source, const std::string
     return error;
 }
 
+void State::run_protected(const std::function<void(lua_State*)>& body) const {
+    lua_State* L = main_thread();
+    if (lua_checkstack(L, 2) == 0) {
+        fail("stack overflow");
+    }
+    lua_pushcfunction(L, guarded<run_body>);
+    lua_pushlightuserdata(L, const_cast<std::function<void(lua_State*)>*>(&body));
+    if (lua_pcall(L, 1, 0, 0) != LUA_OK) {
+        const std::string message(lua_type(L, -1) == LUA_TSTRING ? text_at(L, -1)
+                                                                 : "an error that is not a string");
+        lua_pop(L, 1);
+        fail("{}", message);
+    }
+}
+
+bool State::is_running() const {
+    lua_Debug frame;
+    return lua_getstack(main_thread(), 0, &frame) != 0;
+}
+
 void State::keep_top(lua_State* L) const {
     push_anchored(L, kept_values);
     lua_pushvalue(L, -2);
@@ -128,6 +150,7 @@ bool compiles(Mode mode) {
 
 void apply_modes() {
     hooks::apply_modes();
+    ffi::set_mode(plan::default_mode() == Mode::generic ? Mode::generic : Mode::jit);
     for (State* state : all_states()) {
         rebind_functions(*state);
         choose_dispatchers(*state);
@@ -144,7 +167,7 @@ void collect() {
     }
     // A state that is running may have a thunk on the stack.
     for (State* state : all_states()) {
-        if (is_idle(*state)) {
+        if (!state->is_running()) {
             sweep_objects(*state);
             if (thorough) {
                 sweep_members(*state);

@@ -5,10 +5,12 @@
 #include "uthunk/mode.hpp"
 
 #include <array>
+#include <functional>
 #include <memory>
 
 namespace uthunk::lua {
 
+struct CTypes;
 struct Functions;
 struct Listeners;
 struct Members;
@@ -38,6 +40,11 @@ public:
     // Runs source text, never bytecode. Returns the error with its traceback, if there is one.
     std::optional<std::string> run(std::string_view source, const std::string& chunk_name);
 
+    // Runs `body` on the main thread in a protected call, and throws its error.
+    void run_protected(const std::function<void(lua_State*)>& body) const;
+
+    [[nodiscard]] bool is_running() const;
+
     // Keeps the value on top alive for as long as the state. It stays on the stack.
     void keep_top(lua_State* L) const;
 
@@ -63,7 +70,8 @@ public:
     std::uint32_t sweep_position = 0;
     std::string text_buffer;
 
-    // Each belongs to the file of that name.
+    // Each is private to one file.
+    std::shared_ptr<CTypes> ctypes;
     std::shared_ptr<Functions> functions;
     std::shared_ptr<Listeners> listeners;
     std::shared_ptr<Members> members;

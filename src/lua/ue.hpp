@@ -14,5 +14,9 @@ int open_ue(lua_State* L);
 std::span<const luaL_Reg> ue_reflection();
 std::span<const luaL_Reg> ue_hooks();
 std::span<const luaL_Reg> ue_diagnostics();
+std::span<const luaL_Reg> ue_ffi();
+
+// Makes `ffi` and `bit` ready to require, and gives functions their `invoke`.
+void open_ffi_bridge(lua_State* L);
 
 } // namespace uthunk::lua

@@ -46,6 +46,8 @@ int explain(lua_State* L) {
     const engine::Function function = check_function(L, 1);
     push_explanation(L, explain_call(L, function));
     set_field(L, "plan", plan::to_string(*plan::function_of(function)));
+    set_field(L, "address",
+              reinterpret_cast<lua_Integer>(hooks::original_exec(*plan::function_of(function))));
     if (const auto hooked = hooks::explain(*plan::function_of(function), true)) {
         push_explanation(L, *hooked);
         lua_setfield(L, -2, "hook");

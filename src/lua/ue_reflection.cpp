@@ -72,24 +72,6 @@ int enum_table(lua_State* L) {
     return 1;
 }
 
-// Takes a name, a type, or a value of the type.
-engine::Struct check_type(lua_State* L, int index) {
-    if (lua_type(L, index) == LUA_TSTRING) {
-        return engine::find_class_or_struct(text_at(L, index));
-    }
-    if (const View* view = test_view(L, index)) {
-        open_view(*view);
-        const engine::Handle& type =
-            view->type != nullptr ? view->type->handle : function_of_proxy(*view).handle;
-        if (!engine::exists(type)) {
-            fail_dead(type.object);
-        }
-        return engine::Struct(engine::Object(type.object));
-    }
-    const engine::Object object = check_object(L, index);
-    return object.is(Cast::structure) && !object.is_template() ? engine::Struct(object) : object.type();
-}
-
 // A function's parent is the function that it overrides, which has the same parameters.
 engine::Struct parent_of(engine::Struct type) {
     return type.is(Cast::function) ? engine::Struct() : type.super();

@@ -5,37 +5,8 @@ set -uo pipefail
 
 uthunk=$1 profile=$2 group=$3 dump=${4:-}
 root=$(cd "$(dirname "$0")/../.." && pwd)
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work" || exit 1
-failures=0
-
-complain() {
-    printf 'FAILED: %s\n--- stdout\n%s\n--- stderr\n%s\n' "$1" "$(head -c 4000 out)" "$(head -c 8000 err)"
-    failures=$((failures + 1))
-}
-
-# Usage: expect STATUS COMMAND...
-expect() {
-    "${@:2}" >out 2>err
-    local status=$?
-    ((status == $1)) || complain "status $status, not $1, from: ${*:2}"
-}
-
-# Usage: has out|err TEXT...
-has() {
-    for text in "${@:2}"; do
-        grep -qF -- "$text" "$1" || complain "no '$text' in std$1"
-    done
-}
-
-prints() {
-    [[ $(<out) == "$1" && ! -s err ]] || complain "the output is not just '$1'"
-}
-
-run() {
-    "$uthunk" run --engine "$profile" "$@"
-}
+# shellcheck source=tests/cli/common.sh
+source "$root/tests/cli/common.sh"
 
 run_suite() {
     echo 'test.finish()' >finish.lua
@@ -48,7 +19,7 @@ run_suite() {
 
 # The profile comes from the dump, if there is one.
 run_examples() {
-    expect 0 "$uthunk" run "$@" --actors 1000 --ticks 480 "$root/examples/field_medic.lua"
+    expect 0 "$uthunk" run "$@" --actors 1000 --ticks 480 "$root/examples/mods/field_medic"
     has out "Tending 1000 drones. The tick hook's path is 'jit'." \
         "frame 480: 480000 hits softened, 1000 repairs, lowest health 90.1"
     expect 0 "$uthunk" run "$@" --ticks 0 "$root/examples/hook_cost.lua"
@@ -79,6 +50,22 @@ corpus() {
         and (.reasons | add) == .functions - .jit' out >/dev/null || complain "the check's figures are off"
     expect 0 "$uthunk" explain --dump "$dump" Actor.K2_SetActorLocationAndRotation
     has out "path: jit" "; Rotator NewRotation: argument 2"
+    # Real LuaJIT must lay the declarations of every struct out as the game does.
+    cat >declare.lua <<'LUA'
+local structs = ue.find_all("ScriptStruct")
+print(("local ffi = require('ffi') ffi.cdef(%q)"):format(ue.cdef(ue.find_class("Character"), table.unpack(structs))))
+for _, name in ipairs({ "HitResult", "PostProcessSettings", "Character" }) do
+    for _, property in ipairs(ue.properties(name)) do
+        local offset = ("ffi.offsetof('%s', '%s')"):format((name == "Character" and "U" or "F") .. name, property.name)
+        print(property.type == "BoolProperty" and "" or ("assert(%s == %d)"):format(offset, property.offset))
+    end
+end
+print("print(ffi.sizeof('FGuid'))")
+LUA
+    expect 0 run --dump "$dump" declare.lua
+    mv out declared.lua
+    expect 0 luajit declared.lua
+    prints 16
     head -c 100000 "$dump" >cut.jmap.gz
     expect 2 "$uthunk" explain --dump cut.jmap.gz Actor.K2_DestroyActor
     has err cut.jmap.gz

@@ -1,7 +1,7 @@
 -- Each frame a drone takes a hit of 0.25, so all 1,000 are dead within seven seconds. This mod keeps
 -- them flying: armour halves every hit, and a medic patches up any drone that falls below half health.
 --
---   uthunk run --actors 1000 --ticks 600 examples/field_medic.lua
+--   uthunk run --actors 1000 --ticks 600 examples/mods/field_medic
 
 local drones = ue.find_all("BP_Drone_C")
 local hits_softened, repairs = 0, 0
@@ -15,7 +15,7 @@ end)
 ---Runs before every tick of every drone.
 ---@param drone userdata
 local function tend(drone)
-    if drone.Health < 50 then
+    if drone.Health < mod.settings.repair_below then
         drone.Health = 100
         repairs = repairs + 1
     end

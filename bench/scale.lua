@@ -1,0 +1,47 @@
+-- What a mod's everyday operations cost in a small game and in a large one. scripts/bench.sh runs it.
+
+local sandbox = ue.find_class("SandboxLibrary"):get_default()
+local drone = ue.first("BP_Drone_C")
+
+local operations = {
+    { "`ue.first`", function() return ue.first("BP_Drone_C") end },
+    { "`ue.find_all`, 10 results", function() return ue.find_all("BP_Drone_C") end },
+    { "A call of an unhooked script function", function() return drone:TakeHit(0) end },
+}
+
+---@param operation function
+---@return number nanoseconds, the median of 21 rounds
+local function measure(operation)
+    local times = {}
+    for round = 1, 21 do
+        local start = os.clock()
+        for _ = 1, 20000 do
+            operation()
+        end
+        times[round] = (os.clock() - start) / 20000 * 1e9
+    end
+    table.sort(times)
+    return times[11]
+end
+
+for _, row in ipairs(operations) do
+    row.small = measure(row[2])
+end
+
+sandbox:MakeObjects(ue.find_class("Object"), 500000)
+for index, entry in ipairs(ue.functions("BP_Probe_C")) do
+    if index <= 200 then
+        pcall(ue.watch, entry.owner .. "." .. entry.name, type)
+    end
+end
+local hooks = 0
+for _ in pairs(ue.stats().hooks) do
+    hooks = hooks + 1
+end
+
+print(("| Operation, ns | Small game | With 500,000 more objects and %d hooks elsewhere | Ratio |"):format(hooks))
+print("| --- | --- | --- | --- |")
+for _, row in ipairs(operations) do
+    local large = measure(row[2])
+    print(("| %s | %.0f | %.0f | %.2f |"):format(row[1], row.small, large, large / row.small))
+end

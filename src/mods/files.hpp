@@ -1,0 +1,18 @@
+#pragma once
+
+// The file functions of the mod host's Lua. Its paths are UTF-8, with '/' between the parts.
+
+#include "lua/boundary.hpp"
+
+#include <filesystem>
+
+namespace uthunk::mods {
+
+// Adds them to the table on top.
+void add_file_functions(lua_State* L);
+
+std::string to_utf8(const std::filesystem::path& path);
+// The entry of that name in any letter case, or else the path that it would have.
+std::filesystem::path child_of(const std::filesystem::path& folder, const std::filesystem::path& name);
+
+} // namespace uthunk::mods

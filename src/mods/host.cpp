@@ -1,0 +1,247 @@
+// Starts the manager, which is written in Lua, and gives it and the mods their `native` module.
+
+#include "mods/host.hpp"
+
+#include "engine/tick.hpp"
+#include "mods/files.hpp"
+#include "mods/journal.hpp"
+#include "mods/messages.hpp"
+#include "mods/source.hpp"
+
+#include <mod_scripts.hpp>
+
+#include <algorithm>
+#include <cstdio>
+
+namespace uthunk::mods {
+namespace {
+
+namespace fs = std::filesystem;
+using lua::guarded;
+
+// Never destroyed: hooks may run until the process ends.
+struct Host {
+    std::unique_ptr<lua::State> manager;
+    std::vector<std::unique_ptr<lua::State>> mods;
+};
+
+Host& host() {
+    static auto& instance = *new Host;
+    return instance;
+}
+
+template <bool tagged>
+void print(const lua::State& state, os::Level level, std::string_view text) {
+    std::string entry = with_severity(level, fmt::format("[{}] {}", state.name, text));
+    const std::string line = (tagged ? entry : with_severity(level, text)) + '\n';
+    write_journal(std::move(entry));
+    std::FILE* stream = level == os::Level::info ? stdout : stderr;
+    if (stream == stderr) {
+        std::fflush(stdout);
+    }
+    std::fwrite(line.data(), 1, line.size(), stream);
+}
+
+template <os::Level level>
+int log(lua_State* L) {
+    level == os::Level::info ? write_journal(std::string(lua::check_text(L, 1)))
+                             : os::log(level, lua::check_text(L, 1));
+    return 0;
+}
+
+int log_lines(lua_State* L) {
+    const JournalLines journal = journal_lines(lua_isnoneornil(L, 1) ? 0 : lua::check_integer(L, 1));
+    lua_newtable(L);
+    lua_Integer count = 0;
+    for (const std::string& line : journal.lines) {
+        lua::push_text(L, line);
+        lua_rawseti(L, -2, ++count);
+    }
+    lua_pushinteger(L, journal.newest);
+    return 2;
+}
+
+std::unique_ptr<lua::State> new_state(std::string name, bool tagged, const char* module,
+                                      std::initializer_list<luaL_Reg> own_functions) {
+    auto state = std::make_unique<lua::State>(std::move(name), tagged ? print<true> : print<false>);
+    state->run_protected([&](lua_State* L) {
+        preload_scripts(L, "mods", mod_scripts);
+        luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
+        lua_newtable(L);
+        lua::set_functions(L, own_functions);
+        lua::set_functions(L, {{"note", guarded<log<os::Level::info>>},
+                               {"warn", guarded<log<os::Level::warning>>},
+                               {"report", guarded<log<os::Level::error>>},
+                               {"log_lines", guarded<log_lines>}});
+        add_file_functions(L);
+        lua::set_field(L, "name", state->name);
+        lua_setfield(L, -2, "native");
+        load_receiver(L, module);
+        // The host's modules are no part of the API, and must not shadow a mod's own.
+        for (const char* table : {LUA_LOADED_TABLE, LUA_PRELOAD_TABLE}) {
+            luaL_getsubtable(L, LUA_REGISTRYINDEX, table);
+            for (const auto& script : mod_scripts) {
+                lua_pushnil(L);
+                lua_setfield(L, -2, fmt::format("mods.{}", script[0]).c_str());
+            }
+            lua_pushnil(L);
+            lua_setfield(L, -2, "native");
+        }
+    });
+    return state;
+}
+
+int ask(lua_State* L) {
+    return send(L, 1, *host().manager);
+}
+
+int spawn(lua_State* L) {
+    auto state = new_state(std::string(lua::check_text(L, 1)), lua_toboolean(L, 2) != 0, "mods.prelude",
+                           {{"ask", guarded<ask>}});
+    lua_pushlightuserdata(L, host().mods.emplace_back(std::move(state)).get());
+    return 1;
+}
+
+// A mod that has wrecked its own state must not stop the others.
+int send_to_mod(lua_State* L) {
+    auto& mod = *static_cast<lua::State*>(lua_touserdata(L, 1));
+    try {
+        return send(L, 2, mod);
+    } catch (const Error& error) {
+        os::log(os::Level::error, fmt::format("in {}: {}", mod.name, error.what()));
+        return 0;
+    }
+}
+
+int close(lua_State* L) {
+    std::erase_if(host().mods, [&](const auto& state) { return state.get() == lua_touserdata(L, 1); });
+    return 0;
+}
+
+// `push_argument` pushes the message's one argument.
+template <class Push>
+void tell_manager(const char* message, Push push_argument) {
+    try {
+        host().manager->run_protected([&](lua_State* L) {
+            push_receiver_function(L, message);
+            push_argument(L);
+            lua_call(L, 1, 0);
+        });
+    } catch (const Error& error) {
+        os::log(os::Level::error, fmt::format("in the mod manager: {}", error.what()));
+    }
+}
+
+void frame(float seconds) {
+    // A frame inside a mod's own call must not unload that mod.
+    if (!host().manager->is_running() && std::ranges::none_of(host().mods, &lua::State::is_running)) {
+        tell_manager("frame", [&](lua_State* L) { lua_pushnumber(L, seconds); });
+    }
+}
+
+struct Source {
+    fs::path folder;
+    std::vector<std::pair<fs::path, std::string>> scripts; // for loose files
+};
+
+void push_source(lua_State* L, const Source& source) {
+    lua_newtable(L);
+    lua::set_field(L, "dir", to_utf8(source.folder));
+    if (source.scripts.empty()) {
+        return;
+    }
+    lua::set_field(L, "name", to_utf8(source.scripts[0].first.stem()));
+    lua_newtable(L);
+    lua_Integer count = 0;
+    for (const auto& [file, text] : source.scripts) {
+        lua_newtable(L);
+        lua::set_field(L, "path", to_utf8(file));
+        lua::set_field(L, "text", text);
+        lua_rawseti(L, -2, ++count);
+    }
+    lua_setfield(L, -2, "scripts");
+}
+
+// With no sources, the root's mods run.
+void start(const fs::path& root, const std::vector<Source>& sources) {
+    capture_runtime_log();
+    host().manager =
+        new_state("uthunk", true, "mods.manager",
+                  {{"spawn", guarded<spawn>}, {"send", guarded<send_to_mod>}, {"close", guarded<close>}});
+    tell_manager("start", [&](lua_State* L) {
+        lua_newtable(L);
+        if (!root.empty()) {
+            lua::set_field(L, "root", to_utf8(root));
+        }
+        sources.empty() ? lua_pushnil(L) : lua_newtable(L);
+        lua_Integer count = 0;
+        for (const Source& source : sources) {
+            push_source(L, source);
+            lua_rawseti(L, -2, ++count);
+        }
+        lua_setfield(L, -2, "sources");
+    });
+    engine::set_frame_listener(frame);
+}
+
+bool has_child(const fs::path& folder, const char* name) {
+    std::error_code ignored;
+    return fs::exists(child_of(folder, name), ignored);
+}
+
+} // namespace
+
+void start_root(const fs::path& root) {
+    open_journal(child_of(root, "logs"));
+    start(fs::absolute(root), {});
+}
+
+void start_paths(std::span<const fs::path> paths) {
+    if (paths.size() == 1 && has_child(paths[0], "mods") && !has_child(paths[0], "main.lua")) {
+        start_root(fs::canonical(paths[0]));
+        return;
+    }
+    fs::path root;
+    std::vector<Source> sources;
+    for (const fs::path& path : paths) {
+        if (std::error_code ignored; !fs::is_directory(path, ignored)) {
+            const auto found =
+                std::ranges::find_if(sources, [](const Source& source) { return !source.scripts.empty(); });
+            Source& loose = found != sources.end()
+                                ? *found
+                                : sources.emplace_back(Source{fs::absolute(path).parent_path(), {}});
+            loose.scripts.emplace_back(path, read_source(path));
+        } else if (has_child(path, "main.lua")) {
+            read_source(child_of(path, "main.lua"));
+            const fs::path parent =
+                sources.emplace_back(Source{fs::canonical(path), {}}).folder.parent_path();
+            // A mod in its place keeps its settings, saves and libraries.
+            root = root.empty() && parent == child_of(parent.parent_path(), "mods") ? parent.parent_path()
+                                                                                    : root;
+        } else {
+            fail("{}: a mod's folder needs a main.lua", path.string());
+        }
+    }
+    if (!sources.empty()) {
+        start(root, sources);
+    }
+}
+
+std::unique_ptr<lua::State> new_plain_state(std::string name) {
+    return std::make_unique<lua::State>(std::move(name), print<false>);
+}
+
+void preload_scripts(lua_State* L, std::string_view prefix,
+                     std::span<const std::array<std::string_view, 2>> scripts) {
+    luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
+    for (const auto& [name, text] : scripts) {
+        const std::string module = fmt::format("{}.{}", prefix, name);
+        if (luaL_loadbufferx(L, text.data(), text.size(), ("=" + module).c_str(), "t") != LUA_OK) {
+            fail("{}", lua::text_at(L, -1));
+        }
+        lua_setfield(L, -2, module.c_str());
+    }
+    lua_pop(L, 1);
+}
+
+} // namespace uthunk::mods

@@ -1,0 +1,27 @@
+#pragma once
+
+// Runs mods for the rest of the process's life. Call one of the two, once, on the game thread after
+// attaching.
+
+#include "lua/state.hpp"
+
+#include <filesystem>
+#include <span>
+
+namespace uthunk::mods {
+
+// The root holds uthunk.ini and the folders mods, lib, data, exec and logs. The log is also written there.
+void start_root(const std::filesystem::path& root);
+
+// Takes a root alone, or mod folders and files. The files together are one mod, in the first one's place.
+// Throws, before anything runs, if a script cannot be read.
+void start_paths(std::span<const std::filesystem::path> paths);
+
+// A state that is no mod, whose `print` goes bare to standard output.
+std::unique_ptr<lua::State> new_plain_state(std::string name);
+
+// Makes each script, which is a name and a text, a module that `require` knows as "PREFIX.NAME".
+void preload_scripts(lua_State* L, std::string_view prefix,
+                     std::span<const std::array<std::string_view, 2>> scripts);
+
+} // namespace uthunk::mods

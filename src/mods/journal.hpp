@@ -1,0 +1,28 @@
+#pragma once
+
+// The log of a root folder: logs/engine.log, and its last lines in memory. Safe on any thread.
+
+#include "os/log.hpp"
+
+#include <filesystem>
+#include <vector>
+
+namespace uthunk::mods {
+
+// Keeps the log of the run before as engine.prev.log.
+void open_journal(const std::filesystem::path& folder);
+// Has the runtime's own messages written to the journal as well.
+void capture_runtime_log();
+
+void write_journal(std::string line);
+// With "WARNING " or "ERROR " in front.
+std::string with_severity(os::Level level, std::string_view text);
+
+struct JournalLines {
+    std::vector<std::string> lines;
+    std::int64_t newest = 0; // lines count from 1
+};
+
+JournalLines journal_lines(std::int64_t after);
+
+} // namespace uthunk::mods
