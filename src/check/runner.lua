@@ -132,7 +132,8 @@ end
 ---@param report Report
 ---@return string
 local function as_text(report)
-    local lines = { ("%d functions, %d mismatches, %d leaks"):format(report.functions, report.mismatches, report.leaks) }
+    local lines = {}
+    lines[1] = ("%d functions, %d mismatches, %d leaks"):format(report.functions, report.mismatches, report.leaks)
     for _, path in ipairs(PATHS) do
         lines[#lines + 1] = ("%7d %-8s %5.1f%%"):format(report[path], path, 100 * report[path] / report.functions)
     end

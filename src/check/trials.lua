@@ -48,7 +48,8 @@ function trials.call(subject, mode)
     for _ = 1, mode == "generic" and 1 or 2 do
         exits = (ue.stats(func).functions[func:get_path_name()] or {}).guard_exits or 0
         local calls = oracle:ObservedCalls()
-        local results = { subject.self:call(func:get_name(), table.unpack(descriptions.to_lua(nodes, true), 1, #nodes)) }
+        local arguments = descriptions.to_lua(nodes, true)
+        local results = { subject.self:call(func:get_name(), table.unpack(arguments, 1, #nodes)) }
         expect_seen(calls, nodes, is_exact and text or nil)
         expect("the results", results, descriptions.parse(oracle:GivenOutputs()))
     end

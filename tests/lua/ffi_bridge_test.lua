@@ -61,7 +61,7 @@ test("invoke runs a function on a parameter struct", function()
     raises("is not a KismetMathLibrary", break_vector.invoke, break_vector, library, params)
     raises("got 4 bytes", break_vector.invoke, break_vector, maths, ffi.new("struct { int x; }"))
     raises("got table", break_vector.invoke, break_vector, maths, {})
-    raises("attempt to index a function value", function() return print.invoke end)
+    raises("attempt to index a function value", function() return address_of.invoke end)
     raises("attempt to index a function value", function() return maths.Add_IntInt.other end)
 end)
 

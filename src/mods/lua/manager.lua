@@ -66,7 +66,8 @@ local function load_mod(mod)
         loaded = native.send(mod.state, "run", script.path, script.text) and loaded
     end
     if loaded then
-        native.note(("Loaded mod %s %s%s"):format(mod.name, mod.version, mod.author ~= "" and " by " .. mod.author or ""))
+        local credit = mod.author ~= "" and " by " .. mod.author or ""
+        native.note(("Loaded mod %s %s%s"):format(mod.name, mod.version, credit))
     end
 end
 
@@ -84,7 +85,8 @@ local function load_all()
     ini = Ini.open(config.root and native.child(config.root, "uthunk.ini"))
     local found = config.sources and {} or catalogue.scan(native.child(config.root, "mods"), ini)
     for _, source in ipairs(config.sources or {}) do
-        local mod = source.scripts and catalogue.describe(source.dir, source.name, {}, ini) or catalogue.read(source.dir, ini)
+        local mod = source.scripts and catalogue.describe(source.dir, source.name, {}, ini)
+            or catalogue.read(source.dir, ini)
         if mod then
             -- Whoever names a mod wants it to run.
             found[#found + 1], mod.scripts, mod.enabled = mod, source.scripts, true
@@ -118,7 +120,9 @@ end
 
 local function poll()
     for _, mod in ipairs(mods) do
-        restarts[mod] = restarts[mod] or mod.enabled and mod.fingerprint and mod.fingerprint ~= native.fingerprint(mod.dir)
+        if mod.enabled and mod.fingerprint and mod.fingerprint ~= native.fingerprint(mod.dir) then
+            restarts[mod] = true
+        end
     end
     if not config.sources then
         run_exec_folder()

@@ -56,7 +56,16 @@ package.searchers[3] = function(name)
     return table.concat(tried, "\n\t")
 end
 
----@param info { name: string, version: string, author: string, dir: string, settings: table, lib?: string, save_file?: string }
+---@class ModInfo
+---@field name string
+---@field version string
+---@field author string
+---@field dir string
+---@field settings table<string, SettingValue>
+---@field lib? string
+---@field save_file? string
+
+---@param info ModInfo
 function receiver.start(info)
     local required, save_file = {}, saves.open(info.save_file)
     folders, values = { info.dir, info.lib }, info.settings

@@ -102,7 +102,8 @@ end
 ---@param action function
 ---@return integer id
 function ue.every(seconds, action)
-    return (add(timers, { action = action, due = clock + check_seconds(seconds), interval = seconds > 0 and seconds or nil }))
+    local due = clock + check_seconds(seconds)
+    return (add(timers, { action = action, due = due, interval = seconds > 0 and seconds or nil }))
 end
 
 ---@param thread thread

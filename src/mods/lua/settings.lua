@@ -88,7 +88,8 @@ function settings.declare(declared)
     }
     assert(coercions[setting.type], ("'%s' has the unknown type '%s'"):format(setting.key, setting.type))
     for _, bound in ipairs({ "min", "max", "step" }) do
-        setting[bound] = declared[bound] and assert(tonumber(declared[bound]), setting.key .. "'s " .. bound .. " is no number")
+        setting[bound] = declared[bound]
+            and assert(tonumber(declared[bound]), setting.key .. "'s " .. bound .. " is no number")
     end
     assert((setting.step or 1) > 0, setting.key .. "'s step is not above zero")
     assert(setting.type ~= "choice" or type(setting.options) == "table" and setting.options[1] ~= nil,
