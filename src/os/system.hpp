@@ -3,7 +3,6 @@
 // The process's own files and environment. All text is UTF-8, on Windows too.
 
 #include <cstdint>
-#include <cstdio>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -29,9 +28,6 @@ std::vector<std::string> program_arguments(int count, char** words);
 
 std::optional<std::string> read_variable(const std::string& name);
 void remove_variable(const std::string& name);
-
-// For reading bytes. Null with errno set on failure.
-std::FILE* open_file(const std::filesystem::path& file);
 
 void write_byte(Handle pipe, char byte);
 void set_inherited(Handle handle, bool inherited);

@@ -31,10 +31,6 @@ void remove_variable(const std::string& name) {
     unsetenv(name.c_str());
 }
 
-std::FILE* open_file(const std::filesystem::path& file) {
-    return std::fopen(file.c_str(), "rbe");
-}
-
 void write_byte(Handle pipe, char byte) {
     [[maybe_unused]] const auto written = write(static_cast<int>(pipe), &byte, 1);
 }

@@ -83,10 +83,6 @@ void remove_variable(const std::string& name) {
     SetEnvironmentVariableW(widen(name).c_str(), nullptr);
 }
 
-std::FILE* open_file(const std::filesystem::path& file) {
-    return _wfopen(file.c_str(), L"rbN");
-}
-
 void write_byte(Handle pipe, char byte) {
     DWORD written = 0;
     WriteFile(reinterpret_cast<HANDLE>(pipe), &byte, 1, &written, nullptr);

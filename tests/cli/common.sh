@@ -1,7 +1,6 @@
-# shellcheck shell=bash disable=SC2034
-# What the tests of programs share. It moves to a folder of its own, which goes when the test ends.
+# shellcheck shell=bash
+# What the tests of programs share. They work in a temporary folder. To use run(), set $uthunk and $profile.
 
-root=$(cd "$(dirname "$0")/../.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work" || exit 1
@@ -21,6 +20,7 @@ expect() {
 
 # Usage: has out|err|FILE TEXT...
 has() {
+    local text
     for text in "${@:2}"; do
         grep -qF -- "$text" "$1" || complain "no '$text' in $1: $(head -n 3 "$1")"
     done
@@ -45,4 +45,8 @@ until_text() {
         grep -qs -- "$2" "$1" && return
         sleep 0.02
     done
+}
+
+run() {
+    "${uthunk:?}" run --engine "${profile:?}" "$@"
 }

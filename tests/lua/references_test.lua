@@ -51,7 +51,10 @@ test("a delegate names an object and one of its functions", function()
     same(target.PingTotal, 5)
 end)
 
-for _, name in ipairs({ "OnPing", "OnSparsePing" }) do
+-- Sparse delegates came with 4.23, and field paths with 4.25.
+local has_sparse = new_probe().OnSparsePing ~= nil
+
+for _, name in ipairs({ "OnPing", has_sparse and "OnSparsePing" or nil }) do
     test(name .. ": add, remove, clear and broadcast", function()
         local object, a, b = new_probe(), new_probe(), new_probe()
         local event = object[name]
@@ -84,10 +87,11 @@ test("only an inline multicast delegate can be assigned", function()
     object.OnPing = other.OnPing
     object:FirePing(3)
     same(other.PingTotal, 3)
-    raises("use its :add()", function() object.OnSparsePing = {} end)
+    raises(has_sparse and "use its :add()" or "has no property", function() object.OnSparsePing = {} end)
 end)
 
-test("a field path names the class that declares the field", function()
+local test_field_paths = library.EchoFieldPath and test or type
+test_field_paths("a field path names the class that declares the field", function()
     same(library:EchoFieldPath("BP_Drone_C.tags"), "/Script/Engine.Actor:Tags")
     raises("Actor has no property 'Nope'", library.EchoFieldPath, library, "Actor:Nope")
     raises("is not a field's path", library.EchoFieldPath, library, "Tags")

@@ -5,8 +5,9 @@ set -uo pipefail
 
 build=$(realpath "$1") group=$2
 bin=$build/bin uthunk=$build/bin/uthunk
+root=$(cd "$(dirname "$0")/../.." && pwd)
 # shellcheck source=tests/cli/common.sh
-source "$(dirname "$0")/../cli/common.sh"
+source "$root/tests/cli/common.sh"
 
 game='My Gäme'
 folder=$game/Toy/Binaries/Linux

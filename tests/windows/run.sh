@@ -4,8 +4,9 @@
 set -uo pipefail
 
 build=$1 group=$2
+root=$(cd "$(dirname "$0")/../.." && pwd)
 # shellcheck source=tests/cli/common.sh
-source "$(dirname "$0")/../cli/common.sh"
+source "$root/tests/cli/common.sh"
 
 uthunk() {
     wine "$build/bin/uthunk.exe" "$@"
