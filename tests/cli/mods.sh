@@ -25,7 +25,7 @@ order_and_manifests() {
     put mods/off/main.lua 'print("never")'
     put mods/on/mod.lua 'return { enabled = false }'
     put mods/on/main.lua 'print(ue.config("OTHER", "key"), ue.config("Other", "none", 5))'
-    printf '\xEF\xBB\xBF; mine\r\n [ mods ] \r\nENABLED = on , off\r\ndisabled=OFF\r\n[Other]\r\n Key = a b \r\n' | put uthunk.ini
+    printf '\xEF\xBB\xBF; mine\r\n [ mods ] \r\nENABLED\xC2\xA0= on , off ; for now\r\ndisabled=OFF\r\n[Other]\r\n Key = a b \r\n' | put uthunk.ini
     expect 0 run "$game"
     prints $'[on] a b\t5\n[Zed] zed\n[Alpha] Alpha\t2\t7\tlib\n[beta] 4\tbeta\ttrue\ttrue\n[beta] 4\toff\tfalse\tfalse
 [beta] 4\ton\ttrue\ttrue\n[beta] 4\tZed\ttrue\ttrue\n[beta] 4\tAlpha\ttrue\ttrue'
@@ -43,7 +43,9 @@ broken_mods_stop_nothing() {
     printf '\xFF\xFEp\0' | put mods/e/main.lua
     put mods/f/mod.lua 'return { name = "A" }'
     put mods/g/main.lua 'local n = 0 ue.on("tick", function() n = n + 1 if n == 30 then print("alive") end end)'
+    put uthunk.ini $'[Mods]\nDisabled = gg'
     expect 1 run --ticks 30 "$game"
+    has err "'gg' under Disabled, and there is no such mod"
     has out "[g] alive"
     has err "at load" "ERROR in event 'tick' (a): " "ERROR in timer (a)" "b/mod.lua" "it has no key" "unknown type 'odd'" \
         "load_after cycle" "Mod d has no main.lua; skipped" "e/main.lua: it is saved as UTF-16" "is named A too"

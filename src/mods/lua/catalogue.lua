@@ -84,8 +84,8 @@ function catalogue.describe(dir, name, manifest, ini)
         add_setting(mod, declared, ini)
     end
     for _, list in ipairs({ "Enabled", "Disabled" }) do
-        for entry in (ini:get("Mods", list) or ""):gmatch("[^,]+") do
-            if trimmed(entry):lower() == Ini.escape(mod.name):lower() then
+        for _, entry in ipairs(ini:list("Mods", list)) do
+            if Ini.names(entry, mod.name) then
                 mod.enabled = list == "Enabled"
             end
         end
@@ -155,6 +155,17 @@ function catalogue.scan(folder, ini)
     local mods = {}
     for _, dir in ipairs(native.list(folder, "folders")) do
         mods[#mods + 1] = catalogue.read(dir, ini)
+    end
+    for _, list in ipairs({ "Enabled", "Disabled" }) do
+        for _, entry in ipairs(ini:list("Mods", list)) do
+            local is_installed = false
+            for _, mod in ipairs(mods) do
+                is_installed = is_installed or Ini.names(entry, mod.name)
+            end
+            if not is_installed then
+                native.warn(("uthunk.ini has '%s' under %s, and there is no such mod"):format(entry, list))
+            end
+        end
     end
     table.sort(mods, function(a, b) return a.name:lower() .. "\0" .. a.dir < b.name:lower() .. "\0" .. b.dir end)
     return mods

@@ -12,7 +12,7 @@ Ini.__index = Ini
 ---@param text string
 ---@return string
 local function fold(text)
-    return text:match("^%s*(.-)%s*$"):lower()
+    return text:gsub("\u{A0}", " "):match("^%s*(.-)%s*$"):lower()
 end
 
 ---@param path? string
@@ -63,6 +63,24 @@ function Ini:get(section, key)
     local value = line and line:match("=%s*(.-)%s*$")
     local quoted = value and value:match('^"(.*)"$')
     return quoted and (quoted:gsub("\\x(%x%x)", function(code) return string.char(tonumber(code, 16)) end)) or value
+end
+
+---@param section string
+---@param key string
+---@return string[] the entries between its commas, up to any comment
+function Ini:list(section, key)
+    local entries = {}
+    for entry in (self:get(section, key) or ""):gsub("\u{A0}", " "):match("^[^;#]*"):gmatch("%s*([^,]*[^,%s])") do
+        entries[#entries + 1] = entry
+    end
+    return entries
+end
+
+---@param entry string
+---@param name string
+---@return boolean
+function Ini.names(entry, name)
+    return entry:lower() == Ini.escape(name):lower() or entry:lower() == name:lower()
 end
 
 ---Raises an error, and changes nothing, if the file cannot be written.

@@ -247,12 +247,12 @@ function manager.set_mod_enabled(name, enabled)
     local mod = mod_named(name)
     ini:read()
     for list, belongs in pairs({ Enabled = enabled, Disabled = not enabled }) do
-        local names, stored = {}, ini:get("Mods", list)
-        for entry in (stored or ""):gmatch("%s*([^,]*[^,%s])") do
-            names[#names + 1] = entry:lower() ~= Ini.escape(mod.name):lower() and entry or nil
+        local names, stored = {}, ini:list("Mods", list)
+        for _, entry in ipairs(stored) do
+            names[#names + 1] = not Ini.names(entry, mod.name) and entry or nil
         end
         names[#names + 1] = belongs and Ini.escape(mod.name) or nil
-        if stored or belongs then
+        if table.concat(names, ",") ~= table.concat(stored, ",") then
             ini:set("Mods", list, table.concat(names, ", "))
         end
     end
