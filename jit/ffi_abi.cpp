@@ -106,9 +106,34 @@ CPlace CClassifier::next_win64(const CValue& value) {
     return place;
 }
 
-// It loads the argument registers of both ABIs, and a callee of either preserves what it relies on.
-static_assert(first_xmm == 80);
+// The frame of call_c(), with the unwind data of each system.
+#ifdef _WIN32
 asm(R"(
+.macro uthunk_enter_call_c
+    .text
+    .p2align 4
+    .globl uthunk_call_c
+    .seh_proc uthunk_call_c
+uthunk_call_c:
+    push %rbp
+    .seh_pushreg %rbp
+    push %rbx
+    .seh_pushreg %rbx
+    mov %rsp, %rbp
+    .seh_setframe %rbp, 0
+    .seh_endprologue
+.endm
+.macro uthunk_leave_call_c
+    lea 0(%rbp), %rsp
+    pop %rbx
+    pop %rbp
+    ret
+    .seh_endproc
+.endm
+)");
+#else
+asm(R"(
+.macro uthunk_enter_call_c
     .pushsection .text
     .p2align 4
     .globl uthunk_call_c
@@ -123,6 +148,23 @@ uthunk_call_c:
     .cfi_def_cfa_register %rbp
     push %rbx
     .cfi_offset %rbx, -24
+.endm
+.macro uthunk_leave_call_c
+    mov -8(%rbp), %rbx
+    leave
+    .cfi_def_cfa %rsp, 8
+    ret
+    .cfi_endproc
+    .size uthunk_call_c, . - uthunk_call_c
+    .popsection
+.endm
+)");
+#endif
+
+// It loads the argument registers of both ABIs, and a callee of either preserves what it relies on.
+static_assert(first_xmm == 80);
+asm(R"(
+    uthunk_enter_call_c
     mov %rdi, %r11
     mov %rsi, %rbx
     lea -64(%rsp), %rax
@@ -156,13 +198,7 @@ uthunk_call_c:
     mov %rdx, 16(%rbx)
     movups %xmm0, 80(%rbx)
     movups %xmm1, 96(%rbx)
-    mov -8(%rbp), %rbx
-    leave
-    .cfi_def_cfa %rsp, 8
-    ret
-    .cfi_endproc
-    .size uthunk_call_c, . - uthunk_call_c
-    .popsection
+    uthunk_leave_call_c
 )");
 
 } // namespace uthunk::jit

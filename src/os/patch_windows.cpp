@@ -184,7 +184,7 @@ void patch_live_code(std::uintptr_t address, std::span<const std::byte> bytes,
                      std::span<const ThreadMove> moves) {
     const std::scoped_lock lock(patching);
     const DWORD during = protection_while_writing(address);
-    DWORD error = ERROR_TOO_MANY_THREADS;
+    DWORD error = ERROR_TOO_MANY_TCBS;
     if (const StoppedThreads others; others.all_stopped) {
         error = write_bytes(address, bytes, during);
         if (error == ERROR_SUCCESS) {
