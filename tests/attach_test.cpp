@@ -94,7 +94,11 @@ TEST(Discovery, TakesNoListOfListenersThatItsNeighboursContradict) {
     std::array<std::byte, 0x400> array{};
     std::memcpy(array.data(), facts.object_array, static_cast<std::size_t>(facts.offsets.serial_counter) + 4);
     const auto listeners_found = [&] {
-        const auto found = engine::discover(Addresses{.object_array = array.data()});
+        const auto found =
+            engine::discover(Addresses{.object_array = array.data(), .tick_slot = facts.tick_slot});
+        if (const auto* failure = std::get_if<engine::DiscoveryFailure>(&found)) {
+            throw Error(failure->message());
+        }
         return std::get<engine::Binding>(found).layout.create_listeners;
     };
     const engine::Handle newest = engine::find_function("Actor.K2_DestroyActor").handle();

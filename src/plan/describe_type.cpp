@@ -3,6 +3,7 @@
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
 #include "engine/sets.hpp"
+#include "os/system.hpp"
 #include "plan/references.hpp"
 
 #include <fmt/core.h>
@@ -85,12 +86,20 @@ void describe_reference(Type& type, Property property) {
     }
 }
 
+// From 5.3 FProperty ends in a name. One of 12 bytes leaves tail padding, which the Itanium ABI gives to the
+// masks.
+int bool_masks_offset() {
+    const engine::Layout& layout = engine::layout();
+    const bool ends_in_name = std::pair{layout.major, layout.minor} >= std::pair{5, 3};
+    return !os::is_windows && ends_in_name && layout.names.preserves_case() ? -4 : 0;
+}
+
 void describe_leaf(Type& type, Property property, const Leaf& leaf) {
     type.kind = leaf.kind;
     type.plain = leaf.plain;
     type.name = leaf.name != nullptr ? leaf.name : type.name;
     if (leaf.kind == Kind::boolean) {
-        const auto masks = property.extra<engine::BoolMasks>();
+        const auto masks = property.extra<engine::BoolMasks>(bool_masks_offset());
         type.byte_offset = masks.byte_offset;
         type.mask = masks.field_mask;
         type.true_bits = masks.byte_mask;
