@@ -195,7 +195,7 @@ Detour::Detour(void* target, const void* replacement, std::uintptr_t only_thread
     if (only_thread != 0) {
         out.add({0x49, 0xBB}); // mov r11, imm64. Neither ABI passes or preserves anything in r11.
         out.add_word(only_thread);
-        out.add({0x64, 0x4C, 0x3B, 0x1C, 0x25}); // cmp r11, fs:[disp32]
+        out.add({os::thread_segment_is_gs ? 0x65U : 0x64U, 0x4C, 0x3B, 0x1C, 0x25}); // cmp r11, the token
         out.add_word(os::thread_token_offset);
         out.add({0x75, Output::far_jump_size}); // jne to the trampoline
     }

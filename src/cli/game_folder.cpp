@@ -103,7 +103,7 @@ std::vector<Game> games_under(const fs::path& root) {
 
 Game find_game(const std::string& given) {
     std::error_code error;
-    const fs::path path = fs::canonical(given, error);
+    const fs::path path = fs::canonical(os::to_path(given), error);
     if (error) {
         fail("{}: there is no such file or folder", given);
     }
@@ -216,7 +216,7 @@ void install(const Installation& wanted) {
     }
     const std::string proxy(!for_windows || !wanted.proxy.empty() ? wanted.proxy : choose_proxy(game.folder));
     const Words names = for_windows ? Words{windows_library, proxy + ".dll"} : Words{linux_library};
-    const fs::path from = wanted.from.empty() ? os::program_file().parent_path() : fs::path(wanted.from);
+    const fs::path from = wanted.from.empty() ? os::program_file().parent_path() : os::to_path(wanted.from);
     const fs::path root =
         for_windows ? child_named(game.folder, loader::root_name) : game.folder / loader::root_name;
 

@@ -61,7 +61,7 @@ Run parse(std::span<char*> arguments) {
     if (run.script >= arguments.size()) {
         fail("a script is required; see --help");
     }
-    run.source = mods::read_source(arguments[run.script]);
+    run.source = mods::read_source(os::to_path(arguments[run.script]));
     return run;
 }
 

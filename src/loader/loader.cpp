@@ -198,11 +198,11 @@ void read_variables(Settings& wanted) {
     wanted.explain = take_variable(explain_variable);
     wanted.check = take_variable(check_variable);
     while (const auto path = take_variable(fmt::format("{}{}", run_prefix, wanted.paths.size() + 1))) {
-        wanted.paths.emplace_back(*path);
+        wanted.paths.push_back(os::to_path(*path));
     }
     if (wanted.paths.empty() && !wanted.explain && !wanted.check) {
         const auto given = os::read_variable(root_variable);
-        wanted.root = given && !given->empty() ? fs::absolute(*given)
+        wanted.root = given && !given->empty() ? fs::absolute(os::to_path(*given))
                                                : os::own_module_file().replace_filename(root_name);
     }
 }

@@ -19,6 +19,11 @@ inline constexpr bool is_windows = false;
 // A file descriptor, or a HANDLE.
 using Handle = std::intptr_t;
 
+// A path made from a plain string would be in the system's code page on Windows.
+inline std::filesystem::path to_path(std::string_view utf8) {
+    return std::u8string(utf8.begin(), utf8.end());
+}
+
 std::filesystem::path program_file();
 // The library or program that holds this code.
 std::filesystem::path own_module_file();

@@ -4,6 +4,9 @@ local compiler, seed = arg[1], tonumber(arg[2] or 1)
 local random = math.random
 math.randomseed(seed)
 
+-- MinGW's GCC 12 crashes on some System V functions.
+local abis = ffi.os == "Windows" and { "ms_abi" } or { "ms_abi", "sysv_abi" }
+
 local function pick(list)
     return list[random(#list)]
 end
@@ -100,7 +103,7 @@ for index = 1, 150 do
         each[at], each.arguments[at], names[at] = value, value.lua, "a" .. at
         parameters[at], tests[at + 1], setup[at] = value.type .. " a" .. at, value.test, value.declare
     end
-    local head = ("__attribute__((%s)) %s @(%s)"):format(pick { "ms_abi", "sysv_abi" }, each.result.type,
+    local head = ("__attribute__((%s)) %s @(%s)"):format(pick(abis), each.result.type,
         #parameters > 0 and table.concat(parameters, ", ") or "void")
     local callee, caller = head:gsub("@", "f" .. index), ("int g%d(%s)"):format(index, head:gsub("@", "(*f)"))
     emit("%s { %s verdict = %s; return r; }", callee, each.result.declare, table.concat(tests, " && "))

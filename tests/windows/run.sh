@@ -80,21 +80,21 @@ package() {
     play 'zip é' dwmapi uthunk-sandbox-ue5.6.exe
 
     # Other tools have taken the first proxy's name.
-    local folder=Game/Toy/binaries/Win64
+    local folder=Gäme/Toy/binaries/Win64
     mkdir -p "$folder"
     cp 'zip é/uthunk-sandbox-ue4.27.exe' "$folder/Toy.exe"
     echo theirs >"$folder/DWMAPI.dll"
-    refused "is not uthunk's" wine 'zip é/uthunk.exe' install --proxy dwmapi Game
-    expect 0 wine 'zip é/uthunk.exe' install Game
+    refused "is not uthunk's" wine 'zip é/uthunk.exe' install --proxy dwmapi Gäme
+    expect 0 wine 'zip é/uthunk.exe' install Gäme
     has out version.dll
     [[ $(<"$folder/DWMAPI.dll") == theirs ]] || complain "a file of another's was changed"
     rm "$folder/DWMAPI.dll"
     cp -r 'zip é/uthunk/mods' "$folder/uthunk"
     play "$folder" version Toy.exe
-    expect 0 uthunk uninstall Game
-    expect 0 uthunk install --proxy dinput8 Game
+    expect 0 uthunk uninstall Gäme
+    expect 0 uthunk install --proxy dinput8 Gäme
     play "$folder" dinput8 Toy.exe
-    expect 0 uthunk uninstall Game
+    expect 0 uthunk uninstall Gäme
     [[ $(ls "$folder") == $'Toy.exe\nuthunk' ]] || complain "uninstalling did not leave just the game and the mods"
 
     # A program that is not Unreal.
