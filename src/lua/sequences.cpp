@@ -34,7 +34,7 @@ void push_sequence(lua_State* L, const plan::Type& type, const std::byte* value)
     push_empty_sequence(L, elements.count);
     for (std::size_t index = 0; index < elements.count; ++index) {
         push_copy(L, *type.element, elements[index]);
-        lua_rawseti(L, -2, static_cast<lua_Integer>(index + 1));
+        lua_rawseti(L, -2, static_cast<lua_Integer>(index) + 1);
     }
 }
 

@@ -86,7 +86,7 @@ void push_fixed_array(lua_State* L, const plan::Type& type, std::byte* value, co
     for (std::size_t index = 0; index < elements.count; ++index) {
         type.element->kind == Kind::structure ? push_live(L, *type.element, elements[index], holder)
                                               : push_copy(L, *type.element, elements[index]);
-        lua_rawseti(L, -2, static_cast<lua_Integer>(index + 1));
+        lua_rawseti(L, -2, static_cast<lua_Integer>(index) + 1);
     }
 }
 
