@@ -12,7 +12,7 @@ export WINEPREFIX=$PWD/build/wine WINEDEBUG=-all LC_ALL=C.UTF-8
 export WINEDLLOVERRIDES="dwmapi=n,b;mscoree,mshtml=;winedbg.exe,winemenubuilder.exe=d"
 unset DISPLAY WAYLAND_DISPLAY
 mkdir -p "$WINEPREFIX"
-wineserver --persistent=60 >/dev/null 2>&1 || true # one may be running already
+wineserver --persistent >/dev/null 2>&1 || true # one may be running already
 trap 'wineserver --kill' EXIT
 wineboot >"$WINEPREFIX/boot.log" 2>&1
 ctest --preset windows --parallel "$(nproc)" "$@"

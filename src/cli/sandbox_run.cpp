@@ -115,14 +115,14 @@ int run_in_sandbox(const SandboxRun& run) {
     if (game_status != 0) {
         return game_status;
     }
-    if (!reported(loader::Status::searched)) {
+    if (!reported(loader::Status::loaded)) {
         fail("{} was not loaded into the sandbox{}", own_library,
              os::is_windows ? ": it needs dwmapi.dll beside it, and under Wine WINEDLLOVERRIDES=dwmapi=n,b"
                             : "");
     }
-    return reported(loader::Status::bad_input) ? exit_bad_input
-           : reported(loader::Status::failed)  ? exit_failed
-                                               : 0;
+    return reported(loader::Status::bad_input)                                       ? exit_bad_input
+           : reported(loader::Status::failed) || !reported(loader::Status::searched) ? exit_failed
+                                                                                     : 0;
 }
 
 } // namespace uthunk::cli

@@ -84,7 +84,8 @@ public:
         findings_.measure(at_.structure.end, words(in_subtype), [&](int at) {
             const auto plain = struct_flag::plain_data | struct_flag::no_destructor;
             return has_bits(known_.guid_struct, at, plain) && has_bits(known_.vector_struct, at, plain) &&
-                   !is_pointer(peek<Address>(known_.guid_struct, at / 8 * 8));
+                   peek<std::uint32_t>(known_.guid_struct, at) < 1U << 28 &&
+                   peek<std::uint8_t>(known_.guid_struct, at + 4) <= 1; // no pointer: a bool follows
         });
     }
 
