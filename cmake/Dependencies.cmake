@@ -54,12 +54,13 @@ endif()
 
 # Code that goes into libuthunk.so, which exports nothing.
 function(uthunk_make_private target)
+    # A DLL exports only what is marked, and MinGW's linker drops no function that has unwind data.
+    if(WIN32)
+        return()
+    endif()
     set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
                                                CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-    # MinGW's linker drops no function that has unwind data, so sections would only slow it.
-    if(NOT WIN32)
-        target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections -fno-semantic-interposition)
-    endif()
+    target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections -fno-semantic-interposition)
 endfunction()
 
 # Compiles `ARGN` as one translation unit, which is several times quicker than file by file.
