@@ -25,7 +25,7 @@ for_files '\.sh$|^\.ci/run$' shellcheck --external-sources
 tidy=(--max-procs="$(nproc)" --max-args=1 clang-tidy-19 --quiet --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-error)
 # Clang does not find MinGW's C++ headers where Debian puts them.
 mingw=$(x86_64-w64-mingw32-g++-posix -print-file-name=include/c++)
-for_files 'windows\.cpp$' "${tidy[@]}" -p build/windows --extra-arg=--target=x86_64-w64-mingw32 \
+for_files '^(src|tests)/.*_windows\.cpp$' "${tidy[@]}" -p build/windows --extra-arg=--target=x86_64-w64-mingw32 \
     --extra-arg=-nostdinc++ --extra-arg=-isystem"$mingw"{,/x86_64-w64-mingw32}
-mapfile -t files < <(printf '%s\n' "${files[@]}" | grep -v 'windows\.cpp$')
+mapfile -t files < <(printf '%s\n' "${files[@]}" | grep -vE '^(src|tests)/.*_windows\.cpp$')
 for_files '\.cpp$' "${tidy[@]}" -p build/release

@@ -31,7 +31,7 @@ std::string sandbox_program(const std::string& profile) {
 }
 
 // "5.6" as 5006, so that the versions of one generation are nearest to each other.
-int version_number(std::string_view text) {
+int version_number(const std::string& text) {
     int major = 0;
     int minor = 0;
     const char* end = text.data() + text.size();
@@ -45,7 +45,7 @@ int version_number(std::string_view text) {
 std::string nearest_profile(int version) {
     const Words known = profiles();
     return *std::ranges::min_element(known, {}, [&](const std::string& name) {
-        const int own = version_number(std::string_view(name).substr(2));
+        const int own = version_number(name.substr(2));
         return std::pair{name.starts_with("ue") ? std::abs(own - version) : INT_MAX, -own};
     });
 }

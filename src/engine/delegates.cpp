@@ -54,7 +54,10 @@ void store_delegate(void* place, const FScriptDelegate& delegate) {
 
 std::vector<FScriptDelegate> Multicast::list() const {
     const void* array = is_sparse() ? call<const void*>(property_, get_slot, value_) : value_;
-    const TArray header = array != nullptr ? load<TArray>(array) : TArray{};
+    if (array == nullptr) {
+        return {};
+    }
+    const auto header = load<TArray>(array);
     std::vector<FScriptDelegate> all(static_cast<std::size_t>(header.count));
     for (std::size_t index = 0; index < all.size(); ++index) {
         all[index] = load_delegate(header.data + index * delegate_size());

@@ -21,6 +21,7 @@ std::filesystem::path file_of(HMODULE module) {
 
 } // namespace
 
+// NOLINTBEGIN(bugprone-suspicious-stringview-data-usage): both pass the size
 std::wstring widen(std::string_view utf8) {
     std::wstring text(utf8.size(), L'\0');
     const int size = static_cast<int>(utf8.size());
@@ -36,6 +37,7 @@ std::string narrow(std::wstring_view utf16) {
         WideCharToMultiByte(CP_UTF8, 0, utf16.data(), size, text.data(), 3 * size, nullptr, nullptr)));
     return text;
 }
+// NOLINTEND(bugprone-suspicious-stringview-data-usage)
 
 std::string error_text(DWORD code) {
     std::array<wchar_t, 512> buffer{};
