@@ -11,7 +11,8 @@ struct HookCall {
     void* self;
     std::byte* params; // and locals
     std::byte* result;
-    std::uint64_t blocked;
+    std::uint32_t blocked;
+    std::int32_t self_index; // in the object array
 };
 
 inline constexpr Place result_place{offsetof(HookCall, result), 0};
@@ -123,6 +124,7 @@ struct HookPlan {
     const engine::Layout* layout = nullptr;
     const engine::Exec* natives = nullptr;
     const void* frame_vtable = nullptr;
+    bool (*self_exists)(const HookCall*) = nullptr;
     void (*initialize_params)(const plan::Function&, std::byte* block) = nullptr;
     void (*initialize_locals)(const plan::Function&, std::byte* block) = nullptr;
     void (*destroy_params)(const plan::Function&, std::byte* block) = nullptr;

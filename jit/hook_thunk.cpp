@@ -31,7 +31,11 @@ public:
         a.mov(r12, a.argument(1));
         a.mov(at(call_, offsetof(HookCall, self)), a.argument(0));
         a.mov(at(call_, offsetof(HookCall, result)), a.argument(2));
-        a.mov(at(call_, offsetof(HookCall, blocked)), 0);
+        a.mov(at(call_, offsetof(HookCall, blocked), 4), 0);
+        if (std::ranges::any_of(hook_.listeners, [&](const Listener* it) { return !runs_first(*it); })) {
+            a.mov(eax, at(a.argument(0), hook_.layout->object.index, 4));
+            a.mov(at(call_, offsetof(HookCall, self_index), 4), eax);
+        }
         a.load(rax, Symbol(hook_.active, "the number of running calls"));
         a.inc(at(rax, 0, 4));
 
@@ -64,6 +68,10 @@ public:
     }
 
 private:
+    [[nodiscard]] bool runs_first(const Listener& listener) const {
+        return &listener == hook_.listeners.front() && listener.phase != Phase::post;
+    }
+
     [[nodiscard]] bool has_body() const { return function_.native || function_.script != nullptr; }
     [[nodiscard]] Mem address_slot(const plan::Param& param) const {
         return at(call_, place_of(param).pointer_offset);
@@ -257,6 +265,12 @@ private:
                 a.test(r13d, bit);
                 a.jz(unwanted);
             }
+            if (!runs_first(*listener)) {
+                a.call_function(Symbol(hook_.self_exists, "no collection has freed self meanwhile"),
+                                {Argument::address_of(call_)});
+                a.test(al, al);
+                a.jz(unwanted);
+            }
             emit_listener(a, hook_, *listener, call_);
             a.bind(unwanted);
         }
@@ -268,7 +282,7 @@ private:
         }
         a.note("run the original, unless a hook blocked it");
         const Label blocked = a.newLabel();
-        a.cmp(at(call_, offsetof(HookCall, blocked)), 0);
+        a.cmp(at(call_, offsetof(HookCall, blocked), 4), 0);
         a.jne(blocked);
         a.call_function(Symbol(hook_.original, "the original"),
                         {at(call_, offsetof(HookCall, self)), r12, at(call_, offsetof(HookCall, result))});

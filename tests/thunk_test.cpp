@@ -222,6 +222,7 @@ TEST(CodeMemory, IsFreedWithItsFunction) {
     const auto load_and_unload = [&] {
         mod.run(R"(local object = library:NewObject(library:LoadTempClass(0))
             ue.hook("BP_Temp_C.Compute", function(_, args) args.A = 2 end)
+            ue.watch("SandboxObject.Add", type, { object = object }) -- can never fire again either
             compute = object.Compute
             same(compute(object, 1, 2), 4)
             library:Release(object) library:UnloadTempClass() library:CollectGarbageNow())");

@@ -49,7 +49,8 @@ void set_address(HookCall& call, const plan::Param& param, std::byte* address) {
 
 void run_listeners(Listeners listeners, HookCall& call, bool after_body) {
     for (Listener* listener : listeners) {
-        if ((listener->phase == Phase::post) == after_body && !listener->progress->removed) {
+        if ((listener->phase == Phase::post) == after_body && !listener->progress->removed &&
+            ((listener == listeners.front() && !after_body) || self_exists(&call))) {
             ++listener->progress->calls;
             listener->run(listener, &call);
         }
@@ -124,7 +125,8 @@ void run(const Site& site, Listeners listeners, void* context, void* self, Frame
         return;
     }
     void* storage = __builtin_alloca(sizeof(HookCall) + sizeof(void*) * function.reference_count);
-    HookCall& call = *new (storage) HookCall{self, frame.locals(), static_cast<std::byte*>(result), 0};
+    HookCall& call = *new (storage) HookCall{self, frame.locals(), static_cast<std::byte*>(result), 0,
+                                             listeners.empty() ? 0 : engine::Object(self).index()};
     // Node cannot tell whose frame it is, because a function may call itself.
     if (frame.code() != function.script) {
         run_from_bytecode(site, listeners, call, context, frame);
@@ -173,6 +175,10 @@ void run_unhooked(void* context, void* frame, void* result, void* gate) {
                             site.function->path));
     }
     run(site, {}, context, object_of(*site.function, context, Frame(frame)), Frame(frame), result);
+}
+
+bool self_exists(const HookCall* call) {
+    return engine::object_at(call->self_index).address() == call->self;
 }
 
 void block(const plan::Function& function, HookCall& call) {

@@ -50,6 +50,7 @@ jit::Assembly assemble(const Site& site, Chain& chain, bool annotate) {
                        .layout = &engine.layout,
                        .natives = engine.natives,
                        .frame_vtable = engine.frame_vtable,
+                       .self_exists = self_exists,
                        .initialize_params = plan::initialize_params,
                        .initialize_locals = plan::initialize_locals,
                        .destroy_params = plan::destroy_params,

@@ -33,6 +33,9 @@ void attach(const std::shared_ptr<Listener>& listener);
 void detach_removed(const plan::Function& function);
 void collect_sites();
 
+// False once a collection during the call has freed its object.
+bool self_exists(const HookCall* call);
+
 // The interpreter's GateTargets.
 void dispatch(void* context, void* frame, void* result, void* gate);
 void run_unhooked(void* context, void* frame, void* result, void* gate);

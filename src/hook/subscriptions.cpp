@@ -202,13 +202,20 @@ void cover_new_functions() {
 }
 
 void collect() {
-    std::erase_if(registry().subscriptions, [](const auto& entry) {
-        Subscription& subscription = *entry.second;
-        for (auto* functions : {&subscription.targets, &subscription.covered}) {
+    std::vector<Id> spent;
+    for (const auto& [id, subscription] : registry().subscriptions) {
+        for (auto* functions : {&subscription->targets, &subscription->covered}) {
             std::erase_if(*functions, [](const auto& function) { return !engine::exists(function->handle); });
         }
-        return subscription.progress.removed = subscription.covered.empty() && !subscription.deferred;
-    });
+        const auto is_gone = [](const engine::Handle& handle) {
+            return handle.object != nullptr && !engine::exists(handle);
+        };
+        if ((subscription->covered.empty() && !subscription->deferred) ||
+            is_gone(subscription->filter.object) || is_gone(subscription->filter.type.handle)) {
+            spent.push_back(id);
+        }
+    }
+    remove(spent);
     collect_sites();
 }
 

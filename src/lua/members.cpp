@@ -110,7 +110,7 @@ Member* find_by_name(lua_State* L, MemberTable& table, std::string_view key) {
             }
         });
     } else if (const engine::Property property = table.reflection().find_property(key)) {
-        member.field = plan::field_of(property);
+        member.field = plan::field_of(property, table.reflection());
         member.place.offset = property.offset();
     } else if (const engine::Function function = table.reflection().find_function(key)) {
         push_function(L, function);

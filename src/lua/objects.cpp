@@ -49,8 +49,11 @@ void push_object(lua_State* L, engine::Object object) {
         index < state.world.objects.count ? state.world.objects.references[index] : nullptr;
     if (known != nullptr && engine::exists(known->handle)) {
         push_anchored(L, known->anchor);
-    } else {
+    } else if (index < static_cast<std::uint32_t>(engine::object_count()) &&
+               engine::object_at(object.index()) == object) {
         push_new_reference(L, state, object);
+    } else {
+        lua_pushnil(L); // a native's argument, which a collection during the call did not see
     }
 }
 

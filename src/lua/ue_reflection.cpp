@@ -81,7 +81,8 @@ template <class Visit>
 void for_each_property(engine::Struct type, Visit visit) {
     for (; type; type = parent_of(type)) {
         for (engine::Property property = type.first_property(); property; property = property.next()) {
-            if (const plan::Field field = plan::field_of(property); field.type.kind != plan::Kind::unknown) {
+            if (const plan::Field field = plan::field_of(property, type);
+                field.type.kind != plan::Kind::unknown) {
                 visit(field, type);
             }
         }

@@ -97,9 +97,13 @@ void call_upvalue(lua_State* L, int upvalue, int arguments, int results) {
     lua_call(L, arguments, results);
 }
 
+bool is_composite(lua_State* L, int index) {
+    return lua_istable(L, index) || test_view(L, index) != nullptr || test_container(L, index) != nullptr;
+}
+
 // Only scalars have accessors, and a table or a reference is new each time.
 void compare_property(lua_State* L, int from_thunk) {
-    if (lua_istable(L, -1) || test_view(L, -1) != nullptr || test_container(L, -1) != nullptr) {
+    if (is_composite(L, -1)) {
         return;
     }
     lua_pushvalue(L, -1);
@@ -179,8 +183,8 @@ int verify_index(lua_State* L) {
 
 int verify_assignment(lua_State* L) {
     lua_settop(L, 3);
-    // A table may refer to the value that it replaces, so it can be written only once.
-    if (lua_istable(L, 3)) {
+    // These may refer to the value that they replace, so they can be written only once.
+    if (is_composite(L, 3)) {
         call_upvalue(L, 3, 3, 0);
         return 0;
     }

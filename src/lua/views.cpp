@@ -118,8 +118,7 @@ void copy_from_view(const View& view, const plan::Type& type, std::byte* data) {
         fail("struct type mismatch: {} expected, got {}", type.name,
              view.type != nullptr ? view.type->name : "a hook's args");
     }
-    plan::copy(type.property == nullptr && view.type == type.structure ? *view.value_type : type, data,
-               source);
+    plan::copy(type, data, source);
 }
 
 void copy_to_view(const View& view, const plan::Type& type, const std::byte* data) {

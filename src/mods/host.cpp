@@ -184,6 +184,27 @@ void start(const fs::path& root, const std::vector<Source>& sources) {
     engine::set_frame_listener(frame);
 }
 
+// Replaces the table on top with a shallow copy.
+void copy_top(lua_State* L) {
+    lua_newtable(L);
+    for (lua_pushnil(L); lua_next(L, -3) != 0; lua_rawset(L, -4)) {
+        lua_pushvalue(L, -2);
+        lua_insert(L, -2);
+    }
+    lua_replace(L, -2);
+}
+
+// A mod is free to call a global of its own `load` or `debug`.
+void push_private_globals(lua_State* L) {
+    lua_pushglobaltable(L);
+    copy_top(L);
+    for (const char* library : {"coroutine", "debug", "math", "table"}) {
+        lua_getfield(L, -1, library);
+        copy_top(L);
+        lua_setfield(L, -2, library);
+    }
+}
+
 bool has_child(const fs::path& folder, const char* name) {
     std::error_code ignored;
     return fs::exists(child_of(folder, name), ignored);
@@ -233,15 +254,18 @@ std::unique_ptr<lua::State> new_plain_state(std::string name) {
 
 void preload_scripts(lua_State* L, std::string_view prefix,
                      std::span<const std::array<std::string_view, 2>> scripts) {
+    push_private_globals(L);
     luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
     for (const auto& [name, text] : scripts) {
         const std::string module = fmt::format("{}.{}", prefix, name);
         if (luaL_loadbufferx(L, text.data(), text.size(), ("=" + module).c_str(), "t") != LUA_OK) {
             fail("{}", lua::text_at(L, -1));
         }
+        lua_pushvalue(L, -3);
+        lua_setupvalue(L, -2, 1);
         lua_setfield(L, -2, module.c_str());
     }
-    lua_pop(L, 1);
+    lua_pop(L, 2);
 }
 
 } // namespace uthunk::mods

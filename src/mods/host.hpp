@@ -21,6 +21,7 @@ void start_paths(std::span<const std::filesystem::path> paths);
 std::unique_ptr<lua::State> new_plain_state(std::string name);
 
 // Makes each script, which is a name and a text, a module that `require` knows as "PREFIX.NAME".
+// They see the globals as they are now, whatever a script does to those later.
 void preload_scripts(lua_State* L, std::string_view prefix,
                      std::span<const std::array<std::string_view, 2>> scripts);
 

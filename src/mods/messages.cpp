@@ -4,10 +4,14 @@ namespace uthunk::mods {
 namespace {
 
 constexpr int max_depth = 8;
+constexpr int max_values = 100000;
 constexpr char receiver_key = 0;
 
 // Only `to` allocates, so only it needs to be in a protected call.
-void copy_value(lua_State* from, int index, lua_State* to, int depth) {
+void copy_value(lua_State* from, int index, lua_State* to, int depth, int& budget) {
+    if (--budget < 0) {
+        fail("the table has more than {} values, or holds itself", max_values);
+    }
     if (lua_checkstack(from, 2) == 0 || lua_checkstack(to, 3) == 0) {
         fail("stack overflow");
     }
@@ -23,8 +27,8 @@ void copy_value(lua_State* from, int index, lua_State* to, int depth) {
         lua_newtable(to);
         for (lua_pushnil(from); lua_next(from, index) != 0; lua_pop(from, 1)) {
             const int value = lua_gettop(from);
-            copy_value(from, value - 1, to, depth + 1);
-            copy_value(from, value, to, depth + 1);
+            copy_value(from, value - 1, to, depth + 1, budget);
+            copy_value(from, value, to, depth + 1, budget);
             lua_isnil(to, -2) ? lua_pop(to, 2) : lua_rawset(to, -3);
         }
     } else {
@@ -42,7 +46,8 @@ int deliver(lua_State* L) {
     const auto [from, first, last] = *static_cast<const Message*>(lua_touserdata(L, 1));
     push_receiver_function(L, lua_tostring(from, first));
     for (int index = first + 1; index <= last; ++index) {
-        copy_value(from, index, L, 0);
+        int budget = max_values;
+        copy_value(from, index, L, 0, budget);
     }
     lua_call(L, last - first, LUA_MULTRET);
     return lua_gettop(L) - 1;
@@ -85,7 +90,8 @@ int send(lua_State* from, int first, lua::State& to) {
     }
     const int results = lua_gettop(L) - stack.top;
     for (int index = 1; index <= results; ++index) {
-        copy_value(L, stack.top + index, from, 0);
+        int budget = max_values;
+        copy_value(L, stack.top + index, from, 0, budget);
     }
     return results;
 }

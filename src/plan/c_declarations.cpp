@@ -43,7 +43,7 @@ std::vector<Field> fields_of(engine::Struct type) {
     }
     for (; type; type = type.super()) {
         for (engine::Property property = type.first_property(); property; property = property.next()) {
-            fields.push_back(field_of(property));
+            fields.push_back(field_of(property, type));
         }
     }
     return fields;
@@ -125,7 +125,7 @@ std::string CDeclarations::spell(const Type& type) {
 }
 
 std::string CDeclarations::members_of(std::vector<Field> fields, std::uint32_t size) {
-    std::ranges::stable_sort(fields, {}, first_bit);
+    std::ranges::sort(fields, {}, first_bit);
     std::set<std::string> taken;
     std::string text;
     std::uint64_t position = 0; // in bits

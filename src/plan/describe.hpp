@@ -10,7 +10,8 @@
 namespace uthunk::plan {
 
 ClassTest class_test(engine::Struct type);
-Field field_of(engine::Property property);
+// `owner` declares the property, or inherits it.
+Field field_of(engine::Property property, engine::Struct owner);
 const Struct& struct_of(engine::Struct type);
 
 // Made on the first request, which precedes any hook, and then shared.

@@ -39,7 +39,7 @@ Direction direction_of(std::uint64_t flags) {
 }
 
 void add_property(Function& plan, engine::Property property) {
-    Field field = field_of(property);
+    Field field = field_of(property, reflection_of(plan));
     const std::uint64_t flags = property.flags();
     plan.alignment = std::max(plan.alignment, field.type.alignment);
     if ((flags & property_flag::param) == 0) {
@@ -79,16 +79,16 @@ const char* refusal_of(engine::Function function, const Function& plan) {
     if (is_wildcard(function)) {
         return "it takes wildcard parameters, so its reflected signature is not its real one";
     }
-    if (plan.frame_size > max_frame_size && (plan.flags & function_flag::ubergraph) == 0) {
+    if ((plan.flags & function_flag::ubergraph) != 0) {
+        return "it is an event graph, which jumps wherever its argument says; use the event that enters it";
+    }
+    if (plan.frame_size > max_frame_size) {
         return "its parameters and locals take more than 128 KB";
     }
     return nullptr;
 }
 
 const char* hook_refusal_of(const Function& plan) {
-    if ((plan.flags & function_flag::ubergraph) != 0) {
-        return "an event graph keeps its locals in the object; hook the event that enters it";
-    }
     if (!plan.native && (plan.flags & function_flag::net_multicast) != 0) {
         return "a hooked multicast script function would be sent twice";
     }

@@ -173,6 +173,20 @@ Type type_of(Property property) {
     return property.array_dim() == 1 ? type : fixed_array_of(type, property.array_dim());
 }
 
+void remember_copiers(const Type& type, engine::Struct owner) {
+    if (type.kind == Kind::structure && !type.plain) {
+        auto& copiers = type.structure->copiers;
+        std::erase_if(
+            copiers, [&](const auto& it) { return it.first == type.property || !engine::exists(it.second); });
+        copiers.emplace_back(type.property, owner.handle());
+    }
+    for (const auto& inner : {type.element, type.mapped}) {
+        if (inner) {
+            remember_copiers(*inner, owner);
+        }
+    }
+}
+
 // A constructor may set more than zeros, a vtable pointer above all. So a struct that has one is plain only
 // if nothing is hidden in front of its fields.
 bool is_plain(engine::Struct reflected, const Struct& described) {
@@ -224,8 +238,10 @@ ClassTest class_test(engine::Struct type) {
     return {type.handle(), type.chain_entry(), type.depth(), is_interface, type.name()};
 }
 
-Field field_of(Property property) {
-    return {engine::to_string(property.fname()), type_of(property), property.offset()};
+Field field_of(Property property, engine::Struct owner) {
+    Field field{engine::to_string(property.fname()), type_of(property), property.offset()};
+    remember_copiers(field.type, owner);
+    return field;
 }
 
 const Struct& struct_of(engine::Struct type) {
@@ -245,7 +261,7 @@ const Struct& struct_of(engine::Struct type) {
     for (engine::Struct owner = type; owner; owner = owner.super()) {
         auto position = described.fields.begin();
         for (Property property = owner.first_property(); property; property = property.next()) {
-            position = described.fields.insert(position, field_of(property)) + 1;
+            position = described.fields.insert(position, field_of(property, owner)) + 1;
         }
     }
     described.plain = is_plain(type, described);

@@ -10,6 +10,15 @@ engine::Struct reflection_of(const Struct& type) {
     return engine::Struct(engine::Object(type.handle.object));
 }
 
+void* find_copier(const Struct& type) {
+    for (const auto& [property, owner] : type.copiers) {
+        if (engine::exists(owner)) {
+            return property;
+        }
+    }
+    return nullptr;
+}
+
 void clear_fields(const Struct& type, std::byte* value) {
     for (const Field& field : type.fields) {
         if (field.type.convertible()) {
@@ -57,8 +66,8 @@ void copy(const Type& type, std::byte* to, const std::byte* from) {
         write_bool(type, to, read_bool(type, from));
     } else if (type.plain) {
         std::memmove(to, from, type.size);
-    } else if (type.property != nullptr) {
-        engine::Property(type.property).copy(to, from, type.count);
+    } else if (void* property = type.property != nullptr ? type.property : find_copier(*type.structure)) {
+        engine::Property(property).copy(to, from, type.count);
     } else {
         for (const Field& field : type.structure->fields) {
             copy(field.type, to + field.offset, from + field.offset);

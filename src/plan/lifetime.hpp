@@ -12,7 +12,8 @@ void initialize(const Type& type, std::byte* value);
 void destroy(const Type& type, std::byte* value);
 // Gives an initialised value its type's zero value.
 void reset(const Type& type, std::byte* value);
-// Onto an initialised value. Without a property, only a struct's reflected fields can be copied.
+// Onto an initialised value. Of a struct that no loaded property has, only the reflected fields can be
+// copied.
 void copy(const Type& type, std::byte* to, const std::byte* from);
 
 // The parameters and the result.

@@ -112,6 +112,8 @@ struct Struct {
     std::vector<std::uint8_t> hidden_bits;
     // It is not plain, and may own something that such a table cannot give back.
     bool has_opaque_state = false;
+    // Only a property can copy that. These are the ones seen so far, each with the type that keeps it loaded.
+    mutable std::vector<std::pair<void*, engine::Handle>> copiers;
 };
 
 enum class Direction : std::uint8_t { in, const_reference, out, in_out };

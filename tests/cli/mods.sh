@@ -61,6 +61,8 @@ local second
 ue.on("tick", function(seconds) assert(math.abs(seconds - 1 / 60) < 1e-6) frame = frame + 1 ue.off(second) end)
 second = ue.on("tick", function() note("removed") end)
 ue.after(0.04, function() note("after") end)
+for hook_id = 1, 9 do ue.off(hook_id) end
+assert(ue.config("no", "such", print) == print)
 ue.every(0, function() note("once") end)
 local repeats, id = 0, nil
 id = ue.every(0.06, function() note("every") repeats = repeats + 1 ue.cancel(repeats == 2 and id or nil) end)
@@ -129,6 +131,7 @@ saves() {
     put mods/a/mod.lua 'return { name = "../a" }'
     put mods/a/main.lua <<'LUA'
 local data = { 2, 2.0, 0.1 + 0.2, -1 / 0, math.mininteger, "a\0\r\n\\\n]]\xFF", [true] = { [false] = false }, [1.5] = 1e308 }
+load, debug, next, table.sort = print, true, nil, nil -- a mod's own names must not reach the host
 local old = mod.load()
 for key, value in pairs(old) do
     assert(key == true and value[false] == false or value == data[key] and math.type(value) == math.type(data[key]), key)
@@ -153,7 +156,8 @@ LUA
         has err "cannot be used"
         [[ $(<"$save.kept-$((++number))") == "$text" ]] || complain "the save '$text' was not kept"
     done
-    printf -- '-- uthunk save, format 1\r\nreturn {\r\n  [1] = 2,\r\n  [2] = 2.0,\r\n}\r\n' >"$save"
+    rm "$save"
+    printf -- '-- uthunk save, format 1\r\nreturn {\r\n  [1] = 2,\r\n  [2] = 2.0,\r\n}\r\n' >"$game/data/..%2FA.lua"
     expect 0 run "$game"
     prints "[../a] 2"
 }

@@ -217,6 +217,9 @@ test("a struct keeps the memory that reflection does not show", function()
         local owned = ue.struct("SandboxKey", object.KeyValue)
         same({ library:HiddenOfKey(owned), library:HiddenOfKey(ue.to_table(object.KeyValue)) }, { 42, 42 })
         same(library:HiddenOfKey(library:MakeKey("Duck", 7, owned)), 7)
+        for _, copy in ipairs({ ue.to_table(owned), ue.struct("SandboxKey", owned) }) do
+            same({ library:HiddenOfKey(copy), library:HiddenOfKey(ue.struct("SandboxKey", copy)) }, { 7, 7 })
+        end
         library:Release(object)
         library:CollectGarbageNow()
     end)

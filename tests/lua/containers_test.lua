@@ -56,6 +56,9 @@ test("a value may refer to the container that it is written into", function()
         array:add(array[1])
     end
     same({ array[1].Title, array[2].Title, array[22].Title }, { "second", "first", "second" })
+    local tree = ue.struct("SandboxTree", { Children = { { Children = { { Value = 2, Children = { {} } } } } } })
+    tree.Children = tree.Children[1].Children
+    same(tree.Children[1].Value, 2)
 end)
 
 test("a reference to an element follows it when the array moves, and raises once it is gone", function()

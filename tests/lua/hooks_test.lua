@@ -131,7 +131,8 @@ test("events with no body, and events that enter the event graph", function()
         object[event](object, 10)
     end
     same({ seen, object.GraphTotal }, { { "EmptyEvent", "GraphEvent", "GraphShortcut" }, 11 })
-    raises("hook the event that enters it", ue.watch, "BP_Probe_C.ExecuteUbergraph_BP_Probe", print)
+    raises("use the event that enters it", ue.watch, "BP_Probe_C.ExecuteUbergraph_BP_Probe", print)
+    raises("use the event that enters it", object.ExecuteUbergraph_BP_Probe, object, 3)
 end)
 
 test("order: pre-hooks, the body, post-hooks; a block skips only the body", function()
@@ -395,6 +396,16 @@ test("deferred: the function may come back with another signature", function()
         library:UnloadTempClass()
         library:CollectGarbageNow()
     end
+end)
+
+test("once a collection has freed self, the remaining hooks are skipped", function()
+    local ran = 0
+    ue.hook_post("SandboxObject.Add", function(self)
+        library:Release(self)
+        library:CollectGarbageNow()
+    end)
+    ue.hook_post("SandboxObject.Add", function() ran = ran + 1 end)
+    same({ new_probe():Add(1, 2), ran }, { 3, 0 })
 end)
 
 test("a hook runs when the call comes from a coroutine", function()

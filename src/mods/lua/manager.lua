@@ -49,7 +49,7 @@ local function start_state(mod)
     native.send(mod.state, "start", {
         name = mod.name, version = mod.version, author = mod.author, dir = mod.dir, settings = values,
         lib = config.root and native.child(config.root, "lib"),
-        save_file = config.root and native.child(config.root, "data") .. "/" .. Ini.escape(mod.name) .. ".lua",
+        save_file = config.root and native.child(native.child(config.root, "data"), Ini.escape(mod.name) .. ".lua"),
     })
 end
 
@@ -265,10 +265,9 @@ end
 
 ---@param section string
 ---@param key string
----@param default any
----@return any
-function manager.config(section, key, default)
-    return ini:get(tostring(section), tostring(key)) or default
+---@return string?
+function manager.config(section, key)
+    return ini:get(section, key)
 end
 
 -- Finding the world makes the engine report new objects, so it waits until a mod asks.

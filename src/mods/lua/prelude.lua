@@ -12,10 +12,18 @@ local folders = {}
 ---@type table<string, SettingValue>
 local values
 
-for _, name in ipairs({ "mods", "mod_settings", "set_mod_setting", "set_mod_enabled", "reload", "config" }) do
+for _, name in ipairs({ "mods", "mod_settings", "set_mod_setting", "set_mod_enabled", "reload" }) do
     ue[name] = function(...) return native.ask(name, ...) end
 end
 ue.log_lines = native.log_lines
+
+---@param section string
+---@param key string
+---@param default? any
+---@return any
+function ue.config(section, key, default)
+    return native.ask("config", tostring(section), tostring(key)) or default
+end
 
 ---@param path string
 ---@param text? string

@@ -2,7 +2,7 @@
 
 local native = require("native")
 
-local FORMAT, MAX_DEPTH, MAX_VALUES = 1, 32, 4000000
+local FORMAT, MAX_DEPTH, MAX_VALUES, MAX_BYTES = 1, 32, 4000000, 256 << 20
 local KEY_ORDER = { boolean = 1, number = 2, string = 3 }
 
 local saves = {}
@@ -87,8 +87,14 @@ function SaveFile:load()
     if not self.path or not native.exists(self.path) then
         return self.path and {} or parse(self.text or "return {}")
     end
-    local is_valid, data = pcall(function() return parse(assert(native.read_script(self.path))) end)
+    local text, unreadable = native.read_script(self.path)
+    local is_valid, data = pcall(function() return parse(text or error(unreadable, 0)) end)
     if not is_valid then
+        -- These say nothing about the file's content.
+        local is_ours = tostring(data):find("stack overflow$") or tostring(data):find("not enough memory$")
+        if is_ours or unreadable and not unreadable:find("UTF%-16[^/]*$") then
+            error(data, 0)
+        end
         local number = 1
         while native.exists(self.path .. ".kept-" .. number) do
             number = number + 1
@@ -110,7 +116,9 @@ function SaveFile:save(data)
     local pieces = { ("-- uthunk save, format %d\nreturn {\n"):format(FORMAT) }
     write_table(data, 1, pieces)
     local text = table.concat(pieces) .. "}\n"
-    if self.path then
+    if #text > MAX_BYTES then
+        error(("table too large to save: it takes more than %d MB"):format(MAX_BYTES >> 20), 0)
+    elseif self.path then
         -- Unless the file is still as this wrote it, it may be one that has to be kept.
         if not self.text or native.read(self.path) ~= self.text then
             self:load()

@@ -17,7 +17,8 @@ local handlers = {}
 local timers = {}
 ---@type table<integer, Task>
 local tasks = {}
-local clock, frame, last_id = 0.0, 0, 0
+local clock, frame = 0.0, 0
+local last_id = 1 << 48 -- above every hook's, so that a mix-up cancels nothing
 
 ---Runs the action, and logs an error in it. One that fails every frame is logged ever more rarely.
 ---@param what string
