@@ -38,7 +38,7 @@ bool Findings::try_measure(int& member, Range range, const Test& test) {
     for (int value = range.first; value <= range.last; value += range.step) {
         values.push_back(value);
     }
-    std::ranges::stable_sort(values, {}, [&](int value) { return std::abs(value - member); });
+    std::ranges::sort(values, {}, [&](int value) { return std::pair{std::abs(value - member), value}; });
     const std::string_view key = key_of(member);
     if (is_given(member)) {
         if (test(member)) {
