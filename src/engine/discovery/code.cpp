@@ -76,7 +76,15 @@ std::optional<int> find_tick_slot(const Image& image, Address default_engine) {
 }
 
 Trace trace_exec(const Image& image, Address exec) {
-    return trace_function(image, exec, {.call_depth = 3, .boundaries = {}});
+    // A build that inlines little reaches the allocator through more calls. Each level costs more, so the
+    // shallowest that shows it is taken.
+    constexpr int deepest = 6;
+    for (int depth = 3;; ++depth) {
+        Trace trace = trace_function(image, exec, {.call_depth = depth, .boundaries = {}});
+        if (depth == deepest || find_allocator(image, trace, {})) {
+            return trace;
+        }
+    }
 }
 
 std::optional<int> find_property_chain_offset(const Trace& exec, const Layout& layout) {

@@ -68,8 +68,10 @@ public:
     }
 
 private:
-    // Visits each instruction once, with the values of the first path that reaches it.
-    void walk(Address entry, const Machine& initial, int call_depth) {
+    // Visits each instruction once, with the values of the first path that reaches it. Returns the
+    // global that the function returns, if it is a getter of one.
+    std::optional<Value> walk(Address entry, const Machine& initial, int call_depth) {
+        std::optional<Value> returned;
         std::set<Address> seen;
         std::vector<std::pair<Address, Machine>> paths{{entry, initial}};
         while (!paths.empty()) {
@@ -85,8 +87,11 @@ private:
                     address = branch_target(instruction, machine);
                 } else if (category == ZYDIS_CATEGORY_CALL) {
                     call(branch_target(instruction, machine), machine, call_depth);
-                } else if (category == ZYDIS_CATEGORY_RET ||
-                           instruction.info.mnemonic == ZYDIS_MNEMONIC_INT3 ||
+                } else if (category == ZYDIS_CATEGORY_RET) {
+                    const auto source = trace_.source_of(machine.registers[0]);
+                    returned = source && source->is_constant() ? machine.registers[0] : returned;
+                    break;
+                } else if (instruction.info.mnemonic == ZYDIS_MNEMONIC_INT3 ||
                            instruction.info.mnemonic == ZYDIS_MNEMONIC_UD2) {
                     break;
                 } else {
@@ -97,6 +102,7 @@ private:
                 }
             }
         }
+        return returned;
     }
 
     bool decode(Address address, Instruction& out) const {
@@ -119,14 +125,16 @@ private:
     }
 
     void call(Address target, Machine& machine, int call_depth) {
+        std::optional<Value> returned;
         if (target != 0 && call_depth > 0) {
             Machine callee = machine;
             callee.registers[stack_register].offset -= 8;
-            walk(target, callee, call_depth - 1);
+            returned = walk(target, callee, call_depth - 1);
         }
         for (const std::size_t reg : volatile_registers) {
             machine.registers[reg] = unknown();
         }
+        machine.registers[0] = returned.value_or(machine.registers[0]);
     }
 
     void execute(const Instruction& instruction, Machine& machine) {
