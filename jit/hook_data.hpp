@@ -110,7 +110,10 @@ using GateTarget = void (*)(void* context, void* frame, void* result, void* gate
 struct Gate {
     GateTarget target = nullptr; // on the game thread
     GateTarget elsewhere = nullptr;
+    GateTarget out_of_stack = nullptr; // while rsp is within `stack_reserve` of `stack_end`
     std::uintptr_t game_thread = 0;
+    std::uintptr_t stack_end = 0;
+    std::uintptr_t stack_reserve = 0;
 };
 
 // Everything that one hook thunk is made from.

@@ -316,6 +316,10 @@ Assembly assemble_gate(const Gate& gate) {
     a.mov(rax, thread);
     a.cmp(rax, at(record, offsetof(Gate, game_thread)));
     a.jne(a.cold([&a, record] { a.jmp(at(record, offsetof(Gate, elsewhere))); }));
+    a.mov(rax, rsp);
+    a.sub(rax, at(record, offsetof(Gate, stack_end)));
+    a.cmp(rax, at(record, offsetof(Gate, stack_reserve)));
+    a.jb(a.cold([&a, record] { a.jmp(at(record, offsetof(Gate, out_of_stack))); }));
     a.jmp(at(record, offsetof(Gate, target)));
     return a.finish();
 }

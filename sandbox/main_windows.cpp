@@ -42,10 +42,12 @@ int wmain(int count, wchar_t** wide_words) {
     _setmode(_fileno(stderr), _O_BINARY);
     call_system_libraries();
     std::vector<std::string> texts;
+    texts.reserve(static_cast<std::size_t>(count));
     for (int i = 0; i < count; ++i) {
         texts.push_back(sandbox::to_utf8(reinterpret_cast<const char16_t*>(wide_words[i])));
     }
     std::vector<char*> words;
+    words.reserve(texts.size() + 1);
     for (std::string& text : texts) {
         words.push_back(text.data());
     }

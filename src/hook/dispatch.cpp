@@ -167,6 +167,14 @@ void dispatch(void* context, void* frame, void* result, void* gate) {
     --chain.active;
 }
 
+void run_out_of_stack(void* context, void* frame, void* result, void* gate) {
+    const Site& site = site_of(gate);
+    if (site.chain && !site.chain->listeners.empty()) {
+        site.chain->listeners.front()->report("hook", "stack overflow, so this call runs without its hooks");
+    }
+    run(site, {}, context, object_of(*site.function, context, Frame(frame)), Frame(frame), result);
+}
+
 void run_unhooked(void* context, void* frame, void* result, void* gate) {
     Site& site = site_of(gate);
     if (site.calls_on_other_threads++ == 0) {

@@ -2,6 +2,7 @@
 
 #include "jit/thunks.hpp"
 #include "os/log.hpp"
+#include "os/system.hpp"
 #include "plan/describe.hpp"
 #include "plan/lifetime.hpp"
 #include "plan/mode.hpp"
@@ -14,6 +15,8 @@ namespace {
 
 // The interpreter keeps a word of stack for each.
 constexpr std::size_t max_listeners = 16384;
+// Enough for one more hook, with Lua's 200 nested C calls in it.
+constexpr std::uintptr_t max_stack_reserve = 1U << 20;
 
 struct Registry {
     std::unordered_map<std::int32_t, Site> sites; // by the function's serial number
@@ -132,6 +135,10 @@ Site& site_for(const std::shared_ptr<const plan::Function>& function) {
     if (!site.gate) {
         site.target = dispatch;
         site.elsewhere = run_unhooked;
+        static const os::Stack stack = os::own_stack();
+        site.out_of_stack = run_out_of_stack;
+        site.stack_end = stack.lowest;
+        site.stack_reserve = std::min(max_stack_reserve, stack.size / 2);
         site.game_thread = engine::current().game_thread;
         site.gate = jit::Code(jit::assemble_gate(site));
     }

@@ -38,6 +38,7 @@ bool self_exists(const HookCall* call);
 
 // The interpreter's GateTargets.
 void dispatch(void* context, void* frame, void* result, void* gate);
+void run_out_of_stack(void* context, void* frame, void* result, void* gate);
 void run_unhooked(void* context, void* frame, void* result, void* gate);
 
 } // namespace uthunk::hooks

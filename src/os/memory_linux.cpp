@@ -4,6 +4,7 @@
 #include <link.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -81,6 +82,10 @@ Arena arena;
 
 // Maps a new file that holds what is written so far, in the arena's place if there is one.
 bool map_arena() {
+    // Past this limit, sizing the file would kill the process with SIGXFSZ.
+    if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < arena_size) {
+        return false;
+    }
     const int file = memfd_create("uthunk-code", MFD_CLOEXEC);
     if (file < 0) {
         return false;

@@ -34,6 +34,14 @@ std::vector<std::string> program_arguments(int count, char** words);
 std::optional<std::string> read_variable(const std::string& name);
 void remove_variable(const std::string& name);
 
+struct Stack {
+    std::uintptr_t lowest = 0;
+    std::uintptr_t size = 0; // 0 if unknown
+};
+
+// Of the calling thread, as far as it may grow.
+Stack own_stack();
+
 void write_byte(Handle pipe, char byte);
 void set_inherited(Handle handle, bool inherited);
 

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -29,6 +30,17 @@ std::optional<std::string> read_variable(const std::string& name) {
 
 void remove_variable(const std::string& name) {
     unsetenv(name.c_str());
+}
+
+Stack own_stack() {
+    pthread_attr_t attributes;
+    void* lowest = nullptr;
+    std::size_t size = 0;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &lowest, &size);
+        pthread_attr_destroy(&attributes);
+    }
+    return {reinterpret_cast<std::uintptr_t>(lowest), size};
 }
 
 void write_byte(Handle pipe, char byte) {

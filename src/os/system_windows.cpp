@@ -85,6 +85,13 @@ void remove_variable(const std::string& name) {
     SetEnvironmentVariableW(widen(name).c_str(), nullptr);
 }
 
+Stack own_stack() {
+    MEMORY_BASIC_INFORMATION region{};
+    VirtualQuery(&region, &region, sizeof region);
+    const auto lowest = reinterpret_cast<std::uintptr_t>(region.AllocationBase);
+    return {lowest, reinterpret_cast<std::uintptr_t>(region.BaseAddress) + region.RegionSize - lowest};
+}
+
 void write_byte(Handle pipe, char byte) {
     DWORD written = 0;
     WriteFile(reinterpret_cast<HANDLE>(pipe), &byte, 1, &written, nullptr);

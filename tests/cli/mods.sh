@@ -90,6 +90,24 @@ LUA
     prints $'[a] 101\tonce@0 after@2 every@3 frames@4 every@7 seconds@10\tLoaded mod a '
 }
 
+maps_and_latent_functions() {
+    put mods/a/main.lua <<'LUA'
+local function default(class) return ue.find_class(class):get_default() end
+local frame = 0
+ue.on("tick", function() frame = frame + 1 end)
+ue.on("map_loaded", print)
+for _, seconds in ipairs({ 0.24, 0.09 }) do
+    ue.async(function()
+        ue.wait_latent(function(info) default("KismetSystemLibrary"):Delay(ue.first("Actor"), seconds, info) end)
+        print(seconds, frame)
+    end)
+end
+ue.after(0.5, function() default("SandboxLibrary"):OpenLevel("Arena") print(next(ue.stats().hooks)) end)
+LUA
+    expect 0 run "$game"
+    prints $'[a] Map\n[a] 0.09\t6\n[a] 0.24\t15\n[a] nil\n[a] Arena'
+}
+
 settings_and_toggles() {
     put mods/a/mod.lua 'return { name = "A [1]", settings = {
         { key = "speed", default = 1, min = 0.5, max = 3, step = 0.1 }, { key = "god", default = false, reload = true },
@@ -206,7 +224,7 @@ exec_folder() {
 }
 
 for group in order_and_manifests broken_mods_stop_nothing events_timers_and_coroutines settings_and_toggles saves \
-    hot_reload exec_folder; do
+    maps_and_latent_functions hot_reload exec_folder; do
     rm -rf "$game"
     echo "$group"
     "$group"

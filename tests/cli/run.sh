@@ -152,12 +152,24 @@ preloading() {
     prints ran
 }
 
+# Code memory is a file, so a small limit on files' sizes takes it away.
+without_executable_memory() {
+    echo 'local drone, ffi = ue.first("BP_Drone_C"), require("ffi") ffi.cdef("int abs(int);")
+        print(drone:TakeHit(1), drone.Health, ffi.C.abs(-1), ue.explain(drone.TakeHit).path)
+        print(pcall(ue.hook, drone.TakeHit, print))' >slow.lua
+    limited() (ulimit -f 1000 && run slow.lua)
+    expect 0 limited
+    has out $'99.0\t99.0\t1\tgeneric' "could not hook"
+    has err "the system gives no executable memory"
+}
+
 usage() {
     scripts_and_folders
     failures_in_scripts
     wrong_calls
     explaining
     preloading
+    without_executable_memory
 }
 
 case $group in

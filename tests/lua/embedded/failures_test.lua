@@ -70,6 +70,24 @@ test("runaway recursion in a hook ends in an error", function()
     assert(host.log():find("stack overflow"))
 end)
 
+test("so does recursion that Lua's own limit misses: with large frames, or through coroutines", function()
+    local echo = test.via(0x1C, library, "EchoBig")
+    ue.watch("SandboxLibrary.EchoBig", function() echo(library) end)
+    echo(library)
+    assert(host.log():find("stack overflow"))
+
+    local level = 0
+    local function descend(depth)
+        return depth <= 0 and probe:Add(1, 1) or ("a"):gsub("a", function() descend(depth - 1) end)
+    end
+    ue.watch("SandboxObject.Add", function()
+        level = level + 1
+        coroutine.wrap(descend)(180 - level)
+    end)
+    same(probe:Add(1, 1), 2)
+    assert(host.log():find("stack overflow"))
+end)
+
 -- Runs `body` with Lua's memory running out at each allocation in turn.
 local function survives_running_out_of_memory(body)
     body()
