@@ -10,18 +10,18 @@ local operations = {
 }
 
 ---@param operation function
----@return number nanoseconds, the median of 21 rounds
+---@return number nanoseconds, the median of the fastest quarter of 201 rounds
 local function measure(operation)
     local times = {}
-    for round = 1, 21 do
+    for round = 1, 201 do
         local start = os.clock()
-        for _ = 1, 20000 do
+        for _ = 1, 2000 do
             operation()
         end
-        times[round] = (os.clock() - start) / 20000 * 1e9
+        times[round] = (os.clock() - start) / 2000 * 1e9
     end
     table.sort(times)
-    return times[11]
+    return times[26]
 end
 
 for _, row in ipairs(operations) do

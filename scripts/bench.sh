@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 scripts/build.sh release uthunk-bench uthunk >&2
 # Interleaved, so that a busy moment on the machine hits every implementation alike.
-build/release/bin/uthunk-bench --benchmark_repetitions=21 --benchmark_min_time=0.03 \
-    --benchmark_enable_random_interleaving --benchmark_report_aggregates_only --benchmark_format=json "$@" |
+build/release/bin/uthunk-bench --benchmark_repetitions=81 --benchmark_min_time=0.005 \
+    --benchmark_enable_random_interleaving --benchmark_format=json "$@" |
     jq --raw-output --from-file bench/report.jq
 (($# > 0)) || build/release/bin/uthunk run --ticks 0 bench/scale.lua

@@ -2,6 +2,7 @@
 
 #include "engine/discovery/discovery.hpp"
 #include "engine/lookup.hpp"
+#include "mods/host.hpp"
 #include "support/game.hpp"
 #include "uthunk/uthunk.hpp"
 
@@ -239,6 +240,37 @@ TEST(Threads, AnotherThreadCallsWhileHooksComeAndGo) {
     EXPECT_GE(right, 1000);
     EXPECT_EQ(take_log().size(), 1U);
 }
+
+#ifndef _WIN32
+// Exits with 0 if 200 frames with no mods leave every function, and the list of listeners, as they were.
+[[noreturn]] void run_idle(const std::filesystem::path& root) {
+    const auto function_bytes = [] {
+        std::vector<std::byte> bytes;
+        for (std::int32_t index = 0; index < engine::object_count(); ++index) {
+            if (const engine::Object object = engine::live_object_at(index);
+                object && object.is(engine::Cast::function)) {
+                bytes.insert(bytes.end(), object.address(), object.address() + object.type().size());
+            }
+        }
+        return bytes;
+    };
+    const auto before = function_bytes();
+    mods::start_root(root);
+    for (int frame = 0; frame < 200; ++frame) {
+        sandbox::tick();
+    }
+    const auto listeners =
+        engine::load<engine::TArray>(engine::current().object_array, engine::layout().create_listeners);
+    const bool started = std::filesystem::remove_all(root) != 0;
+    std::_Exit(started && take_log().empty() && listeners.count == 0 && function_bytes() == before ? 0 : 1);
+}
+
+TEST(Idle, PatchesNothingButTheTick) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe"); // a fresh process, which no other test has touched
+    EXPECT_EXIT(run_idle(testing::TempDir() + "uthunk-idle-" + sandbox::profile()),
+                testing::ExitedWithCode(0), "");
+}
+#endif
 
 TEST(Unhooking, RestoresTheFunctionExactly) {
     for (const char* name : {"KismetMathLibrary.Add_IntInt", "BP_Drone_C.TakeHit", "BP_Probe_C.EmptyEvent",
