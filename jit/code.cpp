@@ -84,7 +84,7 @@ Code::Code(Assembly assembly) {
         code_filter(assembly.bytes);
     }
     const std::size_t code_size = assembly.bytes.size();
-    const std::size_t info_offset = (code_size + 3) / 4 * 4;
+    [[maybe_unused]] const std::size_t info_offset = (code_size + 3) / 4 * 4; // on Windows
     if (host_abi == Abi::win64 && assembly.frame.exists()) {
         // Windows finds UNWIND_INFO by a 32-bit offset, so it lies behind the code.
         const std::vector<std::byte> info = windows_unwind_data(assembly.frame);

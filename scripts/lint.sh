@@ -22,7 +22,9 @@ for_files() {
 for_files '\.(cpp|hpp|h)$' clang-format-19 --dry-run --Werror
 for_files '\.(lua|rockspec)$' luacheck --quiet --no-color
 for_files '\.sh$|^\.ci/run$' shellcheck --external-sources
-tidy=(--max-procs="$(nproc)" --max-args=1 clang-tidy-19 --quiet --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-error)
+# At its default depth the analyzer takes three times as long as all the other checks together.
+tidy=(--max-procs="$(nproc)" --max-args=1 clang-tidy-19 --quiet --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-error
+    --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=10000})
 # Clang does not find MinGW's C++ headers where Debian puts them.
 mingw=$(x86_64-w64-mingw32-g++-posix -print-file-name=include/c++)
 for_files '^(src|tests)/.*_windows\.cpp$' "${tidy[@]}" -p build/windows --extra-arg=--target=x86_64-w64-mingw32 \

@@ -181,7 +181,7 @@ std::vector<std::pair<std::string, std::int64_t>> enum_values(Object enumeration
         return reinterpret_cast<const std::byte*>(load<std::uintptr_t>(table, offset) & ~std::uintptr_t{1});
     };
     const std::byte* names = untagged(0);
-    const std::ptrdiff_t padded_name = (layout().names.size + 7) / 8 * 8;
+    const std::ptrdiff_t padded_name = (std::ptrdiff_t{layout().names.size} + 7) / 8 * 8;
     const std::ptrdiff_t name_stride = split ? layout().names.size : padded_name + 8;
     const std::ptrdiff_t value_stride = split ? 8 : name_stride;
     const auto count = load<std::int32_t>(table, split ? 16 : 8);
