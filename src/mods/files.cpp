@@ -2,6 +2,7 @@
 
 #include "engine/names.hpp"
 #include "mods/source.hpp"
+#include "os/system.hpp"
 
 #include <algorithm>
 #include <fstream>
@@ -16,8 +17,7 @@ namespace fs = std::filesystem;
 constexpr int max_watched_entries = 20000;
 
 fs::path check_path(lua_State* L, int index) {
-    const std::string_view text = lua::check_text(L, index);
-    return {std::u8string(text.begin(), text.end())};
+    return os::to_path(lua::check_text(L, index));
 }
 
 bool is_script(const fs::path& path) {

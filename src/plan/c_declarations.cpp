@@ -30,10 +30,6 @@ std::string identifier(std::string name, std::set<std::string>& taken) {
     return name;
 }
 
-engine::Struct reflection_of(const Struct& type) {
-    return engine::Struct(engine::Object(type.handle.object));
-}
-
 std::vector<Field> fields_of(engine::Struct type) {
     std::vector<Field> fields;
     if (type.is(engine::Cast::function)) {

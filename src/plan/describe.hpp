@@ -28,6 +28,10 @@ inline bool passes(const ClassTest& test, engine::Struct type) {
 // Whether the function can run on the object. An interface's native function needs its C++ sub-object.
 bool can_run_on(const Function& function, void* object);
 
+inline engine::Struct reflection_of(const Struct& type) {
+    return engine::Struct(engine::Object(type.handle.object));
+}
+
 inline engine::Function reflection_of(const Function& function) {
     return engine::Function(engine::Object(function.handle.object));
 }

@@ -1,14 +1,10 @@
 #include "plan/lifetime.hpp"
 
 #include "engine/arrays.hpp"
-#include "engine/reflection.hpp"
+#include "plan/describe.hpp"
 
 namespace uthunk::plan {
 namespace {
-
-engine::Struct reflection_of(const Struct& type) {
-    return engine::Struct(engine::Object(type.handle.object));
-}
 
 void* find_copier(const Struct& type) {
     for (const auto& [property, owner] : type.copiers) {
