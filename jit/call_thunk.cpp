@@ -196,7 +196,11 @@ private:
         a.inc(at(r10, offsetof(CallRecord, calls)));
         a.store(at(r10, frame.object), self_);
         a.store(at(r10, frame.locals), Argument::address_of(block_));
-        a.store(at(r10, frame.property_chain), Symbol(function_.first_property, "the first parameter"));
+        if (function_.script != nullptr) {
+            a.store(at(r10, frame.code), Symbol(function_.script, "the code that gives the arguments"));
+        } else {
+            a.store(at(r10, frame.property_chain), Symbol(function_.first_property, "the first parameter"));
+        }
         if (function_.reference_count != 0) {
             OutRecords records(a, records_, at(r10, frame.out_params));
             for (const plan::Param& param : function_.params) {

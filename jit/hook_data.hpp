@@ -126,6 +126,8 @@ struct HookPlan {
 
     const engine::Layout* layout = nullptr;
     const engine::Exec* natives = nullptr;
+    std::byte** recent_address = nullptr; // null if it is in the frame
+    GateTarget interpreter = nullptr;
     const void* frame_vtable = nullptr;
     bool (*self_exists)(const HookCall*) = nullptr;
     void (*initialize_params)(const plan::Function&, std::byte* block) = nullptr;

@@ -24,6 +24,7 @@ public:
         const Label own_frame_ends = a.newLabel();
 
         a.begin_function();
+        leave_omissions_to_interpreter();
         filter();
         a.note("count the call as running");
         a.enter({rbx, rbp, r12, r13});
@@ -38,6 +39,7 @@ public:
         }
         a.load(rax, Symbol(hook_.active, "the number of running calls"));
         a.inc(at(rax, 0, 4));
+        hide_callers_result();
 
         a.note("the frame is the function's own, so the parameters are in it");
         jump_unless_own_frame(r12, from_bytecode);
@@ -46,6 +48,7 @@ public:
         run_listeners(false);
         run_original();
         run_listeners(true);
+        give_result_to_caller();
         a.note("return to the engine");
         a.lea(rax, fresh_frame_);
         a.cmp(r12, rax);
@@ -85,6 +88,41 @@ private:
             a.cmp(at(frame, frame_.code), rax);
         }
         a.jne(otherwise);
+    }
+
+    void leave_omissions_to_interpreter() {
+        if (!function_.native || std::ranges::none_of(function_.params, &plan::Param::optional)) {
+            return;
+        }
+        a.note("bytecode may leave arguments out, which the interpreter deals with");
+        const Label own_frame = a.newLabel();
+        const Label from_bytecode = a.newLabel();
+        jump_unless_own_frame(a.argument(1), from_bytecode);
+        a.jmp(own_frame);
+        a.bind(from_bytecode);
+        a.jump_to_function(Symbol(hook_.interpreter, "the interpreter"));
+        a.bind(own_frame);
+    }
+
+    void hide_callers_result() {
+        if (function_.hides_callers_result) {
+            a.note("the result starts as zero, in a place of its own");
+            a.store(callers_result_, at(call_, offsetof(HookCall, result)));
+            a.zero_bytes(own_result_, function_.result->type.size);
+            a.store(at(call_, offsetof(HookCall, result)), Argument::address_of(own_result_));
+        }
+    }
+
+    void give_result_to_caller() {
+        if (function_.hides_callers_result) {
+            a.note("copy the result to the caller");
+            const Label given = a.newLabel();
+            a.mov(rdx, callers_result_);
+            a.test(rdx, rdx);
+            a.jz(given);
+            a.copy_bytes(at(rdx, 0), own_result_, function_.result->type.size);
+            a.bind(given);
+        }
     }
 
     void filter() {
@@ -136,7 +174,8 @@ private:
         a.jz(found);
         a.cmp(at(rax, offsetof(engine::FOutParmRec, property)), rcx);
         a.jne(again);
-        a.mov(r8, at(rax, offsetof(engine::FOutParmRec, address)));
+        a.cmp(at(rax, offsetof(engine::FOutParmRec, address)), 0);
+        a.cmovne(r8, at(rax, offsetof(engine::FOutParmRec, address)));
         a.bind(found);
         a.mov(address_slot(param), r8);
     }
@@ -151,11 +190,20 @@ private:
         a.call_function(r10, {at(r12, frame_.object), r12, Argument::address_of(destination)});
     }
 
+    // May destroy rcx.
+    Mem recent_address() {
+        if (hook_.recent_address == nullptr) {
+            return at(r12, frame_.recent_address);
+        }
+        a.load(rcx, Symbol(hook_.recent_address, "the address of the last variable read"));
+        return at(rcx, 0);
+    }
+
     void step_argument(const plan::Param& param) {
         const Mem value = at(block_, param.offset);
         a.note("{} {}: evaluate it once, to +{}", param.type.name, param.name, param.offset);
         if (param.is_output()) {
-            a.mov(at(r12, frame_.recent_address), 0);
+            a.mov(recent_address(), 0);
         }
         if (param.type.kind == plan::Kind::boolean) {
             a.mov(at(bool_word_, 0, 4), 0);
@@ -172,7 +220,7 @@ private:
             // A const reference stays a copy, so that no hook can change the caller's variable through it.
             a.lea(rax, value);
             if (param.is_output()) {
-                a.mov(rcx, at(r12, frame_.recent_address));
+                a.mov(rcx, recent_address());
                 a.test(rcx, rcx);
                 a.cmovnz(rax, rcx);
             }
@@ -246,7 +294,7 @@ private:
                                 [](const plan::Field& local) { return !local.type.plain; })) {
             call_on_block(Symbol(hook_.destroy_locals, "free the locals"));
         }
-        if (function_.script != nullptr) {
+        if (function_.script != nullptr && !function_.native) {
             a.call_function(Symbol(hook_.release, "free the flow stack, if it outgrew the frame"),
                             {at(fresh_frame_, frame_.flow_stack + engine::flow_stack_heap_offset)});
         }
@@ -296,6 +344,8 @@ private:
 
     Mem call_ = a.reserve(static_cast<std::uint32_t>(sizeof(HookCall)) + 8 * function_.reference_count);
     Mem bool_word_ = a.reserve(4);
+    Mem callers_result_ = a.reserve(function_.hides_callers_result ? 8 : 0);
+    Mem own_result_ = a.reserve(function_.hides_callers_result ? function_.result->type.size : 0);
     Mem records_ = a.reserve(out_records_size(function_));
     Mem fresh_frame_ = a.reserve(engine::frame_size);
     Mem block_ = a.reserve(function_.frame_size);

@@ -61,6 +61,26 @@ void store_name(Emitter& a, const engine::Layout::Names& names, const Mem& value
     a.mov(at(value, names.number, 4), eax);
 }
 
+// As engine::is_up_to_date, except for the object's flags. Leaves the object in `object`, and destroys
+// `scratch`, which may be `item`.
+void guard_marked_slot(Emitter& a, const engine::Layout& layout, const Gp& item, const Gp& object,
+                       const Gp& scratch, Label fail) {
+    a.load(object, Symbol(layout.marks.objects, "GObjects"));
+    a.mov(object, at(object, 0));
+    a.add(object, at(item, offsetof(engine::MarkedSlot, place)));
+    a.mov(object, at(object, 0));
+    a.cmp(object, at(item, offsetof(engine::MarkedSlot, object)));
+    a.jne(fail);
+    a.mov(scratch, at(item, offsetof(engine::MarkedSlot, type)));
+    a.cmp(scratch, at(object, layout.object.type));
+    a.jne(fail);
+}
+
+void guard_mark(Emitter& a, const engine::Layout& layout, const Gp& object, Label fail) {
+    a.test(at(object, layout.object.flags, 4), layout.marks.known);
+    a.jz(fail);
+}
+
 } // namespace
 
 bool is_compiled(const plan::Type& type) {
@@ -70,6 +90,20 @@ bool is_compiled(const plan::Type& type) {
 
 void guard_class(Emitter& a, const engine::Layout& layout, const plan::ClassTest& test, const Gp& type,
                  const Gp& scratch, Label fail) {
+    if (layout.structure.base_chain == 0) {
+        const Label again = a.newLabel();
+        const Label found = a.newLabel();
+        a.load(scratch, Symbol(test.chain_entry, test.name.c_str()));
+        a.bind(again);
+        a.cmp(type, scratch);
+        a.je(found);
+        a.mov(type, at(type, layout.structure.super));
+        a.test(type, type);
+        a.jnz(again);
+        a.jmp(fail);
+        a.bind(found);
+        return;
+    }
     a.cmp(at(type, layout.structure.depth, 4), test.depth);
     a.jl(fail);
     a.mov(type, at(type, layout.structure.base_chain));
@@ -83,6 +117,16 @@ void guard_exists(Emitter& a, const engine::Layout& layout, const engine::Handle
     a.load(scratch, Symbol(handle.item, "its slot of the object array"));
     a.cmp(at(scratch, layout.item.serial, 4), handle.serial);
     a.jne(fail);
+    if (layout.marks.objects != nullptr) {
+        // Had uthunk marked another object in that place, the serial would have moved on.
+        a.load(scratch, Symbol(layout.marks.objects, "GObjects"));
+        a.mov(scratch, at(scratch, 0));
+        a.mov(scratch,
+              at(scratch, engine::load<std::ptrdiff_t>(handle.item, offsetof(engine::MarkedSlot, place))));
+        a.test(scratch, scratch);
+        a.jz(fail);
+        guard_mark(a, layout, scratch, fail);
+    }
 }
 
 void LuaValues::guard_userdata(const Mem& slot, const Gp& userdata, const void* metatable, const char* name,
@@ -102,11 +146,20 @@ void LuaValues::guard_object(const Mem& slot, const plan::ClassTest& test, Label
     a.mov(ecx, object_member(rax, offsetof(ObjectRef, handle.serial), 4));
     a.cmp(at(rdx, layout.item.serial, 4), ecx);
     a.jne(fail);
-    a.test(at(rdx, layout.item.flags, 4), layout.dead_item_flags);
-    a.jnz(fail);
-    a.mov(rcx, object_member(rax, offsetof(ObjectRef, handle.object)));
-    a.test(at(rcx, layout.object.flags, 4), engine::object_flag::unusable);
-    a.jnz(fail);
+    const auto dead_flags = static_cast<std::uint32_t>(layout.object.dead_flags);
+    if (layout.marks.objects != nullptr) {
+        guard_marked_slot(a, layout, rdx, rcx, rdx, fail);
+        a.load(r8, static_cast<std::int64_t>(layout.object.dead_flags | layout.marks.known));
+        a.and_(r8, at(rcx, layout.object.flags));
+        a.cmp(r8, layout.marks.known);
+        a.jne(fail);
+    } else {
+        a.test(at(rdx, layout.item.flags, 4), layout.dead_item_flags);
+        a.jnz(fail);
+        a.mov(rcx, object_member(rax, offsetof(ObjectRef, handle.object)));
+        a.test(at(rcx, layout.object.flags, 4), dead_flags);
+        a.jnz(fail);
+    }
     if (test.depth != 0) {
         a.mov(rdx, at(rcx, layout.object.type));
         guard_class(a, layout, test, rdx, r8, fail);
@@ -119,6 +172,16 @@ void LuaValues::guard_view(const Mem& slot, Label fail) const {
     a.mov(eax, at(rax, 0, 4));
     a.cmp(eax, view_member(rdx, offsetof(ViewRef, expected), 4));
     a.jne(fail);
+    if (const engine::Layout& layout = *world_.layout; layout.marks.objects != nullptr) {
+        const Label current = a.newLabel();
+        a.cmp(view_member(rdx, offsetof(ViewRef, root), 1), Root::object);
+        a.jne(current);
+        a.mov(rax, view_member(rdx, offsetof(ViewRef, stamp)));
+        a.sub(rax, layout.item.serial);
+        guard_marked_slot(a, layout, rax, rcx, rax, fail);
+        guard_mark(a, layout, rcx, fail);
+        a.bind(current);
+    }
 }
 
 void LuaValues::guard_view_of(const plan::Struct& type, const Mem& slot, Label fail) const {
@@ -172,6 +235,10 @@ void LuaValues::read_bool(const plan::Type& type, const Mem& slot, const Mem& va
     a.cmp(al, tag_of(slot)); // only nil's tag is lower
     a.sbb(eax, eax);
     a.and_(eax, type.true_bits);
+    if (type.whole_word) {
+        a.mov(at(value, 0, 4), eax);
+        return;
+    }
     if (type.mask != 0xFF) {
         a.movzx(ecx, byte);
         a.and_(ecx, ~type.mask & 0xFF);
@@ -255,6 +322,16 @@ void LuaValues::write_object(const Mem& value, const Mem& slot, Label uncached) 
     a.mov(edx, at(rdx, layout.item.serial, 4));
     a.cmp(edx, at(rax, offsetof(ObjectRef, handle.serial), 4));
     a.jne(uncached);
+    if (layout.marks.objects != nullptr) {
+        // The object is live, so it is the slot's if it is the one that was marked.
+        a.mov(rdx, at(rax, offsetof(ObjectRef, handle.item)));
+        a.cmp(rcx, at(rdx, offsetof(engine::MarkedSlot, object)));
+        a.jne(uncached);
+        a.mov(rdx, at(rdx, offsetof(engine::MarkedSlot, type)));
+        a.cmp(rdx, at(rcx, layout.object.type));
+        a.jne(uncached);
+        guard_mark(a, layout, rcx, uncached);
+    }
     a.sub(rax, lua_layout::userdata_payload(0));
     a.mov(at(slot, 0), rax);
     a.mov(tag_of(slot), tag::userdata);
@@ -278,7 +355,7 @@ void LuaValues::write_scalar(const plan::Type& type, const Mem& value, const Mem
     case Kind::boolean:
         a.mov(eax, tag::is_false);
         a.mov(ecx, tag::is_true);
-        a.test(at(value, type.byte_offset, 1), type.mask);
+        type.whole_word ? a.cmp(at(value, 0, 4), 0) : a.test(at(value, type.byte_offset, 1), type.mask);
         a.cmovnz(eax, ecx);
         a.mov(tag_of(slot), al);
         return;

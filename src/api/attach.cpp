@@ -7,6 +7,8 @@
 #include "plan/mode.hpp"
 #include "uthunk/uthunk.hpp"
 
+#include <thread>
+
 namespace uthunk {
 namespace {
 
@@ -28,12 +30,23 @@ void before_tick() {
     lua::collect();
 }
 
+// A hook that the engine has overwritten cannot put itself back.
+void watch_tick_hook() {
+    for (int checks = 0; checks < 300; ++checks) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(100));
+        engine::renew_tick_hook();
+    }
+}
+
 } // namespace
 
 void api::attach_on_next_tick(const engine::Binding& binding, void (*done)(const char*)) {
     pending_binding = binding;
     when_attached = done;
     engine::hook_tick(binding, before_tick);
+    if (binding.layout.major == 3) {
+        std::thread(watch_tick_hook).detach();
+    }
 }
 
 void api::require_game_thread() {

@@ -55,14 +55,24 @@ std::string newest_profile() {
 }
 
 // Empty if the dump is unreadable, which the sandbox has then reported.
-std::string profile_for(const std::string& dump) {
+std::string ask_sandbox(const std::string& option, const std::string& dump) {
     const Pipe answer = make_pipe();
-    const os::Handle child = spawn({sandbox_program(newest_profile()), "--engine-version-of", dump},
-                                   own_environment(), answer.write_end);
+    const os::Handle child =
+        spawn({sandbox_program(newest_profile()), option, dump}, own_environment(), answer.write_end);
     close_handle(answer.write_end);
-    const std::string version = read_until(answer.read_end, '\n');
+    const std::string line = read_until(answer.read_end, '\n');
     close_handle(answer.read_end);
-    return exit_status_of(child, "the sandbox") == 0 ? nearest_profile(version_number(version)) : "";
+    return exit_status_of(child, "the sandbox") == 0 ? line.substr(0, line.find('\n')) : "";
+}
+
+// UE3 has one version, and its games differ in how they pack their types.
+std::string profile_for(const std::string& dump) {
+    const std::string version = ask_sandbox("--engine-version-of", dump);
+    if (version.empty()) {
+        return "";
+    }
+    return version.starts_with("3.") ? ask_sandbox("--profile-of", dump)
+                                     : nearest_profile(version_number(version));
 }
 
 Words game_environment(const SandboxRun& run, os::Handle status) {

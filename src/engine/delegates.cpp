@@ -1,6 +1,7 @@
 #include "engine/delegates.hpp"
 
 #include "engine/arrays.hpp"
+#include "engine/generation.hpp"
 #include "engine/names.hpp"
 
 #include <algorithm>
@@ -44,11 +45,14 @@ auto same_as(const FScriptDelegate& wanted) {
 } // namespace
 
 FScriptDelegate load_delegate(const void* place) {
-    return {load<FWeakObjectPtr>(place), load_name(place, sizeof(FWeakObjectPtr))};
+    return {generation().delegates_hold_pointers() ? make_weak(Object(load<void*>(place)))
+                                                   : load<FWeakObjectPtr>(place),
+            load_name(place, sizeof(FWeakObjectPtr))};
 }
 
 void store_delegate(void* place, const FScriptDelegate& delegate) {
-    store(place, 0, delegate.object);
+    generation().delegates_hold_pointers() ? store(place, 0, resolve(delegate.object).address())
+                                           : store(place, 0, delegate.object);
     store_name(static_cast<std::byte*>(place) + sizeof(FWeakObjectPtr), delegate.function);
 }
 

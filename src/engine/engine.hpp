@@ -7,14 +7,17 @@
 
 namespace uthunk::engine {
 
+class Generation;
+
 // Everything that ties the runtime to one running game.
 struct Binding {
     Layout layout;
-    std::byte* object_array = nullptr; // GUObjectArray
+    const Generation* generation = nullptr;
+    std::byte* object_array = nullptr; // GUObjectArray, or GObjects
     void** allocator = nullptr;        // GMalloc
     const Exec* natives = nullptr;     // GNatives
     void* game_engine = nullptr;
-    void** tick_slot = nullptr; // in the game engine's vtable
+    void** tick_slot = nullptr; // in the game engine's vtable, or in UE3 the viewport's PostRender
 };
 
 // A static native with one parameter, as it was before any hook: a hook's own arguments may need it.
@@ -31,6 +34,9 @@ struct Conversion {
 struct Engine : Binding {
     std::uintptr_t game_thread = 0;
     const void* frame_vtable = nullptr; // borrowed from a real FFrame
+    // Where UE3's opcodes leave the address of the variable that they have read. Null if that is in the
+    // frame.
+    std::byte** recent_address = nullptr;
     Conversion string_to_name;
     Conversion string_to_text;
     Conversion text_to_string;
@@ -47,6 +53,10 @@ inline const Engine& current() {
 
 inline const Layout& layout() {
     return detail::instance.layout;
+}
+
+inline const Generation& generation() {
+    return *detail::instance.generation;
 }
 
 // Makes `binding` the process's engine and the calling thread its game thread. Makes one call into the
@@ -73,8 +83,8 @@ inline void process_event(void* object, void* function, void* params) {
 inline std::byte* allocate(std::size_t size, std::uint32_t alignment = 0) {
     void* allocator = *current().allocator;
     using Malloc = std::byte* (*)(void*, std::size_t, std::uint32_t);
-    return virtual_function<Malloc>(allocator, layout().slots.malloc)(allocator, size,
-                                                                      alignment > 8 ? alignment : 0);
+    return virtual_function<Malloc>(allocator, layout().slots.malloc)(
+        allocator, size, alignment > 8 ? alignment : layout().least_alignment);
 }
 
 inline void release(void* memory) {

@@ -51,6 +51,33 @@ inline constexpr std::uint32_t no_destructor = 0x4000;
 inline constexpr std::uint32_t zero_constructor = 0x8000;
 } // namespace struct_flag
 
+// Where UE3 differs. The views give a property's flags in the terms above.
+namespace ue3 {
+
+namespace object_flag {
+inline constexpr std::uint32_t class_default = 0x200;
+inline constexpr std::uint32_t archetype = 0x400;
+inline constexpr std::uint64_t unreachable = 1ULL << 33;
+inline constexpr std::uint64_t needs_load = 1ULL << 41;
+inline constexpr std::uint64_t pending_kill = 1ULL << 61;
+inline constexpr std::uint64_t dead =
+    engine::object_flag::begin_destroyed | engine::object_flag::finish_destroyed | unreachable | pending_kill;
+} // namespace object_flag
+
+namespace function_flag {
+inline constexpr std::uint32_t is_final = 0x1;
+inline constexpr std::uint32_t defined = 0x2;
+inline constexpr std::uint32_t iterator = 0x4;
+inline constexpr std::uint32_t latent = 0x8;
+} // namespace function_flag
+
+namespace property_flag {
+inline constexpr std::uint64_t optional_param = 0x10;
+inline constexpr std::uint64_t skip_param = 0x200;
+} // namespace property_flag
+
+} // namespace ue3
+
 // Bit numbers of EClassCastFlags. A class has the bits of all its ancestors too.
 enum class Cast : std::uint8_t {
     int8 = 1,
@@ -95,6 +122,7 @@ enum class Cast : std::uint8_t {
     optional = 56,
     utf8_string = 60,
     ansi_string = 61,
+    state = 63, // UE3's, which has no cast flags and gets these from its classes' names
 };
 
 constexpr std::uint64_t bit(Cast cast) {

@@ -13,6 +13,7 @@ public:
 
     [[nodiscard]] void* address() const { return address_; }
     [[nodiscard]] const std::uint8_t* code() const { return load<const std::uint8_t*>(address_, at().code); }
+    [[nodiscard]] void* node() const { return load<void*>(address_, at().node); }
     [[nodiscard]] void* object() const { return load<void*>(address_, at().object); }
     [[nodiscard]] std::byte* locals() const { return load<std::byte*>(address_, at().locals); }
 
@@ -34,13 +35,18 @@ public:
 
     // Steps an argument that is passed by reference, and returns the variable it names, or else `temporary`.
     std::byte* step_reference(std::byte* temporary) const {
-        store<void*>(address_, at().recent_address, nullptr);
+        void* recent = current().recent_address != nullptr
+                           ? static_cast<void*>(current().recent_address)
+                           : static_cast<std::byte*>(address_) + at().recent_address;
+        store<void*>(recent, 0, nullptr);
         step(temporary);
-        auto* variable = load<std::byte*>(address_, at().recent_address);
+        auto* variable = load<std::byte*>(recent);
         return variable != nullptr ? variable : temporary;
     }
 
-    void skip_opcode() const { store(address_, at().code, code() + 1); }
+    void set_node(const void* node) const { store(address_, at().node, node); }
+    void set_code(const void* code) const { store(address_, at().code, code); }
+    void skip_opcode() const { set_code(code() + 1); }
 
 private:
     static const Layout::Frame& at() { return layout().frame; }

@@ -1,5 +1,6 @@
 #include "engine/instances.hpp"
 
+#include "engine/ue3/newcomers.hpp"
 #include "os/log.hpp"
 
 #include <algorithm>
@@ -25,7 +26,7 @@ struct Instances {
 struct Index {
     std::mutex mutex;
     std::list<Instances> classes;
-    std::atomic<void (*)(Object)> callback = nullptr;
+    std::array<std::atomic<void (*)(Object)>, 8> callbacks{}; // from the front
 };
 
 Index& index() {
@@ -35,6 +36,14 @@ Index& index() {
 
 TArray& listeners() {
     return *reinterpret_cast<TArray*>(current().object_array + layout().create_listeners);
+}
+
+void report(Object object) {
+    for (const auto& entry : index().callbacks) {
+        if (const auto callback = entry.load()) {
+            callback(object);
+        }
+    }
 }
 
 void on_created(void*, void* address, std::int32_t slot) {
@@ -47,9 +56,7 @@ void on_created(void*, void* address, std::int32_t slot) {
             }
         }
     }
-    if (const auto callback = index().callback.load()) {
-        callback(object);
-    }
+    report(object);
 }
 
 // The engine insists that the list is empty once it has said this.
@@ -137,14 +144,27 @@ Object next_instance(Class type, bool with_templates, std::int32_t from) {
     return {};
 }
 
-void report_new_objects(void (*callback)(Object)) {
-    if (layout().create_listeners == 0) {
-        fail("uthunk cannot learn of new objects in this game, since discovery did not find the engine's "
-             "list of "
-             "listeners; object_array.create_listeners in uthunk.ini can give it");
+void look_for_new_objects(Object in_use) {
+    if (layout().marks.seen != 0 && index().callbacks.front() != nullptr) {
+        ue3::report_unseen_objects(report, in_use);
     }
-    index().callback = callback;
-    start_listening();
+}
+
+void report_new_objects(void (*callback)(Object)) {
+    auto& callbacks = index().callbacks;
+    if (std::find(callbacks.begin(), callbacks.end(), callback) != callbacks.end()) {
+        return;
+    }
+    if (layout().marks.seen != 0) {
+        ue3::report_unseen_objects(report, {}); // what there is by now is not new to this callback
+    } else if (layout().create_listeners != 0) {
+        start_listening();
+    } else {
+        fail("uthunk cannot learn of new objects in this game, since discovery did not find the engine's "
+             "list of listeners; object_array.create_listeners in uthunk.ini can give it");
+    }
+    callbacks.at(static_cast<std::size_t>(std::find(callbacks.begin(), callbacks.end(), nullptr) -
+                                          callbacks.begin())) = callback;
 }
 
 } // namespace uthunk::engine

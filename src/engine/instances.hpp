@@ -12,7 +12,11 @@ namespace uthunk::engine {
 Object next_instance(Class type, bool with_templates, std::int32_t from);
 
 // Has `callback` run for each object that the engine makes from now on, on whichever thread makes it. The
-// object has its class, name and flags, and is not constructed yet. There is one callback at a time.
+// object has its class, name and flags, and is not constructed yet. Adding one twice adds it once.
 void report_new_objects(void (*callback)(Object));
+
+// UE3 tells nobody of new objects, so there this looks for them, and the callback runs late and on the game
+// thread. It does nothing elsewhere. `in_use` is an object that must not be overlooked.
+void look_for_new_objects(Object in_use = {});
 
 } // namespace uthunk::engine

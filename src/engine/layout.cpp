@@ -1,6 +1,6 @@
 #include "engine/layout.hpp"
 
-#include "engine/flags.hpp"
+#include "engine/values.hpp"
 
 #include <array>
 
@@ -69,7 +69,39 @@ constexpr std::array layouts{
     stock(5, 7, struct_4_25, class_5_7, property_5_3, {76, 94, 39, 42, 5, 7, 9, 23, 30, 31, 60, 95}),
 };
 
+constexpr Layout heroes_7() {
+    Layout layout;
+    layout.major = 3;
+    layout.object = {.flags = 0x10,
+                     .index = 0x38,
+                     .type = 0x50,
+                     .name = 0x48,
+                     .outer = 0x40,
+                     .next = 0x60,
+                     .state_frame = 0x20,
+                     .template_flags = ue3::object_flag::class_default | ue3::object_flag::archetype,
+                     .dead_flags = ue3::object_flag::dead,
+                     .loading_flags = ue3::object_flag::needs_load};
+    layout.item = {offsetof(MarkedSlot, object), offsetof(MarkedSlot, flags), offsetof(MarkedSlot, serial),
+                   sizeof(MarkedSlot)};
+    layout.structure = {
+        .properties = 0x80, .size = 0x88, .script = 0x8C, .base_chain = 0, .super = 0x78, .children = 0x80};
+    layout.type = {.default_object = 0x1D4, .interfaces = 0x23C};
+    layout.function = {.flags = 0xD0, .exec = 0xF0, .native_index = 0xD4};
+    layout.property = {true, 0x50, 0x60, 0x48, 0x68, 0x6C, 0x70, 0x8C, 0xA8};
+    layout.enumeration.names = 0x68;
+    layout.frame = ue3_frame_with_node_at(0x14);
+    layout.slots = {.process_event = 70, .malloc = 1, .realloc = 2, .free = 3};
+    layout.least_alignment = 16;
+    return layout;
+}
+
 } // namespace
+
+const Layout& ue3_layout() {
+    static constexpr Layout layout = heroes_7();
+    return layout;
+}
 
 std::span<const Layout> stock_layouts() {
     return layouts;

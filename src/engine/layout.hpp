@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/flags.hpp"
+
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -11,7 +13,7 @@ inline constexpr unsigned name_block_shift = 16;
 inline constexpr std::uint32_t names_per_chunk = 16384;
 
 // Where one engine build keeps things: byte offsets, and vtable slots counted from zero.
-// Members with a value here have the same one in every stock version.
+// Members with a value here have the same one in every stock version of UE4 and UE5.
 struct Layout {
     int major = 0;
     int minor = 0;
@@ -22,16 +24,29 @@ struct Layout {
         int type = 0x10;
         int name = 0x18;
         int outer = 0x20;
-        int next = 0x28; // UField
+        int next = 0x28;     // UField
+        int state_frame = 0; // UE3
+        std::uint32_t template_flags = object_flag::class_default | object_flag::archetype;
+        std::uint64_t dead_flags = object_flag::unusable;
+        std::uint64_t loading_flags = object_flag::needs_load;
     } object;
+
+    // For an engine without serial numbers, whose items are our own MarkedSlots.
+    struct Marks {
+        const void* objects = nullptr; // GObjects; null if the engine has serial numbers
+        std::uint32_t known = 0;       // the object flag that says that a slot describes the object
+        std::uint32_t seen = 0;        // the one that says that it has been reported as new
+    } marks;
 
     struct Names {
         const std::byte* const* blocks = nullptr; // or chunks
         bool in_array = false;
-        int stride = 2;       // a pool's entries are aligned to this, and ids count in it
-        int header = 0;       // in an entry: the word whose lowest bit says that the text is wide
-        int length_shift = 6; // in a pool's header, which the text follows with no terminator
+        const void* table = nullptr; // UE3 has a TArray of entries instead
+        int stride = 2;              // a pool's entries are aligned to this, and ids count in it
+        int header = 0;              // in an entry: the word whose lowest bit says that the text is wide
+        int length_shift = 6;        // in a pool's header, which the text follows with no terminator
         int array_text = 0;
+        bool always_wide = false;
         // In an FName. One that preserves case starts with the id to compare by, as does its spelling's
         // entry.
         int size = 8;
@@ -41,6 +56,9 @@ struct Layout {
         [[nodiscard]] bool preserves_case() const { return size == 12; }
         [[nodiscard]] std::size_t offset_in_block(std::uint32_t of) const {
             return (of & ((1U << name_block_shift) - 1)) * static_cast<std::size_t>(stride);
+        }
+        [[nodiscard]] const std::byte* pool_entry(std::uint32_t of) const {
+            return blocks[of >> name_block_shift] + offset_in_block(of);
         }
     } names;
 
@@ -59,8 +77,8 @@ struct Layout {
         int size = 0;
         int alignment = 0; // read as 16 bits: from 5.6 flags follow
         int script = 0;
-        int end = 0; // UScriptStruct's own members start here, with its flags
-        int base_chain = 0x30;
+        int end = 0;           // UScriptStruct's own members start here, with its flags
+        int base_chain = 0x30; // 0 if only `super` leads to the ancestors
         int depth = 0x38;
         int super = 0x40;
         int children = 0x48;
@@ -75,8 +93,9 @@ struct Layout {
 
     struct Function {
         int flags = 0;
-        int event_graph = 0;
+        int event_graph = 0; // 0 if there is none
         int exec = 0;
+        int native_index = 0; // UE3
     } function;
 
     struct Property {
@@ -109,7 +128,10 @@ struct Layout {
         int code = 0x20;
         int locals = 0x28;
         int recent_address = 0x38;
+        int state = 0; // in UE3's FStateFrame; 0 if no object showed it
     } frame;
+
+    std::uint32_t least_alignment = 0; // to ask of GMalloc
 
     struct Slots {
         int process_event = 0;
@@ -150,8 +172,24 @@ constexpr Layout::Frame frame_with_chain_at(int chain) {
             .current_native = chain + 8};
 }
 
+// The members that UE3's FFrame lacks lie past its end, so that code can fill in either kind alike.
+constexpr Layout::Frame ue3_frame_with_node_at(int node) {
+    Layout::Frame frame = frame_with_chain_at(frame_size - 0x20);
+    frame.recent_address = frame_size - 0x10;
+    frame.node = node;
+    frame.object = node + 0x08;
+    frame.code = node + 0x10;
+    frame.locals = node + 0x18;
+    frame.previous = node + 0x20;
+    frame.out_params = node + 0x28;
+    return frame;
+}
+
 // Stock Shipping builds for Windows, oldest first.
 std::span<const Layout> stock_layouts();
+
+// UE3 as Heroes VII has it, on Windows.
+const Layout& ue3_layout();
 
 // The same build under the Itanium C++ ABI, as on Linux.
 Layout with_itanium_abi(Layout windows);

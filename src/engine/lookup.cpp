@@ -1,5 +1,6 @@
 #include "engine/lookup.hpp"
 
+#include "engine/generation.hpp"
 #include "engine/names.hpp"
 #include "engine/suggest.hpp"
 #include "os/log.hpp"
@@ -144,6 +145,10 @@ Object try_find(Cast kind, std::string_view name) {
 
 Class find_class(std::string_view name) {
     return Class(find_or_fail(Cast::class_object, "class", name));
+}
+
+Class core_class(std::string_view name) {
+    return find_class(fmt::format("{}.{}", generation().core_package(), name));
 }
 
 Struct find_script_struct(std::string_view name) {

@@ -19,6 +19,8 @@ Function try_find_function(std::string_view path);
 
 // The same, but a miss throws and suggests the nearest names.
 Class find_class(std::string_view name);
+// One of the classes that the engine itself is built on, such as "Function".
+Class core_class(std::string_view name);
 Struct find_script_struct(std::string_view name);
 Struct find_class_or_struct(std::string_view name);
 Object find_enum(std::string_view name);

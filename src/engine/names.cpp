@@ -1,5 +1,6 @@
 #include "engine/names.hpp"
 
+#include "engine/generation.hpp"
 #include "engine/strings.hpp"
 #include "os/log.hpp"
 
@@ -9,35 +10,13 @@
 namespace uthunk::engine {
 namespace {
 
-const std::byte* pool_entry(std::uint32_t id) {
-    return layout().names.blocks[id >> name_block_shift] + layout().names.offset_in_block(id);
-}
-
-struct Entry {
-    const std::byte* text;
-    std::size_t length;
-    bool wide;
-};
-
-Entry entry_of(FName name) {
-    const Layout::Names& names = layout().names;
-    if (!names.in_array) {
-        const std::byte* header = pool_entry(name.id) + names.header;
-        const auto bits = load<std::uint16_t>(header);
-        return {header + sizeof bits, std::size_t{bits} >> names.length_shift, (bits & 1U) != 0};
-    }
-    const auto* entry = load<const std::byte*>(names.blocks[name.id / names_per_chunk],
-                                               8 * std::ptrdiff_t{name.id % names_per_chunk});
-    Entry found{entry + names.array_text, 0, (load<std::uint32_t>(entry, names.header) & 1U) != 0};
-    while (found.wide ? load<char16_t>(found.text + 2 * found.length) != 0
-                      : found.text[found.length] != std::byte{}) {
-        ++found.length;
-    }
-    return found;
+NameEntry entry_of(FName name) {
+    return generation().name_entry(name.id);
 }
 
 std::uint32_t comparison_id(FName name) {
-    return layout().names.preserves_case() ? load<std::uint32_t>(pool_entry(name.id)) : name.id;
+    return layout().names.preserves_case() ? load<std::uint32_t>(layout().names.pool_entry(name.id))
+                                           : name.id;
 }
 
 char lower(char letter) {
@@ -50,6 +29,16 @@ bool is_ascii(std::string_view text) {
 
 } // namespace
 
+NameEntry terminated_entry(const std::byte* entry, const Layout::Names& names) {
+    NameEntry found{entry + names.array_text, 0,
+                    (load<std::uint32_t>(entry, names.header) & 1U) != 0 || names.always_wide};
+    while (found.wide ? load<char16_t>(found.text + 2 * found.length) != 0
+                      : found.text[found.length] != std::byte{}) {
+        ++found.length;
+    }
+    return found;
+}
+
 void store_name(void* place, FName name) {
     store(place, 0, comparison_id(name));
     store(place, layout().names.id, name.id);
@@ -61,7 +50,7 @@ bool same_name(FName left, FName right) {
 }
 
 void read_name(FName name, std::string& out) {
-    const Entry entry = entry_of(name);
+    const NameEntry entry = entry_of(name);
     out.clear();
     if (entry.wide) {
         append_utf8(out, entry.text, entry.length);
@@ -88,7 +77,7 @@ bool equal_ignoring_case(std::string_view left, std::string_view right) {
 }
 
 bool name_equals(FName name, std::string_view text) {
-    const Entry entry = entry_of(name);
+    const NameEntry entry = entry_of(name);
     if (text.size() < entry.length) {
         return false;
     }
@@ -102,6 +91,9 @@ bool name_equals(FName name, std::string_view text) {
         } else if (is_ascii(stored)) {
             return false;
         }
+    } else if (const auto first = load<char16_t>(entry.text);
+               entry.length != 0 && first < 0x80 && lower(static_cast<char>(first)) != lower(text[0])) {
+        return false;
     }
     return equal_ignoring_case(to_string(name), text);
 }
@@ -113,7 +105,7 @@ FName make_name(std::string_view text) {
     make_string(&string, text);
     const std::int32_t length = string.count - 1;
     if (length <= max_name_length) {
-        current().string_to_name(&string, name.data());
+        generation().make_name(string, name.data());
     }
     free_array(&string);
     if (length > max_name_length) {

@@ -20,6 +20,11 @@ public:
 
     [[nodiscard]] std::byte* address() const { return address_; }
     [[nodiscard]] std::uint32_t flags() const { return get<std::uint32_t>(layout().object.flags); }
+    // Whether it has any of those, which in UE3 may lie in a second word.
+    [[nodiscard]] bool has_flags(std::uint64_t any) const {
+        return (get<std::uint64_t>(layout().object.flags) & any) != 0;
+    }
+    void add_flags(std::uint32_t flags) const;
     [[nodiscard]] std::int32_t index() const { return get<std::int32_t>(layout().object.index); }
     [[nodiscard]] FName fname() const { return load_name(address_, layout().object.name); }
     [[nodiscard]] Object outer() const { return object_member(layout().object.outer); }
@@ -36,7 +41,7 @@ public:
     // False from the moment it is destroyed, which is before it is freed.
     [[nodiscard]] bool is_alive() const;
     // A default object or an archetype.
-    [[nodiscard]] bool is_template() const;
+    [[nodiscard]] bool is_template() const { return has_flags(layout().object.template_flags); }
 
 protected:
     template <class T>
@@ -49,14 +54,27 @@ private:
     std::byte* address_ = nullptr;
 };
 
+// Whether an item that has had an object still has that one. The engine's own say so by their serial alone.
+inline bool is_up_to_date(const std::byte* item) {
+    const Layout::Marks& marks = layout().marks;
+    if (marks.objects == nullptr) {
+        return true;
+    }
+    const auto& slot = *reinterpret_cast<const MarkedSlot*>(item);
+    return load<std::byte*>(load<TArray>(marks.objects).data, slot.place) == slot.object &&
+           (Object(slot.object).flags() & marks.known) != 0 &&
+           load<void*>(slot.object, layout().object.type) == slot.type;
+}
+
 // True until the engine frees the object.
 inline bool exists(const Handle& handle) {
-    return load<std::int32_t>(handle.item, layout().item.serial) == handle.serial;
+    return load<std::int32_t>(handle.item, layout().item.serial) == handle.serial &&
+           is_up_to_date(handle.item);
 }
 
 inline bool has_dead_flag(const std::byte* item, Object object) {
     return (load<std::uint32_t>(item, layout().item.flags) & layout().dead_item_flags) != 0 ||
-           (object.flags() & object_flag::unusable) != 0;
+           object.has_flags(layout().object.dead_flags);
 }
 
 inline bool is_alive(const Handle& handle) {

@@ -1,5 +1,6 @@
 #include "engine/reflection.hpp"
 
+#include "engine/generation.hpp"
 #include "engine/names.hpp"
 #include "os/log.hpp"
 
@@ -36,9 +37,6 @@ std::atomic_ref<T> atomic_member(Object object, int offset) {
     return std::atomic_ref(*reinterpret_cast<T*>(object.address() + offset));
 }
 
-using ValueOperation = void (*)(const void* property, void* value);
-using StructOperation = void (*)(const void* type, void* value, std::int32_t count);
-
 } // namespace
 
 Property Property::next() const {
@@ -51,22 +49,31 @@ std::string Property::class_name() const {
 }
 
 bool Property::is(Cast cast) const {
+    if (layout().property.is_object) {
+        return Object(address_).is(cast);
+    }
     const auto* type = load<const void*>(address_, layout().property.type);
-    const int offset =
-        layout().property.is_object ? layout().type.cast_flags : layout().field_class_cast_flags;
-    return (load<std::uint64_t>(type, offset) & bit(cast)) != 0;
+    return (load<std::uint64_t>(type, layout().field_class_cast_flags) & bit(cast)) != 0;
+}
+
+std::uint64_t Property::flags() const {
+    return generation().flags(*this);
+}
+
+BoolMasks Property::bool_masks() const {
+    return generation().bool_masks(*this);
 }
 
 // The virtuals are fatal errors for a property that has the shortcut flag.
 void Property::initialize_zeroed(void* value) const {
     if ((flags() & property_flag::zero_constructor) == 0) {
-        virtual_function<ValueOperation>(address_, layout().slots.initialize_value)(address_, value);
+        generation().construct(*this, value);
     }
 }
 
 void Property::destroy(void* value) const {
     if ((flags() & property_flag::no_destructor) == 0) {
-        virtual_function<ValueOperation>(address_, layout().slots.destroy_value)(address_, value);
+        generation().destroy(*this, value);
     }
 }
 
@@ -74,8 +81,7 @@ void Property::copy(void* to, const void* from, std::uint32_t count) const {
     if ((flags() & property_flag::plain_data) != 0) {
         std::memmove(to, from, std::size_t{count} * element_size());
     } else if (to != from) {
-        using Copy = void (*)(const void*, void*, const void*, std::uint32_t);
-        virtual_function<Copy>(address_, layout().slots.copy_values)(address_, to, from, count);
+        generation().copy(*this, to, from, count);
     }
 }
 
@@ -92,17 +98,44 @@ std::uint32_t Property::hash(const void* value) const {
     return virtual_function<Hash>(address_, layout().slots.hash_value)(address_, value);
 }
 
+std::uint32_t Struct::alignment() const {
+    return generation().alignment(*this);
+}
+
+std::uint32_t Struct::struct_flags() const {
+    return generation().struct_flags(*this);
+}
+
 void Struct::initialize_zeroed(void* value) const {
-    virtual_function<StructOperation>(address(), layout().slots.initialize_struct)(address(), value, 1);
+    generation().construct(*this, value);
 }
 
 void Struct::destroy(void* value) const {
-    virtual_function<StructOperation>(address(), layout().slots.initialize_struct + 1)(address(), value, 1);
+    generation().destroy(*this, value);
+}
+
+std::int32_t Struct::depth() const {
+    if (layout().structure.base_chain != 0) {
+        return get<std::int32_t>(layout().structure.depth);
+    }
+    return super() ? super().depth() + 1 : 0;
+}
+
+std::uint64_t Class::cast_flags() const {
+    return generation().cast_flags(*this);
+}
+
+bool Class::is_interface() const {
+    return generation().is_interface(*this);
 }
 
 std::span<const ImplementedInterface> Class::own_interfaces() const {
-    const auto list = get<TArray>(layout().type.interfaces);
+    const auto list = layout().type.interfaces != 0 ? get<TArray>(layout().type.interfaces) : TArray();
     return {reinterpret_cast<const ImplementedInterface*>(list.data), static_cast<std::size_t>(list.count)};
+}
+
+void* sub_object(Object object, const ImplementedInterface& implemented) {
+    return generation().sub_object(object, implemented);
 }
 
 const ImplementedInterface* Class::find_interface(std::int32_t at_depth, const void* entry) const {
@@ -157,42 +190,41 @@ Function Struct::find_function(std::string_view name) const {
     return {};
 }
 
-void Function::set_native(bool native) const {
+Class Function::owner() const {
+    const Object parent = outer();
+    return Class(parent && parent.is(Cast::state) && !parent.is(Cast::class_object) ? parent.outer()
+                                                                                    : parent);
+}
+
+void* Function::event_graph() const {
+    return layout().function.event_graph != 0 ? get<void*>(layout().function.event_graph) : nullptr;
+}
+
+const std::byte* Function::bytecode() const {
+    return generation().bytecode(*this);
+}
+
+void Function::set_flags(std::uint32_t flags, bool on) const {
     const auto word = atomic_member<std::uint32_t>(*this, layout().function.flags);
-    if (native) {
-        word |= function_flag::native;
+    if (on) {
+        word |= flags;
     } else {
-        word &= ~function_flag::native;
+        word &= ~flags;
     }
 }
 
 void Function::set_exec(Exec exec) const {
-    atomic_member<Exec>(*this, layout().function.exec).store(exec);
+    publish(address() + layout().function.exec, reinterpret_cast<void*>(exec));
 }
 
 void Function::set_event_graph(void* function) const {
-    atomic_member<void*>(*this, layout().function.event_graph).store(function);
+    if (layout().function.event_graph != 0) {
+        publish(address() + layout().function.event_graph, function);
+    }
 }
 
-std::vector<std::pair<std::string, std::int64_t>> enum_values(Object enumeration) {
-    const std::byte* table = enumeration.address() + layout().enumeration.names;
-    const bool split = layout().enumeration.split;
-    const auto untagged = [&](int offset) {
-        return reinterpret_cast<const std::byte*>(load<std::uintptr_t>(table, offset) & ~std::uintptr_t{1});
-    };
-    const std::byte* names = untagged(0);
-    const std::ptrdiff_t padded_name = (std::ptrdiff_t{layout().names.size} + 7) / 8 * 8;
-    const std::ptrdiff_t name_stride = split ? layout().names.size : padded_name + 8;
-    const std::ptrdiff_t value_stride = split ? 8 : name_stride;
-    const auto count = load<std::int32_t>(table, split ? 16 : 8);
-
-    std::vector<std::pair<std::string, std::int64_t>> entries;
-    for (std::ptrdiff_t index = 0; index < count; ++index) {
-        const std::byte* values = split ? untagged(8) : names + padded_name;
-        entries.emplace_back(to_string(load_name(names, index * name_stride)),
-                             load<std::int64_t>(values, index * value_stride));
-    }
-    return entries;
+EnumValues enum_values(Object enumeration) {
+    return generation().enum_values(enumeration);
 }
 
 } // namespace uthunk::engine

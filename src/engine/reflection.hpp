@@ -13,6 +13,14 @@ namespace uthunk::engine {
 
 class Function;
 
+// FBoolProperty's own members.
+struct BoolMasks {
+    std::uint8_t field_size;
+    std::uint8_t byte_offset;
+    std::uint8_t byte_mask;
+    std::uint8_t field_mask;
+};
+
 // An FProperty, or before 4.25 a UProperty.
 class Property {
 public:
@@ -28,7 +36,9 @@ public:
     // Such as "IntProperty".
     [[nodiscard]] std::string class_name() const;
     [[nodiscard]] bool is(Cast cast) const;
-    [[nodiscard]] std::uint64_t flags() const {
+    // In UE4's terms, whatever the engine.
+    [[nodiscard]] std::uint64_t flags() const;
+    [[nodiscard]] std::uint64_t stored_flags() const {
         return load<std::uint64_t>(address_, layout().property.flags);
     }
     [[nodiscard]] std::uint32_t offset() const { return word(layout().property.offset); }
@@ -40,6 +50,8 @@ public:
     [[nodiscard]] T extra(int offset = 0) const {
         return load<T>(address_, layout().property.end + offset);
     }
+
+    [[nodiscard]] BoolMasks bool_masks() const;
 
     // Both take the value's address, and cover all elements of a fixed array.
     void initialize_zeroed(void* value) const;
@@ -57,14 +69,6 @@ private:
     std::byte* address_ = nullptr;
 };
 
-// FBoolProperty's own members.
-struct BoolMasks {
-    std::uint8_t field_size;
-    std::uint8_t byte_offset;
-    std::uint8_t byte_mask;
-    std::uint8_t field_mask;
-};
-
 class Struct : public Object {
 public:
     Struct() = default;
@@ -72,19 +76,27 @@ public:
 
     [[nodiscard]] Struct super() const { return Struct(object_member(layout().structure.super)); }
     [[nodiscard]] std::uint32_t size() const { return get<std::uint32_t>(layout().structure.size); }
-    [[nodiscard]] std::uint32_t alignment() const { return get<std::uint16_t>(layout().structure.alignment); }
+    [[nodiscard]] std::uint32_t alignment() const;
     // Of a UScriptStruct.
-    [[nodiscard]] std::uint32_t struct_flags() const { return get<std::uint32_t>(layout().structure.end); }
+    [[nodiscard]] std::uint32_t struct_flags() const;
 
     void initialize_zeroed(void* value) const;
     void destroy(void* value) const;
 
     // The number of ancestors, and what a subtype's base chain holds at that index.
-    [[nodiscard]] std::int32_t depth() const { return get<std::int32_t>(layout().structure.depth); }
+    [[nodiscard]] std::int32_t depth() const;
     [[nodiscard]] const void* chain_entry() const { return address() + layout().structure.base_chain; }
     [[nodiscard]] bool has_ancestor(std::int32_t at_depth, const void* entry) const {
-        return at_depth <= depth() &&
-               get<const void* const*>(layout().structure.base_chain)[at_depth] == entry;
+        const Layout::Struct& at = layout().structure;
+        if (at.base_chain != 0) {
+            return at_depth <= get<std::int32_t>(at.depth) &&
+                   get<const void* const*>(at.base_chain)[at_depth] == entry;
+        }
+        Struct type = *this;
+        while (type && type.address() != entry) {
+            type = type.super();
+        }
+        return bool(type);
     }
     [[nodiscard]] bool derives_from(Struct base) const {
         return has_ancestor(base.depth(), base.chain_entry());
@@ -101,6 +113,7 @@ public:
 
 struct ImplementedInterface {
     void* type;
+    // UE3 has a pointer in place of these two, so use sub_object().
     std::int32_t offset; // of the sub-object
     bool in_blueprint;
 };
@@ -111,10 +124,10 @@ public:
     explicit Class(Object object) : Struct(object) {}
 
     [[nodiscard]] std::uint32_t class_flags() const { return get<std::uint32_t>(layout().type.flags); }
-    [[nodiscard]] std::uint64_t cast_flags() const { return get<std::uint64_t>(layout().type.cast_flags); }
+    [[nodiscard]] std::uint64_t cast_flags() const;
     [[nodiscard]] Object default_object() const { return object_member(layout().type.default_object); }
 
-    [[nodiscard]] bool is_interface() const { return (class_flags() & class_flag::interface) != 0; }
+    [[nodiscard]] bool is_interface() const;
     // Without those of its ancestors.
     [[nodiscard]] std::span<const ImplementedInterface> own_interfaces() const;
     // How it implements the interface with that depth and chain entry, or null.
@@ -126,20 +139,28 @@ public:
     Function() = default;
     explicit Function(Object object) : Struct(object) {}
 
-    [[nodiscard]] Class owner() const { return Class(outer()); }
+    // The class that declares it, or that declares the state that does.
+    [[nodiscard]] Class owner() const;
     [[nodiscard]] std::uint32_t function_flags() const { return get<std::uint32_t>(layout().function.flags); }
     [[nodiscard]] Exec exec() const { return get<Exec>(layout().function.exec); }
-    [[nodiscard]] void* event_graph() const { return get<void*>(layout().function.event_graph); }
+    [[nodiscard]] void* event_graph() const;
     [[nodiscard]] TArray script() const { return get<TArray>(layout().structure.script); }
+    // The start of its script as it is without hooks. Null if that is empty.
+    [[nodiscard]] const std::byte* bytecode() const;
 
     // Each is one atomic store, since other threads may be calling the function.
-    void set_native(bool native) const;
+    void set_flags(std::uint32_t flags, bool on) const;
+    void set_native(bool native) const { set_flags(function_flag::native, native); }
     void set_exec(Exec exec) const;
     void set_event_graph(void* function) const;
 };
 
+// The part of the object that C++ sees as the interface. Null where a Blueprint implements it.
+void* sub_object(Object object, const ImplementedInterface& implemented);
+
 // The names as stored, so a scoped enum's have their "EType::".
-std::vector<std::pair<std::string, std::int64_t>> enum_values(Object enumeration);
+using EnumValues = std::vector<std::pair<std::string, std::int64_t>>;
+EnumValues enum_values(Object enumeration);
 
 inline Class Object::type() const {
     return Class(object_member(layout().object.type));

@@ -1,46 +1,66 @@
 #include "engine/tick.hpp"
 
+#include "engine/generation.hpp"
 #include "os/log.hpp"
 #include "os/memory.hpp"
+
+#include <mutex>
 
 namespace uthunk::engine {
 namespace {
 
-using Tick = void (*)(void* engine, float delta_seconds, bool idle);
-
 // Written before the patch that publishes them.
-void** patched_slot = nullptr;
-Tick original_tick = nullptr;
+void* original = nullptr;
+void* hook = nullptr;
 TickCallback before_tick = nullptr;
 
-void (*frame_listener)(float) = nullptr;
+constinit std::mutex patching;
+const Generation* patcher = nullptr;
+void** patched_slot = nullptr;
 
-void hooked_tick(void* engine, float delta_seconds, bool idle) {
-    const auto listener = frame_listener;
-    before_tick();
-    if (listener != nullptr) {
-        listener(delta_seconds);
-    }
-    original_tick(engine, delta_seconds, idle);
-}
+void (*frame_listener)(float) = nullptr;
 
 } // namespace
 
 void hook_tick(const Binding& binding, TickCallback callback) {
-    patched_slot = binding.tick_slot;
-    original_tick = reinterpret_cast<Tick>(*patched_slot);
+    const std::lock_guard lock(patching);
+    original = load<void*>(binding.tick_slot);
+    patcher = binding.generation;
+    hook = patcher->tick_hook(original);
     before_tick = callback;
-    if (!os::patch_pointer(patched_slot, reinterpret_cast<void*>(hooked_tick))) {
+    if (!patcher->patch_tick(binding.tick_slot, hook)) {
         fail("discovery failed at step 'engine tick': the engine's vtable cannot be written");
     }
+    patched_slot = binding.tick_slot;
 }
 
 void set_frame_listener(void (*listener)(float)) {
     frame_listener = listener;
 }
 
+void renew_tick_hook() {
+    const std::lock_guard lock(patching);
+    void* present = nullptr;
+    if (os::try_read(reinterpret_cast<std::uintptr_t>(patched_slot), static_cast<void*>(&present),
+                     sizeof present) &&
+        present == original) {
+        patcher->patch_tick(patched_slot, hook);
+    }
+}
+
 void unhook_tick() {
-    os::patch_pointer(patched_slot, reinterpret_cast<void*>(original_tick));
+    const std::lock_guard lock(patching);
+    patcher->patch_tick(std::exchange(patched_slot, nullptr), original);
+}
+
+bool begin_frame() {
+    const bool was_listening = frame_listener != nullptr;
+    before_tick();
+    return was_listening && frame_listener != nullptr;
+}
+
+void advance(float seconds) {
+    frame_listener(seconds);
 }
 
 } // namespace uthunk::engine

@@ -21,6 +21,12 @@ void store(void* base, std::ptrdiff_t offset, const T& value) {
     std::memcpy(static_cast<std::byte*>(base) + offset, &value, sizeof value);
 }
 
+// One indivisible store, for a pointer that other threads read. UE3 may align it to 4 bytes only, which
+// std::atomic_ref does not allow.
+inline void publish(void* place, const void* pointer) {
+    asm volatile("xchgq %0, (%1)" : "+r"(pointer) : "r"(place) : "memory");
+}
+
 // The engine's may be larger, so use load_name() and store_name(). Where it preserves case, the id is that of
 // the spelling, and same_name() is the test that ignores it.
 struct FName {
@@ -86,6 +92,17 @@ struct Handle {
     std::byte* object = nullptr;
     const std::byte* item = nullptr;
     std::int32_t serial = 0;
+};
+
+// What uthunk keeps in place of an item of the object array, where the engine has no serial numbers. It
+// describes the object for as long as that is in its place, is of that class, and has the flag
+// Layout::Marks::known, which a new object in the same memory lacks.
+struct MarkedSlot {
+    std::byte* object = nullptr;
+    std::int32_t flags = 0;
+    std::int32_t serial = 0;
+    std::ptrdiff_t place = 0; // in GObjects' data, in bytes
+    void* type = nullptr;
 };
 
 } // namespace uthunk::engine

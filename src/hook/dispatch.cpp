@@ -2,6 +2,7 @@
 
 #include "engine/frame.hpp"
 #include "engine/object.hpp"
+#include "hook/omitted.hpp"
 #include "hook/site.hpp"
 #include "os/log.hpp"
 #include "plan/describe.hpp"
@@ -37,7 +38,7 @@ void* object_of(const plan::Function& function, void* context, Frame frame) {
     if (!function.owner.is_interface) {
         return context;
     }
-    if (frame.code() == function.script) {
+    if (static_cast<const void*>(frame.code()) == function.script) {
         return frame.object();
     }
     return context != nullptr ? engine::object_around(context).address() : nullptr;
@@ -57,13 +58,10 @@ void run_listeners(Listeners listeners, HookCall& call, bool after_body) {
     }
 }
 
-void run_with_frame(const Site& site, Listeners listeners, HookCall& call, void* context, void* frame) {
-    const plan::Function& function = *site.function;
-    run_listeners(listeners, call, false);
-    if (call.blocked == 0 && (function.native || function.script != nullptr)) {
+void run_body(const Site& site, HookCall& call, void* context, void* frame) {
+    if (call.blocked == 0 && (site.function->native || site.function->script != nullptr)) {
         site.original.load(std::memory_order_relaxed)(context, frame, call.result);
     }
-    run_listeners(listeners, call, true);
 }
 
 void step_argument(const plan::Param& param, Frame caller, HookCall& call) {
@@ -87,8 +85,13 @@ void run_from_bytecode(const Site& site, Listeners listeners, HookCall& call, vo
     const plan::Function& function = *site.function;
     call.params = UTHUNK_STACK_BLOCK(function.frame_size, function.alignment);
     plan::initialize_params(function, call.params);
+    OmittedArguments omitted;
     for (const plan::Param& param : function.params) {
-        step_argument(param, caller, call);
+        if (!omitted.skip(function, param, caller)) {
+            step_argument(param, caller, call);
+        } else if (param.by_reference()) {
+            set_address(call, param, call.params + param.offset);
+        }
     }
     caller.skip_opcode();
     if (function.result && call.result == nullptr) {
@@ -112,10 +115,25 @@ void run_from_bytecode(const Site& site, Listeners listeners, HookCall& call, vo
                                 .first_property = function.first_property,
                                 .out_params = records.head(),
                                 .previous = caller.address()});
-    run_with_frame(site, listeners, call, context, frame.address());
+    run_listeners(listeners, call, false);
+    omitted.leave_out(function, call.params, Frame(frame.address()));
+    run_body(site, call, context, frame.address());
+    run_listeners(listeners, call, true);
     plan::destroy_params(function, call.params);
     plan::destroy_locals(function, call.params);
     engine::release_flow_stack(frame.address());
+}
+
+void run_in_own_frame(const Site& site, Listeners listeners, HookCall& call, void* context, Frame frame) {
+    for (const plan::Param& param : site.function->params) {
+        if (param.by_reference()) {
+            std::byte* address = frame.out_address(param.type.property);
+            set_address(call, param, address != nullptr ? address : call.params + param.offset);
+        }
+    }
+    run_listeners(listeners, call, false);
+    run_body(site, call, context, frame.address());
+    run_listeners(listeners, call, true);
 }
 
 void run(const Site& site, Listeners listeners, void* context, void* self, Frame frame, void* result) {
@@ -124,21 +142,18 @@ void run(const Site& site, Listeners listeners, void* context, void* self, Frame
         site.original.load(std::memory_order_relaxed)(context, frame.address(), result);
         return;
     }
+    const std::uint32_t hidden_size = function.hides_callers_result ? function.result->type.size : 0;
+    std::byte* own_result = hidden_size != 0 ? UTHUNK_STACK_BLOCK(hidden_size, function.alignment) : nullptr;
     void* storage = __builtin_alloca(sizeof(HookCall) + sizeof(void*) * function.reference_count);
-    HookCall& call = *new (storage) HookCall{self, frame.locals(), static_cast<std::byte*>(result), 0,
-                                             listeners.empty() ? 0 : engine::Object(self).index()};
+    HookCall& call = *new (storage) HookCall{
+        self, frame.locals(), own_result != nullptr ? own_result : static_cast<std::byte*>(result), 0,
+        listeners.empty() ? 0 : engine::Object(self).index()};
     // Node cannot tell whose frame it is, because a function may call itself.
-    if (frame.code() != function.script) {
-        run_from_bytecode(site, listeners, call, context, frame);
-        return;
+    const bool is_own_frame = static_cast<const void*>(frame.code()) == function.script;
+    (is_own_frame ? run_in_own_frame : run_from_bytecode)(site, listeners, call, context, frame);
+    if (own_result != nullptr && result != nullptr) {
+        std::memcpy(result, own_result, hidden_size);
     }
-    for (const plan::Param& param : function.params) {
-        if (param.by_reference()) {
-            std::byte* address = frame.out_address(param.type.property);
-            set_address(call, param, address != nullptr ? address : call.params + param.offset);
-        }
-    }
-    run_with_frame(site, listeners, call, context, frame.address());
 }
 
 Site& site_of(void* gate) {

@@ -69,8 +69,8 @@ void remove(std::span<const Id> ids);
 void block(const plan::Function& function, HookCall& call);
 
 // Extends deferred hooks and those on overrides to the functions loaded since. It also happens by itself,
-// before the game thread next makes an instance of anything.
-void cover_new_functions();
+// before the game thread next makes an instance of anything, except in UE3.
+void cover_new_functions(engine::Function in_use = {});
 
 // Call after changing modes.
 void apply_modes();

@@ -52,6 +52,8 @@ jit::Assembly assemble(const Site& site, Chain& chain, bool annotate) {
                        .verifies = chain.mode == Mode::verify,
                        .layout = &engine.layout,
                        .natives = engine.natives,
+                       .recent_address = engine.recent_address,
+                       .interpreter = dispatch,
                        .frame_vtable = engine.frame_vtable,
                        .self_exists = self_exists,
                        .initialize_params = plan::initialize_params,
@@ -63,23 +65,6 @@ jit::Assembly assemble(const Site& site, Chain& chain, bool annotate) {
         hook.listeners.push_back(listener.get());
     }
     return jit::assemble_hook(hook, annotate);
-}
-
-// Bytecode enters a script function's exec pointer only if the function claims to be native. The pointer is
-// ours whenever that flag is set, so another thread never takes ProcessInternal for a native.
-void patch(Site& site) {
-    const engine::Function function = plan::reflection_of(*site.function);
-    site.event_graph = function.event_graph();
-    function.set_exec(site.gate.entry<engine::Exec>());
-    function.set_native(true);
-    function.set_event_graph(nullptr);
-}
-
-void unpatch(const Site& site) {
-    const engine::Function function = plan::reflection_of(*site.function);
-    function.set_event_graph(site.event_graph);
-    function.set_native(site.function->native);
-    function.set_exec(site.original);
 }
 
 void free_idle_chains() {
@@ -100,17 +85,17 @@ void retire_chain(Site& site) {
 
 void set_listeners(Site& site, std::vector<std::shared_ptr<Listener>> listeners) {
     const bool loaded = engine::exists(site.function->handle);
-    const engine::Function function = plan::reflection_of(*site.function);
-    // Whoever patched the function after us still calls our gate, so it has to stay.
-    if (listeners.empty() && (!loaded || function.exec() == site.gate.entry<engine::Exec>())) {
+    Patch& patch = *site.patches.back();
+    if (listeners.empty() && (!loaded || patch.is_outermost())) {
         if (loaded) {
-            unpatch(site);
+            patch.remove();
         }
         retire_chain(site);
     } else {
-        const bool patched = site.chain != nullptr;
-        if (!patched) {
-            site.original = function.exec();
+        // Until it has a chain, the gate runs the body alone.
+        if (!site.chain) {
+            site.original = patch.body();
+            patch.apply(site.gate.entry<engine::Exec>());
         }
         auto chain = std::make_unique<Chain>(std::move(listeners));
         chain->mode = plan::mode_of(*site.function);
@@ -120,9 +105,6 @@ void set_listeners(Site& site, std::vector<std::shared_ptr<Listener>> listeners)
         retire_chain(site);
         site.target = chain->thunk ? chain->thunk.entry<jit::GateTarget>() : dispatch;
         site.chain = std::move(chain);
-        if (!patched) {
-            patch(site);
-        }
     }
     free_idle_chains();
 }
@@ -131,6 +113,7 @@ Site& site_for(const std::shared_ptr<const plan::Function>& function) {
     Site& site = registry().sites[function->handle.serial];
     if (!site.chain && site.function != function) {
         site.function = function;
+        site.patches.push_back(make_patch(*function));
     }
     if (!site.gate) {
         site.target = dispatch;
@@ -187,6 +170,9 @@ void collect_sites() {
     for (auto entry = sites.begin(); entry != sites.end();) {
         Site& site = entry->second;
         if (engine::exists(site.function->handle)) {
+            if (site.chain) {
+                site.patches.back()->renew();
+            }
             ++entry;
             continue;
         }
@@ -222,7 +208,8 @@ std::optional<plan::Explanation> explain(const plan::Function& function, bool wi
 
 engine::Exec original_exec(const plan::Function& function) {
     const auto entry = registry().sites.find(function.handle.serial);
-    const bool is_hooked = entry != registry().sites.end() && entry->second.chain;
+    const bool is_hooked = entry != registry().sites.end() && entry->second.chain &&
+                           function.hook_point == plan::HookPoint::exec_pointer;
     return is_hooked ? entry->second.original.load() : plan::reflection_of(function).exec();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hook/hooks.hpp"
+#include "hook/patch.hpp"
 #include "uthunk/mode.hpp"
 
 #include <atomic>
@@ -23,7 +24,8 @@ struct Site : jit::Gate {
     std::unique_ptr<Chain> chain; // null while the function is not patched
 
     std::atomic<engine::Exec> original = nullptr;
-    void* event_graph = nullptr;
+    // The last is the plan's. A call may still be running by way of an earlier one.
+    std::vector<std::unique_ptr<Patch>> patches;
     std::atomic<std::uint64_t> calls_on_other_threads = 0;
 };
 

@@ -46,27 +46,18 @@ void remember_new_function(std::int32_t slot) {
     registry().has_new_functions = true;
 }
 
-// A class is complete before it has instances, so its first call finds its hooks in place.
-void on_new_object(engine::Object object) {
-    if (object.is(Cast::function)) {
-        remember_new_function(object.index());
-    } else if (os::thread_token() == engine::current().game_thread && !object.is(Cast::structure) &&
-               !object.is_template()) {
-        cover_new_functions();
-    }
-}
-
 bool is_complete(engine::Function function) {
-    if (!function.is_alive() || (function.flags() & engine::object_flag::needs_load) != 0 ||
+    if (!function.is_alive() || function.has_flags(engine::layout().object.loading_flags) ||
         function.exec() == nullptr) {
         return false;
     }
-    const auto listed = function.owner().own_functions();
+    const auto listed = engine::Struct(function.outer()).own_functions();
     return std::ranges::find(listed, function) != listed.end();
 }
 
 bool is_method(engine::Object object) {
-    return object && object.is(Cast::function) && object.outer() && object.outer().is(Cast::class_object);
+    return object && object.is(Cast::function) && object.outer() &&
+           engine::Function(object).owner().is(Cast::class_object);
 }
 
 bool overrides_a_target(const Subscription& subscription, engine::Function function) {
@@ -108,7 +99,7 @@ void add_target(const SharedSubscription& subscription, engine::Function target)
     if (!subscription->overrides) {
         return;
     }
-    const engine::Class all = engine::find_class("/Script/CoreUObject.Function");
+    const engine::Class all = engine::core_class("Function");
     for (engine::Object object = engine::next_instance(all, false, 0); object;
          object = engine::next_instance(all, false, object.index() + 1)) {
         if (const engine::Function function(object);
@@ -137,6 +128,34 @@ bool offer(engine::Function function) {
     return true;
 }
 
+void cover_remembered_functions() {
+    if (!registry().has_new_functions) {
+        return;
+    }
+    std::vector<std::int32_t> slots;
+    {
+        const std::lock_guard lock(registry().mutex);
+        slots.swap(registry().new_functions);
+        registry().has_new_functions = false;
+    }
+    for (const std::int32_t slot : slots) {
+        if (const engine::Function function(engine::object_at(slot));
+            is_method(function) && !offer(function)) {
+            remember_new_function(slot);
+        }
+    }
+}
+
+// A class is complete before it has instances, so its first call finds its hooks in place.
+void on_new_object(engine::Object object) {
+    if (object.is(Cast::function)) {
+        remember_new_function(object.index());
+    } else if (os::thread_token() == engine::current().game_thread && !object.is(Cast::structure) &&
+               !object.is_template()) {
+        cover_remembered_functions();
+    }
+}
+
 } // namespace
 
 void Listener::report(std::string_view what, std::string_view message) const noexcept {
@@ -153,7 +172,7 @@ void Listener::report(std::string_view what, std::string_view message) const noe
 }
 
 Id add(const SharedSubscription& subscription, engine::Function function) {
-    cover_new_functions(); // the earlier hooks come first on those too
+    cover_new_functions(function); // the earlier hooks come first on those too
     if (subscription->overrides || subscription->deferred) {
         engine::report_new_objects(on_new_object);
     }
@@ -184,22 +203,9 @@ void remove(std::span<const Id> ids) {
     }
 }
 
-void cover_new_functions() {
-    if (!registry().has_new_functions) {
-        return;
-    }
-    std::vector<std::int32_t> slots;
-    {
-        const std::lock_guard lock(registry().mutex);
-        slots.swap(registry().new_functions);
-        registry().has_new_functions = false;
-    }
-    for (const std::int32_t slot : slots) {
-        if (const engine::Function function(engine::object_at(slot));
-            is_method(function) && !offer(function)) {
-            remember_new_function(slot);
-        }
-    }
+void cover_new_functions(engine::Function in_use) {
+    engine::look_for_new_objects(in_use);
+    cover_remembered_functions();
 }
 
 void collect() {

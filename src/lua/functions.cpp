@@ -115,7 +115,7 @@ void unbind(const Binding& binding) {
 }
 
 Binding& binding_of(lua_State* L, engine::Function function) {
-    hooks::cover_new_functions(); // a static one may be called before its class has any instance
+    hooks::cover_new_functions(function); // a static one may be called before its class has any instance
     std::shared_ptr<const plan::Function> plan = plan::function_of(function);
     Binding& binding = State::of(L).functions->by_serial[plan->handle.serial];
     if (!binding.function) {

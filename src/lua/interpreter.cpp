@@ -21,6 +21,7 @@ void enter_exec(const plan::Function& function, void* self, std::byte* block) {
     }
     engine::FrameStorage frame({.function = function.handle.object,
                                 .object = self,
+                                .code = function.script,
                                 .locals = block,
                                 .first_property = function.first_property,
                                 .out_params = records.head()});

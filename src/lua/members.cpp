@@ -3,6 +3,7 @@
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
 #include "engine/suggest.hpp"
+#include "engine/ue3/states.hpp"
 #include "jit/thunks.hpp"
 #include "lua/functions.hpp"
 #include "lua/object_methods.hpp"
@@ -27,6 +28,7 @@ struct Member : jit::Member {
     jit::Code getter;
     jit::Code setter;
     int function_anchor = LUA_NOREF;
+    bool depends_on_state = false;
 };
 
 // Of a class, unless `structure` or `function` is set.
@@ -112,12 +114,14 @@ Member* find_by_name(lua_State* L, MemberTable& table, std::string_view key) {
     } else if (const engine::Property property = table.reflection().find_property(key)) {
         member.field = plan::field_of(property, table.reflection());
         member.place.offset = property.offset();
+    } else if (engine::ue3::is_overridden_in_a_state(engine::Class(table.reflection()), key)) {
+        member.depends_on_state = true;
     } else if (const engine::Function function = table.reflection().find_function(key)) {
         push_function(L, function);
         make_function_member(L, member);
     }
     // A miss is not remembered, since a class can gain members.
-    if (!member.field && member.function_anchor == LUA_NOREF) {
+    if (!member.field && member.function_anchor == LUA_NOREF && !member.depends_on_state) {
         return nullptr;
     }
     return &table.by_lower_case_name.emplace(std::move(name), std::move(member)).first->second;
@@ -195,6 +199,9 @@ int get(lua_State* L, MemberTable& table, std::byte* container, const Holder& ho
             return 1;
         };
         return can_meet_finalizers(type, holder.parent != nullptr) ? without_finalizers(L, push) : push();
+    } else if (member->depends_on_state) {
+        const auto function = engine::ue3::find_virtual_function(engine::Object(container), text_at(L, 2));
+        function ? push_function(L, function) : lua_pushnil(L);
     } else {
         push_anchored(L, member->function_anchor);
     }

@@ -1,6 +1,7 @@
 #include "lua/object_methods.hpp"
 
 #include "engine/lookup.hpp"
+#include "engine/ue3/states.hpp"
 #include "lua/functions.hpp"
 #include "lua/names.hpp"
 #include "lua/objects.hpp"
@@ -65,9 +66,10 @@ int is_valid(lua_State* L) {
 }
 
 int call(lua_State* L) {
-    const engine::Class type = check_object(L, 1).type();
+    const engine::Object object = check_object(L, 1);
+    const engine::Class type = object.type();
     const std::string_view name = check_text(L, 2);
-    const engine::Function function = type.find_function(name);
+    const engine::Function function = engine::ue3::find_virtual_function(object, name);
     if (!function) {
         fail("{} has no function '{}'{}", type.name(), name, engine::suggest_function(type, name));
     }

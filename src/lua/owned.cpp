@@ -38,8 +38,10 @@ void open_owned(lua_State* L) {
 }
 
 View& push_owned(lua_State* L, const plan::Struct& type) {
-    auto* owned = static_cast<Owned*>(lua_newuserdatauv(L, sizeof(Owned) + type.size + type.alignment, 0));
-    new (owned) Owned{in_use, type, plan::zeroed_block(owned + 1, type.size, type.alignment), {}};
+    // UE3 leaves the tail padding, which a property of the type has, out of a struct's size.
+    const std::size_t size = (std::size_t{type.size} + type.alignment - 1) / type.alignment * type.alignment;
+    auto* owned = static_cast<Owned*>(lua_newuserdatauv(L, sizeof(Owned) + size + type.alignment, 0));
+    new (owned) Owned{in_use, type, plan::zeroed_block(owned + 1, size, type.alignment), {}};
     plan::initialize(type.type, owned->data);
     if (!type.plain || type.holds_objects) {
         push_anchored(L, State::of(L).owned_metatable);

@@ -3,6 +3,7 @@
 // Live references to structs and containers: in an object, in a hook's parameters, or in a struct that Lua
 // owns.
 
+#include "engine/object.hpp"
 #include "lua/state.hpp"
 
 namespace uthunk::lua {
@@ -60,7 +61,10 @@ inline View* test_container(lua_State* L, int index) {
 
 // Valid, and at a fixed address.
 inline bool is_current(const ViewRef& view) {
-    return *view.stamp == view.expected;
+    return *view.stamp == view.expected &&
+           (view.root != Root::object ||
+            engine::is_up_to_date(reinterpret_cast<const std::byte*>(view.stamp) -
+                                  engine::layout().item.serial));
 }
 
 // The view's memory, ready to use. Throws if the view has expired.

@@ -1,7 +1,7 @@
 #include "plan/describe.hpp"
 
 #include "engine/names.hpp"
-#include "plan/wildcards.hpp"
+#include "plan/routes.hpp"
 
 #include <fmt/core.h>
 
@@ -58,70 +58,29 @@ void add_property(Function& plan, engine::Property property) {
     plan.reference_count += param.by_reference() ? 1U : 0U;
 }
 
-// What ProcessEvent would do for the function besides entering it, or null.
-const char* need_for_process_event(const Function& plan) {
-    if (!plan.native || plan.script != nullptr || !plan.locals.empty()) {
-        return "it is a script function";
-    }
-    if ((plan.flags & (function_flag::net | function_flag::authority_only | function_flag::cosmetic)) != 0) {
-        return "where it runs depends on the network";
-    }
-    if (plan.owner.is_interface) {
-        return "it runs on the object's interface";
-    }
-    return (plan.flags & function_flag::event) != 0 ? "it is an event" : nullptr;
-}
-
-const char* refusal_of(engine::Function function, const Function& plan) {
-    if (!function.outer().is(engine::Cast::class_object) || (plan.flags & function_flag::delegate) != 0) {
-        return "it is a delegate's signature, not a function";
-    }
-    if (is_wildcard(function)) {
-        return "it takes wildcard parameters, so its reflected signature is not its real one";
-    }
-    if ((plan.flags & function_flag::ubergraph) != 0) {
-        return "it is an event graph, which jumps wherever its argument says; use the event that enters it";
-    }
-    if (plan.frame_size > max_frame_size) {
-        return "its parameters and locals take more than 128 KB";
-    }
-    return nullptr;
-}
-
-const char* hook_refusal_of(const Function& plan) {
-    if (!plan.native && (plan.flags & function_flag::net_multicast) != 0) {
-        return "a hooked multicast script function would be sent twice";
-    }
-    return "";
-}
-
-const void* script_of(engine::Function function) {
-    return function.script().count > 0 ? function.script().data : nullptr;
-}
-
 Function describe(engine::Function function) {
     Function plan;
     plan.handle = function.handle();
     plan.path = function.path();
-    if (function.outer().is(engine::Cast::class_object)) {
+    if (function.owner().is(engine::Cast::class_object)) {
         plan.owner = class_test(function.owner());
     }
     plan.flags = function.function_flags();
     plan.native = (plan.flags & function_flag::native) != 0;
-    plan.script = script_of(function);
+    plan.bytecode = function.bytecode();
     plan.first_property = function.first_property().address();
     for (auto property = function.first_property(); property; property = property.next()) {
         add_property(plan, property);
     }
     plan.frame_size = std::max(plan.params_size, round_up(function.size()));
 
-    const char* need = need_for_process_event(plan);
-    plan.route = need != nullptr ? Route::process_event : Route::exec;
-    plan.route_reason = need != nullptr ? need : "ProcessEvent would do nothing more";
-    if (const char* refusal = refusal_of(function, plan)) {
-        plan.refusal = refusal;
+    (engine::layout().major == 3 ? plan_ue3_routes : plan_ue4_routes)(function, plan);
+    if (plan.refusal.empty() && plan.frame_size > max_frame_size) {
+        plan.refusal = "its parameters and locals take more than 128 KB";
     }
-    plan.hook_refusal = plan.refusal.empty() ? hook_refusal_of(plan) : plan.refusal;
+    if (!plan.refusal.empty()) {
+        plan.hook_refusal = plan.refusal;
+    }
     return plan;
 }
 
@@ -131,7 +90,7 @@ std::shared_ptr<const Function> function_of(engine::Function function) {
     const std::int32_t serial = function.handle().serial;
     std::shared_ptr<const Function>& plan = plans_by_serial()[serial];
     // Another tool may have replaced the bytecode, whose address tells a hook whose frame it has.
-    if (!plan || (plan->script != script_of(function) && plan->flags == function.function_flags())) {
+    if (!plan || (plan->bytecode != function.bytecode() && plan->flags == function.function_flags())) {
         plan = std::make_shared<const Function>(describe(function));
     }
     return plan;
@@ -143,7 +102,8 @@ bool can_run_on(const Function& function, void* object) {
         return passes(function.owner, type);
     }
     const auto* implemented = type.find_interface(function.owner.depth, function.owner.chain_entry);
-    return implemented != nullptr && !(function.native && implemented->in_blueprint);
+    return implemented != nullptr &&
+           (!function.native || engine::sub_object(engine::Object(object), *implemented) != nullptr);
 }
 
 void forget_freed_functions() {

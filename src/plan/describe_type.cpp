@@ -1,9 +1,9 @@
 #include "plan/describe.hpp"
 
+#include "engine/generation.hpp"
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
 #include "engine/sets.hpp"
-#include "os/system.hpp"
 #include "plan/references.hpp"
 
 #include <fmt/core.h>
@@ -86,25 +86,21 @@ void describe_reference(Type& type, Property property) {
     }
 }
 
-// From 5.3 FProperty ends in a name. One of 12 bytes leaves tail padding, which the Itanium ABI gives to the
-// masks.
-int bool_masks_offset() {
-    const engine::Layout& layout = engine::layout();
-    const bool ends_in_name = std::pair{layout.major, layout.minor} >= std::pair{5, 3};
-    return !os::is_windows && ends_in_name && layout.names.preserves_case() ? -4 : 0;
-}
-
 void describe_leaf(Type& type, Property property, const Leaf& leaf) {
     type.kind = leaf.kind;
     type.plain = leaf.plain;
     type.name = leaf.name != nullptr ? leaf.name : type.name;
     if (leaf.kind == Kind::boolean) {
-        const auto masks = property.extra<engine::BoolMasks>(bool_masks_offset());
+        const auto masks = property.bool_masks();
         type.byte_offset = masks.byte_offset;
         type.mask = masks.field_mask;
         type.true_bits = masks.byte_mask;
     } else if (leaf.cast == Cast::byte && object_member(property)) {
         type.name = object_member(property).name();
+    } else if (leaf.cast == Cast::int64 && type.property_class == "QWordProperty") {
+        type.name = "qword";
+    } else if (leaf.kind == Kind::delegate) {
+        type.holds_objects = engine::generation().delegates_hold_pointers();
     } else if (refers_to_object(leaf.kind)) {
         describe_reference(type, property);
     }
@@ -114,7 +110,9 @@ void describe_container(Type& type, Property property) {
     // A build can choose another kind of set, and an optional can mark "unset" within its value.
     const bool is_sparse_set = type.size == engine::Set::size_in_memory;
     if (property.is(Cast::array)) {
-        type.element = nested_type(property, engine::layout().array_inner);
+        Type element = type_of(Property(property.extra<void*>(engine::layout().array_inner)));
+        element.whole_word = element.kind == Kind::boolean && element.size == 4 && element.byte_offset == 0;
+        type.element = std::make_shared<const Type>(std::move(element));
         type.kind = Kind::array;
         type.name = fmt::format("array<{}>", type.element->name);
     } else if (property.is(Cast::set) && is_sparse_set) {

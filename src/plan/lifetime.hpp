@@ -67,11 +67,15 @@ inline void write_integer(const Type& type, std::byte* value, std::int64_t numbe
 }
 
 inline bool read_bool(const Type& type, const std::byte* value) {
-    return (engine::load<std::uint8_t>(value, type.byte_offset) & type.mask) != 0;
+    return type.whole_word ? engine::load<std::uint32_t>(value) != 0
+                           : (engine::load<std::uint8_t>(value, type.byte_offset) & type.mask) != 0;
 }
 
 // Leaves the other bits of a bit-field's byte alone.
 inline void write_bool(const Type& type, std::byte* value, bool truth) {
+    if (type.whole_word) {
+        engine::store(value, 0, std::uint32_t{0});
+    }
     const auto others = engine::load<std::uint8_t>(value, type.byte_offset) & ~type.mask;
     engine::store(value, type.byte_offset, static_cast<std::uint8_t>(others | (truth ? type.true_bits : 0)));
 }

@@ -20,8 +20,8 @@ std::string signature(const Function& function) {
     const auto has = [&](std::uint32_t flag) { return (function.flags & flag) != 0; };
     std::string params;
     for (const Param& param : function.params) {
-        params += fmt::format("{}{}{} {}", params.empty() ? "" : ", ", param.is_output() ? "out " : "",
-                              param.type.name, param.name);
+        params += fmt::format("{}{}{}{} {}", params.empty() ? "" : ", ", param.is_output() ? "out " : "",
+                              param.optional ? "optional " : "", param.type.name, param.name);
     }
     return fmt::format("{}{}{} {} {}({})", has(engine::function_flag::is_static) ? "static " : "",
                        function.native ? "native " : "",

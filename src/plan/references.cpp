@@ -85,14 +85,14 @@ engine::FScriptInterface interface_of(const ClassTest& interface, Object object)
     if (implemented == nullptr) {
         fail("object {} is not a {}", object.full_name(), interface.name);
     }
-    return {object.address(), implemented->in_blueprint ? nullptr : object.address() + implemented->offset};
+    return {object.address(), engine::sub_object(object, *implemented)};
 }
 
 void visit_pointers(const Type& type, std::byte* value, const PointerVisitor& visit) {
     if (!type.holds_objects) {
         return;
     }
-    if (refers_to_object(type.kind)) {
+    if (refers_to_object(type.kind) || type.kind == Kind::delegate) {
         visit(value, type.size);
     } else if (type.kind == Kind::structure) {
         for_each_object_pointer(*type.structure, value, visit);

@@ -65,6 +65,7 @@ struct Type {
     std::uint8_t byte_offset = 0;
     std::uint8_t mask = 0;
     std::uint8_t true_bits = 0;
+    bool whole_word = false; // but any other bit of its 32 also means true, and a write clears those
 
     ClassTest object_class;            // the kinds that refer to an object
     ClassTest base_class;              // those that refer to a class: what it must derive from
@@ -122,6 +123,7 @@ struct Param : Field {
     Direction direction = Direction::in;
     // Counts the parameters that travel by reference.
     std::uint32_t reference_index = 0;
+    bool optional = false; // bytecode may leave it out
 
     [[nodiscard]] bool by_reference() const { return direction != Direction::in; }
     [[nodiscard]] bool is_input() const { return direction != Direction::out; }
@@ -141,6 +143,9 @@ struct Explanation {
 
 enum class Route : std::uint8_t { exec, process_event };
 
+// What a hook replaces. A native's index in GNatives goes with its exec pointer.
+enum class HookPoint : std::uint8_t { exec_pointer, script };
+
 struct Function {
     engine::Handle handle;
     std::string path;
@@ -149,7 +154,13 @@ struct Function {
     // As they were before any hook.
     std::uint32_t flags = 0;
     bool native = false;
-    const void* script = nullptr; // null if empty
+    std::uint16_t native_index = 0;      // UE3
+    const std::byte* bytecode = nullptr; // null if empty
+
+    // The code of a frame that is the function's own: its statements, or what gives a UE3 native its
+    // arguments.
+    const std::byte* script = nullptr;
+    std::vector<std::byte> argument_code; // the latter, where the bytecode does not have it
 
     std::vector<Param> params; // without the result
     std::optional<Field> result;
@@ -163,9 +174,13 @@ struct Function {
     std::uint32_t alignment = 16;
     bool owns_memory = false;        // a parameter or the result does
     bool needs_construction = false; // one of those is not valid when all zero
+    // A caller that discards the result may offer stale bytes for it, which hooks must not take for a
+    // reference.
+    bool hides_callers_result = false;
 
     Route route = Route::process_event;
     std::string route_reason;
+    HookPoint hook_point = HookPoint::exec_pointer;
     std::string refusal;      // why it can be neither called nor hooked
     std::string hook_refusal; // why it cannot be hooked
 };

@@ -9,10 +9,10 @@ namespace uthunk::engine::discovery {
 namespace {
 
 template <class Test>
-std::optional<int> find_slot(const Image& image, Address object, Test test) {
+std::optional<int> find_slot(const Image& image, Address object, Test test, int call_depth = 0) {
     const std::vector<Address> entries = image.vtable_entries(peek<Address>(object));
     for (std::size_t slot = 0; slot < entries.size(); ++slot) {
-        if (test(trace_function(image, entries[slot], {.call_depth = 0, .boundaries = entries}))) {
+        if (test(trace_function(image, entries[slot], {.call_depth = call_depth, .boundaries = entries}))) {
             return static_cast<int>(slot);
         }
     }
@@ -66,6 +66,20 @@ std::optional<int> find_process_event_slot(const Image& image, Address plain_obj
         return tests_flag(trace, layout.function.flags, function_flag::native) &&
                tests_flag(trace, layout.function.flags, function_flag::has_out_params);
     });
+}
+
+std::optional<int> find_caller_of_exec(const Image& image, Address plain_object, const Layout& layout) {
+    const auto calls_exec = [&](const Trace& trace) {
+        return std::ranges::any_of(trace.indirect_calls, [&](const Trace::IndirectCall& call) {
+            return trace.source_of(call.target) == Trace::argument(1).plus(layout.function.exec);
+        });
+    };
+    // The shallowest, since other virtuals may call that one.
+    std::optional<int> slot;
+    for (int depth = 0; depth <= 2 && !slot; ++depth) {
+        slot = find_slot(image, plain_object, calls_exec, depth);
+    }
+    return slot;
 }
 
 std::optional<int> find_tick_slot(const Image& image, Address default_engine) {

@@ -9,6 +9,8 @@ namespace uthunk::engine::discovery {
 
 // The virtual that tests a function for FUNC_Native and FUNC_HasOutParms.
 std::optional<int> find_process_event_slot(const Image& image, Address plain_object, const Layout& layout);
+// The virtual that calls the exec pointer of the function that it is given.
+std::optional<int> find_caller_of_exec(const Image& image, Address plain_object, const Layout& layout);
 // The virtual that looks for "causeevent=" on the command line.
 std::optional<int> find_tick_slot(const Image& image, Address default_engine);
 

@@ -2,6 +2,8 @@
 
 #include "engine/discovery/code.hpp"
 #include "engine/discovery/members.hpp"
+#include "engine/generation.hpp"
+#include "engine/ue3/discovery.hpp"
 #include "os/system.hpp"
 
 #include <fmt/core.h>
@@ -24,8 +26,8 @@ Layout for_this_system(const Layout& stock) {
 // Each step fills in part of the binding, or throws a DiscoveryFailure.
 class Discovery {
 public:
-    Discovery(const Overrides& given, std::vector<os::Segment> module)
-        : given_(given), image_(std::move(module)), findings_(given), layout_(findings_.layout) {}
+    Discovery(const Overrides& given, const Image& image)
+        : given_(given), image_(image), findings_(given), layout_(findings_.layout) {}
 
     Binding run() {
         findings_.reset(
@@ -45,6 +47,7 @@ public:
         value_slots();
         struct_slots();
         tick();
+        binding_.generation = &ue4_generation();
         binding_.layout = layout_;
         binding_.game_engine = reinterpret_cast<void*>(known_.live_engine);
         return binding_;
@@ -60,13 +63,12 @@ public:
                                 layout_.names.size, layout_.property.is_object ? "objects" : "fields",
                                 fmt::format("version = {}.{}", stock_->major, stock_->minor), how);
         }
-        return text + "[addresses]\n" + addresses_ + (names_.global != 0 ? findings_.text() : "");
+        return text + "[addresses]\n" + findings_.addresses() + (names_.global != 0 ? findings_.text() : "");
     }
 
 private:
     void note_address(std::string_view key, Address address, const void* given, std::string_view how) {
-        addresses_ += fmt::format("{:<38}; {}\n", fmt::format("{} = {:#x}", key, address - image_.begin()),
-                                  given != nullptr ? "given" : how);
+        findings_.note_address(key, address - image_.begin(), given != nullptr ? "given" : how);
     }
 
     void object_array() {
@@ -323,7 +325,7 @@ private:
     }
 
     const Overrides& given_;
-    Image image_;
+    const Image& image_;
     Findings findings_;
     Layout& layout_;
     const Layout* stated_ = nullptr;
@@ -334,22 +336,24 @@ private:
     Landmarks known_;
     Trace exec_;
     Binding binding_;
-    std::string addresses_;
 };
 
 } // namespace
 
 std::variant<Binding, DiscoveryFailure> discover(const Overrides& given, std::vector<os::Segment> module,
                                                  std::string* report) {
-    Discovery discovery(given, std::move(module));
+    const Image image(std::move(module));
+    const bool is_ue3 = ue3::is_present(given, image);
+    Discovery later(given, image);
+    std::string ue3_report;
     std::variant<Binding, DiscoveryFailure> result;
     try {
-        result = discovery.run();
+        result = is_ue3 ? ue3::discover(given, image, ue3_report) : later.run();
     } catch (const DiscoveryFailure& failure) {
         result = failure;
     }
     if (report != nullptr) {
-        *report = discovery.report();
+        *report = is_ue3 ? ue3_report : later.report();
     }
     return result;
 }

@@ -75,6 +75,10 @@ void Findings::take(int& member, int value, std::string_view how) {
     }
 }
 
+void Findings::note_address(std::string_view key, std::uintptr_t from_module, std::string_view how) {
+    addresses_ += fmt::format("{:<38}; {}\n", fmt::format("{} = {:#x}", key, from_module), how);
+}
+
 std::string Findings::text() const {
     std::string offsets = "[offsets]\n";
     std::string slots = "[slots]\n";

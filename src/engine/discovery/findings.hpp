@@ -44,7 +44,10 @@ public:
     // For a value that another step has found, or that follows from a neighbour. A given value stands.
     void take(int& member, int value, std::string_view how);
 
-    // In the syntax of uthunk.ini.
+    void note_address(std::string_view key, std::uintptr_t from_module, std::string_view how);
+
+    // Both in the syntax of uthunk.ini.
+    [[nodiscard]] const std::string& addresses() const { return addresses_; }
     [[nodiscard]] std::string text() const;
 
     Layout layout;
@@ -54,6 +57,7 @@ private:
 
     const Overrides& overrides_;
     std::map<std::string_view, std::string_view> notes_;
+    std::string addresses_;
 };
 
 } // namespace discovery

@@ -31,7 +31,7 @@ struct Overrides {
 
     Addresses addresses; // its slots are in `members`
     std::map<std::string_view, int> members;
-    const Layout* version = nullptr; // one of stock_layouts()
+    const Layout* version = nullptr; // one of stock_layouts(), or ue3_layout()
 };
 
 } // namespace uthunk::engine

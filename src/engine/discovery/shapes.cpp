@@ -156,10 +156,12 @@ const Layout* find_version(const Image& image) {
 }
 
 bool has_engine_text(const Image& image) {
-    constexpr std::u16string_view wide = u"/Script/CoreUObject";
-    constexpr std::string_view narrow = "/Script/CoreUObject";
-    return !image.find_text(std::as_bytes(std::span(wide)), 1).empty() ||
-           !image.find_text(std::as_bytes(std::span(narrow)), 1).empty();
+    const auto has = [&](std::string_view narrow) {
+        const std::u16string wide(narrow.begin(), narrow.end());
+        return !image.find_text(std::as_bytes(std::span(wide)), 1).empty() ||
+               !image.find_text(std::as_bytes(std::span(narrow)), 1).empty();
+    };
+    return has("/Script/CoreUObject") || has("Unknown code token");
 }
 
 } // namespace uthunk::engine::discovery

@@ -1,5 +1,6 @@
 #include "engine/discovery/survey.hpp"
 
+#include "engine/discovery/page_cache.hpp"
 #include "engine/names.hpp"
 #include "engine/object.hpp"
 
@@ -14,32 +15,6 @@ namespace {
 
 constexpr int max_class_depth = 64;
 constexpr std::size_t max_samples = 8192;
-
-// Neighbours in the object array tend to share a page, and each guarded read is a system call.
-class PageCache {
-public:
-    // An aligned value never spans two pages.
-    template <class T>
-    T read(Address object, int offset) {
-        const Address address = object + static_cast<Address>(offset);
-        const Address number = address / page_size;
-        Page& page = pages_[number % pages_.size()];
-        if (std::exchange(page.number, number) != number &&
-            !os::try_read(number * page_size, page.bytes.data(), page_size)) {
-            page.bytes = {};
-        }
-        return address % sizeof(T) == 0 ? load<T>(&page.bytes[address % page_size]) : T{};
-    }
-
-private:
-    static constexpr std::size_t page_size = 4096;
-    struct Page {
-        Address number = 0;
-        std::array<std::byte, page_size> bytes{};
-    };
-
-    std::vector<Page> pages_{64};
-};
 
 class Survey {
 public:
