@@ -3,6 +3,8 @@ read_globals = { "ue", "mod" }
 exclude_files = { "build/" }
 
 files["src/mods/lua/"] = { globals = { "ue" } }
+files["examples/h7/"] = { read_globals = { "h7" } }
+files["tests/dialects/h7/"] = { read_globals = { "h7" } }
 files["tests/lua/"] = {
     read_globals = { "test", "same", "raises", "library", "new_probe", "kinds", "host", "opcodes" },
 }

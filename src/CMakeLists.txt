@@ -14,7 +14,7 @@ uthunk_add_layer(hook FOLDER hook USES os engine plan jit)
 uthunk_add_layer(lua FOLDER lua USES os engine plan jit hook ffi)
 target_link_libraries(uthunk_lua PUBLIC uthunk_lua54)
 
-uthunk_add_layer(mods FOLDER mods USES os engine lua)
+uthunk_add_layer(mods FOLDER mods USES os engine plan jit hook lua)
 file(GLOB scripts CONFIGURE_DEPENDS mods/lua/*.lua)
 uthunk_embed_lua(uthunk_mods mod_scripts ${scripts})
 

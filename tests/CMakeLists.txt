@@ -35,4 +35,5 @@ endforeach()
 add_test(NAME command.mods COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/mods.sh" $<TARGET_FILE:uthunk> ue5.6)
 set_tests_properties(command.mods PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
 
+add_subdirectory(dialects)
 add_subdirectory(ffi)

@@ -125,7 +125,7 @@ void start_mods(const char* failure) {
         }
         if (!settings().root.empty()) {
             write_report("Attached.");
-            mods::start_root(settings().root);
+            mods::start_root(settings().root, os::program_file().parent_path());
             return;
         }
         if (const auto& function = settings().explain) {

@@ -101,7 +101,7 @@ int index(lua_State* L, const Container& container) {
 
 void assign_element(lua_State* L, const Container& array) {
     const lua_Integer number = check_integer(L, 2);
-    if (number < 1 || number > array.length() + 1) {
+    if (number < 1 || number > array.length() + (State::of(L).follows_h7 ? 0 : 1)) {
         fail("array index {} out of range (1..{}); use :add()", number, array.length());
     }
     number > array.length() ? append(L, array, 3) : assign(L, 3, *array.type.element, array.element(number));

@@ -52,6 +52,8 @@ public:
     const Printer print;
     jit::LuaWorld world;
     bool closing = false;
+    // Where H7ModEngine and `ue` disagree, its scripts get what H7ModEngine did.
+    bool follows_h7 = false;
 
     // Counts the blocks that Lua has asked for. Those past the limit are refused, to test out-of-memory.
     std::uint64_t allocations = 0;

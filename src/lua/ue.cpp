@@ -12,6 +12,9 @@ int call_named(lua_State* L) {
     try {
         return entry.func(L);
     } catch (const Error& error) {
+        if (State::of(L).follows_h7) {
+            throw;
+        }
         fail("ue.{}: {}", entry.name, error.what());
     }
 }

@@ -15,6 +15,7 @@
 #include "plan/references.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace uthunk::lua {
 namespace {
@@ -33,6 +34,26 @@ void store_number(lua_State* L, int index, const plan::Type& type, std::byte* va
     }
     type.kind == Kind::float32 ? engine::store(value, 0, static_cast<float>(number))
                                : engine::store(value, 0, number);
+}
+
+// H7ModEngine checks no class, interface or component, so its mods may rely on storing one that does not fit.
+void store_object(lua_State* L, const plan::Type& type, std::byte* value, engine::Object object) {
+    try {
+        plan::write_object(type, value, object);
+    } catch (const Error& error) {
+        const std::string_view kind = type.property_class;
+        if (!State::of(L).follows_h7 ||
+            (kind != "ClassProperty" && kind != "InterfaceProperty" && kind != "ComponentProperty")) {
+            throw;
+        }
+        static auto& reported = *new std::set<const void*>;
+        if (reported.insert(type.property).second) {
+            os::log(os::Level::warning,
+                    fmt::format("{}. An h7 mod may store it anyway, which can crash the game", error.what()));
+        }
+        std::memset(value, 0, type.size);
+        engine::store(value, 0, object.address());
+    }
 }
 
 bool same_shape(const plan::Type& left, const plan::Type& right) {
@@ -226,7 +247,7 @@ void store(lua_State* L, int index, const plan::Type& type, std::byte* value, in
     case Kind::weak_object:
     case Kind::lazy_object:
     case Kind::interface:
-        return plan::write_object(type, value, to_object(L, index, depth));
+        return store_object(L, type, value, to_object(L, index, depth));
     case Kind::name:
         return engine::store_name(value, check_name(L, index));
     case Kind::string:

@@ -3,10 +3,12 @@
 #include "mods/host.hpp"
 
 #include "engine/tick.hpp"
+#include "lua/listeners.hpp"
 #include "mods/files.hpp"
 #include "mods/journal.hpp"
 #include "mods/messages.hpp"
 #include "mods/source.hpp"
+#include "os/system.hpp"
 
 #include <mod_scripts.hpp>
 
@@ -30,9 +32,8 @@ Host& host() {
     return instance;
 }
 
-template <bool tagged>
-void print(const lua::State& state, os::Level level, std::string_view text) {
-    std::string entry = with_severity(level, fmt::format("[{}] {}", state.name, text));
+void print_line(std::string_view name, bool tagged, os::Level level, std::string_view text) {
+    std::string entry = with_severity(level, fmt::format("[{}] {}", name, text));
     const std::string line = (tagged ? entry : with_severity(level, text)) + '\n';
     write_journal(std::move(entry));
     std::FILE* stream = level == os::Level::info ? stdout : stderr;
@@ -40,6 +41,29 @@ void print(const lua::State& state, os::Level level, std::string_view text) {
         std::fflush(stdout);
     }
     std::fwrite(line.data(), 1, line.size(), stream);
+}
+
+template <bool tagged>
+void print(const lua::State& state, os::Level level, std::string_view text) {
+    print_line(state.name, tagged, level, text);
+}
+
+// print(level, tag or false, text)
+int print_as(lua_State* L) {
+    const bool tagged = lua_toboolean(L, 2) != 0;
+    print_line(tagged ? lua::check_text(L, 2) : lua::State::of(L).name, tagged,
+               static_cast<os::Level>(lua::check_integer(L, 1)), lua::check_text(L, 3));
+    return 0;
+}
+
+// name_hook(id, the owner that its errors name)
+int name_hook(lua_State* L) {
+    for (const auto& hook : lua::hooks_of(lua::State::of(L))) {
+        if (hook->id == lua::check_integer(L, 1)) {
+            hook->owner = lua::check_text(L, 2);
+        }
+    }
+    return 0;
 }
 
 template <os::Level level>
@@ -75,6 +99,8 @@ std::unique_ptr<lua::State> new_state(std::string name, bool tagged, const char*
                                {"log_lines", guarded<log_lines>}});
         add_file_functions(L);
         lua::set_field(L, "name", state->name);
+        lua_pushboolean(L, os::is_windows ? 1 : 0);
+        lua_setfield(L, -2, "is_windows");
         lua_setfield(L, -2, "native");
         load_receiver(L, module);
         // The host's modules are no part of the API, and must not shadow a mod's own.
@@ -95,9 +121,13 @@ int ask(lua_State* L) {
     return send(L, 1, *host().manager);
 }
 
+// spawn(name, whether its lines are tagged, dialect)
 int spawn(lua_State* L) {
-    auto state = new_state(std::string(lua::check_text(L, 1)), lua_toboolean(L, 2) != 0, "mods.prelude",
-                           {{"ask", guarded<ask>}});
+    const bool is_h7 = lua::check_text(L, 3) == "h7";
+    auto state = new_state(
+        std::string(lua::check_text(L, 1)), lua_toboolean(L, 2) != 0, is_h7 ? "mods.h7" : "mods.prelude",
+        {{"ask", guarded<ask>}, {"print", guarded<print_as>}, {"name_hook", guarded<name_hook>}});
+    state->follows_h7 = is_h7;
     lua_pushlightuserdata(L, host().mods.emplace_back(std::move(state)).get());
     return 1;
 }
@@ -162,17 +192,20 @@ void push_source(lua_State* L, const Source& source) {
     lua_setfield(L, -2, "scripts");
 }
 
-// With no sources, the root's mods run.
-void start(const fs::path& root, const std::vector<Source>& sources) {
+// With no sources, the roots' mods run.
+void start(const std::vector<fs::path>& roots, const std::vector<Source>& sources) {
     capture_runtime_log();
     host().manager =
         new_state("uthunk", true, "mods.manager",
                   {{"spawn", guarded<spawn>}, {"send", guarded<send_to_mod>}, {"close", guarded<close>}});
     tell_manager("start", [&](lua_State* L) {
         lua_newtable(L);
-        if (!root.empty()) {
-            lua::set_field(L, "root", to_utf8(root));
+        lua_newtable(L);
+        for (const fs::path& root : roots) {
+            lua::push_text(L, to_utf8(root));
+            lua_rawseti(L, -2, static_cast<lua_Integer>(lua_rawlen(L, -2)) + 1);
         }
+        lua_setfield(L, -2, "roots");
         sources.empty() ? lua_pushnil(L) : lua_newtable(L);
         lua_Integer count = 0;
         for (const Source& source : sources) {
@@ -212,9 +245,19 @@ bool has_child(const fs::path& folder, const char* name) {
 
 } // namespace
 
-void start_root(const fs::path& root) {
+void start_root(const fs::path& root, const fs::path& program_folder) {
+    std::vector<fs::path> roots{fs::absolute(root)};
     open_journal(child_of(root, "logs"));
-    start(fs::absolute(root), {});
+    const auto is_another_root = [&](const fs::path& folder) {
+        std::error_code ignored;
+        return !program_folder.empty() && has_child(folder, "mods") && !fs::equivalent(folder, root, ignored);
+    };
+    // The program is in GAME/Binaries/Win64.
+    if (const fs::path h7 = child_of(program_folder.parent_path().parent_path(), "H7ModEngine");
+        is_another_root(h7)) {
+        open_journal(child_of(roots.emplace_back(h7), "logs"));
+    }
+    start(roots, {});
 }
 
 void start_paths(std::span<const fs::path> paths) {
@@ -244,7 +287,7 @@ void start_paths(std::span<const fs::path> paths) {
         }
     }
     if (!sources.empty()) {
-        start(root, sources);
+        start(root.empty() ? std::vector<fs::path>{} : std::vector{root}, sources);
     }
 }
 

@@ -11,7 +11,8 @@
 namespace uthunk::mods {
 
 // The root holds uthunk.ini and the folders mods, lib, data, exec and logs. The log is also written there.
-void start_root(const std::filesystem::path& root);
+// Given the folder of the game's program, the mods that other loaders keep around it run too.
+void start_root(const std::filesystem::path& root, const std::filesystem::path& program_folder = {});
 
 // Takes a root alone, or mod folders and files. The files together are one mod, in the first one's place.
 // Throws, before anything runs, if a script cannot be read.

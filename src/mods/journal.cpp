@@ -13,7 +13,7 @@ constexpr std::size_t lines_in_memory = 2000;
 
 struct Journal {
     std::mutex mutex;
-    std::ofstream file;
+    std::vector<std::ofstream> files;
     std::deque<std::string> lines;
     std::int64_t newest = 0;
     os::LogSink earlier_sink = os::log_to_stderr;
@@ -39,13 +39,13 @@ void open_journal(const std::filesystem::path& folder) {
     std::error_code ignored;
     std::filesystem::create_directories(folder, ignored);
     std::filesystem::rename(folder / "engine.log", folder / "engine.prev.log", ignored);
-    {
-        const std::lock_guard lock(journal().mutex);
-        journal().file.open(folder / "engine.log", std::ios::binary | std::ios::app);
-    }
-    if (!journal().file) {
+    std::ofstream file(folder / "engine.log", std::ios::binary | std::ios::app);
+    if (!file) {
         os::log(os::Level::warning, fmt::format("no log can be written in {}", folder.string()));
+        return;
     }
+    const std::lock_guard lock(journal().mutex);
+    journal().files.push_back(std::move(file));
 }
 
 void capture_runtime_log() {
@@ -66,9 +66,9 @@ std::string with_severity(os::Level level, std::string_view text) {
 void write_journal(std::string line) {
     Journal& log = journal();
     const std::lock_guard lock(log.mutex);
-    if (log.file.is_open()) {
+    for (std::ofstream& file : log.files) {
         // Flushed, since the last line before a crash is the one that matters.
-        log.file << '[' << timestamp() << "] " << line << '\n' << std::flush;
+        file << '[' << timestamp() << "] " << line << '\n' << std::flush;
     }
     log.lines.push_back(std::move(line));
     ++log.newest;

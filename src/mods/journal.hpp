@@ -9,7 +9,7 @@
 
 namespace uthunk::mods {
 
-// Keeps the log of the run before as engine.prev.log.
+// Keeps the log of the run before as engine.prev.log. Each folder that is opened gets every later line.
 void open_journal(const std::filesystem::path& folder);
 // Has the runtime's own messages written to the journal as well.
 void capture_runtime_log();

@@ -47,6 +47,12 @@ until_text() {
     done
 }
 
+# Usage: put FILE [TEXT]. The file is below the root $game, and without a text takes standard input.
+put() {
+    mkdir -p "$(dirname "${game:?}/$1")"
+    if (($# > 1)); then printf '%s\n' "$2"; else cat; fi >"$game/$1"
+}
+
 run() {
     "${uthunk:?}" run --engine "${profile:?}" "$@"
 }

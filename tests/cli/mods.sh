@@ -8,12 +8,6 @@ uthunk=$1 profile=$2
 source "$(dirname "$0")/common.sh"
 game='my game é'
 
-# Usage: put FILE [TEXT]. The file is below the root, and without a text takes standard input.
-put() {
-    mkdir -p "$(dirname "$game/$1")"
-    if (($# > 1)); then printf '%s\n' "$2"; else cat; fi >"$game/$1"
-}
-
 order_and_manifests() {
     put mods/a/main.lua 'print(mod.name, mod.version, mod.require("sub/part"), (require("shared.util")))'
     put mods/a/mod.lua 'return { Name = " Alpha ", version = 2, author = "me", load_after = { "zed ", "absent" } }'

@@ -8,7 +8,15 @@ local settings = require("mods.settings")
 ---@field path string
 ---@field text? string else it is read at each load
 
+---@class Root
+---@field dir? string none for mods that lie in no root
+---@field ini Ini
+---@field is_h7? boolean
+---@field run_manifest? fun(path: string): table?, string? else manifests run in this state
+
 ---@class Mod
+---@field root Root
+---@field dialect? "ue"|"h7" as of its last load
 ---@field name string
 ---@field version string
 ---@field author string
@@ -51,11 +59,15 @@ end
 ---@param declared any
 ---@param ini Ini
 local function add_setting(mod, declared, ini)
-    local is_valid, setting = pcall(function() return settings.declare(with_lower_case_keys(declared)) end)
+    local is_valid, setting = pcall(function()
+        local fields = with_lower_case_keys(declared)
+        fields.step = not (ini.is_h7 and fields.step == 0) and fields.step or nil
+        return settings.declare(fields)
+    end)
     if not is_valid then
         return native.report(("in %s: a setting is left out: %s"):format(mod.name, setting:gsub("^.-:%d+: ", "")))
     end
-    local stored = ini:get("Mod." .. Ini.escape(mod.name), Ini.escape(setting.key))
+    local stored = ini:get(ini:place_of_setting(mod.name, setting.key))
     local value = stored and settings.coerce(setting, stored)
     if value ~= nil then
         setting.value = value
@@ -69,10 +81,11 @@ end
 ---@param dir string
 ---@param name string unless the manifest has one
 ---@param manifest table
----@param ini Ini
+---@param root Root
 ---@return Mod
-function catalogue.describe(dir, name, manifest, ini)
-    local mod = { dir = dir, enabled = manifest.enabled ~= false, hidden = manifest.hidden == true }
+function catalogue.describe(dir, name, manifest, root)
+    local ini = root.ini
+    local mod = { dir = dir, root = root, enabled = manifest.enabled ~= false, hidden = manifest.hidden == true }
     for _, key in ipairs({ "name", "version", "author", "description", "category" }) do
         mod[key] = trimmed(manifest[key])
     end
@@ -94,18 +107,20 @@ function catalogue.describe(dir, name, manifest, ini)
 end
 
 ---@param dir string
----@param ini Ini
+---@param root Root
 ---@return Mod? nil, after a report, if its manifest is broken
-function catalogue.read(dir, ini)
+function catalogue.read(dir, root)
     local path = native.child(dir, "mod.lua")
     local is_valid, mod = pcall(function()
         local manifest = {}
-        if native.exists(path) then
+        if native.exists(path) and root.run_manifest then
+            manifest = assert(root.run_manifest(path))
+        elseif native.exists(path) then
             local text = assert(native.read_script(path))
-            manifest = assert(load(text, "@" .. path, "t", setmetatable({}, { __index = _G })))()
+            manifest = assert(load(text, "@" .. path, "t", setmetatable({ h7 = ue }, { __index = _G })))()
             assert(type(manifest) == "table", "it must return a table")
         end
-        return catalogue.describe(dir, dir:match("[^/]*$"), with_lower_case_keys(manifest), ini)
+        return catalogue.describe(dir, dir:match("[^/]*$"), with_lower_case_keys(manifest), root)
     end)
     if not is_valid then
         return native.report(("in %s: %s"):format(path, tostring(mod):gsub("^mods%.catalogue:%d+: ", "")))
@@ -148,13 +163,23 @@ function catalogue.in_load_order(mods)
     return table.move(waiting, 1, #waiting, #ordered + 1, ordered)
 end
 
----@param folder string
----@param ini Ini
+---@param text string
+---@param name string
+---@return boolean whether the script uses the global of that name
+function catalogue.uses_global(text, name)
+    -- The compiler tells. A text that compiles alone cannot end the function around it, so none of it runs.
+    local wrapper = text:find(name, 1, true) and load(text, "=", "t")
+        and load(("local %s return function(...) "):format(name) .. text .. "\nend", "=", "t", {})
+    local chunk = wrapper and wrapper()
+    return chunk and (debug.getupvalue(chunk, 1) == name or debug.getupvalue(chunk, 2) == name) or false
+end
+
+---@param root Root
 ---@return Mod[] sorted by name
-function catalogue.scan(folder, ini)
-    local mods = {}
-    for _, dir in ipairs(native.list(folder, "folders")) do
-        mods[#mods + 1] = catalogue.read(dir, ini)
+function catalogue.scan(root)
+    local mods, ini = {}, root.ini
+    for _, dir in ipairs(native.list(native.child(root.dir, "mods"), "folders")) do
+        mods[#mods + 1] = catalogue.read(dir, root)
     end
     for _, list in ipairs({ "Enabled", "Disabled" }) do
         for _, entry in ipairs(ini:list("Mods", list)) do
@@ -163,7 +188,8 @@ function catalogue.scan(folder, ini)
                 is_installed = is_installed or Ini.names(entry, mod.name)
             end
             if not is_installed then
-                native.warn(("uthunk.ini has '%s' under %s, and there is no such mod"):format(entry, list))
+                native.warn(("%s has '%s' under %s, and there is no such mod"):format(
+                    ini.path:match("[^/]*$"), entry, list))
             end
         end
     end

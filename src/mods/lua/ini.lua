@@ -1,10 +1,11 @@
--- uthunk.ini. It is kept as its lines, so that writing one value leaves the user's comments and layout alone.
+-- A root's ini. It is kept as its lines, so that writing one value leaves the user's comments and layout alone.
 
 local native = require("native")
 
 ---@class Ini
 ---@field path? string none keeps it in memory
 ---@field lines string[]
+---@field is_h7? boolean
 ---@field problem? string why the file cannot be read, and so must not be replaced
 local Ini = {}
 Ini.__index = Ini
@@ -16,9 +17,10 @@ local function fold(text)
 end
 
 ---@param path? string
+---@param is_h7? boolean
 ---@return Ini
-function Ini.open(path)
-    local ini = setmetatable({ path = path, lines = {} }, Ini)
+function Ini.open(path, is_h7)
+    local ini = setmetatable({ path = path, lines = {}, is_h7 = is_h7 }, Ini)
     ini:read()
     return ini
 end
@@ -70,7 +72,8 @@ end
 ---@return string[] the entries between its commas, up to any comment
 function Ini:list(section, key)
     local entries = {}
-    for entry in (self:get(section, key) or ""):gsub("\u{A0}", " "):match("^[^;#]*"):gmatch("%s*([^,]*[^,%s])") do
+    local value = (self:get(section, key) or ""):gsub("\u{A0}", " "):match(self.is_h7 and "^[^;]*" or "^[^;#]*")
+    for entry in value:gmatch("%s*([^,]*[^,%s])") do
         entries[#entries + 1] = entry
     end
     return entries
@@ -113,9 +116,28 @@ end
 
 ---Makes any name fit to be a section, a key, an entry of a list or a file's name.
 ---@param name string
+---@param unfit? string a pattern for the characters to replace
 ---@return string
-function Ini.escape(name)
-    return (name:gsub('[%c<>:"/\\|?*%%%[%]=,;#]', function(character) return ("%%%02X"):format(character:byte()) end))
+function Ini.escape(name, unfit)
+    return (name:gsub(unfit or '[%c<>:"/\\|?*%%%[%]=,;#]', function(character)
+        return ("%%%02X"):format(character:byte())
+    end))
+end
+
+-- H7ModEngine escapes nothing, so its files are found only if no more is escaped than has to be.
+
+---@param mod string
+---@param key string
+---@return string section
+---@return string key
+function Ini:place_of_setting(mod, key)
+    return "Mod." .. Ini.escape(mod, self.is_h7 and "[%c%]]"), Ini.escape(key, self.is_h7 and "[%c%[=;#]")
+end
+
+---@param mod string
+---@return string
+function Ini:name_of_save(mod)
+    return Ini.escape(mod, self.is_h7 and '[%c<>:"/\\|?*]') .. ".lua"
 end
 
 return Ini

@@ -2,54 +2,98 @@
 
 local Ini = require("mods.ini")
 local catalogue = require("mods.catalogue")
+local desktop = require("mods.desktop")
 local native = require("native")
 local settings = require("mods.settings")
+local world = require("mods.world")
 
 local POLL_SECONDS = 1
+local H7_INI = "H7ModEngine.ini"
 
 ---@class Source
 ---@field dir string
 ---@field name? string these two are for loose files
 ---@field scripts? Script[]
 
----@type { root?: string, sources?: Source[] } without sources, the root's mods folder is scanned
+---@type { roots: string[], sources?: Source[] } without sources, the roots' mods folders are scanned
 local config
----@type Ini
-local ini
+---@type Root[]
+local roots = {}
 ---@type Mod[]
 local mods = {}
 ---@type Mod? owns what the exec folder's scripts register
 local console
+---@type { state?: userdata, libraries: table<string, true> } what the h7 mods have in common
+local shared = { libraries = {} }
+---@type userdata[] in the order of their first mods
+local states = {}
 
 -- Work for the next frame, when no mod's code is running.
 local toggles, restarts, wants_reload = {}, {}, false
 local until_poll, last_ticket, watches_map, map = POLL_SECONDS, 0, false, nil
 
 -- The messages that C++ and the mods send.
-local manager = {}
+local manager = { clipboard = desktop.clipboard }
 
----@param message string
----@param ... any
-local function broadcast(message, ...)
-    for index = 1, #mods + 1 do
-        local mod = mods[index] or console
-        if mod and mod.state then
-            native.send(mod.state, message, ...)
+local function list_states()
+    local is_listed = {}
+    states = {}
+    for index = 1, #mods + 2 do
+        local state = (mods[index] or index == #mods + 1 and console or shared).state
+        if state and not is_listed[state] then
+            states[#states + 1], is_listed[state] = state, true
         end
     end
 end
 
+---@param message string
+---@param ... any
+local function broadcast(message, ...)
+    for _, state in ipairs(states) do
+        native.send(state, message, ...)
+    end
+end
+
+---@param root Root
+---@return userdata
+local function shared_state(root)
+    shared.state = shared.state or native.spawn("lua", true, "h7")
+    if root.dir and not shared.libraries[root.dir] then
+        shared.libraries[root.dir] = true
+        native.send(shared.state, "add_library", native.child(root.dir, "lib"))
+        list_states()
+    end
+    return shared.state
+end
+
+---@param root Root
+---@param scripts Script[]
+---@return "ue"|"h7"
+---@return boolean names_h7
+local function dialect_of(root, scripts)
+    local names_h7, names_ue = false, false
+    for _, script in ipairs(scripts) do
+        local text = script.text or native.read_script(script.path) or ""
+        names_h7 = names_h7 or catalogue.uses_global(text, "h7")
+        names_ue = names_ue or catalogue.uses_global(text, "ue")
+    end
+    return (root.is_h7 or names_h7 and not names_ue) and "h7" or "ue", names_h7
+end
+
 ---@param mod Mod
-local function start_state(mod)
-    local values = {}
+---@param names_h7 boolean
+local function start_state(mod, names_h7)
+    local values, root, is_bare = {}, mod.root, mod.scripts and #mods == 1
     for _, setting in ipairs(mod.settings) do
         values[setting.key] = setting.value
     end
-    mod.state = native.spawn(mod.name, not mod.scripts or #mods > 1)
+    mod.state = mod.dialect == "h7" and shared_state(root) or native.spawn(mod.name, not is_bare, mod.dialect)
+    list_states()
     native.send(mod.state, "start", {
         name = mod.name, version = mod.version, author = mod.author, dir = mod.dir, settings = values,
-        lib = config.root and native.child(config.root, "lib"),
-        save_file = config.root and native.child(native.child(config.root, "data"), Ini.escape(mod.name) .. ".lua"),
+        is_bare = is_bare, names_h7 = names_h7,
+        lib = root.dir and native.child(root.dir, "lib"),
+        save_file = root.dir and native.child(native.child(root.dir, "data"), root.ini:name_of_save(mod.name)),
     })
 end
 
@@ -60,10 +104,12 @@ local function load_mod(mod)
     if not mod.scripts and not native.exists(scripts[1].path) then
         return native.warn(("Mod %s has no main.lua; skipped"):format(mod.name))
     end
-    start_state(mod)
-    local loaded = true
+    local loaded, names_h7 = true
+    mod.dialect, names_h7 = dialect_of(mod.root, scripts)
+    start_state(mod, names_h7)
     for _, script in ipairs(scripts) do
-        loaded = native.send(mod.state, "run", script.path, script.text) and loaded
+        local label = mod.dialect == "h7" and not mod.scripts and mod.name .. "/main.lua" or script.path
+        loaded = native.send(mod.state, "run", mod.name, label, script.path, script.text) and loaded
     end
     if loaded then
         local credit = mod.author ~= "" and " by " .. mod.author or ""
@@ -73,20 +119,37 @@ end
 
 ---@param mod Mod
 local function unload_mod(mod)
-    if mod.state then
-        native.send(mod.state, "stop")
-        local state = mod.state
+    local state = mod.state
+    if state then
+        native.send(state, "stop", mod.name)
         mod.state = nil
-        native.close(state)
+        list_states()
+        if state ~= shared.state then
+            native.close(state)
+        end
     end
 end
 
+---@param dir? string
+---@return Root
+local function open_root(dir)
+    local is_h7 = dir and (native.exists(native.child(dir, H7_INI)) or dir:lower():find("/h7modengine/?$") ~= nil)
+    local root = { dir = dir, is_h7 = is_h7 }
+    root.ini = Ini.open(dir and native.child(dir, is_h7 and H7_INI or "uthunk.ini"), is_h7)
+    root.run_manifest = is_h7 and function(path) return native.send(shared_state(root), "manifest", path) end
+    return root
+end
+
 local function load_all()
-    ini = Ini.open(config.root and native.child(config.root, "uthunk.ini"))
-    local found = config.sources and {} or catalogue.scan(native.child(config.root, "mods"), ini)
+    local found = {}
+    for index = 1, math.max(#config.roots, 1) do
+        roots[index] = open_root(config.roots[index])
+        local listed = config.sources and {} or catalogue.scan(roots[index])
+        table.move(listed, 1, #listed, #found + 1, found)
+    end
     for _, source in ipairs(config.sources or {}) do
-        local mod = source.scripts and catalogue.describe(source.dir, source.name, {}, ini)
-            or catalogue.read(source.dir, ini)
+        local mod = source.scripts and catalogue.describe(source.dir, source.name, {}, roots[1])
+            or catalogue.read(source.dir, roots[1])
         if mod then
             -- Whoever names a mod wants it to run.
             found[#found + 1], mod.scripts, mod.enabled = mod, source.scripts, true
@@ -103,17 +166,20 @@ local function load_all()
     broadcast("event", "mods_loaded", count)
 end
 
-local function run_exec_folder()
-    for _, path in ipairs(native.list(native.child(config.root, "exec"), "scripts")) do
-        if not console then
-            console = catalogue.describe(config.root, "lua", {}, ini)
-            start_state(console)
+---@param root Root
+local function run_exec_folder(root)
+    for _, path in ipairs(native.list(native.child(root.dir, "exec"), "scripts")) do
+        local text, problem = native.read_script(path)
+        local is_h7 = dialect_of(root, { { text = text or "" } }) == "h7"
+        if not is_h7 and not console then
+            console = catalogue.describe(root.dir, "lua", {}, root)
+            console.dialect = "ue"
+            start_state(console, true)
         end
         -- Renamed first, so that nothing can make it run twice.
-        local text, problem = native.read_script(path)
         if native.rename(path, path .. ".done") then
-            native.note("exec: running " .. path)
-            native.send(console.state, "execute", path, text, problem)
+            native.note("exec: running " .. (is_h7 and path:match("[^/]*$") or path))
+            native.send(is_h7 and shared_state(root) or console.state, "execute", path, text, problem)
         end
     end
 end
@@ -124,20 +190,12 @@ local function poll()
             restarts[mod] = true
         end
     end
-    if not config.sources then
-        run_exec_folder()
+    for _, root in ipairs(config.sources and {} or roots) do
+        if root.is_h7 then
+            root.ini:read() -- its mods expect to see the player's edits
+        end
+        run_exec_folder(root)
     end
-end
-
----@return string?
-local function current_map()
-    local engine = ue.first("GameEngine")
-    local world = engine and engine.GameViewport and engine.GameViewport.World
-    -- A dedicated server has no viewport.
-    for _, candidate in ipairs(world and {} or ue.find_all("World")) do
-        world = candidate.OwningGameInstance and candidate or world
-    end
-    return world and world:get_name()
 end
 
 local function apply_changes()
@@ -162,7 +220,7 @@ local function apply_changes()
     end
 end
 
----@param given { root?: string, sources?: Source[] }
+---@param given { roots: string[], sources?: Source[] }
 function manager.start(given)
     config = given
     load_all()
@@ -179,7 +237,8 @@ function manager.frame(seconds)
     if wants_reload or next(toggles) or next(restarts) then
         apply_changes()
     end
-    local now = watches_map and current_map()
+    local current = watches_map and world.current()
+    local now = current and current:get_name()
     if now and now ~= map then
         map = now
         broadcast("event", "map_loaded", map)
@@ -230,7 +289,8 @@ function manager.set_mod_setting(name, key, value)
             if coerced == nil then
                 error(("invalid value for %s.%s (%s)"):format(mod.name, key, setting.type), 0)
             elseif coerced ~= setting.value then
-                ini:set("Mod." .. Ini.escape(mod.name), Ini.escape(key), settings.to_text(coerced))
+                local section, stored_key = mod.root.ini:place_of_setting(mod.name, key)
+                mod.root.ini:set(section, stored_key, settings.to_text(coerced))
                 setting.value, restarts[mod] = coerced, restarts[mod] or setting.reload
                 broadcast("setting", mod.name, key, coerced)
                 broadcast("event", "setting_changed", mod.name, key, coerced)
@@ -245,6 +305,7 @@ end
 ---@param enabled any
 function manager.set_mod_enabled(name, enabled)
     local mod = mod_named(name)
+    local ini = mod.root.ini
     ini:read()
     for list, belongs in pairs({ Enabled = enabled, Disabled = not enabled }) do
         local names, stored = {}, ini:list("Mods", list)
@@ -263,11 +324,21 @@ function manager.reload()
     wants_reload = true
 end
 
+---@param asker string a mod's name
 ---@param section string
 ---@param key string
 ---@return string?
-function manager.config(section, key)
-    return ini:get(section, key)
+function manager.config(asker, section, key)
+    for _, mod in ipairs(mods) do
+        if mod.name == asker then
+            return mod.root.ini:get(section, key)
+        end
+    end
+    local value
+    for _, root in ipairs(roots) do
+        value = value or root.ini:get(section, key)
+    end
+    return value
 end
 
 -- Finding the world makes the engine report new objects, so it waits until a mod asks.

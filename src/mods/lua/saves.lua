@@ -60,9 +60,20 @@ local function write_table(value, depth, pieces)
     end
 end
 
+---H7ModEngine prints floats as C does, and Lua cannot read those that are not finite.
+---@param text string
+---@return string
+local function with_lua_numbers(text)
+    local masked = text:gsub("\\.", { ['\\"'] = "\\034" })
+    return (masked:gsub('([^"]*)("?[^"]*"?)', function(code, quoted)
+        return code:gsub("%f[%a]inf%f[%A]", "(1/0)"):gsub("%f[%a]nan[%a()]*", "(0/0)") .. quoted
+    end))
+end
+
 ---@param text string
 ---@return table
 local function parse(text)
+    text = text:find("^return {%[[^\n]*,}$") and with_lua_numbers(text) or text
     local format = tonumber(text:match("^%-%- uthunk save, format (%d+)")) or FORMAT
     assert(format <= FORMAT, ("it has format %s, from a newer uthunk"):format(format))
     local data = assert(load(text, "=the save", "t", {}))()

@@ -1,9 +1,12 @@
--- One mod's events, timers and waiting coroutines.
+-- One state's events, timers and waiting coroutines.
 
 local native = require("native")
+local scope = require("mods.scope")
 
 ---@class Task
 ---@field id integer
+---@field owner Owner
+---@field release? function runs when it is cancelled
 ---@field action? function none once it is cancelled
 ---@field due? number by the clock, or for `frames` by the frame count
 ---@field interval? number
@@ -22,11 +25,12 @@ local last_id = 1 << 48 -- above every hook's, so that a mix-up cancels nothing
 
 ---Runs the action, and logs an error in it. One that fails every frame is logged ever more rarely.
 ---@param what string
----@param task table counts the failures
+---@param task { owner: Owner } also counts the failures
 ---@param action function
 ---@param ... any
 ---@return boolean, any ...
 local function protected(what, task, action, ...)
+    local _ <close> = scope.enter(task.owner)
     return xpcall(action, function(message)
         task.failures = (task.failures or 0) + 1
         if task.failures <= 10 or tostring(task.failures):find("^10+$") then
@@ -43,7 +47,7 @@ local function add(list, task)
         error("function expected, got " .. type(task.action), 3)
     end
     last_id = last_id + 1
-    task.id, tasks[last_id], list[#list + 1] = last_id, task, task
+    task.id, task.owner, tasks[last_id], list[#list + 1] = last_id, scope.current, task, task
     return last_id
 end
 
@@ -88,9 +92,27 @@ function ue.cancel(id)
         if task.event then
             handlers[task.event] = without_cancelled(handlers[task.event])
         end
+        if task.release then
+            task.release()
+        end
     end
 end
 ue.off = ue.cancel
+local cancel = ue.cancel
+
+---@param release function runs when the id is cancelled, or when the current mod is unloaded
+---@return integer id
+function scheduler.on_drop(release)
+    return (add({}, { action = release, release = release }))
+end
+
+---Cancels all that a mod has registered.
+---@param owner Owner
+function scheduler.drop(owner)
+    for id, task in pairs(tasks) do
+        cancel(task.owner == owner and id or nil)
+    end
+end
 
 ---@param seconds number
 ---@param action function
@@ -112,7 +134,7 @@ end
 local function resume(thread, ...)
     local passed, message = coroutine.resume(thread, ...)
     if not passed then
-        native.report(("in coroutine (%s): %s"):format(native.name, debug.traceback(thread, tostring(message))))
+        native.report(("in coroutine (%s): %s"):format(scope.current.name, debug.traceback(thread, tostring(message))))
         coroutine.close(thread)
     end
 end
@@ -183,13 +205,11 @@ function scheduler.fire(event, ...)
     for index = 1, list and #list or 0 do
         local task = list[index]
         if task.action then
-            task.label = task.label or ("event '%s' (%s)"):format(event, native.name)
+            task.label = task.label or ("event '%s' (%s)"):format(event, task.owner.name)
             protected(task.label, task, task.action, ...)
         end
     end
 end
-
-local timer_label = ("timer (%s)"):format(native.name)
 
 ---A timer made meanwhile starts with the next frame.
 ---@param seconds number
@@ -201,8 +221,9 @@ function scheduler.advance(seconds)
         local action = task.action
         if action and task.due <= (task.frames and frame or clock) then
             task.due = task.interval and clock + task.interval
-            ue.cancel(not task.interval and task.id or nil)
-            protected(timer_label, task, action)
+            task.label = task.label or ("timer (%s)"):format(task.owner.name)
+            cancel(not task.interval and task.id or nil)
+            protected(task.label, task, action)
         end
         has_finished = has_finished or not task.action
     end

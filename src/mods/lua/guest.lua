@@ -1,0 +1,130 @@
+-- A mod as its own state sees it: its `mod` table, the parts of `ue` that concern mods, and the manager's messages.
+
+local json = require("mods.json")
+local modules = require("mods.modules")
+local native = require("native")
+local saves = require("mods.saves")
+local scheduler = require("mods.scheduler")
+local scope = require("mods.scope")
+require("mods.console")
+
+---@class ModInfo
+---@field name string
+---@field version string
+---@field author string
+---@field dir string
+---@field settings table<string, SettingValue>
+---@field lib? string
+---@field save_file? string
+
+---@class Guest: Owner
+---@field environment table
+---@field values table<string, SettingValue>
+
+---@type table<string, Guest>
+local guests = {}
+
+-- The messages that the manager sends. Each kind of state adds `start`.
+local receiver = { event = scheduler.fire, advance = scheduler.advance }
+
+---For a tail call, so that an error names the script's line.
+---@param passed boolean
+---@param ... any
+---@return any ...
+local function at_caller(passed, ...)
+    if not passed then
+        error((...), 2)
+    end
+    return ...
+end
+
+for _, name in ipairs({ "mods", "mod_settings", "set_mod_setting", "set_mod_enabled", "reload", "clipboard" }) do
+    ue[name] = function(...) return at_caller(pcall(native.ask, name, ...)) end
+end
+ue.log_lines, ue.json = native.log_lines, json
+
+---@param section string
+---@param key string
+---@param default? any
+---@return any
+function ue.config(section, key, default)
+    return native.ask("config", scope.current.name, tostring(section), tostring(key)) or default
+end
+
+---@param info ModInfo
+---@param environment table
+---@return table
+local function new_mod_table(info, environment)
+    local required, save_file = {}, saves.open(info.save_file)
+    return {
+        name = info.name, version = info.version, author = info.author, dir = info.dir,
+        save = function(data) save_file:save(data) end,
+        load = function() return save_file:load() end,
+        settings = setmetatable({}, {
+            __index = info.settings,
+            __newindex = function(_, key, value) ue.set_mod_setting(info.name, key, value) end,
+            __pairs = function() return next, info.settings end,
+        }),
+        require = function(name)
+            if required[name] == nil then
+                local path = modules.below(info.dir, name:gsub("%.lua$", "") .. ".lua")
+                local result = modules.compile(path, nil, environment)(name)
+                required[name] = result == nil or result
+            end
+            return required[name]
+        end,
+    }
+end
+
+---@param info ModInfo
+---@param owner Owner
+---@param environment table its globals
+---@return table mod
+local function admit(info, owner, environment)
+    guests[info.name], owner.environment, owner.values = owner, environment, info.settings
+    return new_mod_table(info, environment)
+end
+
+---@param name string
+---@param label string
+---@param path string
+---@param text? string
+---@return boolean whether it ran to its end
+function receiver.run(name, label, path, text)
+    local guest = guests[name]
+    return (scheduler.protected(label, { owner = guest }, function()
+        modules.compile(path, text, guest.environment)()
+    end))
+end
+
+---@param path string
+---@param text? string
+---@param problem? string why there is no text
+function receiver.execute(path, text, problem)
+    local results = table.pack(pcall(function() return modules.compile(path, text or error(problem, 0))() end))
+    for index = 2, results.n do
+        native.note((results[1] and "exec: => " or "exec: ERROR ") .. tostring(results[index]))
+    end
+end
+
+---@param name string
+---@param key string
+---@param value SettingValue
+function receiver.setting(name, key, value)
+    if guests[name] then
+        guests[name].values[key] = value
+    end
+end
+
+---@param name string
+function receiver.stop(name)
+    local guest = guests[name]
+    local on_unload = rawget(guest.environment, "on_unload")
+    if on_unload then
+        scheduler.protected(("on_unload (%s)"):format(name), { owner = guest }, on_unload)
+    end
+    guests[name] = nil
+    scheduler.drop(guest)
+end
+
+return { receiver = receiver, admit = admit }
