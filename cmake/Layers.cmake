@@ -7,6 +7,22 @@ else()
     set(uthunk_other_system windows)
 endif()
 
+# The standard headers take half of a typical file's time, so they are compiled once. clang-tidy reads each
+# file without them, which shows a missing include.
+function(uthunk_use_standard_headers target)
+    if(NOT TARGET uthunk_standard_headers)
+        file(CONFIGURE OUTPUT standard_headers.cpp CONTENT "")
+        add_library(uthunk_standard_headers OBJECT "${CMAKE_CURRENT_BINARY_DIR}/standard_headers.cpp")
+        uthunk_make_private(uthunk_standard_headers)
+        target_precompile_headers(uthunk_standard_headers PRIVATE
+            <algorithm> <array> <atomic> <bit> <chrono> <cstring> <filesystem> <functional> <map> <memory> <mutex>
+            <optional> <set> <span> <stdexcept> <string> <unordered_map> <variant> <vector>)
+    endif()
+    target_precompile_headers(${target} REUSE_FROM uthunk_standard_headers)
+    # A compiler that cannot use them reads the headers instead.
+    target_compile_options(${target} PRIVATE -Wno-error=invalid-pch)
+endfunction()
+
 # uthunk_add_layer(NAME FOLDER folder USES layers... [DATA headers...])
 #
 # Adds the static library uthunk_NAME, made of the sources in FOLDER. The build fails if one includes a header
@@ -29,6 +45,7 @@ function(uthunk_add_layer name)
 
     add_library(uthunk_${name} STATIC ${files} "${stamp}")
     uthunk_make_private(uthunk_${name})
+    uthunk_use_standard_headers(uthunk_${name})
     target_include_directories(uthunk_${name} PUBLIC "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src"
                                                      "${PROJECT_SOURCE_DIR}")
     list(TRANSFORM layer_USES PREPEND uthunk_)

@@ -4,9 +4,16 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/setup.sh git clang-format-19 clang-tidy-19 lua-check shellcheck g++-mingw-w64-x86-64-posix \
-    libz-mingw-w64-dev googletest
-cmake --preset windows --log-level=WARNING >/dev/null
-cmake --preset release --log-level=WARNING >/dev/null
+    libz-mingw-w64-dev googletest libclang-19-dev llvm-19-dev
+for preset in windows release; do
+    cmake --preset $preset --log-level=WARNING >/dev/null
+    mkdir -p build/lint/$preset
+    # Clang cannot read GCC's precompiled headers.
+    sed -E 's/ -include [^ ]*cmake_pch\.hxx//' build/$preset/compile_commands.json >build/lint/$preset/compile_commands.json
+done
+plugin=scripts/tidy_scope.cpp
+plugin_flags=(-std=c++20 -isystem /usr/lib/llvm-19/include)
+[[ build/lint/scope.so -nt $plugin ]] || g++ "${plugin_flags[@]}" -shared -fPIC $plugin -o build/lint/scope.so
 
 if (($# > 0)); then
     files=("$@")
@@ -23,11 +30,12 @@ for_files '\.(cpp|hpp|h)$' clang-format-19 --dry-run --Werror
 for_files '\.(lua|rockspec)$' luacheck --quiet --no-color
 for_files '\.sh$|^\.ci/run$' shellcheck --external-sources
 # At its default depth the analyzer takes three times as long as all the other checks together.
-tidy=(--max-procs="$(nproc)" --max-args=1 clang-tidy-19 --quiet --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-error
-    --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=10000})
+tidy=(--max-procs="$(nproc)" --max-args=1 clang-tidy-19 --quiet --load=build/lint/scope.so
+    --extra-arg={-fno-caret-diagnostics,-Wno-error} --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=10000})
 # Clang does not find MinGW's C++ headers where Debian puts them.
 mingw=$(x86_64-w64-mingw32-g++-posix -print-file-name=include/c++)
-for_files '^(src|tests)/.*_windows\.cpp$' "${tidy[@]}" -p build/windows --extra-arg=--target=x86_64-w64-mingw32 \
+for_files '^(src|tests)/.*_windows\.cpp$' "${tidy[@]}" -p build/lint/windows --extra-arg=--target=x86_64-w64-mingw32 \
     --extra-arg=-nostdinc++ --extra-arg=-isystem"$mingw"{,/x86_64-w64-mingw32}
-mapfile -t files < <(printf '%s\n' "${files[@]}" | grep -vE '^(src|tests)/.*_windows\.cpp$')
-for_files '\.cpp$' "${tidy[@]}" -p build/release
+for_files "^$plugin" "${tidy[@]}" -p build/lint/release "${plugin_flags[@]/#/--extra-arg=}"
+mapfile -t files < <(printf '%s\n' "${files[@]}" | grep -vE "^(src|tests)/.*_windows\.cpp$|^$plugin")
+for_files '\.cpp$' "${tidy[@]}" -p build/lint/release
