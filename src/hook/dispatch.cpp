@@ -124,6 +124,20 @@ void run_from_bytecode(const Site& site, Listeners listeners, HookCall& call, vo
     engine::release_flow_stack(frame.address());
 }
 
+// ProcessEvent finds an event graph's persistent frame, and comes back through the gate with it.
+void reenter_event_graph(const plan::Function& function, void* self, Frame caller) {
+    std::byte* params = UTHUNK_STACK_BLOCK(function.params_size, function.alignment);
+    for (const plan::Param& param : function.params) {
+        caller.step_reference(params + param.offset);
+    }
+    caller.skip_opcode();
+    engine::process_event(self, function.handle.object, params);
+}
+
+bool has_to_reenter(const plan::Function& function, Frame frame) {
+    return function.is_event_graph && static_cast<const void*>(frame.code()) != function.script;
+}
+
 void run_in_own_frame(const Site& site, Listeners listeners, HookCall& call, void* context, Frame frame) {
     for (const plan::Param& param : site.function->params) {
         if (param.by_reference()) {
@@ -140,6 +154,10 @@ void run(const Site& site, Listeners listeners, void* context, void* self, Frame
     const plan::Function& function = *site.function;
     if (listeners.empty() && function.native) {
         site.original.load(std::memory_order_relaxed)(context, frame.address(), result);
+        return;
+    }
+    if (has_to_reenter(function, frame)) {
+        reenter_event_graph(function, self, frame);
         return;
     }
     const std::uint32_t hidden_size = function.hides_callers_result ? function.result->type.size : 0;
@@ -165,7 +183,7 @@ Site& site_of(void* gate) {
 void dispatch(void* context, void* frame, void* result, void* gate) {
     Site& site = site_of(gate);
     void* self = object_of(*site.function, context, Frame(frame));
-    if (!site.chain || self == nullptr) {
+    if (!site.chain || self == nullptr || has_to_reenter(*site.function, Frame(frame))) {
         run(site, {}, context, self, Frame(frame), result);
         return;
     }

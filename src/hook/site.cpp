@@ -40,7 +40,8 @@ const char* need_for_interpreter(const plan::Function& function, const Chain& ch
     if (function.owner.is_interface || std::ranges::any_of(chain.listeners, filters_by_interface)) {
         return "an interface has to be looked up";
     }
-    return jit::thunk_obstacle(function);
+    return function.is_event_graph ? "an event graph keeps its locals in the object"
+                                   : jit::thunk_obstacle(function);
 }
 
 jit::Assembly assemble(const Site& site, Chain& chain, bool annotate) {

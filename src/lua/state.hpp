@@ -54,6 +54,8 @@ public:
     bool closing = false;
     // Where H7ModEngine and `ue` disagree, its scripts get what H7ModEngine did.
     bool follows_h7 = false;
+    // A soft pointer reads as its path, loaded or not.
+    bool reads_soft_paths = false;
 
     // Counts the blocks that Lua has asked for. Those past the limit are refused, to test out-of-memory.
     std::uint64_t allocations = 0;

@@ -174,10 +174,14 @@ void push_copy(lua_State* L, const plan::Type& type, const std::byte* value) {
         return lua_pushnumber(L, load<double>(value));
     case Kind::boolean:
         return lua_pushboolean(L, plan::read_bool(type, value) ? 1 : 0);
+    case Kind::soft_object:
+        if (State::of(L).reads_soft_paths) {
+            return push_text(L, plan::read_soft_path(type, value));
+        }
+        [[fallthrough]];
     case Kind::object:
     case Kind::weak_object:
     case Kind::lazy_object:
-    case Kind::soft_object:
     case Kind::interface:
         return push_object(L, plan::read_object(type, value));
     case Kind::name:

@@ -78,7 +78,7 @@ Function describe(engine::Function function) {
     if (plan.refusal.empty() && plan.frame_size > max_frame_size) {
         plan.refusal = "its parameters and locals take more than 128 KB";
     }
-    if (!plan.refusal.empty()) {
+    if (!plan.refusal.empty() && !plan.is_event_graph) {
         plan.hook_refusal = plan.refusal;
     }
     return plan;

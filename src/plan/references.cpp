@@ -148,6 +148,10 @@ void write_object(const Type& type, std::byte* value, Object object) {
     engine::store(value, 0, weak);
 }
 
+std::string read_soft_path(const Type& type, const std::byte* value) {
+    return SoftPath(type, value).read();
+}
+
 void write_soft_path(const Type& type, std::byte* value, std::string_view path) {
     if (!path.empty() && !path.starts_with('/')) {
         fail("'{}' is not an object's path, which starts with '/'", path);

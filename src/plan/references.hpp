@@ -19,6 +19,7 @@ engine::Object read_object(const Type& type, const std::byte* value);
 // Throws, and changes nothing, unless the object is null or has the class that the type asks for.
 void write_object(const Type& type, std::byte* value, engine::Object object);
 // The path need not be loaded.
+std::string read_soft_path(const Type& type, const std::byte* value);
 void write_soft_path(const Type& type, std::byte* value, std::string_view path);
 
 // Calls `visit` with each plain pointer or interface within the struct, and the number of bytes that it

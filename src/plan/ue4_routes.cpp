@@ -27,7 +27,7 @@ const char* refusal_of(engine::Function function, const Function& plan) {
     if (is_wildcard(function)) {
         return "it takes wildcard parameters, so its reflected signature is not its real one";
     }
-    if ((plan.flags & function_flag::ubergraph) != 0) {
+    if (plan.is_event_graph) {
         return "it is an event graph, which jumps wherever its argument says; use the event that enters it";
     }
     return "";
@@ -37,6 +37,7 @@ const char* refusal_of(engine::Function function, const Function& plan) {
 
 void plan_ue4_routes(engine::Function function, Function& plan) {
     plan.script = plan.bytecode;
+    plan.is_event_graph = (plan.flags & function_flag::ubergraph) != 0;
     const char* need = need_for_process_event(plan);
     plan.route = need != nullptr ? Route::process_event : Route::exec;
     plan.route_reason = need != nullptr ? need : "ProcessEvent would do nothing more";

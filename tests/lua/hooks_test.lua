@@ -131,7 +131,16 @@ test("events with no body, and events that enter the event graph", function()
         object[event](object, 10)
     end
     same({ seen, object.GraphTotal }, { { "EmptyEvent", "GraphEvent", "GraphShortcut" }, 11 })
-    raises("use the event that enters it", ue.watch, "BP_Probe_C.ExecuteUbergraph_BP_Probe", print)
+    local fresh, entries = new_probe(), 0
+    local graph_hook = ue.hook_post("BP_Probe_C.ExecuteUbergraph_BP_Probe", function(_, args)
+        entries = entries + (args.EntryPoint > 0 and 1 or 0)
+    end)
+    fresh:GraphEvent(2)
+    fresh:GraphShortcut()
+    fresh:GraphEvent(4)
+    ue.unhook(graph_hook)
+    fresh:GraphEvent(8)
+    same({ entries, fresh.GraphTotal }, { 3, 15 })
     raises("use the event that enters it", object.ExecuteUbergraph_BP_Probe, object, 3)
 end)
 
