@@ -105,22 +105,22 @@ private:
     }
 
     void hide_callers_result() {
-        if (function_.hides_callers_result) {
+        if (function_.hidden_result_size != 0) {
             a.note("the result starts as zero, in a place of its own");
             a.store(callers_result_, at(call_, offsetof(HookCall, result)));
-            a.zero_bytes(own_result_, function_.result->type.size);
+            a.zero_bytes(own_result_, function_.hidden_result_size);
             a.store(at(call_, offsetof(HookCall, result)), Argument::address_of(own_result_));
         }
     }
 
     void give_result_to_caller() {
-        if (function_.hides_callers_result) {
+        if (function_.hidden_result_size != 0) {
             a.note("copy the result to the caller");
             const Label given = a.newLabel();
             a.mov(rdx, callers_result_);
             a.test(rdx, rdx);
             a.jz(given);
-            a.copy_bytes(at(rdx, 0), own_result_, function_.result->type.size);
+            a.copy_bytes(at(rdx, 0), own_result_, function_.hidden_result_size);
             a.bind(given);
         }
     }
@@ -344,8 +344,8 @@ private:
 
     Mem call_ = a.reserve(static_cast<std::uint32_t>(sizeof(HookCall)) + 8 * function_.reference_count);
     Mem bool_word_ = a.reserve(4);
-    Mem callers_result_ = a.reserve(function_.hides_callers_result ? 8 : 0);
-    Mem own_result_ = a.reserve(function_.hides_callers_result ? function_.result->type.size : 0);
+    Mem callers_result_ = a.reserve(function_.hidden_result_size != 0 ? 8 : 0);
+    Mem own_result_ = a.reserve(function_.hidden_result_size);
     Mem records_ = a.reserve(out_records_size(function_));
     Mem fresh_frame_ = a.reserve(engine::frame_size);
     Mem block_ = a.reserve(function_.frame_size);

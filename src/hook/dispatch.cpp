@@ -160,7 +160,7 @@ void run(const Site& site, Listeners listeners, void* context, void* self, Frame
         reenter_event_graph(function, self, frame);
         return;
     }
-    const std::uint32_t hidden_size = function.hides_callers_result ? function.result->type.size : 0;
+    const std::uint32_t hidden_size = function.hidden_result_size;
     std::byte* own_result = hidden_size != 0 ? UTHUNK_STACK_BLOCK(hidden_size, function.alignment) : nullptr;
     void* storage = __builtin_alloca(sizeof(HookCall) + sizeof(void*) * function.reference_count);
     HookCall& call = *new (storage) HookCall{

@@ -175,12 +175,8 @@ struct Function {
     bool owns_memory = false;        // a parameter or the result does
     bool needs_construction = false; // one of those is not valid when all zero
     // A caller that discards the result may offer stale bytes for it, which hooks must not take for a
-    // reference.
-    bool hides_callers_result = false;
-
-    // Its locals persist in the object, where only the engine can find them. It can be hooked, though not
-    // called.
-    bool is_event_graph = false;
+    // reference. Then they get a place of this size instead.
+    std::uint32_t hidden_result_size = 0;
 
     Route route = Route::process_event;
     std::string route_reason;

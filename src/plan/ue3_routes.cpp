@@ -13,23 +13,14 @@ bool has_flag(const Param& param, std::uint64_t flag) {
 }
 
 // A native reads and writes a bool as 32 bits, and may give any of them for true.
-void widen_bools(Function& plan) {
-    std::vector<Field*> fields;
-    for (Param& param : plan.params) {
-        fields.push_back(&param);
-    }
-    if (plan.result) {
-        fields.push_back(&*plan.result);
-    }
-    for (Field* field : fields) {
-        const auto shares_word = [&](const Field& other) {
-            return &other != field && other.offset == field->offset;
-        };
-        Type& type = field->type;
-        type.whole_word = type.kind == Kind::boolean && type.byte_offset == 0 && type.mask == 1 &&
-                          std::ranges::none_of(plan.params, shares_word) &&
-                          std::ranges::none_of(plan.locals, shares_word);
-    }
+void widen_if_bool(const Function& plan, Field& field) {
+    const auto shares_word = [&](const Field& other) {
+        return &other != &field && other.offset == field.offset;
+    };
+    Type& type = field.type;
+    type.whole_word = type.kind == Kind::boolean && type.byte_offset == 0 && type.mask == 1 &&
+                      std::ranges::none_of(plan.params, shares_word) &&
+                      std::ranges::none_of(plan.locals, shares_word);
 }
 
 void plan_script_function(Function& plan, std::optional<std::size_t> defaults) {
@@ -79,10 +70,13 @@ void plan_native(engine::Function function, Function& plan, std::span<const std:
 void plan_ue3_routes(engine::Function function, Function& plan) {
     for (Param& param : plan.params) {
         param.optional = has_flag(param, ue3::property_flag::optional_param);
+        widen_if_bool(plan, param);
     }
-    widen_bools(plan);
-    plan.hides_callers_result =
-        plan.result && plan.result->type.plain && plan.result->type.kind > Kind::boolean;
+    if (plan.result) {
+        widen_if_bool(plan, *plan.result);
+        const Type& type = plan.result->type;
+        plan.hidden_result_size = type.plain && type.kind > Kind::boolean ? type.size : 0;
+    }
 
     const std::span script(plan.bytecode, static_cast<std::size_t>(function.script().count));
     const auto defaults = ue3::size_of_defaults(function, script);

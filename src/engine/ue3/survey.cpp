@@ -52,7 +52,7 @@ bool numbers_its_entries(Address entries, const Layout::Names& shape) {
     for (int index = 0; index < 32; ++index) {
         const Address entry = peek_slot(entries, index);
         const auto word = peek<std::int32_t>(entry, shape.header);
-        if (entry != 0 && word >> 1 != index && !(shape.always_wide && word == index)) {
+        if (entry != 0 && word >> 1 != index && (!shape.always_wide || word != index)) {
             return false;
         }
     }

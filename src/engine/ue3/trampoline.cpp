@@ -68,17 +68,17 @@ std::uint16_t Trampoline::native_index() {
     fail("the game leaves no native index free");
 }
 
-void Trampoline::enter(void* context, void* address, void* result) {
+void Trampoline::enter(void* context, void* frame, void* result) {
     static constexpr Op end = Op::end_of_script;
-    const Frame frame(address);
-    const auto& self = *load<const Trampoline*>(frame.code());
-    const void* function = frame.node();
-    frame.set_node(self.copy_.data());
-    frame.set_code(self.body_);
-    self.target_(context, address, result);
+    const Frame own(frame);
+    const auto& self = *load<const Trampoline*>(own.code());
+    const void* function = own.node();
+    own.set_node(self.copy_.data());
+    own.set_code(self.body_);
+    self.target_(context, frame, result);
     // The engine looks at the next opcode, and a hook may have had the replacement freed.
-    frame.set_node(function);
-    frame.set_code(&end);
+    own.set_node(function);
+    own.set_code(&end);
 }
 
 Trampoline::~Trampoline() {
@@ -151,15 +151,15 @@ const std::byte* Trampoline::real_script(Function function) {
     return script.count > 0 ? script.data : nullptr;
 }
 
-void run_body(void*, void* address, void* result) {
-    const Frame frame(address);
+void run_body(void*, void* frame, void* result) {
+    const Frame own(frame);
     // For what a statement gives and nothing takes. The engine's own has 64 bytes.
     alignas(16) std::array<std::byte, 128> discarded{};
-    while (load<Op>(frame.code()) != Op::return_value) {
-        frame.step(discarded.data());
+    while (load<Op>(own.code()) != Op::return_value) {
+        own.step(discarded.data());
     }
-    frame.skip_opcode();
-    frame.step(result);
+    own.skip_opcode();
+    own.step(result);
 }
 
 } // namespace uthunk::engine::ue3
