@@ -67,7 +67,7 @@ Assembly assemble_dispatcher(const LuaWorld& world, Subject subject, Access acce
         a.mov(eax, 1);
         a.ret();
     }
-    return a.finish();
+    return a.finish(access == Access::get ? "index" : "newindex");
 }
 
 Assembly assemble_accessor(const LuaWorld& world, Subject subject, Access access, const plan::Type& type,
@@ -85,7 +85,7 @@ Assembly assemble_accessor(const LuaWorld& world, Subject subject, Access access
     }
     a.mov(eax, access == Access::get ? 1 : 0);
     a.ret();
-    return a.finish();
+    return a.finish(access == Access::get ? "getter" : "setter", type.name);
 }
 
 } // namespace uthunk::jit

@@ -62,7 +62,7 @@ public:
         a.note("rare cases");
         a.flush_cold();
         leave_for_interpreter();
-        return a.finish();
+        return a.finish("call", function_.path);
     }
 
 private:

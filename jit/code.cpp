@@ -1,5 +1,6 @@
 #include "jit/code.hpp"
 
+#include "os/code_names.hpp"
 #include "os/log.hpp"
 #include "os/memory.hpp"
 
@@ -102,6 +103,7 @@ Code::Code(Assembly assembly) {
     }
     address_ = address;
     size_ = size;
+    os::name_code({address, code_size}, assembly.name);
     // Frameless code only jumps onwards, so it is never anything's caller.
     if (assembly.frame.exists()) {
         unwind_data_ = host_abi == Abi::win64
@@ -116,6 +118,7 @@ Code::~Code() {
         os::unregister_unwind_data(unwind_data_.data());
     }
     if (address_ != nullptr) {
+        os::forget_code_name(address_);
         arena().give_back(address_, size_);
     }
 }

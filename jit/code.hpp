@@ -11,6 +11,7 @@ namespace uthunk::jit {
 struct Assembly {
     std::vector<std::byte> bytes;
     StackFrame frame;
+    std::string name; // for perf and gdb
     // Only when annotated: the heading of the block at each offset, and names for addresses in the code.
     std::vector<std::pair<std::uint32_t, std::string>> notes;
     std::vector<std::pair<std::uint64_t, std::string>> symbols;

@@ -243,7 +243,8 @@ void Emitter::flush_cold() {
     }
 }
 
-Assembly Emitter::finish() {
+Assembly Emitter::finish(std::string_view role, std::string_view subject) {
+    assembly_.name = fmt::format("uthunk {}{}{}", role, subject.empty() ? "" : " ", subject);
     flush_cold();
     if (holder_.hasUnresolvedLinks()) {
         fail("could not assemble a thunk: it jumps to a label that is nowhere");

@@ -99,7 +99,8 @@ public:
         }
     }
 
-    Assembly finish();
+    // The two parts name the code.
+    Assembly finish(std::string_view role = "routine", std::string_view subject = "");
 
 private:
     [[nodiscard]] std::uint32_t position() const { return static_cast<std::uint32_t>(offset()); }

@@ -367,7 +367,7 @@ Assembly assemble_c_metamethod(const CState& state, const CHelpers& helpers, COp
         a.read_cdata(stack_slot(r11, 0), state);
         a.mov(r10, at(r10, cdata_word));
         jump_unless_null(a, at(rax, offsetof(CTypeHead, call)));
-        return a.finish();
+        return a.finish("ffi");
     }
 
     const bool gets = operation == COperation::index;
@@ -395,7 +395,7 @@ Assembly assemble_c_metamethod(const CState& state, const CHelpers& helpers, COp
     a.imul(rcx, at(rdx, offsetof(CAccess, step)));
     a.add(r10, rcx);
     jump_unless_null(a, accessor);
-    return a.finish();
+    return a.finish("ffi");
 }
 
 Assembly assemble_c_getter(const CHelpers& helpers, CKind kind) {
@@ -412,7 +412,7 @@ Assembly assemble_c_getter(const CHelpers& helpers, CKind kind) {
     a.mov(a.argument(2), r10);
     a.mov(a.argument(0), r9);
     a.jump_to_function(Symbol(helpers.read, "read a boxed value"));
-    return a.finish();
+    return a.finish("ffi");
 }
 
 Assembly assemble_c_setter(const CHelpers& helpers, CKind kind) {
@@ -422,7 +422,7 @@ Assembly assemble_c_setter(const CHelpers& helpers, CKind kind) {
     a.store_plain(at(r10, 0), kind);
     a.xor_(eax, eax);
     a.ret();
-    return a.finish();
+    return a.finish("ffi");
 }
 
 bool has_c_call_stub(const CSignature& signature) {
@@ -519,14 +519,14 @@ Assembly assemble_c_call(const CState& state, const CHelpers& helpers, const CSi
                     {rbx, Symbol(result.type, "its type"), Argument::address_of(returned)});
     a.nop();
     a.leave_and_return();
-    return a.finish();
+    return a.finish("ffi");
 }
 
 Assembly assemble_ctype_call(const CHelpers& helpers) {
     Mover a;
     a.refuse_to(helpers.call);
     jump_unless_null(a, at(r10, offsetof(CTypeHead, construct)));
-    return a.finish();
+    return a.finish("ffi");
 }
 
 Assembly assemble_c_constructor(const CHelpers& helpers, CTypeHead& type, std::uint32_t size,
@@ -557,7 +557,7 @@ Assembly assemble_c_constructor(const CHelpers& helpers, CTypeHead& type, std::u
                     {r10, Symbol(&type, "its type"), Argument::address_of(value)});
     a.nop();
     a.leave_and_return();
-    return a.finish();
+    return a.finish("ffi");
 }
 
 // A handler gets its CCallback in r10.
@@ -565,7 +565,7 @@ Assembly assemble_callback_entry(const CCallback& callback) {
     Mover a;
     a.load(r10, Symbol(&callback, "the callback"));
     a.jmp(at(r10, offsetof(CCallback, handler)));
-    return a.finish();
+    return a.finish("ffi");
 }
 
 Assembly assemble_generic_handler(const CHelpers& helpers, Abi abi) {
@@ -580,7 +580,7 @@ Assembly assemble_generic_handler(const CHelpers& helpers, Abi abi) {
     a.call_function(Symbol(helpers.run_callback, "the interpreter"),
                     {r10, Argument::address_of(frame.registers), Argument::address_of(frame.stack)});
     frame.leave_with_stored_result();
-    return a.finish();
+    return a.finish("ffi");
 }
 
 // A box could run out of memory, and so must be made inside a protected call, as the interpreter does.
@@ -685,7 +685,7 @@ Assembly assemble_callback_stub(const CState& state, const CHelpers& helpers, co
     a.mov(calls_in_progress, r13d);
     a.copy_word(find_errno(a), saved_errno, rcx);
     frame.leave();
-    return a.finish();
+    return a.finish("ffi");
 }
 
 } // namespace uthunk::jit

@@ -76,7 +76,8 @@ struct LuaCallback {
 // What changes while a listener runs. The listeners of one hook, on a function and its overrides, share it.
 struct ListenerProgress {
     std::uint64_t calls = 0;
-    std::uint32_t countdown = 1; // to the next call that `every` lets through
+    std::uint64_t guard_exits = 0; // a thunk has left a Lua call that it could make to the interpreter
+    std::uint32_t countdown = 1;   // to the next call that `every` lets through
     bool removed = false;
 };
 
@@ -86,6 +87,9 @@ struct Listener {
     ListenerProgress* progress = nullptr;
     void (*run)(Listener*, HookCall*) = nullptr; // never throws
     LuaCallback lua;                             // unset for C++
+    // Both are unset unless it is profiled.
+    void (*before)() = nullptr;
+    void (*after)(Listener*) = nullptr;
 };
 
 // The same for what a Lua listener gets by position, after `self` and `args`.

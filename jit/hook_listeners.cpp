@@ -176,18 +176,28 @@ void emit_listener(Emitter& a, const HookPlan& hook, Listener& listener, const M
     a.cmp(at(rax, offsetof(ListenerProgress, removed), 1), 0);
     a.jne(done);
     a.inc(at(rax, offsetof(ListenerProgress, calls)));
+    const Label ran = a.newLabel();
+    if (listener.before != nullptr) {
+        a.call_function(Symbol(listener.before, "the profiler"), {});
+    }
     const auto run = [&a, &listener, call] {
         a.call_function(
             Symbol(listener.run, listener.lua.world != nullptr ? "the interpreter" : "the C++ callback"),
             {Symbol(&listener, "the listener"), Argument::address_of(call)});
     };
     if (calls_lua_inline(function, listener)) {
-        InlineLuaCall(a, function, listener, call).emit(hook.verifies, a.cold([&a, run, done] {
+        InlineLuaCall(a, function, listener, call).emit(hook.verifies, a.cold([&a, &listener, run, ran] {
+            a.load(rax, Symbol(listener.progress, "the listener's counters"));
+            a.inc(at(rax, offsetof(ListenerProgress, guard_exits)));
             run();
-            a.jmp(done);
+            a.jmp(ran);
         }));
     } else {
         run();
+    }
+    a.bind(ran);
+    if (listener.after != nullptr) {
+        a.call_function(Symbol(listener.after, "the profiler"), {Symbol(&listener, "the listener")});
     }
     a.bind(done);
 }

@@ -67,7 +67,7 @@ public:
         destroy_block();
         a.jmp(finished);
         a.note("rare cases");
-        return a.finish();
+        return a.finish("hook", function_.path);
     }
 
 private:
@@ -371,7 +371,7 @@ Assembly assemble_gate(const Gate& gate) {
     a.cmp(rax, at(record, offsetof(Gate, stack_reserve)));
     a.jb(a.cold([&a, record] { a.jmp(at(record, offsetof(Gate, out_of_stack))); }));
     a.jmp(at(record, offsetof(Gate, target)));
-    return a.finish();
+    return a.finish("gate");
 }
 
 } // namespace uthunk::jit

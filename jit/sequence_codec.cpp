@@ -65,7 +65,7 @@ Assembly assemble_sequence_reader(const LuaWorld& world, const plan::Type& eleme
     a.bind(fail);
     a.xor_(eax, eax);
     a.leave_and_return();
-    return a.finish();
+    return a.finish("array reader", element.name);
 }
 
 Assembly assemble_sequence_pusher(const LuaWorld& world, const plan::Type& element) {
@@ -84,7 +84,7 @@ Assembly assemble_sequence_pusher(const LuaWorld& world, const plan::Type& eleme
         a.call_function(Symbol(world.helpers->raw_set_at, "lua_rawseti"), {rbx, -2, r10});
     });
     a.leave_and_return();
-    return a.finish();
+    return a.finish("array maker", element.name);
 }
 
 } // namespace uthunk::jit

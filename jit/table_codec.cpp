@@ -50,7 +50,7 @@ public:
         a.bind(fail_);
         a.xor_(eax, eax);
         a.leave_and_return();
-        return a.finish();
+        return a.finish("table reader", codec_.type->name);
     }
 
 private:
@@ -132,7 +132,7 @@ Assembly assemble_table_pusher(const LuaWorld& world, const StructCodec& codec) 
     }
     a.nop(); // Windows takes a return address at the epilogue for a frame that is already gone
     a.leave_and_return();
-    return a.finish();
+    return a.finish("table maker", codec.type->name);
 }
 
 } // namespace uthunk::jit

@@ -48,18 +48,36 @@ void set_address(HookCall& call, const plan::Param& param, std::byte* address) {
     engine::store(&call, jit::place_of(param).pointer_offset, address);
 }
 
+bool replaces_body(const Listener* listener) {
+    return listener->subscription->replaces_body && !listener->progress->removed;
+}
+
+void run_listener(Listener* listener, HookCall& call) {
+    ++listener->progress->calls;
+    listener->before != nullptr ? listener->before() : void();
+    listener->run(listener, &call);
+    listener->after != nullptr ? listener->after(listener) : void();
+}
+
 void run_listeners(Listeners listeners, HookCall& call, bool after_body) {
     for (Listener* listener : listeners) {
         if ((listener->phase == Phase::post) == after_body && !listener->progress->removed &&
+            !replaces_body(listener) &&
             ((listener == listeners.front() && !after_body) || self_exists(&call))) {
-            ++listener->progress->calls;
-            listener->run(listener, &call);
+            run_listener(listener, call);
         }
     }
 }
 
-void run_body(const Site& site, HookCall& call, void* context, void* frame) {
-    if (call.blocked == 0 && (site.function->native || site.function->script != nullptr)) {
+void run_body(const Site& site, Listeners listeners, HookCall& call, void* context, void* frame) {
+    if (call.blocked != 0) {
+        return;
+    }
+    if (const auto stub = std::find_if(listeners.rbegin(), listeners.rend(), replaces_body);
+        stub != listeners.rend()) {
+        block(*site.function, call);
+        run_listener(*stub, call);
+    } else if (site.function->native || site.function->script != nullptr) {
         site.original.load(std::memory_order_relaxed)(context, frame, call.result);
     }
 }
@@ -117,7 +135,7 @@ void run_from_bytecode(const Site& site, Listeners listeners, HookCall& call, vo
                                 .previous = caller.address()});
     run_listeners(listeners, call, false);
     omitted.leave_out(function, call.params, Frame(frame.address()));
-    run_body(site, call, context, frame.address());
+    run_body(site, listeners, call, context, frame.address());
     run_listeners(listeners, call, true);
     plan::destroy_params(function, call.params);
     plan::destroy_locals(function, call.params);
@@ -146,7 +164,7 @@ void run_in_own_frame(const Site& site, Listeners listeners, HookCall& call, voi
         }
     }
     run_listeners(listeners, call, false);
-    run_body(site, call, context, frame.address());
+    run_body(site, listeners, call, context, frame.address());
     run_listeners(listeners, call, true);
 }
 

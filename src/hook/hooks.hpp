@@ -6,6 +6,7 @@
 // call runs the listeners that the function had when it began, except those removed since.
 
 #include "engine/reflection.hpp"
+#include "hook/profile.hpp"
 #include "jit/hook_data.hpp"
 
 #include <memory>
@@ -33,6 +34,10 @@ struct Listener : jit::Listener {
 
     std::shared_ptr<const plan::Function> function;
     std::shared_ptr<Subscription> subscription;
+
+    // The profiler's.
+    Profile::Row* row = nullptr;
+    std::uint64_t frame_explained = UINT64_MAX;
 };
 
 // One hook, as its maker sees it. It has a listener on each function that it covers.
@@ -50,12 +55,15 @@ struct Subscription {
     std::string name;  // the function's path, or a tail of it until the function has been seen
     Phase phase = Phase::pre;
     Filter filter;
-    bool overrides = false; // also covers the functions that override it
-    bool deferred = false;  // also covers any function of that name that is loaded later
+    bool replaces_body = false; // a pre-hook that runs in the body's place, for tests. The newest counts
+    bool overrides = false;     // also covers the functions that override it
+    bool deferred = false;      // also covers any function of that name that is loaded later
 
     Id id = 0;
     jit::ListenerProgress progress;
     std::uint64_t errors = 0;
+    Profile::Duration time{}; // these two only while profiling is on
+    std::uint64_t sampled_exits = 0;
     std::vector<std::shared_ptr<const plan::Function>> targets; // those that `name` stands for
     std::vector<std::shared_ptr<const plan::Function>> covered; // and their overrides
 };
@@ -79,6 +87,8 @@ void collect();
 
 // Empty unless the function is hooked.
 std::optional<plan::Explanation> explain(const plan::Function& function, bool with_listing);
+// Null unless the function is hooked.
+const plan::Function* plan_if_hooked(engine::Function function);
 // What its exec pointer would be without hooks.
 engine::Exec original_exec(const plan::Function& function);
 std::uint64_t calls_on_other_threads(const plan::Function& function);

@@ -36,6 +36,10 @@ const char* need_for_interpreter(const plan::Function& function, const Chain& ch
     if (chain.listeners.size() > jit::max_thunk_listeners) {
         return "it has more than 32 hooks";
     }
+    if (std::ranges::any_of(chain.listeners,
+                            [](const auto& listener) { return listener->subscription->replaces_body; })) {
+        return "a test has replaced its body";
+    }
     const auto filters_by_interface = [](const auto& listener) { return listener->filter.type.is_interface; };
     if (function.owner.is_interface || std::ranges::any_of(chain.listeners, filters_by_interface)) {
         return "an interface has to be looked up";
@@ -205,6 +209,11 @@ std::optional<plan::Explanation> explain(const plan::Function& function, bool wi
         explanation.listing = jit::listing(assemble(site, chain, true));
     }
     return explanation;
+}
+
+const plan::Function* plan_if_hooked(engine::Function function) {
+    const auto entry = registry().sites.find(function.handle().serial);
+    return entry != registry().sites.end() && entry->second.chain ? entry->second.function.get() : nullptr;
 }
 
 engine::Exec original_exec(const plan::Function& function) {

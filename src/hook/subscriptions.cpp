@@ -81,6 +81,7 @@ void cover(const SharedSubscription& subscription, engine::Function function) {
     listener->phase = subscription->phase;
     listener->filter = subscription->filter;
     listener->progress = &subscription->progress;
+    sample_if_profiling(*listener);
     attach(listener);
     subscription->covered.push_back(plan);
 }

@@ -166,6 +166,9 @@ void finish(jit::Listener* base, HookCall* call, int status) {
     lua_State* L = listener.main_thread();
     if (status != LUA_OK) {
         listener.report("hook", text_at(L, -1));
+        if (text_at(L, -1).find(time_limit_message) != std::string_view::npos) {
+            hooks::remove({&listener.subscription->id, 1});
+        }
         lua_pop(L, 2);
         return;
     }

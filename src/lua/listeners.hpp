@@ -7,6 +7,9 @@
 
 namespace uthunk::lua {
 
+// A hook whose error has this in it is removed, since it would only freeze the game again.
+inline constexpr const char* time_limit_message = "it has run past the time limit";
+
 void open_listeners(State& state);
 // Removes all of the state's hooks.
 void close_listeners(State& state);

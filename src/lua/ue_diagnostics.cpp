@@ -87,6 +87,10 @@ int stats(lua_State* L) {
         set_count(L, "calls", subscription->progress.calls);
         set_count(L, "errors", subscription->errors);
         set_count(L, "other_thread_calls", elsewhere);
+        if (hooks::Profile::running() != nullptr) {
+            lua_pushnumber(L, std::chrono::duration<double>(subscription->time).count());
+            lua_setfield(L, -2, "time");
+        }
         lua_rawseti(L, -2, subscription->id);
     }
     lua_setfield(L, -2, "hooks");

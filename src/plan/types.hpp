@@ -178,6 +178,10 @@ struct Function {
     // reference. Then they get a place of this size instead.
     std::uint32_t hidden_result_size = 0;
 
+    // Its locals persist in the object, where only the engine can find them. It can be hooked, though not
+    // called.
+    bool is_event_graph = false;
+
     Route route = Route::process_event;
     std::string route_reason;
     HookPoint hook_point = HookPoint::exec_pointer;

@@ -1,0 +1,151 @@
+#include "os/code_names.hpp"
+#include "os/log.hpp"
+
+#include <algorithm>
+#include <array>
+#include <elf.h>
+#include <fcntl.h>
+#include <map>
+#include <unistd.h>
+#include <vector>
+
+// gdb's interface for generated code. It finds these two by name, and stops in the function.
+struct JitEntry {
+    JitEntry* next;
+    JitEntry* previous;
+    const void* elf;
+    std::uint64_t size;
+};
+
+struct JitDescriptor {
+    std::uint32_t version;
+    enum : std::uint32_t { none, added, removed } action;
+    JitEntry* changed;
+    JitEntry* first;
+};
+
+extern "C" {
+[[gnu::used]] JitDescriptor __jit_debug_descriptor{1, JitDescriptor::none, nullptr, nullptr};
+[[gnu::noinline, gnu::used]] void __jit_debug_register_code() {
+    asm volatile("" ::: "memory");
+}
+}
+
+namespace uthunk::os {
+namespace {
+
+// An object file with one function in it. The names follow.
+struct ElfHead {
+    Elf64_Ehdr header;
+    std::array<Elf64_Shdr, 4> sections;
+    std::array<Elf64_Sym, 2> symbols;
+};
+
+struct Named {
+    JitEntry entry;
+    std::vector<char> elf;
+};
+
+struct Names {
+    int perf_map = -1;
+    std::map<const std::byte*, Named> by_address;
+};
+
+Names* names = nullptr;
+
+std::vector<char> elf_for(std::span<const std::byte> code, std::string_view name) {
+    using namespace std::string_view_literals;
+    constexpr std::string_view section_names = "\0.text\0.symtab\0.strtab\0"sv;
+    const std::size_t text_size = section_names.size() + name.size() + 1;
+    ElfHead head{};
+    head.header = {{ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+                   ET_REL,
+                   EM_X86_64,
+                   EV_CURRENT,
+                   0,
+                   0,
+                   offsetof(ElfHead, sections),
+                   0,
+                   sizeof(Elf64_Ehdr),
+                   0,
+                   0,
+                   sizeof(Elf64_Shdr),
+                   4,
+                   3};
+    head.sections[1] = {1,
+                        SHT_NOBITS,
+                        SHF_ALLOC | SHF_EXECINSTR,
+                        reinterpret_cast<Elf64_Addr>(code.data()),
+                        0,
+                        code.size(),
+                        0,
+                        0,
+                        1,
+                        0};
+    head.sections[2] = {7, SHT_SYMTAB,       0, 0, offsetof(ElfHead, symbols), sizeof head.symbols, 3, 1,
+                        8, sizeof(Elf64_Sym)};
+    head.sections[3] = {15, SHT_STRTAB, 0, 0, sizeof head, text_size, 0, 0, 1, 0};
+    head.symbols[1] = {section_names.size(), ELF64_ST_INFO(STB_GLOBAL, STT_FUNC), 0, 1, 0, code.size()};
+
+    std::vector<char> elf(sizeof head + text_size);
+    auto* end = std::copy_n(reinterpret_cast<const char*>(&head), sizeof head, elf.data());
+    std::ranges::copy(name, std::ranges::copy(section_names, end).out);
+    return elf;
+}
+
+void tell_debugger(decltype(JitDescriptor::action) action, JitEntry& entry) {
+    __jit_debug_descriptor.action = action;
+    __jit_debug_descriptor.changed = &entry;
+    __jit_debug_register_code();
+}
+
+} // namespace
+
+void start_naming_code() {
+    if (names != nullptr) {
+        return;
+    }
+    // perf looks nowhere else. The folder is everyone's, so what is there already is not written through.
+    const std::string file = fmt::format("/tmp/perf-{}.map", getpid());
+    unlink(file.c_str());
+    names = new Names{open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600), {}};
+    if (names->perf_map < 0) {
+        log(Level::warning, fmt::format("could not write {}, so perf has no names for thunks", file));
+    }
+}
+
+void name_code(std::span<const std::byte> code, std::string_view name) {
+    if (names == nullptr) {
+        return;
+    }
+    std::string text(name);
+    std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' '; }, '?');
+    const std::string line =
+        fmt::format("{:x} {:x} {}\n", reinterpret_cast<std::uintptr_t>(code.data()), code.size(), text);
+    [[maybe_unused]] const auto written = write(names->perf_map, line.data(), line.size());
+
+    Named& named = names->by_address[code.data()];
+    named.elf = elf_for(code, text);
+    named.entry = {__jit_debug_descriptor.first, nullptr, named.elf.data(), named.elf.size()};
+    if (named.entry.next != nullptr) {
+        named.entry.next->previous = &named.entry;
+    }
+    __jit_debug_descriptor.first = &named.entry;
+    tell_debugger(JitDescriptor::added, named.entry);
+}
+
+void forget_code_name(const std::byte* code) {
+    if (names == nullptr) {
+        return;
+    }
+    if (auto named = names->by_address.extract(code)) {
+        JitEntry& entry = named.mapped().entry;
+        (entry.previous != nullptr ? entry.previous->next : __jit_debug_descriptor.first) = entry.next;
+        if (entry.next != nullptr) {
+            entry.next->previous = entry.previous;
+        }
+        tell_debugger(JitDescriptor::removed, entry);
+    }
+}
+
+} // namespace uthunk::os

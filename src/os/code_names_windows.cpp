@@ -1,0 +1,13 @@
+#include "os/code_names.hpp"
+#include "os/log.hpp"
+
+namespace uthunk::os {
+
+void start_naming_code() {
+    log(Level::warning, "thunks get names on Linux only");
+}
+
+void name_code(std::span<const std::byte>, std::string_view) {}
+void forget_code_name(const std::byte*) {}
+
+} // namespace uthunk::os
