@@ -1,5 +1,6 @@
 #include "engine/strings.hpp"
 
+#include "engine/ascii.hpp"
 #include "os/log.hpp"
 
 #include <utf8.h>
@@ -15,12 +16,7 @@ bool is_surrogate(char32_t unit) {
     return (unit & 0xF800U) == 0xD800;
 }
 
-char16_t* widen(std::string_view text, char16_t* out) {
-    std::size_t ascii = 0;
-    for (; ascii < text.size() && static_cast<unsigned char>(text[ascii]) < 0x80; ++ascii) {
-        *out++ = static_cast<char16_t>(text[ascii]);
-    }
-    text.remove_prefix(ascii);
+[[gnu::noinline]] char16_t* widen(std::string_view text, char16_t* out) {
     while (!text.empty()) {
         const auto* invalid = utf8::find_invalid(text.begin(), text.end());
         out = utf8::unchecked::utf8to16(text.begin(), invalid, out);
@@ -87,7 +83,8 @@ void make_string(void* string, std::string_view text) {
     if (!text.empty()) {
         made = storage_for(text, sizeof(char16_t)); // no text has more UTF-16 units than UTF-8 bytes
         auto* begin = reinterpret_cast<char16_t*>(made.data);
-        char16_t* end = widen(text, begin);
+        char16_t* end =
+            widen_ascii(text.data(), text.size(), begin) ? begin + text.size() : widen(text, begin);
         *end++ = 0;
         made.count = static_cast<std::int32_t>(end - begin);
     }
@@ -102,9 +99,12 @@ void assign_string(void* string, std::string_view text) {
 
 void read_string(const void* string, std::string& out) {
     const auto units = load<TArray>(string);
-    out.clear();
-    if (units.data != nullptr && units.count > 0) {
-        append_utf8(out, units.data, static_cast<std::size_t>(units.count));
+    const auto count = static_cast<std::size_t>(units.data != nullptr ? std::max(units.count, 0) : 0);
+    const bool is_terminated = count > 0 && load<char16_t>(units.data + 2 * (count - 1)) == 0;
+    out.resize(is_terminated ? count - 1 : count);
+    if (!narrow_ascii(units.data, out.size(), out.data())) {
+        out.clear();
+        append_utf8(out, units.data, count);
     }
 }
 

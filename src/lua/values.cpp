@@ -1,5 +1,6 @@
 #include "lua/values.hpp"
 
+#include "engine/ascii.hpp"
 #include "engine/delegates.hpp"
 #include "engine/names.hpp"
 #include "engine/strings.hpp"
@@ -148,6 +149,14 @@ void charge_container(lua_State* L, std::size_t elements, std::size_t element_si
 }
 
 void push_string(lua_State* L, const std::byte* value) {
+    const auto units = load<engine::TArray>(value);
+    const std::size_t size = static_cast<std::size_t>(units.count) - 1;
+    if (std::array<char, 256> ascii; size <= ascii.size() && units.data != nullptr &&
+                                     load<char16_t>(units.data + 2 * size) == 0 &&
+                                     engine::narrow_ascii(units.data, size, ascii.data())) {
+        lua_pushlstring(L, ascii.data(), size);
+        return;
+    }
     std::string& text = State::of(L).text_buffer;
     engine::read_string(value, text);
     push_text(L, text);

@@ -80,6 +80,20 @@ test("strings and names", function()
     raises("1023", library.EchoName, library, ("n"):rep(1024))
 end)
 
+test("one odd letter at any place in a string of any length", function()
+    for length = 0, 20 do
+        for place = 0, length do
+            for _, odd in ipairs({ "", "\127", "\u{80}", "\u{100}", "\u{8041}", "\0" }) do
+                local before, after = ("abcdefghijklmnopqrst"):sub(1, place), ("~"):rep(length - place)
+                same(library:EchoString(before .. odd .. after), odd == "\0" and before or before .. odd .. after)
+            end
+        end
+    end
+    for length = 254, 258 do
+        same(library:EchoString(("x"):rep(length)), ("x"):rep(length))
+    end
+end)
+
 test("names keep working after their cache has filled", function()
     for number = 1, 40000 do
         same(library:EchoName("Many_" .. number), "Many_" .. number)
