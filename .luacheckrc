@@ -10,3 +10,7 @@ files["tests/lua/"] = {
 }
 files["tests/lua/harness.lua"] = { allow_defined_top = true, ignore = { "121", "131" } }
 files["tests/ffi/"] = { max_line_length = 150 } -- one case a line
+-- UE4SS's globals are the only ones that start with a capital.
+for _, folder in ipairs({ "examples/ue4ss/", "tests/dialects/ue4ss/", "bench/scale/" }) do
+    files[folder] = { ignore = { "113/^%u" } }
+end

@@ -17,6 +17,8 @@ target_link_libraries(uthunk_lua PUBLIC uthunk_lua54)
 uthunk_add_layer(mods FOLDER mods USES os engine plan jit hook lua)
 file(GLOB scripts CONFIGURE_DEPENDS mods/lua/*.lua)
 uthunk_embed_lua(uthunk_mods mod_scripts ${scripts})
+file(GLOB scripts CONFIGURE_DEPENDS mods/ue4ss/*.lua)
+uthunk_embed_lua(uthunk_mods ue4ss_scripts ${scripts})
 
 uthunk_add_layer(check FOLDER check USES os lua mods)
 uthunk_embed_lua(uthunk_check check_scripts check/descriptions.lua check/runner.lua check/trials.lua)

@@ -51,15 +51,16 @@ int child(lua_State* L) {
     return 1;
 }
 
-// list(folder, "folders" or "scripts")
+// list(folder, "folders", "scripts" or "files")
 int list(lua_State* L) {
     const bool wants_folders = lua::check_text(L, 2) == "folders";
+    const bool wants_scripts = lua::check_text(L, 2) == "scripts";
     lua_newtable(L);
     lua_Integer count = 0;
     for (const fs::directory_entry& entry : entries_of(check_path(L, 1))) {
         std::error_code ignored;
         if (!is_hidden(entry) && entry.is_directory(ignored) == wants_folders &&
-            (wants_folders || is_script(entry))) {
+            (!wants_scripts || is_script(entry))) {
             lua::push_text(L, to_utf8(entry));
             lua_rawseti(L, -2, ++count);
         }
@@ -101,6 +102,13 @@ int write(lua_State* L) {
         fail("{}: {}", to_utf8(file), error.message());
     }
     return 0;
+}
+
+int make_folder(lua_State* L) {
+    std::error_code error;
+    fs::create_directories(check_path(L, 1), error);
+    lua_pushboolean(L, error ? 0 : 1);
+    return 1;
 }
 
 int rename(lua_State* L) {
@@ -161,6 +169,7 @@ void add_file_functions(lua_State* L) {
                            {"read", guarded<read<read_text>>},
                            {"read_script", guarded<read<read_source>>},
                            {"write", guarded<write>},
+                           {"make_folder", guarded<make_folder>},
                            {"rename", guarded<rename>},
                            {"fingerprint", guarded<fingerprint>}});
 }

@@ -7,10 +7,12 @@
 #include "mods/files.hpp"
 #include "mods/journal.hpp"
 #include "mods/messages.hpp"
+#include "mods/services.hpp"
 #include "mods/source.hpp"
 #include "os/system.hpp"
 
 #include <mod_scripts.hpp>
+#include <ue4ss_scripts.hpp>
 
 #include <algorithm>
 #include <cstdio>
@@ -20,6 +22,8 @@ namespace {
 
 namespace fs = std::filesystem;
 using lua::guarded;
+
+constexpr const char* ue4ss_module = "ue4ss.prelude";
 
 // Never destroyed: hooks may run until the process ends.
 struct Host {
@@ -85,11 +89,24 @@ int log_lines(lua_State* L) {
     return 2;
 }
 
+// From the table on top.
+void forget_scripts(lua_State* L, std::string_view prefix,
+                    std::span<const std::array<std::string_view, 2>> scripts) {
+    for (const auto& script : scripts) {
+        lua_pushnil(L);
+        lua_setfield(L, -2, fmt::format("{}.{}", prefix, script[0]).c_str());
+    }
+}
+
 std::unique_ptr<lua::State> new_state(std::string name, bool tagged, const char* module,
                                       std::initializer_list<luaL_Reg> own_functions) {
     auto state = std::make_unique<lua::State>(std::move(name), tagged ? print<true> : print<false>);
+    const bool is_ue4ss = std::string_view(module) == ue4ss_module;
     state->run_protected([&](lua_State* L) {
         preload_scripts(L, "mods", mod_scripts);
+        if (is_ue4ss) {
+            preload_scripts(L, "ue4ss", ue4ss_scripts);
+        }
         luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
         lua_newtable(L);
         lua::set_functions(L, own_functions);
@@ -98,6 +115,13 @@ std::unique_ptr<lua::State> new_state(std::string name, bool tagged, const char*
                                {"report", guarded<log<os::Level::error>>},
                                {"log_lines", guarded<log_lines>}});
         add_file_functions(L);
+        add_new_object_functions(L);
+        add_native_module_functions(L);
+        add_console_functions(L);
+        if (is_ue4ss) {
+            add_ue4ss_wrapper_functions(L);
+            add_ue4ss_memory_functions(L);
+        }
         lua::set_field(L, "name", state->name);
         lua_pushboolean(L, os::is_windows ? 1 : 0);
         lua_setfield(L, -2, "is_windows");
@@ -106,10 +130,8 @@ std::unique_ptr<lua::State> new_state(std::string name, bool tagged, const char*
         // The host's modules are no part of the API, and must not shadow a mod's own.
         for (const char* table : {LUA_LOADED_TABLE, LUA_PRELOAD_TABLE}) {
             luaL_getsubtable(L, LUA_REGISTRYINDEX, table);
-            for (const auto& script : mod_scripts) {
-                lua_pushnil(L);
-                lua_setfield(L, -2, fmt::format("mods.{}", script[0]).c_str());
-            }
+            forget_scripts(L, "mods", mod_scripts);
+            forget_scripts(L, "ue4ss", ue4ss_scripts);
             lua_pushnil(L);
             lua_setfield(L, -2, "native");
         }
@@ -123,11 +145,13 @@ int ask(lua_State* L) {
 
 // spawn(name, whether its lines are tagged, dialect)
 int spawn(lua_State* L) {
-    const bool is_h7 = lua::check_text(L, 3) == "h7";
-    auto state = new_state(
-        std::string(lua::check_text(L, 1)), lua_toboolean(L, 2) != 0, is_h7 ? "mods.h7" : "mods.prelude",
-        {{"ask", guarded<ask>}, {"print", guarded<print_as>}, {"name_hook", guarded<name_hook>}});
-    state->follows_h7 = is_h7;
+    const std::string_view dialect = lua::check_text(L, 3);
+    const char* module = dialect == "h7" ? "mods.h7" : dialect == "ue4ss" ? ue4ss_module : "mods.prelude";
+    auto state =
+        new_state(std::string(lua::check_text(L, 1)), lua_toboolean(L, 2) != 0, module,
+                  {{"ask", guarded<ask>}, {"print", guarded<print_as>}, {"name_hook", guarded<name_hook>}});
+    state->follows_h7 = dialect == "h7";
+    state->reads_soft_paths = dialect == "ue4ss";
     lua_pushlightuserdata(L, host().mods.emplace_back(std::move(state)).get());
     return 1;
 }
@@ -141,6 +165,11 @@ int send_to_mod(lua_State* L) {
         os::log(os::Level::error, fmt::format("in {}: {}", mod.name, error.what()));
         return 0;
     }
+}
+
+int open_another_journal(lua_State* L) {
+    open_journal(os::to_path(lua::check_text(L, 1)));
+    return 0;
 }
 
 int close(lua_State* L) {
@@ -193,19 +222,21 @@ void push_source(lua_State* L, const Source& source) {
 }
 
 // With no sources, the roots' mods run.
-void start(const std::vector<fs::path>& roots, const std::vector<Source>& sources) {
+void start(const fs::path& root, const fs::path& program_folder, const std::vector<Source>& sources) {
     capture_runtime_log();
-    host().manager =
-        new_state("uthunk", true, "mods.manager",
-                  {{"spawn", guarded<spawn>}, {"send", guarded<send_to_mod>}, {"close", guarded<close>}});
+    host().manager = new_state("uthunk", true, "mods.manager",
+                               {{"spawn", guarded<spawn>},
+                                {"send", guarded<send_to_mod>},
+                                {"close", guarded<close>},
+                                {"open_journal", guarded<open_another_journal>}});
     tell_manager("start", [&](lua_State* L) {
         lua_newtable(L);
-        lua_newtable(L);
-        for (const fs::path& root : roots) {
-            lua::push_text(L, to_utf8(root));
-            lua_rawseti(L, -2, static_cast<lua_Integer>(lua_rawlen(L, -2)) + 1);
+        if (!root.empty()) {
+            lua::set_field(L, "root", to_utf8(root));
         }
-        lua_setfield(L, -2, "roots");
+        if (!program_folder.empty()) {
+            lua::set_field(L, "program_folder", to_utf8(program_folder));
+        }
         sources.empty() ? lua_pushnil(L) : lua_newtable(L);
         lua_Integer count = 0;
         for (const Source& source : sources) {
@@ -243,27 +274,35 @@ bool has_child(const fs::path& folder, const char* name) {
     return fs::exists(child_of(folder, name), ignored);
 }
 
+// Where a UE4SS mod has it, unless the folder has one itself.
+fs::path main_script(const fs::path& folder) {
+    return child_of(has_child(folder, "main.lua") ? folder : child_of(folder, "Scripts"), "main.lua");
+}
+
+bool is_mod(const fs::path& folder) {
+    std::error_code ignored;
+    return fs::exists(main_script(folder), ignored);
+}
+
+bool is_mods_folder(const fs::path& folder) {
+    return folder == child_of(folder.parent_path(), "mods");
+}
+
 } // namespace
 
 void start_root(const fs::path& root, const fs::path& program_folder) {
-    std::vector<fs::path> roots{fs::absolute(root)};
     open_journal(child_of(root, "logs"));
-    const auto is_another_root = [&](const fs::path& folder) {
-        std::error_code ignored;
-        return !program_folder.empty() && has_child(folder, "mods") && !fs::equivalent(folder, root, ignored);
-    };
-    // The program is in GAME/Binaries/Win64.
-    if (const fs::path h7 = child_of(program_folder.parent_path().parent_path(), "H7ModEngine");
-        is_another_root(h7)) {
-        open_journal(child_of(roots.emplace_back(h7), "logs"));
-    }
-    start(roots, {});
+    start(fs::absolute(root), program_folder, {});
 }
 
 void start_paths(std::span<const fs::path> paths) {
-    if (paths.size() == 1 && has_child(paths[0], "mods") && !has_child(paths[0], "main.lua")) {
-        start_root(fs::canonical(paths[0]));
-        return;
+    if (std::error_code ignored;
+        paths.size() == 1 && fs::is_directory(paths[0], ignored) && !is_mod(paths[0])) {
+        if (const fs::path folder = fs::canonical(paths[0]);
+            has_child(folder, "mods") || is_mods_folder(folder)) {
+            start_root(has_child(folder, "mods") ? folder : folder.parent_path());
+            return;
+        }
     }
     fs::path root;
     std::vector<Source> sources;
@@ -275,19 +314,18 @@ void start_paths(std::span<const fs::path> paths) {
                                 ? *found
                                 : sources.emplace_back(Source{fs::absolute(path).parent_path(), {}});
             loose.scripts.emplace_back(path, read_source(path));
-        } else if (has_child(path, "main.lua")) {
-            read_source(child_of(path, "main.lua"));
+        } else if (is_mod(path)) {
+            read_source(main_script(path));
             const fs::path parent =
                 sources.emplace_back(Source{fs::canonical(path), {}}).folder.parent_path();
             // A mod in its place keeps its settings, saves and libraries.
-            root = root.empty() && parent == child_of(parent.parent_path(), "mods") ? parent.parent_path()
-                                                                                    : root;
+            root = root.empty() && is_mods_folder(parent) ? parent.parent_path() : root;
         } else {
             fail("{}: a mod's folder needs a main.lua", path.string());
         }
     }
     if (!sources.empty()) {
-        start(root.empty() ? std::vector<fs::path>{} : std::vector{root}, sources);
+        start(root, {}, sources);
     }
 }
 

@@ -14,8 +14,8 @@ namespace uthunk::mods {
 // Given the folder of the game's program, the mods that other loaders keep around it run too.
 void start_root(const std::filesystem::path& root, const std::filesystem::path& program_folder = {});
 
-// Takes a root alone, or mod folders and files. The files together are one mod, in the first one's place.
-// Throws, before anything runs, if a script cannot be read.
+// Takes a root or its mods folder alone, or mod folders and files. The files together are one mod, in the
+// first one's place. Throws, before anything runs, if a script cannot be read.
 void start_paths(std::span<const std::filesystem::path> paths);
 
 // A state that is no mod, whose `print` goes bare to standard output.

@@ -21,6 +21,8 @@ void copy_value(lua_State* from, int index, lua_State* to, int depth, int& budge
     } else if (type == LUA_TNUMBER) {
         lua_isinteger(from, index) != 0 ? lua_pushinteger(to, lua_tointeger(from, index))
                                         : lua_pushnumber(to, lua_tonumber(from, index));
+    } else if (type == LUA_TLIGHTUSERDATA) {
+        lua_pushlightuserdata(to, lua_touserdata(from, index));
     } else if (type == LUA_TSTRING) {
         lua::push_text(to, lua::text_at(from, index));
     } else if (type == LUA_TTABLE && depth < max_depth) {

@@ -9,3 +9,5 @@ function(add_dialect_test dialect profile)
 endfunction()
 
 add_dialect_test(h7 ue4.27)
+add_dialect_test(ue4ss ue4.27)
+add_dialect_test(ue4ss ue5.6)

@@ -26,7 +26,7 @@ play() {
     if is_windows; then expect 0 "$uthunk" install --proxy "$1" Game; else expect 0 "$uthunk" install Game; fi
     rm -f "$2"
     "${start[@]}" "$folder/$program" --ticks 30000 --frame-ms 4 >out 2>err &
-    until_text "$2" "$3"
+    until_text "$2" "${3//[/\\[}"
     kill $! && wait $!
     has "$2" "$3"
 }

@@ -30,7 +30,8 @@ h7.after(0, function() h7.warn("timer") end)
 LUA
     put exec/once.lua 'print(shared, own) return 6 * 7, "x"'
     expect 0 run --ticks 70 "$game"
-    [[ $(<out) == $'[a] hello\n[a] nil\t2\t1\t0.2.0\ta\tTilde\tnil\n[a] timer\n[b] later timer\n[a] tick\n[lua] 2\tnil' ]] ||
+    [[ $(<out) == $'[a] hello\n[a] nil\t2\t1\t0.2.0\ta\tTilde\tnil
+[a] timer\n[b] later timer\n[a] tick\n[lua] 2\tnil' ]] ||
         complain "the mods do not share one state, in order"
     has "$game/logs/engine.log" "WARNING [b] timer" "exec: running once.lua" "exec: => 42" "exec: => x"
 }

@@ -3,20 +3,15 @@
 local Ini = require("mods.ini")
 local native = require("native")
 local settings = require("mods.settings")
+local ue4ss_folder = require("mods.ue4ss_folder")
 
 ---@class Script
 ---@field path string
 ---@field text? string else it is read at each load
 
----@class Root
----@field dir? string none for mods that lie in no root
----@field ini Ini
----@field is_h7? boolean
----@field run_manifest? fun(path: string): table?, string? else manifests run in this state
-
 ---@class Mod
 ---@field root Root
----@field dialect? "ue"|"h7" as of its last load
+---@field dialect? "ue"|"h7"|"ue4ss" only the last is known before it loads
 ---@field name string
 ---@field version string
 ---@field author string
@@ -108,8 +103,21 @@ end
 
 ---@param dir string
 ---@param root Root
+---@param enabled boolean
+---@return Mod
+local function describe_ue4ss(dir, root, enabled)
+    local mod = catalogue.describe(dir, dir:match("[^/]*$"), { enabled = enabled }, root)
+    mod.dialect = "ue4ss"
+    return mod
+end
+
+---@param dir string
+---@param root Root
 ---@return Mod? nil, after a report, if its manifest is broken
 function catalogue.read(dir, root)
+    if ue4ss_folder.is_ue4ss(dir) then
+        return describe_ue4ss(dir, root, true)
+    end
     local path = native.child(dir, "mod.lua")
     local is_valid, mod = pcall(function()
         local manifest = {}
@@ -175,11 +183,19 @@ function catalogue.uses_global(text, name)
 end
 
 ---@param root Root
----@return Mod[] sorted by name
+---@return Mod[] sorted by name, and then UE4SS's in their own order
 function catalogue.scan(root)
-    local mods, ini = {}, root.ini
-    for _, dir in ipairs(native.list(native.child(root.dir, "mods"), "folders")) do
-        mods[#mods + 1] = catalogue.read(dir, root)
+    local mods, ue4ss_dirs, ini = {}, {}, root.ini
+    for _, dir in ipairs(native.list(root.ue4ss.mods_dir, "folders")) do
+        if ue4ss_folder.is_ue4ss(dir) then
+            ue4ss_dirs[#ue4ss_dirs + 1] = dir
+        elseif not root.is_ue4ss then
+            mods[#mods + 1] = catalogue.read(dir, root)
+        end
+    end
+    table.sort(mods, function(a, b) return a.name:lower() .. "\0" .. a.dir < b.name:lower() .. "\0" .. b.dir end)
+    for _, entry in ipairs(#ue4ss_dirs > 0 and ue4ss_folder.in_start_order(ue4ss_dirs, root.ue4ss.list) or {}) do
+        mods[#mods + 1] = describe_ue4ss(entry.dir, root, entry.enabled)
     end
     for _, list in ipairs({ "Enabled", "Disabled" }) do
         for _, entry in ipairs(ini:list("Mods", list)) do
@@ -193,7 +209,6 @@ function catalogue.scan(root)
             end
         end
     end
-    table.sort(mods, function(a, b) return a.name:lower() .. "\0" .. a.dir < b.name:lower() .. "\0" .. b.dir end)
     return mods
 end
 

@@ -19,6 +19,8 @@ local function open_windows()
         void* GlobalAlloc(unsigned, size_t); void* GlobalFree(void*); void* GlobalLock(void*); int GlobalUnlock(void*);
         int MultiByteToWideChar(unsigned, unsigned, const char*, int, void*, int);
         int WideCharToMultiByte(unsigned, unsigned, void*, int, char*, int, void*, void*);
+        short GetAsyncKeyState(int); intptr_t GetForegroundWindow(void); intptr_t GetModuleHandleA(const char*);
+        unsigned GetWindowThreadProcessId(intptr_t, unsigned*); unsigned GetCurrentProcessId(void);
     ]])
     user32 = ffi.load("user32")
 end
@@ -74,6 +76,29 @@ function desktop.clipboard(text)
         return write_clipboard(text)
     end
     return read_clipboard()
+end
+
+---@param code integer
+---@return boolean false while another program has the focus
+function desktop.is_key_down(code)
+    open_windows()
+    if user32.GetAsyncKeyState(code) >= 0 then
+        return false
+    end
+    local process = ffi.new("unsigned[1]")
+    user32.GetWindowThreadProcessId(user32.GetForegroundWindow(), process)
+    return process[0] == ffi.C.GetCurrentProcessId()
+end
+
+---@param library string without its prefix or suffix
+---@return boolean whether the process has it
+function desktop.has_loaded(library)
+    if native.is_windows then
+        open_windows()
+        return tonumber(ffi.C.GetModuleHandleA(library)) ~= 0
+    end
+    local maps <close> = io.open("/proc/self/maps")
+    return maps and maps:read("a"):find(library .. ".so\n", 1, true) ~= nil or false
 end
 
 return desktop

@@ -1,12 +1,13 @@
 -- A mod as its own state sees it: its `mod` table, the parts of `ue` that concern mods, and the manager's messages.
 
+local input = require("mods.input")
 local json = require("mods.json")
 local modules = require("mods.modules")
 local native = require("native")
+local newcomers = require("mods.newcomers")
 local saves = require("mods.saves")
 local scheduler = require("mods.scheduler")
 local scope = require("mods.scope")
-require("mods.console")
 
 ---@class ModInfo
 ---@field name string
@@ -25,7 +26,16 @@ require("mods.console")
 local guests = {}
 
 -- The messages that the manager sends. Each kind of state adds `start`.
-local receiver = { event = scheduler.fire, advance = scheduler.advance }
+local receiver = {
+    event = scheduler.fire, has_handlers = scheduler.has_handlers,
+    command = input.command, command_done = input.command_done,
+}
+
+---@param seconds number
+function receiver.advance(seconds)
+    scheduler.fire(newcomers.EVENT)
+    scheduler.advance(seconds)
+end
 
 ---For a tail call, so that an error names the script's line.
 ---@param passed boolean

@@ -2,20 +2,29 @@
 
 local Ini = require("mods.ini")
 local catalogue = require("mods.catalogue")
+local commands = require("mods.commands")
 local desktop = require("mods.desktop")
+local keyboard = require("mods.keyboard")
+local keys = require("mods.keys")
 local native = require("native")
+local root_folders = require("mods.roots")
 local settings = require("mods.settings")
+local ue4ss_folder = require("mods.ue4ss_folder")
 local world = require("mods.world")
 
 local POLL_SECONDS = 1
-local H7_INI = "H7ModEngine.ini"
 
 ---@class Source
 ---@field dir string
 ---@field name? string these two are for loose files
 ---@field scripts? Script[]
 
----@type { roots: string[], sources?: Source[] } without sources, the roots' mods folders are scanned
+---@class Config
+---@field root? string
+---@field program_folder? string where to look for other loaders' roots
+---@field sources? Source[] without them, the roots' mods folders are scanned
+
+---@type Config
 local config
 ---@type Root[]
 local roots = {}
@@ -32,8 +41,13 @@ local states = {}
 local toggles, restarts, wants_reload = {}, {}, false
 local until_poll, last_ticket, watches_map, map = POLL_SECONDS, 0, false, nil
 
+---@type integer?
+local reload_chord
+---@type table<string, any> UE4SS's, which outlive reloads
+local shared_variables = {}
+
 -- The messages that C++ and the mods send.
-local manager = { clipboard = desktop.clipboard }
+local manager = { clipboard = desktop.clipboard, watch_key = keyboard.watch, write_to_console = commands.write }
 
 local function list_states()
     local is_listed = {}
@@ -52,6 +66,23 @@ local function broadcast(message, ...)
     for _, state in ipairs(states) do
         native.send(state, message, ...)
     end
+end
+
+---Sends the message until a state returns true.
+---@param message string
+---@param ... any
+---@return boolean? verdict false if one has returned that
+local function ask_states(message, ...)
+    local verdict
+    for _, state in ipairs(states) do
+        local answer = native.send(state, message, ...)
+        if answer then
+            return true
+        elseif answer == false then
+            verdict = false
+        end
+    end
+    return verdict
 end
 
 ---@param root Root
@@ -91,7 +122,7 @@ local function start_state(mod, names_h7)
     list_states()
     native.send(mod.state, "start", {
         name = mod.name, version = mod.version, author = mod.author, dir = mod.dir, settings = values,
-        is_bare = is_bare, names_h7 = names_h7,
+        is_bare = is_bare, names_h7 = names_h7, program_folder = config.program_folder,
         lib = root.dir and native.child(root.dir, "lib"),
         save_file = root.dir and native.child(native.child(root.dir, "data"), root.ini:name_of_save(mod.name)),
     })
@@ -99,13 +130,22 @@ end
 
 ---@param mod Mod
 local function load_mod(mod)
-    local scripts = mod.scripts or { { path = native.child(mod.dir, "main.lua") } }
-    mod.fingerprint = not mod.scripts and native.fingerprint(mod.dir) or nil
+    local is_ue4ss = mod.dialect == "ue4ss"
+    local scripts = mod.scripts
+        or { { path = is_ue4ss and ue4ss_folder.main_script(mod.dir) or native.child(mod.dir, "main.lua") } }
+    -- Many UE4SS mods write Lua files of their own, and expect no reload from that.
+    local is_watched = not mod.scripts and (not is_ue4ss or mod.root.ue4ss and mod.root.ue4ss.watches_files)
+    mod.fingerprint = is_watched and native.fingerprint(mod.dir) or nil
+    if is_ue4ss and native.exists(native.child(mod.dir, "dlls")) then
+        native.warn(("Mod %s has C++ code for UE4SS in its dlls folder, which uthunk cannot run"):format(mod.name))
+    end
     if not mod.scripts and not native.exists(scripts[1].path) then
         return native.warn(("Mod %s has no main.lua; skipped"):format(mod.name))
     end
-    local loaded, names_h7 = true
-    mod.dialect, names_h7 = dialect_of(mod.root, scripts)
+    local loaded, names_h7 = true, false
+    if not is_ue4ss then
+        mod.dialect, names_h7 = dialect_of(mod.root, scripts)
+    end
     start_state(mod, names_h7)
     for _, script in ipairs(scripts) do
         local label = mod.dialect == "h7" and not mod.scripts and mod.name .. "/main.lua" or script.path
@@ -130,21 +170,25 @@ local function unload_mod(mod)
     end
 end
 
----@param dir? string
----@return Root
-local function open_root(dir)
-    local is_h7 = dir and (native.exists(native.child(dir, H7_INI)) or dir:lower():find("/h7modengine/?$") ~= nil)
-    local root = { dir = dir, is_h7 = is_h7 }
-    root.ini = Ini.open(dir and native.child(dir, is_h7 and H7_INI or "uthunk.ini"), is_h7)
-    root.run_manifest = is_h7 and function(path) return native.send(shared_state(root), "manifest", path) end
-    return root
+local function open_roots()
+    roots, reload_chord = { root_folders.open(config.root) }, nil
+    local others = config.program_folder and root_folders.of_other_loaders(roots[1], config.program_folder) or {}
+    table.move(others, 1, #others, 2, roots)
+    for _, root in ipairs(roots) do
+        root.run_manifest = root.is_h7 and function(path) return native.send(shared_state(root), "manifest", path) end
+        if root.ue4ss and root.ue4ss.reload_key then
+            local is_known, chord = pcall(keys.parse, root.ue4ss.reload_key)
+            reload_chord = is_known and chord or native.warn("UE4SS-settings.ini: " .. chord)
+            keyboard.watch(reload_chord or 0)
+        end
+    end
 end
 
 local function load_all()
     local found = {}
-    for index = 1, math.max(#config.roots, 1) do
-        roots[index] = open_root(config.roots[index])
-        local listed = config.sources and {} or catalogue.scan(roots[index])
+    open_roots()
+    for _, root in ipairs(config.sources and {} or roots) do
+        local listed = catalogue.scan(root)
         table.move(listed, 1, #listed, #found + 1, found)
     end
     for _, source in ipairs(config.sources or {}) do
@@ -194,8 +238,11 @@ local function poll()
         if root.is_h7 then
             root.ini:read() -- its mods expect to see the player's edits
         end
-        run_exec_folder(root)
+        if not root.is_ue4ss then
+            run_exec_folder(root)
+        end
     end
+    commands.try_to_connect()
 end
 
 local function apply_changes()
@@ -220,7 +267,7 @@ local function apply_changes()
     end
 end
 
----@param given { roots: string[], sources?: Source[] }
+---@param given Config
 function manager.start(given)
     config = given
     load_all()
@@ -243,6 +290,7 @@ function manager.frame(seconds)
         map = now
         broadcast("event", "map_loaded", map)
     end
+    keyboard.poll(manager.press)
     broadcast("advance", seconds)
     broadcast("event", "tick", seconds)
 end
@@ -322,6 +370,65 @@ end
 
 function manager.reload()
     wants_reload = true
+end
+
+---@param name string
+---@param is_wanted boolean false unloads it, and saves no choice
+function manager.restart(name, is_wanted)
+    local mod = mod_named(name)
+    toggles[mod], restarts[mod] = is_wanted, is_wanted
+end
+
+---@param chord integer
+function manager.press(chord)
+    wants_reload = wants_reload or chord == reload_chord
+    broadcast("event", chord)
+end
+
+---@param chord integer
+---@return boolean
+function manager.is_bound(chord)
+    return ask_states("has_handlers", chord) or false
+end
+
+---@param line string
+---@return boolean? handled
+function manager.command(line)
+    return ask_states("command", line)
+end
+
+---@param line string
+---@return boolean? handled
+function manager.command_done(line)
+    return ask_states("command_done", line)
+end
+
+---@param line string
+---@return boolean handled
+local function offer_command(line)
+    local before, after = manager.command(line), manager.command_done(line)
+    return after or after == nil and before or false
+end
+
+function manager.watch_commands()
+    commands.listen(offer_command)
+end
+
+---@param line string
+---@return boolean handled
+---@return string output
+function manager.enter(line)
+    return commands.collect(offer_command, line)
+end
+
+---@param key string
+---@param ... any the new value, if there is one
+---@return any
+function manager.shared_variable(key, ...)
+    if select("#", ...) > 0 then
+        shared_variables[key] = ...
+    end
+    return shared_variables[key]
 end
 
 ---@param asker string a mod's name

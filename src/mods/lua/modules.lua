@@ -31,22 +31,54 @@ function modules.below(folder, relative)
     return folder
 end
 
+modules.NATIVE_SUFFIX = native.is_windows and ".dll" or ".so"
+
+---@param path string
+---@param name string of a function, or "*"
+---@return function|true|nil
+---@return string? problem
+---@return "open"|"init"|nil step
+function _G.package.loadlib(path, name)
+    local is_loaded, result = pcall(native.load_function, path, name)
+    if is_loaded then
+        return result
+    end
+    return nil, result, pcall(native.load_function, path, "*") and "init" or "open"
+end
+
+---Does the work of one of package.searchers.
+---@param name string the module's
+---@param paths string[] of Lua files and native libraries, in the order to try them
+---@return function|string loader or else what was tried
+---@return string? path
+function modules.find(name, paths)
+    local tried, opener = {}, "luaopen_" .. name:gsub("%-.*", ""):gsub("%.", "_")
+    for index, path in ipairs(paths) do
+        tried[index] = ("no file '%s'"):format(path)
+        if native.exists(path) and path:lower():sub(-#modules.NATIVE_SUFFIX) ~= modules.NATIVE_SUFFIX then
+            return modules.compile(path), path
+        elseif native.exists(path) then
+            local is_loaded, result = pcall(native.load_function, path, opener)
+            return is_loaded and result or error(("error loading module '%s': %s"):format(name, result), 0), path
+        end
+    end
+    return table.concat(tried, "\n\t")
+end
+
 ---package.path cannot serve, because a folder's name may hold ';' or '?'.
 ---@param folders string[] may change later
 function modules.search_in(folders)
     package.searchers[4] = nil
     package.searchers[3] = function(name)
-        local tried, relative = {}, name:gsub("%.", "/")
-        for _, folder in ipairs(folders) do
-            for _, suffix in ipairs({ ".lua", "/init.lua" }) do
-                local path = modules.below(folder, relative .. suffix)
-                if native.exists(path) then
-                    return modules.compile(path), path
+        local paths, relative = {}, name:gsub("%.", "/")
+        for _, suffixes in ipairs({ { ".lua", "/init.lua" }, { modules.NATIVE_SUFFIX } }) do
+            for _, folder in ipairs(folders) do
+                for _, suffix in ipairs(suffixes) do
+                    paths[#paths + 1] = modules.below(folder, relative .. suffix)
                 end
-                tried[#tried + 1] = ("no file '%s'"):format(path)
             end
         end
-        return table.concat(tried, "\n\t")
+        return modules.find(name, paths)
     end
 end
 

@@ -84,6 +84,24 @@ function ue.on(event, action)
     return (add(handlers[event], { action = action, event = event }))
 end
 
+---Adds a handler for one of the host's own events, whose keys no script's can equal.
+---@param event string|integer
+---@param what string for errors
+---@param action function
+---@param release? function runs when the handler is removed
+---@return integer id
+function scheduler.listen(event, what, action, release)
+    handlers[event] = handlers[event] or {}
+    local label = ("%s (%s)"):format(what, scope.current.name)
+    return (add(handlers[event], { action = action, event = event, label = label, release = release }))
+end
+
+---@param event string|integer
+---@return boolean
+function scheduler.has_handlers(event)
+    return handlers[event] ~= nil and #handlers[event] > 0
+end
+
 ---@param id? integer of a handler or a timer
 function ue.cancel(id)
     local task = tasks[id]
@@ -127,6 +145,19 @@ end
 function ue.every(seconds, action)
     local due = clock + check_seconds(seconds)
     return (add(timers, { action = action, due = due, interval = seconds > 0 and seconds or nil }))
+end
+
+---@param count integer
+---@param action function
+---@return integer id
+function scheduler.after_frames(count, action)
+    return (add(timers, { action = action, due = frame + count, frames = true }))
+end
+
+---@return number seconds
+---@return integer frames
+function scheduler.now()
+    return clock, frame
 end
 
 ---@param thread thread
@@ -178,7 +209,7 @@ end
 ---@param count? integer 1 by default
 function ue.wait_frames(count)
     count = math.tointeger(count or 1) or error("whole number of frames expected, got " .. tostring(count), 2)
-    suspend(function(wake) add(timers, { action = wake, due = frame + count, frames = true }) end)
+    suspend(function(wake) scheduler.after_frames(count, wake) end)
 end
 
 ---Waits for a latent function, such as Delay. `start` calls it with the LatentActionInfo that it is given.
@@ -209,6 +240,24 @@ function scheduler.fire(event, ...)
             protected(task.label, task, task.action, ...)
         end
     end
+end
+
+---Runs the handlers of one of the host's events, until one returns true.
+---@param event string
+---@param ... any
+---@return boolean? verdict false if one has returned that
+function scheduler.ask(event, ...)
+    local list, verdict = handlers[event], nil
+    for index = 1, list and #list or 0 do
+        local task = list[index]
+        if task.action and not verdict then
+            local has_run, answer = protected(task.label, task, task.action, ...)
+            if has_run and type(answer) == "boolean" then
+                verdict = answer
+            end
+        end
+    end
+    return verdict
 end
 
 ---A timer made meanwhile starts with the next frame.
