@@ -218,6 +218,7 @@ void declare_blueprints(Declarer& declare) {
 
 void finish_blueprints() {
     finish_drone();
+    set_tick_flag(default_object(require<UClass>(drone_path)), "bCanEverTick");
     finish_probe();
 }
 

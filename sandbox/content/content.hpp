@@ -34,7 +34,12 @@ void declare_test_types(Declarer& declare);
 void declare_test_library(Declarer& declare);
 void declare_blueprints(Declarer& declare);
 
-// Parts of the test library. The second ends its class.
+// Parts of the Kismet libraries.
+void declare_timer_functions(Declarer& declare);
+void declare_gameplay_statics(Declarer& declare);
+
+// Parts of the test library. The last ends its class.
+void declare_lookup_function(Declarer& declare);
 void declare_crowd_functions(Declarer& declare);
 void declare_odd_structs(Declarer& declare);
 

@@ -46,10 +46,20 @@ void add_bit(Declarer& declare, std::string_view name, int bit_number, std::uint
     declare.bit_field(name, bit_number / 8, 1 << (bit_number % 8), flags);
 }
 
+void declare_tick_functions(Declarer& declare) {
+    declare.add_struct("TickFunction", 40, 8, 0);
+    declare.bit_field("bCanEverTick", 10, 2);
+    declare.bit_field("bStartWithTickEnabled", 10, 4, CPF_Edit);
+    declare.member("Float TickInterval", 12, CPF_Edit);
+    // It gives up what a larger UObject takes, so that Actor's other members keep their places.
+    declare.add_struct("ActorTickFunction", 88 - int{sizeof(UObject)}, 8, 0, "TickFunction");
+}
+
 void declare_actor(Declarer& declare) {
     Entry& actor = declare.add_class("Actor", "Object", layout::actor_size);
     actor.cast_flags = CASTCLASS_AActor;
     actor.code = erased(construct_actor);
+    declare.member("ActorTickFunction PrimaryActorTick", sizeof(UObject), CPF_Edit);
     add_bit(declare, "bHidden", layout::actor_hidden_bit,
             visible | CPF_BlueprintReadOnly | CPF_Net | CPF_Interp | private_member);
     add_bit(declare, "bTearOff", layout::actor_tear_off_bit, CPF_Net);
@@ -73,6 +83,7 @@ void declare_actor(Declarer& declare) {
         .flags |= CPF_ContainsInstancedReference;
     declare.function("ActorHasTag", getter | exported, "Name Tag -> Bool", exec_method<actor_has_tag>());
     declare.function("K2_DestroyActor", callable | exported, "", exec_method<destroy_actor>());
+    declare.function("ReceiveBeginPlay", FUNC_Event | FUNC_Protected | FUNC_BlueprintEvent | exported, "");
     declare
         .function("ReceiveTick", FUNC_Event | FUNC_Public | FUNC_BlueprintEvent | exported,
                   "Float DeltaSeconds")
@@ -108,6 +119,7 @@ void declare_hit_result(Declarer& declare) {
 
 void declare_engine_types(Declarer& declare) {
     declare.package("/Script/Engine");
+    declare_tick_functions(declare);
     declare_actor(declare);
     declare_pawn(declare);
     declare_hit_result(declare);

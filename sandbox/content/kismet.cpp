@@ -255,10 +255,6 @@ void exec_delay(UObject* /*context*/, FFrame& stack, void* /*result*/) {
     }
 }
 
-UObject* spawn_object(UClass* type, UObject* outer) {
-    return can_instantiate(type) && outer != nullptr ? new_object(type, outer) : nullptr;
-}
-
 void declare_system_libraries(Declarer& declare) {
     declare.add_class("KismetSystemLibrary", "BlueprintFunctionLibrary");
     declare.function("CollectGarbage", impure, "", exec_static<request_collection>());
@@ -273,16 +269,10 @@ void declare_system_libraries(Declarer& declare) {
         .function("Conv_ObjectToSoftObjectReference", pure, "Object* Object -> SoftObject<Object>",
                   erased(exec_object_to_soft_reference))
         .essential = true;
+    declare_timer_functions(declare);
 
     declare.add_class("KismetArrayLibrary", "BlueprintFunctionLibrary");
     declare.function("Array_Length", pure, "in Array<Int> TargetArray -> Int", erased(exec_array_length));
-
-    declare.add_class("GameplayStatics", "BlueprintFunctionLibrary");
-    declare
-        .function("SpawnObject", impure, "Class<Object> ObjectClass, Object* Outer -> Object*",
-                  exec_static<spawn_object>())
-        .properties[0]
-        .flags |= CPF_UObjectWrapper;
 }
 
 } // namespace
@@ -292,6 +282,7 @@ void declare_kismet_libraries(Declarer& declare) {
     declare_string_library(declare);
     declare_text_library(declare);
     declare_system_libraries(declare);
+    declare_gameplay_statics(declare);
 }
 
 } // namespace sandbox

@@ -60,9 +60,9 @@ UFunction* add_forwarder(UClass* owner, FName name, std::uint32_t flags, UFuncti
 void move_old_package_aside() {
     static std::uint32_t count = 0;
     if (UObject* package = find_by_path(temp_package_path)) {
-        forget_path(package);
-        package->NamePrivate = make_name("/Game/Sandbox/TRASH_BP_Temp");
-        package->NamePrivate.Number = ++count;
+        FName name = make_name("/Game/Sandbox/TRASH_BP_Temp");
+        name.Number = ++count;
+        rename_object(package, name);
     }
 }
 

@@ -298,6 +298,7 @@ void declare_test_library(Declarer& declare) {
     declare.function("BodyCalls", static_callable, "-> Int64", exec_static<count_body_calls>());
     declare_value_functions(declare);
     declare_world_functions(declare);
+    declare_lookup_function(declare);
     declare_crowd_functions(declare);
     declare_odd_structs(declare);
 }

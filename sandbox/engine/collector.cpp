@@ -1,5 +1,6 @@
 #include "engine/collector.hpp"
 
+#include "engine/construction.hpp"
 #include "engine/frame.hpp"
 #include "engine/reflection.hpp"
 #include "engine/world.hpp"
@@ -11,12 +12,18 @@ namespace sandbox {
 bool GIsGarbageCollecting = false;
 CriticalSection collector_lock;
 
+// Its format is the engine's secret. Offsets are fixed when it is assembled.
+struct TokenStream {
+    const UClass* assembled_for;
+    std::vector<const FProperty*> members;
+};
+
 namespace {
 
 // Calls `visit(ubergraph, locals)` for each persistent frame of the object.
 template <class Visitor>
-void for_each_persistent_frame(const UObject* object, Visitor visit) {
-    for (auto* type = object->ClassPrivate; type != nullptr; type = static_cast<UClass*>(type->SuperStruct)) {
+void for_each_persistent_frame(const UObject* object, const UClass* type, Visitor visit) {
+    for (; type != nullptr; type = static_cast<UClass*>(type->SuperStruct)) {
         const UFunction* ubergraph = ubergraph_of(type);
         if (Bytes locals = ubergraph != nullptr ? persistent_frame(object, ubergraph) : nullptr) {
             visit(ubergraph, locals);
@@ -35,8 +42,8 @@ public:
             const FUObjectItem& item = item_at(i);
             if (i < GUObjectArray->ObjFirstGCIndex) {
                 // A permanent class does not keep functions that were added to it later.
-                trace_members(item.Object->ClassPrivate, item.Object);
-            } else if ((item.Flags & (Internal_RootSet | Internal_Native)) != 0) {
+                trace_tokens(item.Object);
+            } else if (is_root(i)) {
                 keep(item.Object);
             }
         }
@@ -68,34 +75,60 @@ private:
     void trace_object(UObject* object) {
         keep(object->ClassPrivate);
         keep(object->OuterPrivate);
-        trace_members(object->ClassPrivate, object);
+        trace_tokens(object);
         for_each_persistent_frame(
-            object, [&](const UFunction* ubergraph, Bytes locals) { trace_members(ubergraph, locals); });
+            object, object->ClassPrivate->ReferenceTokenStream->assembled_for,
+            [&](const UFunction* ubergraph, Bytes locals) { trace_members(ubergraph, locals); });
         if (has_cast_flag(object, CASTCLASS_UStruct)) {
-            const auto* type = static_cast<UStruct*>(object);
-            keep(type->SuperStruct);
-            for (UField* child = type->Children; child != nullptr; child = child->Next) {
-                keep(child);
-            }
-            for (UObject* used : type->ScriptAndPropertyObjectReferences) {
-                keep(used);
-            }
+            trace_type(static_cast<UStruct*>(object));
         }
         if (stock::properties_are_objects && has_cast_flag(object, CASTCLASS_FProperty)) {
             for (FProperty* inner : inner_properties(reinterpret_cast<FProperty*>(object))) {
                 keep(reinterpret_cast<UObject*>(inner));
             }
         }
-        if (has_cast_flag(object, CASTCLASS_UClass)) {
-            keep(static_cast<UClass*>(object)->ClassDefaultObject);
+    }
+
+    // A rooted type keeps only what the engine itself put into it.
+    void trace_type(const UStruct* type) {
+        const bool rooted = is_root(type->InternalIndex);
+        if (rooted && !is_linked_by_engine(type)) {
+            return;
+        }
+        keep(type->SuperStruct);
+        for (UField* child = type->Children; child != nullptr; child = child->Next) {
+            if (!rooted || !has_cast_flag(child, CASTCLASS_UStruct) ||
+                is_linked_by_engine(static_cast<UStruct*>(child))) {
+                keep(child);
+            }
+        }
+        for (UObject* used : type->ScriptAndPropertyObjectReferences) {
+            keep(used);
+        }
+        if (has_cast_flag(type, CASTCLASS_UClass)) {
+            keep(static_cast<const UClass*>(type)->ClassDefaultObject);
+        }
+    }
+
+    void trace_tokens(UObject* object) {
+        const UClass* type = object->ClassPrivate;
+        if ((type->ClassFlags & CLASS_TokenStreamAssembled) == 0 || type->ReferenceTokenStream == nullptr) {
+            fatal("the collector has met an object whose class has no token stream");
+        }
+        for (const FProperty* member : type->ReferenceTokenStream->members) {
+            trace_member(member, object);
+        }
+    }
+
+    void trace_member(const FProperty* member, void* container) {
+        for (int i = 0; i < member->ArrayDim; ++i) {
+            trace_value(member, member->element(member->in(container), i));
         }
     }
 
     void trace_members(const UStruct* type, void* container) {
         for (const FProperty* member = type->RefLink; member != nullptr; member = member->NextRef) {
-            for (int i = 0; i < member->ArrayDim; ++i) {
-                trace_value(member, member->element(member->in(container), i));
-            }
+            trace_member(member, container);
         }
     }
 
@@ -128,12 +161,20 @@ private:
 };
 
 void destroy_members(UObject* object) {
-    for_each_persistent_frame(object, [](const UFunction* ubergraph, Bytes locals) {
+    for_each_persistent_frame(object, object->ClassPrivate, [](const UFunction* ubergraph, Bytes locals) {
         destroy_struct(ubergraph, locals, 1);
         FMemory::Free(locals);
     });
     forget_sparse_delegates(object);
     destroy_struct(object->ClassPrivate, object, 1);
+}
+
+// The C++ destructor: what the vtable has, and then the members of the compiled class.
+void run_destructor(UObject* object, const FProperty* first) {
+    object->vptr[destructor_slot].destruct(object);
+    for (const FProperty* member = first; member != nullptr; member = member->PropertyLinkNext) {
+        member->destroy(member->in(object));
+    }
 }
 
 void sweep() {
@@ -145,7 +186,9 @@ void sweep() {
         }
     }
     // Each pass needs what the next one takes apart: an object's class may be dying with it.
+    std::vector<const FProperty*> compiled;
     for (UObject* object : dead) {
+        compiled.push_back(compiled_class(object->ClassPrivate)->PropertyLink);
         object->ObjectFlags |= RF_BeginDestroyed | RF_FinishDestroyed;
         if (has_cast_flag(object, CASTCLASS_UStruct)) {
             clear_function_caches();
@@ -156,13 +199,30 @@ void sweep() {
     for (UObject* object : dead) {
         free_index(object);
     }
-    for (UObject* object : dead) {
-        object->vptr[destructor_slot].destruct(object);
-        FMemory::Free(object);
+    for (std::size_t i = 0; i < dead.size(); ++i) {
+        run_destructor(dead[i], compiled[i]);
+        FMemory::Free(dead[i]);
     }
 }
 
 } // namespace
+
+void assemble_token_stream(UClass* type) {
+    type->ReferenceTokenStream = new TokenStream{type, {}};
+    for (const FProperty* member = type->RefLink; member != nullptr; member = member->NextRef) {
+        type->ReferenceTokenStream->members.push_back(member);
+    }
+    type->ClassFlags |= CLASS_TokenStreamAssembled;
+    type->ClassVTableHelperCtorCaller = unimplemented_virtual;
+    type->ClassAddReferencedObjects = [](UObject* /*object*/, void* /*collector*/) {};
+}
+
+void release_token_stream(UClass* type) {
+    if (type->ReferenceTokenStream != nullptr && type->ReferenceTokenStream->assembled_for != type) {
+        fatal("a class that is freed has another's token stream");
+    }
+    delete type->ReferenceTokenStream;
+}
 
 void collect_garbage() {
     const ScopeLock lock(collector_lock);

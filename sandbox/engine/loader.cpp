@@ -116,8 +116,7 @@ void fill_struct(const Entry& entry) {
 void fill_class(const Entry& entry, UClass* root) {
     auto* type = object_of<UClass>(&entry);
     type->ClassConstructor = constructor_of(&entry);
-    type->ClassFlags = entry.flags | CLASS_Constructed | CLASS_TokenStreamAssembled |
-                       (entry.is_native() ? CLASS_Native : 0U);
+    type->ClassFlags = entry.flags | CLASS_Constructed | (entry.is_native() ? CLASS_Native : 0U);
     type->ClassCastFlags = entry.cast_flags;
     type->ClassWithin = root;
     type->ClassConfigName = make_name("Engine");
@@ -169,9 +168,11 @@ void fill_script_struct(const Entry& entry) {
 
 // A reflection object's class may have reflected members of its own, which can start only once it is linked.
 void initialize_members(UObject* object) {
-    for (const FProperty* member = object->ClassPrivate->PostConstructLink; member != nullptr;
-         member = member->PostConstructLinkNext) {
-        member->initialize(member->in(object));
+    for (const FProperty* member = object->ClassPrivate->PropertyLink; member != nullptr;
+         member = member->PropertyLinkNext) {
+        if (!member->has(CPF_ZeroConstructor)) {
+            member->initialize(member->in(object));
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-// Making objects and finding them by path.
+// The name hash table, by which objects are found.
 #include "engine/reflection.hpp"
 
 #include <unordered_map>
@@ -26,52 +26,6 @@ ReadWriteLock paths_lock;
 auto& objects_by_path() {
     static auto& table = *new std::unordered_map<PathKey, UObject*, PathHash>;
     return table;
-}
-
-FName unique_name(const UClass* type, const UObject* outer) {
-    static std::uint32_t counter = 0;
-    FName name = type->NamePrivate;
-    do {
-        name.Number = __atomic_add_fetch(&counter, 1, __ATOMIC_RELAXED);
-    } while (find_child(outer, name) != nullptr);
-    return name;
-}
-
-void copy_defaults(UObject* object, const UObject* archetype) {
-    for (const FProperty* property = archetype->ClassPrivate->PropertyLink; property != nullptr;
-         property = property->PropertyLinkNext) {
-        if (!property->has(CPF_DuplicateTransient) && !property->is_a(CASTCLASS_FMulticastDelegateProperty)) {
-            property->copy(property->in(object), property->in(archetype), property->ArrayDim);
-        }
-    }
-}
-
-void* allocate_for(const UStruct* type) {
-    return FMemory::Malloc(to_size(type->PropertiesSize), static_cast<std::uint32_t>(type->MinAlignment));
-}
-
-// The ubergraph's locals live as long as the object does.
-void create_ubergraph_frames(UObject* object) {
-    for (auto* type = object->ClassPrivate; type != nullptr; type = static_cast<UClass*>(type->SuperStruct)) {
-        if (const UFunction* ubergraph = ubergraph_of(type)) {
-            void* frame = allocate_for(ubergraph);
-            initialize_struct(ubergraph, frame, 1);
-            *at<void*>(object, ubergraph_frame_property(type)->Offset_Internal) = frame;
-        }
-    }
-}
-
-UObject* create(UClass* type, UObject* outer, FName name, std::uint32_t flags, const UObject* archetype) {
-    auto* object = static_cast<UObject*>(allocate_for(type));
-    initialize_struct(type, object, 1);
-    object->ClassPrivate = type;
-    type->ClassConstructor({object});
-    if (archetype != nullptr) {
-        copy_defaults(object, archetype);
-    }
-    create_ubergraph_frames(object);
-    register_object(object, type, outer, name, flags);
-    return object;
 }
 
 } // namespace
@@ -103,28 +57,19 @@ void register_object(UObject* object, UClass* type, UObject* outer, FName name, 
     allocate_index(object);
 }
 
-UObject* new_object(UClass* type, UObject* outer, FName name, std::uint32_t flags) {
-    return create(type, outer, name == FName{} ? unique_name(type, outer) : name, flags,
-                  default_object(type));
-}
-
-UObject* default_object(UClass* type) {
-    if (type->ClassDefaultObject == nullptr) {
-        FString name(u"Default__");
-        name.append(to_string(type->NamePrivate).view());
-        auto* super = static_cast<UClass*>(type->SuperStruct);
-        type->ClassDefaultObject = create(type, type->OuterPrivate, make_name(name.view()),
-                                          RF_Public | RF_ClassDefaultObject | RF_ArchetypeObject,
-                                          super != nullptr ? default_object(super) : nullptr);
-    }
-    return type->ClassDefaultObject;
-}
-
 void forget_path(UObject* object) {
-    if (find_child(object->OuterPrivate, object->NamePrivate) == object) {
-        const ScopeLock lock(paths_lock);
-        objects_by_path().erase({object->OuterPrivate, object->NamePrivate});
+    if (find_child(object->OuterPrivate, object->NamePrivate) != object) {
+        fatal("an object is not in the name hash table under its name and outer");
     }
+    const ScopeLock lock(paths_lock);
+    objects_by_path().erase({object->OuterPrivate, object->NamePrivate});
+}
+
+void rename_object(UObject* object, FName name) {
+    forget_path(object);
+    object->NamePrivate = name;
+    const ScopeLock lock(paths_lock);
+    objects_by_path()[{object->OuterPrivate, name}] = object;
 }
 
 UObject* find_child(const UObject* outer, FName name) {

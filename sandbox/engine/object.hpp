@@ -12,6 +12,7 @@ struct UField;
 struct FFrame;
 struct FOutParmRec;
 struct FProperty;
+struct TokenStream;
 struct UClass;
 struct UObject;
 struct UStruct;
@@ -212,7 +213,9 @@ struct FNativeFunctionLookup {
 // state.
 struct UClass : UStruct {
     ClassConstructorType ClassConstructor;
-    [[no_unique_address]] Gap<stock::offset::class_flags - sizeof(UStruct) - 8, 10> Gap0;
+    void (*ClassVTableHelperCtorCaller)();
+    void (*ClassAddReferencedObjects)(UObject*, void* collector);
+    [[no_unique_address]] Gap<stock::offset::class_flags - sizeof(UStruct) - 0x18, 10> Gap0;
     std::uint32_t ClassFlags;
     std::uint64_t ClassCastFlags;
     UClass* ClassWithin;
@@ -231,7 +234,8 @@ struct UClass : UStruct {
     std::uint8_t
         FunctionCacheLock[stock::offset::class_interfaces - stock::offset::class_function_cache - 0x50];
     TArray<FImplementedInterface> Interfaces;
-    [[no_unique_address]] Gap<stock::offset::class_native_functions - stock::offset::class_interfaces - 0x10,
+    TokenStream* ReferenceTokenStream; // From 5.3 the schema. The class owns it.
+    [[no_unique_address]] Gap<stock::offset::class_native_functions - stock::offset::class_interfaces - 0x18,
                               15> Gap5;
     TArray<FNativeFunctionLookup> NativeFunctionLookupTable;
 };
@@ -284,6 +288,7 @@ UObject* default_object(UClass* type);
 
 // Takes the object out of lookups by path, which frees the path for another.
 void forget_path(UObject* object);
+void rename_object(UObject* object, FName name);
 UObject* find_child(const UObject* outer, FName name);
 UObject* find_by_path(std::string_view path);
 FString path_of(const UObject* object);

@@ -1,5 +1,7 @@
 #include "engine/object_array.hpp"
 
+#include <vector>
+
 namespace sandbox {
 
 Immortal<FUObjectArray> GUObjectArray;
@@ -8,6 +10,8 @@ namespace {
 
 constexpr int max_chunks = 33;
 constexpr int first_serial_number = 1000;
+
+Immortal<std::vector<bool>> root_list; // By index, under the array's lock.
 
 void open_array(FUObjectArray& array) {
     array.ObjLastNonGCIndex = -1;
@@ -91,6 +95,18 @@ void mark_as_garbage(UObject* object) {
 void set_rooted(const UObject* object, bool rooted) {
     std::int32_t& flags = item_of(object).Flags;
     flags = rooted ? flags | Internal_RootSet : flags & ~Internal_RootSet;
+    if constexpr (stock::has_root_list) {
+        const ScopeLock lock(GUObjectArray->ObjObjectsCritical);
+        root_list->resize(to_size(GUObjectArray->ObjObjects.NumElements));
+        root_list.value[to_size(object->InternalIndex)] = rooted;
+    }
+}
+
+bool is_root(int index) {
+    if constexpr (stock::has_root_list) {
+        return to_size(index) < root_list->size() && root_list.value[to_size(index)];
+    }
+    return (item_at(index).Flags & (Internal_RootSet | Internal_Native)) != 0;
 }
 
 FWeakObjectPtr FWeakObjectPtr::to(const UObject* object) {

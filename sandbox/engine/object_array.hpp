@@ -98,6 +98,7 @@ void free_index(UObject* object);
 void close_permanent_range();
 void mark_as_garbage(UObject* object);
 void set_rooted(const UObject* object, bool rooted);
+bool is_root(int index); // From 5.4 the engine's own list decides, whatever the item's flags say.
 
 struct FWeakObjectPtr {
     std::int32_t ObjectIndex = 0;

@@ -1,6 +1,9 @@
 #include "engine/reflection.hpp"
 
+#include "engine/collector.hpp"
 #include "engine/frame.hpp"
+
+#include <unordered_set>
 
 namespace sandbox {
 
@@ -21,6 +24,13 @@ struct ICppStructOps {
 namespace {
 
 Immortal<TArray<UClass*>> classes_with_caches;
+
+ReadWriteLock linked_types_lock;
+
+auto& linked_types() {
+    static auto& types = *new std::unordered_set<const UStruct*>;
+    return types;
+}
 
 std::ptrdiff_t stride_of(const UStruct* type) {
     return align_up<int>(type->PropertiesSize, type->MinAlignment);
@@ -51,6 +61,10 @@ void struct_destruct(UObject* self) {
     if constexpr (!stock::properties_are_objects) { // Objects are the collector's to free.
         delete_properties(first_property(type));
     }
+    {
+        const ScopeLock lock(linked_types_lock);
+        linked_types().erase(type);
+    }
     FMemory::Free(type->StructBaseChainArray);
     type->Script.release();
     type->ScriptAndPropertyObjectReferences.release();
@@ -61,6 +75,7 @@ void class_destruct(UObject* self) {
     type->FuncMap.release();
     type->FunctionCache.release();
     type->Interfaces.release();
+    release_token_stream(type);
     type->NativeFunctionLookupTable.release();
     struct_destruct(self);
 }
@@ -193,13 +208,32 @@ void link_struct(UStruct* type) {
                 [](const FProperty* /*property*/) { return true; });
     build_chain(type, super, &UStruct::RefLink, &FProperty::NextRef,
                 [](const FProperty* property) { return may_hold_references(property); });
+    // The C++ of a native class looks after its members, so its last two chains leave them out.
+    const bool is_class = has_cast_flag(type, CASTCLASS_UClass);
+    const bool is_native = is_class && (static_cast<UClass*>(type)->ClassFlags & CLASS_Native) != 0;
     build_chain(type, super, &UStruct::DestructorLink, &FProperty::DestructorLinkNext,
-                [](const FProperty* property) { return !property->has(CPF_NoDestructor); });
+                [&](const FProperty* property) { return !is_native && !property->has(CPF_NoDestructor); });
     build_chain(type, super, &UStruct::PostConstructLink, &FProperty::PostConstructLinkNext,
-                [](const FProperty* property) { return !property->has(CPF_ZeroConstructor); });
+                [&](const FProperty* property) {
+                    return is_class ? !is_native : !property->has(CPF_ZeroConstructor);
+                });
     if (is_function) {
         summarize_parameters(static_cast<UFunction*>(type));
     }
+    if (is_class) {
+        assemble_token_stream(static_cast<UClass*>(type));
+    }
+    const ScopeLock lock(linked_types_lock);
+    linked_types().insert(type);
+}
+
+bool is_linked_by_engine(const UStruct* type) {
+    const ScopeLock lock(linked_types_lock);
+    return linked_types().contains(type);
+}
+
+bool is_native_member(const FProperty* member) {
+    return (static_cast<const UClass*>(member->owner())->ClassFlags & (CLASS_Native | CLASS_Intrinsic)) != 0;
 }
 
 void add_struct_ops(UScriptStruct* type) {
@@ -251,8 +285,7 @@ UClass* new_class(UObject* package, std::string_view name, UClass* super) {
     type->PropertiesSize = super->PropertiesSize;
     type->MinAlignment = super->MinAlignment;
     type->ClassConstructor = super->ClassConstructor;
-    type->ClassFlags = (is_blueprint ? CLASS_CompiledFromBlueprint : CLASS_Native) | CLASS_Constructed |
-                       CLASS_TokenStreamAssembled;
+    type->ClassFlags = (is_blueprint ? CLASS_CompiledFromBlueprint : CLASS_Native) | CLASS_Constructed;
     type->ClassCastFlags = super->ClassCastFlags;
     type->ClassWithin = super->ClassWithin;
     type->ClassConfigName = super->ClassConfigName;

@@ -17,6 +17,11 @@ void add_property(UStruct* type, FProperty* property);
 // Builds the base chain, the property chains and a function's parameter summary from what the type
 // already holds. Its super and the structs that it contains must be linked first.
 void link_struct(UStruct* type);
+bool is_linked_by_engine(const UStruct* type); // False for a type that a mod has put together.
+
+// Whether C++ constructs and destroys it, which the flags of the class that declares it decide.
+bool is_native_member(const FProperty* member);
+
 void add_struct_ops(UScriptStruct* type);
 
 // The C++ of a struct whose reflected members do not say how to handle it.

@@ -1,8 +1,10 @@
 #include "engine/world.hpp"
 
 #include "engine/collector.hpp"
+#include "engine/construction.hpp"
 #include "engine/latent.hpp"
 #include "engine/reflection.hpp"
+#include "engine/timers.hpp"
 
 #include <deque>
 
@@ -25,6 +27,7 @@ bool map_loaded;
 bool collection_requested;
 int frames_in_progress; // A hook may run frames from inside one.
 FName receive_tick;
+FName receive_begin_play;
 const FProperty* time_dilation;
 const FProperty* tags;
 
@@ -49,9 +52,46 @@ void actor_process_event(UObject* self, UFunction* function, void* parms) {
 // A world that has not been collected yet gives way, so that no two objects share a path.
 void move_aside(UObject* world) {
     static std::uint32_t count = 0;
-    forget_path(world);
-    world->NamePrivate = make_name("TRASH_World");
-    world->NamePrivate.Number = ++count;
+    FName name = make_name("TRASH_World");
+    name.Number = ++count;
+    rename_object(world, name);
+}
+
+// Kept beside the actors, by slot, because a dump leaves no bytes of an actor that are surely free.
+struct ActorState {
+    FVector location;
+    bool awaits_finish;
+    bool ticks;
+};
+
+ActorState& state_of(const UObject* actor) {
+    static auto& states = *new std::deque<ActorState>;
+    if (to_size(actor->InternalIndex) >= states.size()) {
+        states.resize(to_size(actor->InternalIndex) + 1);
+    }
+    return states[to_size(actor->InternalIndex)];
+}
+
+// Null if a dump gives Actor no such member.
+const FBoolProperty* tick_flag(UObject* actor, std::string_view name, Bytes& value) {
+    const FProperty* tick = member_of_kind(actor->ClassPrivate, "PrimaryActorTick", Kind::Struct);
+    const FProperty* flag = tick != nullptr ? member_of_kind(struct_of(tick), name, Kind::Bool) : nullptr;
+    value = flag != nullptr ? flag->in(tick->in(actor)) : nullptr;
+    return static_cast<const FBoolProperty*>(flag);
+}
+
+bool has_tick_flag(UObject* actor, std::string_view name) {
+    Bytes value = nullptr;
+    const FBoolProperty* flag = tick_flag(actor, name, value);
+    return flag != nullptr && flag->get(value);
+}
+
+// A dump has no default values, so the engine's own classes all tick. No event is raised for a native class.
+bool can_tick(UObject* actor) {
+    const UClass* type = actor->ClassPrivate;
+    return is_linked_by_engine(type) ||
+           ((type->ClassFlags & CLASS_Native) == 0 && has_tick_flag(actor, "bCanEverTick") &&
+            has_tick_flag(actor, "bStartWithTickEnabled"));
 }
 
 void make_current_world(FName name) {
@@ -59,6 +99,7 @@ void make_current_world(FName name) {
         set_rooted(GWorld, false);
         set_rooted(level, false);
         cancel_delays();
+        cancel_timers();
     }
     FString path(u"/Game/Sandbox/");
     path.append(to_string(name).view());
@@ -128,6 +169,13 @@ void construct_game_engine(const FObjectInitializer& initializer) {
     initializer.Obj->vptr = game_engine_vtable.slots;
 }
 
+void set_tick_flag(UObject* actor, std::string_view name) {
+    Bytes value = nullptr;
+    if (const FBoolProperty* flag = tick_flag(actor, name, value)) {
+        flag->set(value, true);
+    }
+}
+
 void set_actor_defaults() {
     auto* type = require<UClass>("/Script/Engine.Actor");
     UObject* defaults = default_object(type);
@@ -136,7 +184,9 @@ void set_actor_defaults() {
     if (const FProperty* flag = member_of_kind(type, "bCanBeDamaged", Kind::Bool)) {
         static_cast<const FBoolProperty*>(flag)->set(flag->in(defaults), true);
     }
+    set_tick_flag(defaults, "bStartWithTickEnabled");
     receive_tick = make_name("ReceiveTick");
+    receive_begin_play = make_name("ReceiveBeginPlay");
     time_dilation = member_of_kind(type, "CustomTimeDilation", Kind::Float);
     tags = member_of_kind(type, "Tags", Kind::Array);
     if (tags != nullptr &&
@@ -166,23 +216,37 @@ TArray<FName>* actor_tags(UObject* actor) {
     return tags != nullptr ? at<TArray<FName>>(actor, tags->Offset_Internal) : nullptr;
 }
 
-// Kept beside the actors, by slot, because a dump leaves no bytes of an actor that are surely free.
 FVector& actor_location(const UObject* actor) {
-    static auto& locations = *new std::deque<FVector>;
-    if (to_size(actor->InternalIndex) >= locations.size()) {
-        locations.resize(to_size(actor->InternalIndex) + 1);
-    }
-    return locations[to_size(actor->InternalIndex)];
+    return state_of(actor).location;
 }
 
 TArray<UObject*>& world_actors() {
     return actors.value;
 }
 
-UObject* spawn_actor(UClass* type) {
-    UObject* actor = new_object(type, level, {}, RF_Transactional);
-    actor_location(actor) = {};
+UObject* begin_spawning(UClass* type, UObject* owner) {
+    UObject* actor = NewObject(level, type, {}, RF_Transactional);
+    state_of(actor) = {.location = {}, .awaits_finish = true, .ticks = false};
+    if (owner != nullptr) {
+        set_member(actor, "Owner", Kind::Object, owner);
+    }
     actors->add(actor);
+    return actor;
+}
+
+void finish_spawning(UObject* actor) {
+    if (!std::exchange(state_of(actor).awaits_finish, false)) {
+        return;
+    }
+    state_of(actor).ticks = can_tick(actor);
+    if (UFunction* event = find_function(actor->ClassPrivate, receive_begin_play)) {
+        actor->ProcessEvent(event, nullptr);
+    }
+}
+
+UObject* spawn_actor(UClass* type) {
+    UObject* actor = begin_spawning(type, nullptr);
+    finish_spawning(actor);
     return actor;
 }
 
@@ -197,7 +261,7 @@ void run_world_frame(float delta_seconds) {
     // Actors spawned during the frame first tick in the next one.
     for (int i = 0, count = actors->Num; i < count; ++i) {
         UObject* actor = actors.value[i];
-        if (is_valid(actor)) {
+        if (is_valid(actor) && state_of(actor).ticks) {
             float seconds = delta_seconds;
             if (time_dilation != nullptr) {
                 seconds *= *at<float>(actor, time_dilation->Offset_Internal);
@@ -206,6 +270,7 @@ void run_world_frame(float delta_seconds) {
         }
     }
     advance_delays(delta_seconds);
+    advance_timers(delta_seconds);
     --frames_in_progress;
     end_frame();
 }

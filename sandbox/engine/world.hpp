@@ -22,6 +22,7 @@ void construct_game_engine(const FObjectInitializer& initializer);
 
 // Must run before the default objects of Actor's subclasses exist, since they start as copies of its own.
 void set_actor_defaults();
+void set_tick_flag(UObject* actor, std::string_view name); // A member of its PrimaryActorTick.
 void create_world();
 void create_engine();
 
@@ -31,7 +32,9 @@ FVector& actor_location(const UObject* actor);
 
 // The collector nulls the entries of destroyed actors.
 TArray<UObject*>& world_actors();
-UObject* spawn_actor(UClass* type);
+UObject* begin_spawning(UClass* type, UObject* owner);
+void finish_spawning(UObject* actor); // Raises ReceiveBeginPlay, and decides whether it ticks.
+UObject* spawn_actor(UClass* type);   // Both.
 void destroy_actor(UObject* actor);
 
 // Ticks every actor and the latent actions, then changes level and collects garbage if those were requested.

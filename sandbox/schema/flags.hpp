@@ -67,10 +67,12 @@ enum EPropertyFlags : std::uint64_t {
 enum EObjectFlags : std::uint32_t {
     RF_Public = 0x1,
     RF_Standalone = 0x2,
+    RF_MarkAsNative = 0x4,
     RF_Transactional = 0x8,
     RF_ClassDefaultObject = 0x10,
     RF_ArchetypeObject = 0x20,
     RF_Transient = 0x40,
+    RF_MarkAsRootSet = 0x80,
     RF_BeginDestroyed = 0x8000,
     RF_FinishDestroyed = 0x10000,
     RF_WasLoaded = 0x80000,
@@ -84,6 +86,7 @@ enum EClassFlags : std::uint32_t {
     CLASS_Interface = 0x4000,
     CLASS_CompiledFromBlueprint = 0x40000,
     CLASS_TokenStreamAssembled = 0x400000,
+    CLASS_Intrinsic = 0x10000000,
     CLASS_Constructed = 0x20000000,
 };
 
