@@ -11,10 +11,13 @@ add_subdirectory(ffi)
 
 uthunk_add_layer(hook FOLDER hook USES os engine plan jit)
 
-uthunk_add_layer(lua FOLDER lua USES os engine plan jit hook ffi)
+uthunk_add_layer(builder FOLDER builder USES os engine plan jit)
+target_link_libraries(uthunk_builder PRIVATE uthunk_zydis)
+
+uthunk_add_layer(lua FOLDER lua USES os engine plan jit hook ffi builder)
 target_link_libraries(uthunk_lua PUBLIC uthunk_lua54)
 
-uthunk_add_layer(mods FOLDER mods USES os engine plan jit hook lua)
+uthunk_add_layer(mods FOLDER mods USES os engine plan jit hook builder lua api)
 file(GLOB scripts CONFIGURE_DEPENDS mods/lua/*.lua)
 uthunk_embed_lua(uthunk_mods mod_scripts ${scripts})
 file(GLOB scripts CONFIGURE_DEPENDS mods/ue4ss/*.lua)
@@ -24,7 +27,7 @@ uthunk_add_layer(check FOLDER check USES os lua mods)
 uthunk_embed_lua(uthunk_check check_scripts check/descriptions.lua check/runner.lua check/trials.lua)
 
 # The public C++ API of include/uthunk.
-uthunk_add_layer(api FOLDER api USES os engine plan jit hook lua)
+uthunk_add_layer(api FOLDER api USES os engine plan jit hook builder lua)
 add_library(uthunk::uthunk ALIAS uthunk_api)
 target_compile_features(uthunk_api INTERFACE cxx_std_20)
 

@@ -11,6 +11,7 @@ inline constexpr std::uint32_t needs_initialization = 0x200;
 inline constexpr std::uint32_t needs_load = 0x400;
 inline constexpr std::uint32_t begin_destroyed = 0x8000;
 inline constexpr std::uint32_t finish_destroyed = 0x10000;
+inline constexpr std::uint32_t newer_version_exists = 0x2000000;
 inline constexpr std::uint32_t unusable = needs_initialization | begin_destroyed | finish_destroyed;
 } // namespace object_flag
 

@@ -64,12 +64,17 @@ Object scan(Visit visit) {
     return {};
 }
 
+// A type that a mod has described anew, or one of its functions.
+bool is_superseded(Object object) {
+    return layout().major > 3 && (object.flags() & object_flag::newer_version_exists) != 0;
+}
+
 Object search(Cast kind, std::string_view name) {
     const std::string_view own_name = last_part(name);
     Object found;
     scan([&](Object object) {
         if (name_equals(object.fname(), own_name) && object.is(kind) && !object.is_template() &&
-            path_matches(object, name, Match::tail)) {
+            !is_superseded(object) && path_matches(object, name, Match::tail)) {
             if (found) {
                 fail("'{}' is ambiguous: it could be {} or {}", name, found.path(), object.path());
             }
@@ -131,7 +136,7 @@ Object try_find(Cast kind, std::string_view name) {
     static auto& found_before = *new std::map<Cast, std::map<std::string, Handle, std::less<>>>;
     auto& found_of_kind = found_before[kind];
     if (const auto known = found_of_kind.find(name); known != found_of_kind.end()) {
-        if (is_alive(known->second)) {
+        if (is_alive(known->second) && !is_superseded(Object(known->second.object))) {
             return Object(known->second.object);
         }
         found_of_kind.erase(known);

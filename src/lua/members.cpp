@@ -1,5 +1,6 @@
 #include "lua/members.hpp"
 
+#include "builder/references.hpp"
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
 #include "engine/suggest.hpp"
@@ -345,7 +346,9 @@ int index_object(lua_State* L) {
 int assign_object(lua_State* L) {
     const ObjectRef& reference = check_reference(L, 1);
     std::byte* object = live_object(reference).address();
+    builder::clear_destroyed_references(object);
     set(L, table_of(reference.members), object, false);
+    builder::refresh_references(object);
     return 0;
 }
 

@@ -1,5 +1,7 @@
 #include "lua/state.hpp"
 
+#include "builder/functions.hpp"
+#include "builder/references.hpp"
 #include "engine/engine.hpp"
 #include "ffi/ffi.hpp"
 #include "hook/hooks.hpp"
@@ -150,6 +152,7 @@ bool compiles(Mode mode) {
 
 void apply_modes() {
     hooks::apply_modes();
+    builder::apply_modes();
     ffi::set_mode(plan::default_mode() == Mode::generic ? Mode::generic : Mode::jit);
     for (State* state : all_states()) {
         rebind_functions(*state);
@@ -161,6 +164,7 @@ void collect() {
     static std::uint32_t frame = 0;
     const bool thorough = ++frame % frames_between_collections == 0;
     hooks::cover_new_functions();
+    builder::refresh_all_references();
     if (thorough) {
         hooks::collect();
         plan::forget_freed_functions();

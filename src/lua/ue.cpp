@@ -47,13 +47,15 @@ constexpr std::array logging{
 int open_ue(lua_State* L) {
     lua_newtable(L);
     for (const auto part :
-         {ue_reflection(), ue_hooks(), ue_diagnostics(), ue_ffi(), std::span<const luaL_Reg>(logging)}) {
+         {ue_reflection(), ue_hooks(), ue_diagnostics(), ue_ffi(), ue_creation(), ue_building(), std::span<const luaL_Reg>(logging)}) {
         for (const luaL_Reg& entry : part) {
             lua_pushlightuserdata(L, const_cast<luaL_Reg*>(&entry));
             lua_pushcclosure(L, guarded<call_named>, 1);
             lua_setfield(L, -2, entry.name);
         }
     }
+    push_object_flags(L);
+    lua_setfield(L, -2, "flags");
     set_field(L, "version", version);
     lua_getfield(L, -1, "log");
     lua_setglobal(L, "print");

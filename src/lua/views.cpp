@@ -1,5 +1,6 @@
 #include "lua/views.hpp"
 
+#include "builder/references.hpp"
 #include "lua/members.hpp"
 #include "lua/objects.hpp"
 #include "lua/owned.hpp"
@@ -98,6 +99,8 @@ std::byte* open_view(const View& view) {
     } else if (!is_current(view)) {
         view.root == Root::hook ? fail("this value referred to hook parameters and is no longer valid")
                                 : fail_dead(view.owner);
+    } else if (view.root == Root::object) {
+        builder::clear_destroyed_references(view.owner);
     }
     return view.data;
 }
@@ -105,6 +108,8 @@ std::byte* open_view(const View& view) {
 void note_write(const View& view) {
     if (view.root == Root::owned) {
         note_owned_write(view.owner);
+    } else if (view.root == Root::object) {
+        builder::refresh_references(view.owner);
     }
 }
 

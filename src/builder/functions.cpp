@@ -1,0 +1,211 @@
+#include "builder/functions.hpp"
+
+#include "builder/entry.hpp"
+#include "builder/strategy.hpp"
+#include "engine/names.hpp"
+#include "os/log.hpp"
+#include "plan/describe.hpp"
+#include "plan/mode.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+namespace uthunk::builder {
+namespace {
+
+using engine::Function;
+
+struct Registry {
+    std::map<const void*, Entry> entries; // by the function's address
+    std::multimap<const void*, Function> by_owner;
+    std::vector<std::unique_ptr<Body>> bodies; // every one that there has been
+    std::map<std::string, Function> signatures; // by their descriptions
+};
+
+Registry& registry() {
+    static auto& instance = *new Registry;
+    return instance;
+}
+
+Entry& entry_of(Function function) {
+    const auto found = registry().entries.find(function.address());
+    if (found == registry().entries.end()) {
+        fail("{} is one of the game's own functions", function.path());
+    }
+    return found->second;
+}
+
+// Published or not.
+Function own_function(engine::Class owner, std::string_view name) {
+    for (auto [it, end] = registry().by_owner.equal_range(owner.address()); it != end; ++it) {
+        if (engine::name_equals(it->second.fname(), name)) {
+            return it->second;
+        }
+    }
+    return {};
+}
+
+FunctionDescription with_implied_flags(FunctionDescription description) {
+    const bool has_outputs = std::ranges::any_of(description.params, [](const PropertyDescription& param) {
+        return (param.flags & (CPF_OutParm | CPF_ReturnParm)) == CPF_OutParm;
+    });
+    description.flags &= ~FUNC_HasOutParms;
+    description.flags |= (has_outputs ? FUNC_HasOutParms : 0U) | ((description.flags & FUNC_Delegate) == 0 ? FUNC_Native : 0U);
+    return description;
+}
+
+std::string signature_of(const FunctionDescription& description) {
+    return fmt::format("{} {}", with_implied_flags(description).flags, lay_out(description).signature(true));
+}
+
+void choose_back_end(Entry& entry) {
+    const Body* body = entry.body;
+    const bool is_direct = entry.has_thunk && body != nullptr && body->direct.function != nullptr &&
+                           body->direct.abi == entry.abi && plan::mode_of(*entry.function) != Mode::generic;
+    std::atomic_ref(entry.direct).store(is_direct ? &body->direct : nullptr);
+}
+
+void replace_body(Entry& entry, std::unique_ptr<Body> body) {
+    Body* previous = entry.body.exchange(body.get());
+    if (body) {
+        registry().bodies.push_back(std::move(body));
+    }
+    choose_back_end(entry);
+    if (previous != nullptr) {
+        previous->released();
+    }
+}
+
+Function create(engine::Class owner, const FunctionDescription& description, Function overridden,
+                std::unique_ptr<Body> body) {
+    const Function function =
+        strategy().make_function(owner, with_implied_flags(description), lay_out(description), overridden);
+    Entry& entry = registry().entries[function.address()];
+    registry().by_owner.emplace(owner.address(), function);
+    entry.signature = signature_of(description);
+    entry.function = plan::function_of(function);
+    replace_body(entry, std::move(body));
+    function.set_exec(open_entry(entry));
+    choose_back_end(entry);
+    return function;
+}
+
+void check_callable(const FunctionDescription& description) {
+    strategy().require_functions();
+    require_entry();
+    lay_out(description);
+    if ((description.flags & FUNC_Delegate) != 0) {
+        fail("a delegate's signature cannot be called");
+    }
+}
+
+Function reuse_or_create(engine::Class owner, const FunctionDescription& description, std::unique_ptr<Body> body) {
+    check_callable(description);
+    if (const Function earlier = own_function(owner, description.name)) {
+        Entry& entry = entry_of(earlier);
+        if (entry.body != nullptr) {
+            fail("{} already has a function of that name", owner.name());
+        }
+        if (entry.signature != signature_of(description)) {
+            fail("it was made with other parameters or flags, which callers may still rely on; use another name, or "
+                 "restart the game");
+        }
+        replace_body(entry, std::move(body));
+        return earlier;
+    }
+    if (owner.find_function(description.name) || owner.find_property(description.name) ||
+        find_child(owner, description.name)) {
+        fail("{} already has a member of that name", owner.name());
+    }
+    return create(owner, description, {}, std::move(body));
+}
+
+} // namespace
+
+void report_failure(std::atomic<std::uint64_t>& count, std::string_view owner, const plan::Function& function,
+                    std::string_view message) {
+    if (const std::uint64_t failures = ++count; failures < 10 || std::has_single_bit(failures)) {
+        os::log(os::Level::error, fmt::format("in {} ({}){}: {}", function.path, owner,
+                                              failures >= 10 ? fmt::format(", {} failures so far", failures) : "", message));
+    }
+}
+
+Function make_function(engine::Class owner, const FunctionDescription& description, std::unique_ptr<Body> body) {
+    try {
+        return reuse_or_create(owner, description, std::move(body));
+    } catch (const Error& error) {
+        fail("could not make {}.{}: {}", owner.name(), description.name.substr(0, 80), error.what());
+    }
+}
+
+void publish(Function function) {
+    if (!std::exchange(entry_of(function).published, true)) {
+        strategy().publish(function);
+    }
+}
+
+void set_body(Function function, std::unique_ptr<Body> body) {
+    replace_body(entry_of(function), std::move(body));
+}
+
+Function define_signature(FunctionDescription description, bool multicast, std::string_view package_name) {
+    strategy().require_types();
+    check_name(description.name);
+    description.name += "__DelegateSignature";
+    description.flags = FUNC_Public | FUNC_Delegate | (multicast ? FUNC_MulticastDelegate : 0U);
+    const Members params = lay_out(description);
+    Function& signature =
+        registry().signatures[fmt::format("{}.{} {}", package_name, description.name, signature_of(description))];
+    if (!signature) {
+        signature = strategy().make_function(package_without(package_name, description.name),
+                                             with_implied_flags(description), params, {});
+    }
+    return signature;
+}
+
+void apply_modes() {
+    for (auto& [address, entry] : registry().entries) {
+        choose_back_end(entry);
+    }
+}
+
+bool runs_thunk(Function function) {
+    return entry_of(function).direct != nullptr;
+}
+
+void check_function(engine::Struct parent, const FunctionDescription& description) {
+    try {
+        check_callable(description);
+        if (parent.find_property(description.name)) {
+            fail("{} has a property of that name", parent.name());
+        }
+        const Function overridden = parent.find_function(description.name);
+        if (overridden && (overridden.function_flags() & (FUNC_Final | FUNC_Static | FUNC_Net)) != 0) {
+            fail("{} is final, static or replicated, so it cannot be overridden", overridden.path());
+        }
+        if (overridden && lay_out(describe(overridden)).signature(false) != lay_out(description).signature(false)) {
+            fail("its parameters are not those of {}, which it overrides", overridden.path());
+        }
+    } catch (const Error& error) {
+        fail("function '{}': {}", description.name.substr(0, 80), error.what());
+    }
+}
+
+bool can_take_function(engine::Class owner, const FunctionDescription& description) {
+    const Function earlier = own_function(owner, description.name);
+    return !earlier || entry_of(earlier).signature == signature_of(description);
+}
+
+Function add_function(engine::Class owner, const FunctionDescription& description, std::unique_ptr<Body> body) {
+    Function function = own_function(owner, description.name);
+    if (function) {
+        set_body(function, std::move(body));
+    } else {
+        function = create(owner, description, owner.super().find_function(description.name), std::move(body));
+    }
+    publish(function);
+    return function;
+}
+
+} // namespace uthunk::builder

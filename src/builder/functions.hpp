@@ -1,0 +1,70 @@
+#pragma once
+
+// New functions. One that is made stays for the life of the process, and only its body comes and goes.
+
+#include "builder/descriptions.hpp"
+#include "jit/exec_thunk.hpp"
+
+#include <atomic>
+
+namespace uthunk::builder {
+
+// One call, with its arguments evaluated.
+struct Call {
+    const plan::Function& function;
+    void* self;
+    std::byte* const* arguments; // in the order of the plan's parameters. An output is the caller's own variable
+    std::byte* result;           // initialised; null if there is none
+};
+
+// What a function runs. The engine may enter it on any thread, and may be doing so when it is replaced, so a body is
+// never destroyed: one that holds much lets go of it in released().
+class Body {
+public:
+    Body() = default;
+    Body(const Body&) = delete;
+    Body& operator=(const Body&) = delete;
+    virtual ~Body() = default;
+
+    // Never throws.
+    virtual void run(const Call& call) = 0;
+    // For a body that steps its own arguments. Returns whether it has taken the call.
+    virtual bool run_exec(const plan::Function& /*function*/, void* /*context*/, void* /*frame*/, void* /*result*/) {
+        return false;
+    }
+    virtual void released() {}
+
+    // If it is set, thunks call it in place of run(). A function gets its thunk with its first body.
+    jit::DirectBody direct;
+};
+
+// For a body: counts a failure, and logs the first nine and then every power of two.
+void report_failure(std::atomic<std::uint64_t>& count, std::string_view owner, const plan::Function& function,
+                    std::string_view message);
+
+// Not yet found by name. Throws, and changes nothing, for a bad description or a name that the class has. If the name
+// is that of a new function without a body, and the parameters are the same, it gives that one the body.
+engine::Function make_function(engine::Class owner, const FunctionDescription& description, std::unique_ptr<Body> body);
+// Does nothing the second time.
+void publish(engine::Function function);
+
+// Of a new function. Without one it returns a zero value, or if it is an override runs what it overrides.
+void set_body(engine::Function function, std::unique_ptr<Body> body);
+
+// The signature of delegates, named NAME__DelegateSignature. An equal one that exists is returned.
+engine::Function define_signature(FunctionDescription description, bool multicast,
+                                  std::string_view package = default_package);
+
+// Call after changing modes.
+void apply_modes();
+// Whether the engine's calls of a new function now run a thunk.
+bool runs_thunk(engine::Function function);
+
+// For classes. Both take a function that the class or its parent may have.
+// Throws what add_function would, for a class that may not exist yet.
+void check_function(engine::Struct parent, const FunctionDescription& description);
+// Whether a class that has been made can take it: it lacks the name, or has it with the same parameters.
+bool can_take_function(engine::Class owner, const FunctionDescription& description);
+engine::Function add_function(engine::Class owner, const FunctionDescription& description, std::unique_ptr<Body> body);
+
+} // namespace uthunk::builder

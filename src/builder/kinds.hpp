@@ -1,0 +1,29 @@
+#pragma once
+
+#include "builder/descriptions.hpp"
+
+namespace uthunk::builder {
+
+enum class Target : std::uint8_t { none, object_class, base_class, structure, enumeration, signature };
+
+struct KindInfo {
+    Kind kind;
+    std::string_view keyword;
+    std::string_view class_name; // without "Property"
+    engine::Cast cast;
+    std::uint32_t alignment; // in UE4; 0 if its contents decide
+    Target target = Target::none;
+    std::size_t inner_count = 0;
+};
+
+// Throws for a value that is no kind.
+const KindInfo& info_of(Kind kind);
+
+// Throws unless the target and the inner types are what the kind needs.
+void check_type(const TypeDescription& type);
+// An enum's.
+TypeDescription underlying_type(const TypeDescription& type);
+// Equal for types that are the same.
+std::string to_string(const TypeDescription& type);
+
+} // namespace uthunk::builder

@@ -1,0 +1,218 @@
+#include "builder/references.hpp"
+
+#include "builder/instances.hpp"
+#include "builder/strategy.hpp"
+#include "engine/lookup.hpp"
+#include "os/log.hpp"
+#include "plan/describe.hpp"
+#include "plan/references.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <unordered_map>
+
+namespace uthunk::builder {
+namespace {
+
+using engine::Object;
+
+struct Instance {
+    const ReferencePlaces* places = nullptr;
+    std::vector<engine::Handle> keepers; // if there is a copy, the last is its keeper
+    std::vector<void*> copy;             // the collector clears the entries of destroyed objects
+    std::vector<void*> as_copied;
+};
+
+struct Registry {
+    engine::Class keeper_class;
+    Object outer;
+    std::uint32_t array_offset = 0;
+
+    std::recursive_mutex mutex;
+    std::vector<engine::Handle> idle_keepers;
+    std::unordered_map<const void*, Instance> instances;
+    std::atomic<std::size_t> copies = 0;
+    Instance shown; // its copy is all that it has
+};
+
+Registry& registry() {
+    static auto& instance = *new Registry;
+    return instance;
+}
+
+// The game destroys keepers only as it exits, and then in any order.
+void lay_over(const engine::Handle& keeper, void* pointers, std::size_t count) {
+    if (engine::exists(keeper)) {
+        const auto length = static_cast<std::int32_t>(count);
+        engine::store(keeper.object, registry().array_offset,
+                      engine::TArray{static_cast<std::byte*>(pointers), length, length});
+    }
+}
+
+engine::Handle take_keeper() {
+    Registry& all = registry();
+    if (all.idle_keepers.empty()) {
+        return strategy().construct({all.keeper_class, all.outer, {}, RF_Transient | RF_MarkAsRootSet}).handle();
+    }
+    const engine::Handle keeper = all.idle_keepers.back();
+    all.idle_keepers.pop_back();
+    return keeper;
+}
+
+void add_places(ReferencePlaces& places, const plan::Type& type, std::uint32_t offset) {
+    if (!type.holds_objects) {
+        return;
+    }
+    if (type.kind == plan::Kind::structure) {
+        for (const plan::Field& field : type.structure->fields) {
+            add_places(places, field.type, offset + field.offset);
+        }
+    } else if (type.kind == plan::Kind::fixed_array) {
+        for (std::uint32_t index = 0; index < type.count; ++index) {
+            add_places(places, *type.element, offset + index * type.element->size);
+        }
+    } else if (!plan::refers_to_object(type.kind)) {
+        places.containers.fields.push_back({{}, type, offset});
+    } else if (auto* last = places.runs.empty() ? nullptr : &places.runs.back();
+               last != nullptr && last->first + 8 * static_cast<std::uint32_t>(last->second) == offset) {
+        ++last->second;
+    } else {
+        places.runs.emplace_back(offset, 1);
+    }
+}
+
+void refresh(const void* address, Instance& instance) {
+    // A new object may have the address of a cleared one, and lies after it in an array.
+    std::unordered_map<void*, std::size_t> cleared;
+    for (std::size_t index = 0; index < instance.copy.size(); ++index) {
+        if (instance.copy[index] == nullptr) {
+            ++cleared[instance.as_copied[index]];
+        }
+    }
+    instance.as_copied.clear();
+    const auto visit = [&](std::byte* place, std::uint32_t size) {
+        void* pointer = engine::load<void*>(place);
+        if (const auto stale = cleared.find(pointer); stale != cleared.end() && stale->second > 0) {
+            --stale->second;
+            std::memset(place, 0, size);
+        } else if (pointer != nullptr) {
+            instance.as_copied.push_back(pointer);
+        }
+    };
+    auto* object = static_cast<std::byte*>(const_cast<void*>(address));
+    plan::for_each_object_pointer(instance.places->containers, object, visit);
+    for (const NewClass* made : instance.places->with_callbacks) {
+        if (made->lifecycle->references) {
+            made->lifecycle->references(object, [&](void** place) { visit(reinterpret_cast<std::byte*>(place), 8); });
+        }
+    }
+    instance.copy = instance.as_copied;
+    lay_over(instance.keepers.back(), static_cast<void*>(instance.copy.data()), instance.copy.size());
+}
+
+void refresh_if(const void* object, bool (*is_due)(const Instance&)) {
+    if (registry().copies == 0) {
+        return;
+    }
+    const std::lock_guard lock(registry().mutex);
+    const auto found = registry().instances.find(object);
+    if (found != registry().instances.end() && found->second.places->needs_copy() && is_due(found->second)) {
+        refresh(object, found->second);
+    }
+}
+
+} // namespace
+
+void require_keepers() {
+    Registry& all = registry();
+    if (all.keeper_class) {
+        return;
+    }
+    const engine::Class base(engine::try_find(engine::Cast::class_object, "/Script/Engine.ObjectReferencer"));
+    const engine::Property array = base ? base.find_property("ReferencedObjects") : engine::Property();
+    if (!array) {
+        fail("this game has no ObjectReferencer, by which the collector would learn of new references");
+    }
+    all.array_offset = array.offset();
+    all.outer = transient_package();
+    ClassDescription description;
+    description.name = "ReferenceKeeper";
+    description.package = own_package;
+    description.parent = base;
+    description.flags = CLASS_Native;
+    // The engine must not free what the array lies over.
+    const auto empty_array = [](void* keeper) { engine::store(keeper, registry().array_offset, engine::TArray{}); };
+    all.keeper_class = define_class(description, {}, {.construct = {}, .destruct = empty_array, .references = {}});
+}
+
+ReferencePlaces find_references(const NewClass& made) {
+    ReferencePlaces places = made.parent != nullptr ? made.parent->references : ReferencePlaces();
+    for (auto property = made.type.first_property(); property; property = property.next()) {
+        add_places(places, plan::field_of(property, made.type).type, property.offset());
+    }
+    if (made.lifecycle->references) {
+        places.with_callbacks.push_back(&made);
+    }
+    return places;
+}
+
+void watch_references(Object object, const ReferencePlaces& places) {
+    if (places.empty()) {
+        return;
+    }
+    const std::lock_guard lock(registry().mutex);
+    Instance& instance = registry().instances[object.address()];
+    instance.places = &places;
+    for (const auto& [offset, count] : places.runs) {
+        lay_over(instance.keepers.emplace_back(take_keeper()), object.address() + offset, static_cast<std::size_t>(count));
+    }
+    if (places.needs_copy()) {
+        instance.keepers.push_back(take_keeper());
+        ++registry().copies;
+    }
+}
+
+void forget_references(const void* object) {
+    const std::lock_guard lock(registry().mutex);
+    if (const auto node = registry().instances.extract(object)) {
+        for (const engine::Handle& keeper : node.mapped().keepers) {
+            lay_over(keeper, nullptr, 0);
+            registry().idle_keepers.push_back(keeper);
+        }
+        registry().copies -= node.mapped().places->needs_copy() ? 1U : 0U;
+    }
+}
+
+void refresh_references(const void* object) {
+    refresh_if(object, [](const Instance&) { return true; });
+}
+
+void clear_destroyed_references(const void* object) {
+    refresh_if(object, [](const Instance& instance) { return instance.copy != instance.as_copied; });
+}
+
+void refresh_all_references() {
+    if (registry().copies == 0) {
+        return;
+    }
+    const std::lock_guard lock(registry().mutex);
+    for (auto& [object, instance] : registry().instances) {
+        if (instance.places->needs_copy()) {
+            refresh(object, instance);
+        }
+    }
+}
+
+void show_to_collector(Object object, bool is_shown) {
+    require_keepers();
+    const std::lock_guard lock(registry().mutex);
+    Instance& shown = registry().shown;
+    if (shown.keepers.empty()) {
+        shown.keepers.push_back(take_keeper());
+    }
+    is_shown ? shown.copy.push_back(object.address()) : void(std::erase(shown.copy, object.address()));
+    lay_over(shown.keepers[0], static_cast<void*>(shown.copy.data()), shown.copy.size());
+}
+
+} // namespace uthunk::builder

@@ -1,0 +1,60 @@
+-- ue.new_object and its kin.
+
+local function fresh(name)
+    local number = 1
+    while ue.find("/Engine/Transient." .. name .. number) or ue.find("/Test/" .. name .. number) do
+        number = number + 1
+    end
+    return name .. number
+end
+
+test("an object has its class's defaults, and the engine finds it by its path", function()
+    same({ ue.can_create() }, { true })
+    local name = fresh("Made")
+    local object = ue.new_object("SandboxObject", { name = name })
+    same({ object.Tag, object:get_path_name() }, { 7, "/Engine/Transient." .. name })
+    same(library:FindByPath(object:get_path_name()), object)
+    same(object:Add(2, 3), 5)
+    assert(ue.new_object("BP_Probe_C"):get_name():find("^BP_Probe_C_%d+$"))
+end)
+
+test("only RootSet keeps it", function()
+    local loose, rooted = ue.new_object("SandboxObject"), ue.new_object("SandboxObject", { flags = ue.flags.RootSet })
+    library:CollectGarbageNow()
+    same({ loose:is_valid(), rooted:is_valid() }, { false, true })
+    library:Release(rooted)
+end)
+
+test("a template, a clone and a replacement copy the properties", function()
+    local source = ue.new_object("SandboxObject", { archetype = true })
+    source.StringValue, source.ArrayValue = "kept", { 1, 2 }
+    local name = fresh("Twin")
+    local twin, created = ue.clone(source, name)
+    same({ twin.StringValue, test.copy(twin.ArrayValue), created }, { "kept", { 1, 2 }, true })
+    same({ ue.clone(source, name) }, { twin, false })
+    raises("already exists with another class", ue.clone, ue.new_object("BP_Probe_C"), name)
+    raises("already exists (pass replace = true", ue.new_object, "SandboxObject", { name = name })
+    same(ue.new_object("SandboxObject", { name = name, replace = true }), twin)
+    same({ twin.StringValue, #twin.ArrayValue }, { "", 0 })
+    same(ue.new_object("BP_Probe_C", { template = source }).StringValue, "kept")
+end)
+
+test("packages and names", function()
+    local name = "/Test/" .. fresh("Box")
+    local package = ue.package(name)
+    library:CollectGarbageNow()
+    same(ue.package(name:upper()), package)
+    same(ue.new_object("SandboxObject", { name = "Inner", outer = package }):get_path_name(), name .. ".Inner")
+    same(ue.name("Brand_New_7"), "Brand_New_7")
+    raises("could not create name", ue.name, ("n"):rep(2000))
+    raises("could not create package 'a.b'", ue.package, "a.b")
+end)
+
+test("what would stop the game is an error", function()
+    raises({ "could not create Engine", "abstract" }, ue.new_object, "Engine.Engine")
+    raises("an empty Function", ue.new_object, "CoreUObject.Function")
+    raises("does not derive from", ue.new_object, "SandboxObject", { template = new_probe() })
+    raises("the flags 0x10", ue.new_object, "SandboxObject", { flags = 0x10 })
+    raises("a package has no outer", ue.new_object, "Package", { outer = library })
+    raises("unknown key 'nmae'", ue.new_object, "SandboxObject", { nmae = "x" })
+end)
