@@ -150,7 +150,8 @@ FName make_caller(UFunction* target, std::int32_t opcode) {
     if (find_child(owner, name) == nullptr) {
         const UFunction* caller = add_forwarder(owner, name, target->FunctionFlags & FUNC_Static, target,
                                                 static_cast<EExprToken>(opcode));
-        set_rooted(caller, is_permanent(owner)); // Any other class keeps its own functions alive.
+        // Any other class keeps its own functions alive.
+        set_rooted(caller, is_permanent(owner) || !is_linked_by_engine(owner));
     }
     return name;
 }

@@ -1,10 +1,12 @@
 #include "api/attach.hpp"
 
+#include "api/table.hpp"
 #include "engine/discovery/discovery.hpp"
 #include "engine/tick.hpp"
 #include "lua/state.hpp"
 #include "os/thread.hpp"
 #include "plan/mode.hpp"
+#include "uthunk/engine.hpp"
 #include "uthunk/uthunk.hpp"
 
 #include <thread>
@@ -73,6 +75,7 @@ void attach(const Addresses& known) {
         engine::unhook_tick();
         throw;
     }
+    detail::api_table = &api::Client::make("C++", os::log);
 }
 
 void set_mode(Mode mode) {

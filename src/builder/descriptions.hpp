@@ -69,6 +69,9 @@ struct ClassDescription : StructDescription {
     std::uint64_t removed_cast_flags = 0;
     std::string config = {};
     const void* vtable = nullptr; // to copy; else that of the parent's default object
+
+    // The parent's or an interface's, or null.
+    [[nodiscard]] engine::Function inherited_function(std::string_view function) const;
 };
 
 struct EnumDescription {

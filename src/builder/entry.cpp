@@ -70,17 +70,6 @@ void run(Body* body, const Call& call) {
     }
 }
 
-std::byte* step_argument(const plan::Param& param, Frame caller, std::byte* value) {
-    // The engine evaluates a bool into a whole word.
-    std::uint32_t word = 0;
-    std::byte* destination = param.type.kind == plan::Kind::boolean ? reinterpret_cast<std::byte*>(&word) : value;
-    std::byte* variable = caller.step_reference(destination);
-    if (destination != value) {
-        plan::write_bool(param.type, value, word != 0);
-    }
-    return param.is_output() && variable != destination ? variable : value;
-}
-
 void interpret(void* context, void* frame_address, void* result, void* gate) {
     const auto& entry = *static_cast<Entry*>(static_cast<jit::ExecGate*>(gate));
     const plan::Function& function = *entry.function;
@@ -121,6 +110,17 @@ void interpret(void* context, void* frame_address, void* result, void* gate) {
 
 void enter_numbered(void* context, void* frame, void* result, std::uint32_t number) {
     interpret(context, frame, result, static_cast<jit::ExecGate*>(numbered_entries[number]));
+}
+
+std::byte* step_argument(const plan::Param& param, Frame caller, std::byte* value) {
+    // The engine evaluates a bool into a whole word.
+    std::uint32_t word = 0;
+    std::byte* destination = param.type.kind == plan::Kind::boolean ? reinterpret_cast<std::byte*>(&word) : value;
+    std::byte* variable = caller.step_reference(destination);
+    if (destination != value) {
+        plan::write_bool(param.type, value, word != 0);
+    }
+    return param.is_output() && variable != destination ? variable : value;
 }
 
 void require_entry() {

@@ -91,17 +91,20 @@ Function create(engine::Class owner, const FunctionDescription& description, Fun
     return function;
 }
 
-void check_callable(const FunctionDescription& description) {
+void check_callable(const FunctionDescription& description, const Body* body) {
     strategy().require_functions();
     require_entry();
-    lay_out(description);
+    const Members params = lay_out(description);
+    if (body != nullptr) {
+        body->check(preview(params));
+    }
     if ((description.flags & FUNC_Delegate) != 0) {
         fail("a delegate's signature cannot be called");
     }
 }
 
 Function reuse_or_create(engine::Class owner, const FunctionDescription& description, std::unique_ptr<Body> body) {
-    check_callable(description);
+    check_callable(description, body.get());
     if (const Function earlier = own_function(owner, description.name)) {
         Entry& entry = entry_of(earlier);
         if (entry.body != nullptr) {
@@ -123,10 +126,9 @@ Function reuse_or_create(engine::Class owner, const FunctionDescription& descrip
 
 } // namespace
 
-void report_failure(std::atomic<std::uint64_t>& count, std::string_view owner, const plan::Function& function,
-                    std::string_view message) {
-    if (const std::uint64_t failures = ++count; failures < 10 || std::has_single_bit(failures)) {
-        os::log(os::Level::error, fmt::format("in {} ({}){}: {}", function.path, owner,
+void report_failure(std::uint64_t& count, std::string_view owner, std::string_view where, std::string_view message) {
+    if (const std::uint64_t failures = ++std::atomic_ref(count); failures < 10 || std::has_single_bit(failures)) {
+        os::log(os::Level::error, fmt::format("in {} ({}){}: {}", where, owner,
                                               failures >= 10 ? fmt::format(", {} failures so far", failures) : "", message));
     }
 }
@@ -146,7 +148,11 @@ void publish(Function function) {
 }
 
 void set_body(Function function, std::unique_ptr<Body> body) {
-    replace_body(entry_of(function), std::move(body));
+    Entry& entry = entry_of(function);
+    if (body) {
+        body->check(*entry.function);
+    }
+    replace_body(entry, std::move(body));
 }
 
 Function define_signature(FunctionDescription description, bool multicast, std::string_view package_name) {
@@ -174,9 +180,9 @@ bool runs_thunk(Function function) {
     return entry_of(function).direct != nullptr;
 }
 
-void check_function(engine::Struct parent, const FunctionDescription& description) {
+void check_function(engine::Struct parent, const FunctionDescription& description, const Body* body) {
     try {
-        check_callable(description);
+        check_callable(description, body);
         if (parent.find_property(description.name)) {
             fail("{} has a property of that name", parent.name());
         }

@@ -3,9 +3,8 @@
 // New functions. One that is made stays for the life of the process, and only its body comes and goes.
 
 #include "builder/descriptions.hpp"
+#include "engine/frame.hpp"
 #include "jit/exec_thunk.hpp"
-
-#include <atomic>
 
 namespace uthunk::builder {
 
@@ -26,6 +25,8 @@ public:
     Body& operator=(const Body&) = delete;
     virtual ~Body() = default;
 
+    // Throws if it cannot serve the function, of which only the parameters and the result are known yet.
+    virtual void check(const plan::Function& /*function*/) const {}
     // Never throws.
     virtual void run(const Call& call) = 0;
     // For a body that steps its own arguments. Returns whether it has taken the call.
@@ -39,8 +40,9 @@ public:
 };
 
 // For a body: counts a failure, and logs the first nine and then every power of two.
-void report_failure(std::atomic<std::uint64_t>& count, std::string_view owner, const plan::Function& function,
-                    std::string_view message);
+void report_failure(std::uint64_t& count, std::string_view owner, std::string_view where, std::string_view message);
+// Evaluates the caller's next expression into `value`. Returns the variable that an output names, or else `value`.
+std::byte* step_argument(const plan::Param& param, engine::Frame caller, std::byte* value);
 
 // Not yet found by name. Throws, and changes nothing, for a bad description or a name that the class has. If the name
 // is that of a new function without a body, and the parameters are the same, it gives that one the body.
@@ -60,9 +62,8 @@ void apply_modes();
 // Whether the engine's calls of a new function now run a thunk.
 bool runs_thunk(engine::Function function);
 
-// For classes. Both take a function that the class or its parent may have.
-// Throws what add_function would, for a class that may not exist yet.
-void check_function(engine::Struct parent, const FunctionDescription& description);
+// For classes. The first throws unless a subclass of `parent` can have the function.
+void check_function(engine::Struct parent, const FunctionDescription& description, const Body* body);
 // Whether a class that has been made can take it: it lacks the name, or has it with the same parameters.
 bool can_take_function(engine::Class owner, const FunctionDescription& description);
 engine::Function add_function(engine::Class owner, const FunctionDescription& description, std::unique_ptr<Body> body);

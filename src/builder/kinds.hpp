@@ -1,6 +1,7 @@
 #pragma once
 
 #include "builder/descriptions.hpp"
+#include "plan/types.hpp"
 
 namespace uthunk::builder {
 
@@ -11,6 +12,7 @@ struct KindInfo {
     std::string_view keyword;
     std::string_view class_name; // without "Property"
     engine::Cast cast;
+    plan::Kind planned;
     std::uint32_t alignment; // in UE4; 0 if its contents decide
     Target target = Target::none;
     std::size_t inner_count = 0;

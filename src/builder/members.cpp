@@ -4,6 +4,7 @@
 #include "builder/strategy.hpp"
 #include "engine/names.hpp"
 #include "os/log.hpp"
+#include "plan/describe.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -86,7 +87,35 @@ void add_param(Members& members, PropertyDescription param) {
     });
 }
 
+plan::Type preview(const TypeDescription& type) {
+    if (type.kind == Kind::Enum) {
+        return preview(underlying_type(type));
+    }
+    plan::Type planned = type.kind == Kind::Struct ? plan::struct_of(engine::Struct(type.target)).type : plan::Type();
+    planned.kind = info_of(type.kind).planned;
+    planned.size = strategy().measure(type).size;
+    planned.name = to_string(type);
+    planned.mask = UINT8_MAX;
+    planned.element = type.kind == Kind::Array ? std::make_shared<plan::Type>(preview(type.inner[0])) : nullptr;
+    return planned;
+}
+
 } // namespace
+
+plan::Function preview(const Members& params) {
+    plan::Function function;
+    for (const Member& member : params.list) {
+        const PropertyDescription& param = member.description;
+        const plan::Field field{param.name, preview(param.type), member.offset};
+        if (is_result(param)) {
+            function.result = field;
+        } else {
+            const bool is_output = (param.flags & (CPF_OutParm | CPF_ConstParm)) == CPF_OutParm;
+            function.params.push_back({field, is_output ? plan::Direction::out : plan::Direction::in});
+        }
+    }
+    return function;
+}
 
 std::string Members::signature(bool with_names) const {
     std::string text;

@@ -3,6 +3,7 @@
 // Checks descriptions and places their properties. Nothing here changes the engine.
 
 #include "builder/descriptions.hpp"
+#include "plan/types.hpp"
 
 namespace uthunk::builder {
 
@@ -36,6 +37,9 @@ struct Members {
 Measure measure(const PropertyDescription& property);
 Members lay_out(const StructDescription& type, std::uint32_t first_offset);
 Members lay_out(const FunctionDescription& function);
+
+// The kinds, sizes and directions that the plan of a function with these parameters will have.
+plan::Function preview(const Members& params);
 
 // Throws unless it can name an object or a property.
 void check_name(std::string_view name);

@@ -105,7 +105,7 @@ bool may_hold_objects(const TypeDescription& type) {
            type.kind == Kind::Struct || std::ranges::any_of(type.inner, may_hold_objects);
 }
 
-Members check_class(const ClassDescription& description) {
+Members check_class(const ClassDescription& description, const std::vector<std::unique_ptr<Body>>& bodies) {
     const engine::Class parent(description.parent);
     if (!parent || !parent.is(Cast::class_object) || !parent.default_object() ||
         (parent.class_flags() & CLASS_TokenStreamAssembled) == 0) {
@@ -125,8 +125,8 @@ Members check_class(const ClassDescription& description) {
     for (const PropertyDescription& property : description.properties) {
         names.insert(engine::lower_case(property.name));
     }
-    for (const FunctionDescription& function : description.functions) {
-        check_function(parent, function);
+    for (const auto* body = bodies.data(); const FunctionDescription& function : description.functions) {
+        check_function(parent, function, body++->get());
         if (!names.insert(engine::lower_case(function.name)).second) {
             fail("function '{}': the name is used twice", function.name);
         }
@@ -137,7 +137,7 @@ Members check_class(const ClassDescription& description) {
             fail("{} is not an interface", interface ? interface.name() : "null");
         }
         for (const FunctionDescription& function : description.functions) {
-            check_function(interface, function);
+            check_function(interface, function, nullptr);
         }
     }
     return members;
@@ -190,7 +190,8 @@ void allow_ticks(engine::Class type) {
 engine::Class reuse_or_make_class(const ClassDescription& description, std::vector<std::unique_ptr<Body>>& bodies,
                                   Lifecycle& lifecycle) {
     Latest& latest = latest_of(description.package, description.name);
-    const Members members = check_class(description);
+    bodies.resize(description.functions.size());
+    const Members members = check_class(description, bodies);
     if (lifecycle.references || std::ranges::any_of(description.properties, may_hold_objects, &PropertyDescription::type)) {
         require_keepers();
     }
@@ -208,7 +209,6 @@ engine::Class reuse_or_make_class(const ClassDescription& description, std::vect
     }
     NewClass& made = *latest.made;
     made.in_use = true;
-    bodies.resize(description.functions.size());
     for (std::size_t index = 0; index < bodies.size(); ++index) {
         made.functions.push_back(add_function(made.type, description.functions[index], std::move(bodies[index])));
     }
@@ -277,6 +277,14 @@ std::vector<std::pair<std::string, std::int64_t>> stored_values(const EnumDescri
 }
 
 } // namespace
+
+engine::Function ClassDescription::inherited_function(std::string_view function) const {
+    engine::Function found = parent.find_function(function);
+    for (const engine::ImplementedInterface& entry : interfaces) {
+        found = found ? found : engine::Struct(Object(entry.type)).find_function(function);
+    }
+    return found;
+}
 
 engine::Class define_class(const ClassDescription& description, std::vector<std::unique_ptr<Body>> bodies,
                            Lifecycle lifecycle) {

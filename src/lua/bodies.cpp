@@ -108,12 +108,12 @@ private:
     }
 
     void report(const State& state, const builder::Call& call, std::string_view message) {
-        builder::report_failure(errors_, state.name, call.function, message);
+        builder::report_failure(errors_, state.name, call.function.path, message);
     }
 
     State* state_;
     int anchor_;
-    std::atomic<std::uint64_t> errors_ = 0;
+    std::uint64_t errors_ = 0;
     std::atomic<bool> warned_ = false;
 };
 

@@ -43,20 +43,11 @@ constexpr int class_spec = 2;
 struct ClassSpec {
     builder::ClassDescription description;
     std::vector<std::unique_ptr<Body>> bodies;
-
-    // One of the parent's, or of an interface.
-    [[nodiscard]] engine::Function inherited_function(std::string_view name) const {
-        engine::Function found = description.parent.find_function(name);
-        for (const engine::ImplementedInterface& entry : description.interfaces) {
-            found = found ? found : engine::Struct(engine::Object(entry.type)).find_function(name);
-        }
-        return found;
-    }
 };
 
 // With the entry on top.
 void read_method(lua_State* L, ClassSpec& spec, const std::string& name, bool is_event) {
-    const engine::Function inherited = spec.inherited_function(name);
+    const engine::Function inherited = spec.description.inherited_function(name);
     if (is_event && !inherited) {
         fail("{} has no function of that name{}", spec.description.parent.name(),
              engine::suggest_function(spec.description.parent, name));

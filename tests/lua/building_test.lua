@@ -63,23 +63,26 @@ local types = {
 
 test("every kind passes through a function and stays in a property, as in the engine's own", function()
     local spec, tried = { parent = "SandboxObject", properties = {}, functions = {} }, 0
-    for _, kind in ipairs(kinds) do
-        local type = types[kind.name]
-        if type then
-            table.insert(spec.properties, { "My" .. kind.name, type })
-            spec.functions["Pass" .. kind.name] =
-                { params = { { "Value", type } }, returns = type, body = function(_, value) return value end }
-        end
+    local names = {}
+    for name in pairs(types) do
+        names[#names + 1] = name
+    end
+    table.sort(names)
+    for _, name in ipairs(names) do
+        table.insert(spec.properties, { "My" .. name, types[name] })
+        spec.functions["Pass" .. name] = {
+            params = { { "Value", types[name] } }, returns = types[name], body = function(_, value) return value end,
+        }
     end
     local object = library:NewObject(ue.class("EveryKind", spec))
-    for _, kind in ipairs(kinds) do
-        for _, value in ipairs(types[kind.name] and kind.values or {}) do
-            local expected = library["Echo" .. kind.name](library, value)
-            test.each_route(object, "Pass" .. kind.name, function(call, what)
+    for _, name in ipairs(names) do
+        for _, value in ipairs({ table.unpack(kinds[name], name == "Delegate" and 2 or 1) }) do
+            local expected = library["Echo" .. name](library, value)
+            test.each_route(object, "Pass" .. name, function(call, what)
                 same(call(object, value), expected, what)
             end)
-            object["My" .. kind.name], object[kind.name .. "Value"] = value, value
-            same(test.copy(object["My" .. kind.name]), test.copy(object[kind.name .. "Value"]), kind.name)
+            object["My" .. name], object[name .. "Value"] = value, value
+            same(test.copy(object["My" .. name]), test.copy(object[name .. "Value"]), name)
             tried = tried + 1
         end
     end
@@ -200,7 +203,7 @@ test("a bad description names the property, and changes nothing", function()
     refused({ "'A'", "misaligned" }, { { "A", "int", offset = 2 } })
     refused({ "'a'", "used twice" }, { { "A", "int" }, { "a", "int" } })
     refused({ "'ReturnValue'", "one return value" }, {}, { "int", "int" })
-    refused({ "'A'", "unknown type 'flaot'", "float" }, { { "A", "flaot" } })
+    refused({ "'A'", "unknown type 'strng'", "'string'" }, { { "A", "strng" } })
     refused({ "'A'", "cannot hold containers" }, { { "A", "array<array<int>>" } })
     refused({ "'A'", "no hash" }, { { "A", "set<text>" } })
     refused({ "'A'", "needs a struct" }, { { "A", "struct" } })
