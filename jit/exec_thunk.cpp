@@ -1,4 +1,5 @@
-// The engine calls a new UFunction. rbx holds the body, r12 the frame and then the parameters, and r13 the result.
+// The engine calls a new UFunction. rbx holds the body, r12 the frame and then the parameters, and r13 the
+// result.
 
 #include "jit/exec_thunk.hpp"
 
@@ -154,8 +155,8 @@ private:
         if (type.size >= 4) {
             a.mov(sized(reg, type.size), at(value, 0, type.size));
         } else {
-            a.emit(type.kind == plan::Kind::signed_integer ? x86::Inst::kIdMovsx : x86::Inst::kIdMovzx, reg.r32(),
-                   at(value, 0, type.size));
+            a.emit(type.kind == plan::Kind::signed_integer ? x86::Inst::kIdMovsx : x86::Inst::kIdMovzx,
+                   reg.r32(), at(value, 0, type.size));
         }
     }
 

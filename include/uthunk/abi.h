@@ -1,9 +1,9 @@
-/* The boundary between uthunk and a native mod, in C so that any compiler can build the mod. The C++ headers are a
- * layer over it, and say what each part means.
+/* The boundary between uthunk and a native mod, in C so that any compiler can build the mod. The C++ headers
+ * are a layer over it, and say what each part means.
  *
- * Within one version, entries are only ever added to the end of uthunk_api, whose `size` shows which there are. A
- * function that returns `const char*` returns null, or a message that is valid until the thread's next call. Text is
- * UTF-8. No callback may throw. */
+ * Within one version, entries are only ever added to the end of uthunk_api, whose `size` shows which there
+ * are. A function that returns `const char*` returns null, or a message that is valid until the thread's next
+ * call. Text is UTF-8. No callback may throw. */
 #pragma once
 
 /* NOLINTBEGIN(modernize-*): it is C */
@@ -17,8 +17,17 @@ extern "C" {
 #endif
 
 enum uthunk_value_kind {
-    UTHUNK_VOID, UTHUNK_SIGNED, UTHUNK_UNSIGNED, UTHUNK_FLOATING, UTHUNK_BOOL, UTHUNK_POINTER, UTHUNK_STRING,
-    UTHUNK_NAME, UTHUNK_TEXT, UTHUNK_PLAIN_STRUCT, UTHUNK_OWNING_STRUCT
+    UTHUNK_VOID,
+    UTHUNK_SIGNED,
+    UTHUNK_UNSIGNED,
+    UTHUNK_FLOATING,
+    UTHUNK_BOOL,
+    UTHUNK_POINTER,
+    UTHUNK_STRING,
+    UTHUNK_NAME,
+    UTHUNK_TEXT,
+    UTHUNK_PLAIN_STRUCT,
+    UTHUNK_OWNING_STRUCT
 };
 
 /* What the mod's code takes a value for. */
@@ -60,9 +69,9 @@ typedef struct uthunk_body {
     void* data;
     void (*exec)(void* data, void* context, uthunk_frame* frame, void* result);
     void (*generic)(void* data, void* self, void* const* arguments, void* result);
-    /* Optional, beside `generic`. It takes `data`, `self` and each parameter: a number, bool or object that is an
-     * input by value, and anything else by address. It returns those three, and assigns any other result through one
-     * more address. */
+    /* Optional, beside `generic`. It takes `data`, `self` and each parameter: a number, bool or object that
+     * is an input by value, and anything else by address. It returns those three, and assigns any other
+     * result through one more address. */
     void (*direct)(void);
     uthunk_signature signature; /* of those two */
 } uthunk_body;
@@ -121,7 +130,13 @@ typedef struct uthunk_enum {
     size_t count;
 } uthunk_enum;
 
-enum uthunk_lookup { UTHUNK_FIND_OBJECT, UTHUNK_FIND_CLASS, UTHUNK_FIND_STRUCT, UTHUNK_FIND_ENUM, UTHUNK_FIND_FUNCTION };
+enum uthunk_lookup {
+    UTHUNK_FIND_OBJECT,
+    UTHUNK_FIND_CLASS,
+    UTHUNK_FIND_STRUCT,
+    UTHUNK_FIND_ENUM,
+    UTHUNK_FIND_FUNCTION
+};
 enum uthunk_relative { UTHUNK_CLASS, UTHUNK_OUTER, UTHUNK_SUPER, UTHUNK_DEFAULT_OBJECT };
 enum uthunk_level { UTHUNK_INFO, UTHUNK_WARNING, UTHUNK_ERROR };
 
@@ -147,7 +162,8 @@ struct uthunk_api {
     const char* (*step)(uthunk_frame* frame, void* storage, size_t size, void** variable);
     const char* (*read_text)(int kind, const void* value, const char** text, size_t* size);
     const char* (*write_text)(int kind, void* value, const char* text, size_t size);
-    const char* (*write_array)(void* array, const void* elements, size_t count, size_t size, size_t alignment);
+    const char* (*write_array)(void* array, const void* elements, size_t count, size_t size,
+                               size_t alignment);
     void (*free_array)(void* array);
 
     /* The rest are for the game thread. */
@@ -163,7 +179,8 @@ struct uthunk_api {
     const char* (*refresh_references)(void* object);
 
     const char* (*measure)(const uthunk_property* property, uint32_t* size);
-    const char* (*make_function)(const uthunk_api* api, void* owner, const uthunk_function* function, void** made);
+    const char* (*make_function)(const uthunk_api* api, void* owner, const uthunk_function* function,
+                                 void** made);
     const char* (*attach_function)(void* function);
     const char* (*make_signature)(const uthunk_function* function, int multicast, void** made);
     const char* (*make_class)(const uthunk_api* api, const uthunk_type* type, void** made);
@@ -172,14 +189,15 @@ struct uthunk_api {
 
     /* What the first gives is checked, and stays safe to use after the function has been unloaded. */
     const char* (*check_signature)(void* function, const uthunk_signature* signature, const void** checked);
-    const char* (*call)(const void* checked, void* self, uthunk_on_values before, uthunk_on_values after, void* data);
+    const char* (*call)(const void* checked, void* self, uthunk_on_values before, uthunk_on_values after,
+                        void* data);
     const char* (*hook)(const uthunk_api* api, const void* checked, const uthunk_hook* hook, int64_t* id);
     void (*unhook)(int64_t id);
     void (*block)(const void* checked, void* call);
 };
 
 /* A mod exports these, and may leave out the last. */
-typedef uint32_t (*uthunk_mod_abi_version_type)(void);             /* uthunk_mod_abi_version */
+typedef uint32_t (*uthunk_mod_abi_version_type)(void);              /* uthunk_mod_abi_version */
 typedef const char* (*uthunk_mod_load_type)(const uthunk_api* api); /* uthunk_mod_load */
 typedef void (*uthunk_mod_unload_type)(void);                       /* uthunk_mod_unload */
 

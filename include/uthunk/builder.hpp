@@ -1,7 +1,7 @@
 #pragma once
 
-// New functions, classes, structs and enums. Setters chain, and only build() and attach() check anything. They throw
-// uthunk::Error, which names the property, and then have changed nothing.
+// New functions, classes, structs and enums. Setters chain, and only build() and attach() check anything.
+// They throw uthunk::Error, which names the property, and then have changed nothing.
 
 #include "uthunk/typed.hpp"
 
@@ -12,7 +12,9 @@ namespace uthunk {
 class PropertyBuilder {
 public:
     /// An input, until out() or ref(). Parameters are in the order that they are added.
-    static PropertyBuilder param(EPropertyClass kind, std::string name) { return {kind, std::move(name), CPF_Parm}; }
+    static PropertyBuilder param(EPropertyClass kind, std::string name) {
+        return {kind, std::move(name), CPF_Parm};
+    }
     static PropertyBuilder retVal(EPropertyClass kind, std::string name = "ReturnValue") {
         return {kind, std::move(name), CPF_Parm | CPF_OutParm | CPF_ReturnParm};
     }
@@ -34,12 +36,13 @@ public:
     PropertyBuilder& addObjFlags(std::uint32_t flags) { return raw_.object_flags |= flags, *this; }
     PropertyBuilder& remObjFlags(std::uint32_t flags) { return raw_.object_flags &= ~flags, *this; }
 
-    /// The type that it refers to, by name or by a callback that runs when it is built. Within a class, that class's
-    /// own name will do, as will its staticClass, which is still null then.
+    /// The type that it refers to, by name or by a callback that runs when it is built. Within a class, that
+    /// class's own name will do, as will its staticClass, which is still null then.
     PropertyBuilder& of(std::string type_name) { return target_name_ = std::move(type_name), *this; }
     PropertyBuilder& classFunc(std::function<UClass*()> get) {
         const auto kind = static_cast<EPropertyClass>(raw_.kind);
-        return kind == EPropertyClass::Class || kind == EPropertyClass::SoftClass ? *this : target(std::move(get));
+        return kind == EPropertyClass::Class || kind == EPropertyClass::SoftClass ? *this
+                                                                                  : target(std::move(get));
     }
     PropertyBuilder& metaClassFunc(std::function<UClass*()> get) { return target(std::move(get)); }
     PropertyBuilder& structFunc(std::function<UScriptStruct*()> get) { return target(std::move(get)); }
@@ -48,14 +51,17 @@ public:
     /// An element, a key and then a value, or an enum's integer.
     PropertyBuilder& inner(PropertyBuilder type) { return inner_.push_back(std::move(type)), *this; }
 
-    /// A bool that is not native is one bit. `set` turns the bool on in a zeroed owner of outerSize bytes, which
-    /// shows where it is, whatever the size of its field.
+    /// A bool that is not native is one bit. `set` turns the bool on in a zeroed owner of outerSize bytes,
+    /// which shows where it is, whatever the size of its field.
     PropertyBuilder& boolData(std::size_t /*field_size*/, bool native) { return is_bit_ = !native, *this; }
     PropertyBuilder& outerSize(std::size_t size) { return outer_size_ = size, *this; }
-    PropertyBuilder& bitFunc(std::function<void(void* owner)> set) { return set_bit_ = std::move(set), *this; }
+    PropertyBuilder& bitFunc(std::function<void(void* owner)> set) {
+        return set_bit_ = std::move(set), *this;
+    }
     template <class T, bool T::* member>
     PropertyBuilder& helpBool() {
-        return boolData(1, true).outerSize(sizeof(T)).bitFunc([](void* owner) { static_cast<T*>(owner)->*member = true; });
+        return boolData(1, true).outerSize(sizeof(T)).bitFunc(
+            [](void* owner) { static_cast<T*>(owner)->*member = true; });
     }
 
     /// With every element of a fixed array.
@@ -85,7 +91,8 @@ private:
 
     PropertyBuilder& target(std::function<UObject*()> get) { return target_ = std::move(get), *this; }
 
-    static const uthunk_property* describe_all(const std::vector<PropertyBuilder>& list, Storage& storage, const char* own_class) {
+    static const uthunk_property* describe_all(const std::vector<PropertyBuilder>& list, Storage& storage,
+                                               const char* own_class) {
         std::vector<uthunk_property>& raw = storage.emplace_back();
         for (const PropertyBuilder& property : list) {
             raw.push_back(property.describe(storage, own_class));
@@ -97,7 +104,9 @@ private:
         uthunk_property raw = raw_;
         raw.name = name_.c_str();
         raw.target = target_ ? target_() : nullptr;
-        raw.target_name = !target_name_.empty() ? target_name_.c_str() : target_ && raw.target == nullptr ? own_class : nullptr;
+        raw.target_name = !target_name_.empty()              ? target_name_.c_str()
+                          : target_ && raw.target == nullptr ? own_class
+                                                             : nullptr;
         raw.inner = describe_all(inner_, storage, own_class);
         raw.inner_count = inner_.size();
         raw.bit = is_bit_ ? 1 : 0;
@@ -136,8 +145,8 @@ class FunctionBuilder {
 public:
     /// Its context is the class's default object.
     static FunctionBuilder StaticFunction(std::string name) { return {std::move(name), FUNC_Static}; }
-    /// Its context is the object that it is called on. In a ClassBuilder, one that has the name of an inherited
-    /// function overrides it, and may leave the parameters out.
+    /// Its context is the object that it is called on. In a ClassBuilder, one that has the name of an
+    /// inherited function overrides it, and may leave the parameters out.
     static FunctionBuilder Method(std::string name) { return {std::move(name), 0}; }
     static FunctionBuilder staticFunction(std::string name) { return StaticFunction(std::move(name)); }
     static FunctionBuilder member(std::string name) { return Method(std::move(name)); }
@@ -159,11 +168,14 @@ public:
     }
     template <class T>
     FunctionBuilder& native(void (T::*exec)(FFrame&, void*)) {
-        return native([exec](UObject* context, FFrame& stack, void* result) { (reinterpret_cast<T*>(context)->*exec)(stack, result); });
+        return native([exec](UObject* context, FFrame& stack, void* result) {
+            (reinterpret_cast<T*>(context)->*exec)(stack, result);
+        });
     }
 
-    /// A plain function or lambda, for which the exec function is generated. Its signature is checked against the
-    /// parameters, or if none were added it gives them, as Arg1, Arg2 and so on; a struct then cannot be among them.
+    /// A plain function or lambda, for which the exec function is generated. Its signature is checked against
+    /// the parameters, or if none were added it gives them, as Arg1, Arg2 and so on; a struct then cannot be
+    /// among them.
     template <class F>
     FunctionBuilder& bind(F function) {
         return bind_as(std::move(function), static_cast<decltype(std::function(function))*>(nullptr));
@@ -219,7 +231,8 @@ private:
     };
 
     FunctionBuilder(std::string name, std::uint32_t flags)
-        : name_(std::move(name)), flags_(flags | FUNC_Final | FUNC_Native | FUNC_Public | FUNC_BlueprintCallable) {}
+        : name_(std::move(name)),
+          flags_(flags | FUNC_Final | FUNC_Native | FUNC_Public | FUNC_BlueprintCallable) {}
 
     template <class R, class... P, class F>
     FunctionBuilder& set_body(F call) {
@@ -231,7 +244,9 @@ private:
     }
     template <class F, class R, class... P>
     FunctionBuilder& bind_as(F function, std::function<R(P...)>* /*signature*/) {
-        return set_body<R, P...>([function = std::move(function)](void*, auto&... arguments) mutable { return function(arguments...); });
+        return set_body<R, P...>([function = std::move(function)](void*, auto&... arguments) mutable {
+            return function(arguments...);
+        });
     }
     template <class F, class R, class Self, class... P>
     FunctionBuilder& bind_method_as(F function, std::function<R(Self*, P...)>* /*signature*/) {
@@ -241,7 +256,9 @@ private:
     }
 
     uthunk_function describe(PropertyBuilder::Storage& storage, const char* own_class) const {
-        return {name_.c_str(), flags_, object_flags_, PropertyBuilder::describe_all(params_, storage, own_class), params_.size(), body_};
+        return {name_.c_str(),  flags_,
+                object_flags_,  PropertyBuilder::describe_all(params_, storage, own_class),
+                params_.size(), body_};
     }
     void keep_closure() const { detail::keep_for_good(closure_); }
 

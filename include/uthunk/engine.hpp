@@ -1,7 +1,7 @@
 #pragma once
 
-// The engine's objects, by plain pointers that are valid until it frees them. Header-only, for embedders and for
-// native mods alike. Use it on the game thread. Failures throw uthunk::Error.
+// The engine's objects, by plain pointers that are valid until it frees them. Header-only, for embedders and
+// for native mods alike. Use it on the game thread. Failures throw uthunk::Error.
 
 #include "uthunk/abi.h"
 #include "uthunk/error.hpp"
@@ -70,11 +70,14 @@ struct RawArray {
 class FString {
 public:
     FString() = default;
-    FString(std::string_view utf8) { detail::check(detail::api().write_text(UTHUNK_STRING, this, utf8.data(), utf8.size())); }
+    FString(std::string_view utf8) {
+        detail::check(detail::api().write_text(UTHUNK_STRING, this, utf8.data(), utf8.size()));
+    }
     FString(const char* utf8) : FString(std::string_view(utf8)) {}
     FString(const std::string& utf8) : FString(std::string_view(utf8)) {}
     FString(const FString& other) {
-        detail::check(detail::api().write_array(this, other.units_.data, static_cast<std::size_t>(other.units_.count), 2, 2));
+        detail::check(detail::api().write_array(this, other.units_.data,
+                                                static_cast<std::size_t>(other.units_.count), 2, 2));
     }
     FString(FString&& other) noexcept : units_(std::exchange(other.units_, {})) {}
     FString& operator=(FString other) noexcept {
@@ -106,7 +109,8 @@ namespace detail {
 // How a C++ type stands for an engine value. This one lies in the engine's memory as it is.
 template <class T>
 struct Codec {
-    using Plain = typename std::conditional_t<std::is_enum_v<T>, std::underlying_type<T>, std::type_identity<T>>::type;
+    using Plain =
+        typename std::conditional_t<std::is_enum_v<T>, std::underlying_type<T>, std::type_identity<T>>::type;
     static constexpr bool in_place = true;
     static constexpr uthunk_value value{std::is_same_v<T, bool>           ? UTHUNK_BOOL
                                         : std::is_pointer_v<T>            ? UTHUNK_POINTER
@@ -116,8 +120,10 @@ struct Codec {
                                         : std::is_unsigned_v<Plain>       ? UTHUNK_UNSIGNED
                                         : std::is_trivially_copyable_v<T> ? UTHUNK_PLAIN_STRUCT
                                                                           : UTHUNK_OWNING_STRUCT,
-                                        0, 0, sizeof(T)}; // NOLINT(bugprone-sizeof-expression): T may be a pointer
-    static_assert(!std::is_pointer_v<T> || std::is_class_v<std::remove_pointer_t<T>>, "only objects go by pointer");
+                                        0, 0,
+                                        sizeof(T)}; // NOLINT(bugprone-sizeof-expression): T may be a pointer
+    static_assert(!std::is_pointer_v<T> || std::is_class_v<std::remove_pointer_t<T>>,
+                  "only objects go by pointer");
 
     static T& load(void* place) { return *static_cast<T*>(place); }
     static void store(void* place, T given) { load(place) = std::move(given); }
@@ -159,7 +165,8 @@ struct Codec<std::vector<T>> {
         return std::vector<T>(static_cast<T*>(array.data), static_cast<T*>(array.data) + array.count);
     }
     static void store(void* place, const std::vector<T>& given) {
-        check(api().write_array(place, static_cast<const void*>(given.data()), given.size(), value.size, alignof(T)));
+        check(api().write_array(place, static_cast<const void*>(given.data()), given.size(), value.size,
+                                alignof(T)));
     }
 };
 
@@ -168,7 +175,9 @@ struct Codec<std::vector<T>> {
 /// It has no members, because games differ in them.
 struct UObject {
     /// By complete path. Null if there is none.
-    static UObject* find(const std::string& path) { return detail::get<UObject>(&uthunk_api::find, UTHUNK_FIND_OBJECT, path.c_str()); }
+    static UObject* find(const std::string& path) {
+        return detail::get<UObject>(&uthunk_api::find, UTHUNK_FIND_OBJECT, path.c_str());
+    }
     static inline UClass* staticClass();
 
     UClass* getClass() { return detail::get<UClass>(&uthunk_api::relative, this, UTHUNK_CLASS); }
@@ -179,9 +188,11 @@ struct UObject {
     /// Inherited ones too. Null if there is none.
     inline UFunction* findFunction(const std::string& name);
 
-    /// `params` holds every parameter at its offset, outputs and result included. It may be null if there are none.
-    /// A static function runs on its class's default object.
-    void processEvent(UFunction* function, void* params) { detail::check(detail::api().process_event(this, function, params)); }
+    /// `params` holds every parameter at its offset, outputs and result included. It may be null if there are
+    /// none. A static function runs on its class's default object.
+    void processEvent(UFunction* function, void* params) {
+        detail::check(detail::api().process_event(this, function, params));
+    }
 
     /// `T` must match the property, as for a typed call.
     template <class T>
@@ -214,7 +225,9 @@ private:
 
 /// Each `find` takes a path or a unique tail of it, and throws if there is none.
 struct UEnum : UObject {
-    static UEnum* find(const std::string& name) { return detail::get<UEnum>(&uthunk_api::find, UTHUNK_FIND_ENUM, name.c_str()); }
+    static UEnum* find(const std::string& name) {
+        return detail::get<UEnum>(&uthunk_api::find, UTHUNK_FIND_ENUM, name.c_str());
+    }
 };
 
 struct UStruct : UObject {
@@ -228,9 +241,13 @@ struct UScriptStruct : UStruct {
 };
 
 struct UClass : UStruct {
-    static UClass* find(const std::string& name) { return detail::get<UClass>(&uthunk_api::find, UTHUNK_FIND_CLASS, name.c_str()); }
+    static UClass* find(const std::string& name) {
+        return detail::get<UClass>(&uthunk_api::find, UTHUNK_FIND_CLASS, name.c_str());
+    }
 
-    UObject* getDefaultObject() { return detail::get<UObject>(&uthunk_api::relative, this, UTHUNK_DEFAULT_OBJECT); }
+    UObject* getDefaultObject() {
+        return detail::get<UObject>(&uthunk_api::relative, this, UTHUNK_DEFAULT_OBJECT);
+    }
     /// By default in the transient package, under a generated name. Nothing keeps it alive.
     template <class T = UObject>
     T* newObject(UObject* outer = nullptr, const std::string& name = {}) {
@@ -244,7 +261,9 @@ struct UFunction : UStruct {
     }
 
     /// The same as object->processEvent(). For a static function `object` may be null.
-    void invoke(UObject* object, void* params) { detail::check(detail::api().process_event(object, this, params)); }
+    void invoke(UObject* object, void* params) {
+        detail::check(detail::api().process_event(object, this, params));
+    }
 
     std::uint32_t flags() { return change_flags(0, 0); }
     bool hasFlag(std::uint32_t flag) { return (flags() & flag) == flag; }
@@ -278,8 +297,8 @@ inline UFunction* UObject::findFunction(const std::string& name) {
 
 /// What an exec function reads its parameters from, whether bytecode or a parameter struct gives them.
 ///
-/// Step each in order, and then write `stack.code += !!stack.code` or call finish(). What an exec function leaves
-/// undone, by returning or throwing early, is done for it.
+/// Step each in order, and then write `stack.code += !!stack.code` or call finish(). What an exec function
+/// leaves undone, by returning or throwing early, is done for it.
 class FFrame {
 public:
     explicit FFrame(uthunk_frame* frame) : code(*frame->code), frame_(frame) {}
@@ -287,13 +306,16 @@ public:
     /// Copies the next parameter into a value that you have constructed.
     template <class T>
     void stepCompIn(T* local) {
-        detail::check(detail::api().step(frame_, static_cast<void*>(local), detail::Codec<T>::value.size, nullptr));
+        detail::check(
+            detail::api().step(frame_, static_cast<void*>(local), detail::Codec<T>::value.size, nullptr));
     }
-    /// Takes the next parameter, and returns the caller's variable, or else `*temporary`. Write outputs there.
+    /// Takes the next parameter, and returns the caller's variable, or else `*temporary`. Write outputs
+    /// there.
     template <class T>
     T& stepCompInRef(T* temporary) {
         void* variable = nullptr;
-        detail::check(detail::api().step(frame_, static_cast<void*>(temporary), detail::Codec<T>::value.size, &variable));
+        detail::check(detail::api().step(frame_, static_cast<void*>(temporary), detail::Codec<T>::value.size,
+                                         &variable));
         return *static_cast<T*>(variable);
     }
     void finish() { code += code != nullptr ? 1 : 0; }

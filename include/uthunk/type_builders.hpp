@@ -6,15 +6,16 @@
 
 namespace uthunk {
 
-/// A base for a new class's C++ type, where there is no SDK that declares its parent. It may be larger than the
-/// parent, whose size differs between games, and build() throws if it is smaller.
+/// A base for a new class's C++ type, where there is no SDK that declares its parent. It may be larger than
+/// the parent, whose size differs between games, and build() throws if it is smaller.
 template <std::size_t Size>
 struct Inherited : UObject {
     static constexpr std::size_t room_for_parent = Size;
     alignas(8) std::byte parent_bytes[Size]; // NOLINT(modernize-avoid-c-arrays)
 };
 
-/// Takes each pointer to an object that a `refcol` callback wants kept alive. It clears one to a destroyed actor.
+/// Takes each pointer to an object that a `refcol` callback wants kept alive. It clears one to a destroyed
+/// actor.
 class ReferenceCollector {
 public:
     ReferenceCollector(uthunk_visit visit, void* visitor) : visit_(visit), visitor_(visitor) {}
@@ -41,7 +42,8 @@ std::string reflected_name() {
     name = name.substr(0, name.find_first_of(";]", name.find("T = ")));
 #endif
     name.remove_prefix(name.find_last_of(": <") + 1);
-    const bool has_prefix = name.size() > 1 && name.find_first_of("AUEF") == 0 && name[1] >= 'A' && name[1] <= 'Z';
+    const bool has_prefix =
+        name.size() > 1 && name.find_first_of("AUEF") == 0 && name[1] >= 'A' && name[1] <= 'Z';
     return std::string(name.substr(has_prefix ? 1 : 0));
 }
 
@@ -92,8 +94,8 @@ private:
     std::vector<PropertyBuilder> properties_;
 };
 
-/// `T` gives the name and the size, unless it is empty. Its C++ constructor and destructor do not run: the members
-/// start as zero, and uthunk constructs and destroys those that are properties.
+/// `T` gives the name and the size, unless it is empty. Its C++ constructor and destructor do not run: the
+/// members start as zero, and uthunk constructs and destroys those that are properties.
 template <class T>
 class ClassBuilder : public TypeBuilder<T, ClassBuilder<T>, UClass> {
 public:
@@ -102,7 +104,8 @@ public:
     /// Null until it is built.
     static UClass* staticClass() { return static_cast<UClass*>(detail::built_type<T>); }
 
-    /// The parent, which by default is Object: by name, or by a type that has staticClass() or was built here.
+    /// The parent, which by default is Object: by name, or by a type that has staticClass() or was built
+    /// here.
     ClassBuilder& extend(const std::string& class_name) {
         return this->super([class_name] { return UClass::find(class_name); });
     }
@@ -112,7 +115,8 @@ public:
         return this->super([] {
             if constexpr (requires { Super::staticClass(); }) {
                 // Every object inherits that of UObject.
-                if (std::is_same_v<Super, UObject> || static_cast<void*>(Super::staticClass()) != UObject::staticClass()) {
+                if (std::is_same_v<Super, UObject> ||
+                    static_cast<void*>(Super::staticClass()) != UObject::staticClass()) {
                     return reinterpret_cast<UClass*>(Super::staticClass());
                 }
             }
@@ -125,26 +129,37 @@ public:
         return off(sizeof(Super)).super([] { return reinterpret_cast<UClass*>(Super::StaticClass()); });
     }
     /// Where automatic offsets start, if that is past the parent.
-    ClassBuilder& off(std::size_t offset) { return this->raw_.first_offset = static_cast<std::uint32_t>(offset), *this; }
+    ClassBuilder& off(std::size_t offset) {
+        return this->raw_.first_offset = static_cast<std::uint32_t>(offset), *this;
+    }
     /// To copy in place of the parent's.
     ClassBuilder& vtable(const void* slots) { return this->raw_.vtable = slots, *this; }
     ClassBuilder& config(std::string name) { return config_ = std::move(name), *this; }
 
     ClassBuilder& func(FunctionBuilder function) { return functions_.push_back(std::move(function)), *this; }
     /// `offset` is that of the interface's C++ part, if the class has one.
-    ClassBuilder& interfaceImpl(std::function<UClass*()> get, std::int32_t offset = 0, bool in_blueprint = true) {
-        return interfaces_.emplace_back(std::move(get), uthunk_interface{nullptr, offset, in_blueprint}), *this;
+    ClassBuilder& interfaceImpl(std::function<UClass*()> get, std::int32_t offset = 0,
+                                bool in_blueprint = true) {
+        return interfaces_.emplace_back(std::move(get), uthunk_interface{nullptr, offset, in_blueprint}),
+               *this;
     }
     ClassBuilder& addFlags(std::uint32_t flags) { return this->raw_.flags |= flags, *this; }
-    ClassBuilder& remFlags(std::uint32_t flags) { return this->raw_.flags &= ~flags, this->raw_.removed_flags |= flags, *this; }
+    ClassBuilder& remFlags(std::uint32_t flags) {
+        return this->raw_.flags &= ~flags, this->raw_.removed_flags |= flags, *this;
+    }
     ClassBuilder& addCast(std::uint64_t flags) { return this->raw_.cast_flags |= flags, *this; }
     ClassBuilder& remCast(std::uint64_t flags) {
         return this->raw_.cast_flags &= ~flags, this->raw_.removed_cast_flags |= flags, *this;
     }
 
-    /// They run for each object, the default one too: after the parent's constructor, and before its destructor.
-    ClassBuilder& construct(std::function<void(T*)> callback) { return callbacks_.construct = std::move(callback), *this; }
-    ClassBuilder& destruct(std::function<void(T*)> callback) { return callbacks_.destruct = std::move(callback), *this; }
+    /// They run for each object, the default one too: after the parent's constructor, and before its
+    /// destructor.
+    ClassBuilder& construct(std::function<void(T*)> callback) {
+        return callbacks_.construct = std::move(callback), *this;
+    }
+    ClassBuilder& destruct(std::function<void(T*)> callback) {
+        return callbacks_.destruct = std::move(callback), *this;
+    }
     /// For pointers that are not properties. It runs once a frame, and on UObject::referencesChanged().
     ClassBuilder& refcol(std::function<void(T*, ReferenceCollector&)> callback) {
         return callbacks_.references = std::move(callback), *this;
@@ -167,7 +182,8 @@ public:
             interfaces.emplace_back(entry).type = get();
         }
         if constexpr (requires { T::room_for_parent; }) {
-            raw.room_for_parent = raw.first_offset > T::room_for_parent ? raw.first_offset : T::room_for_parent;
+            raw.room_for_parent =
+                raw.first_offset > T::room_for_parent ? raw.first_offset : T::room_for_parent;
             raw.first_offset = raw.room_for_parent;
         }
         const auto own = std::make_shared<Callbacks>(callbacks_);
@@ -257,8 +273,12 @@ public:
             for (const std::string& text : names_) {
                 names.push_back(text.c_str());
             }
-            const uthunk_enum raw{name_.c_str(), package_.empty() ? nullptr : package_.c_str(),
-                                  static_cast<std::uint8_t>(form_), names.data(), values_.data(), names.size()};
+            const uthunk_enum raw{name_.c_str(),
+                                  package_.empty() ? nullptr : package_.c_str(),
+                                  static_cast<std::uint8_t>(form_),
+                                  names.data(),
+                                  values_.data(),
+                                  names.size()};
             detail::built_type<T> = detail::get<void>(&uthunk_api::make_enum, &raw);
         }
         return staticEnum();

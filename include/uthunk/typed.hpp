@@ -2,9 +2,9 @@
 
 // Calls, hooks and bodies with C++ signatures, which are checked against reflection once.
 //
-// A parameter is a number or enum of the same kind and size, bool, a pointer to any class for an object, std::string
-// or FString, Name, Text, a struct of the same size, or a std::vector of numbers, objects or plain structs. An output
-// is a reference that is not const.
+// A parameter is a number or enum of the same kind and size, bool, a pointer to any class for an object,
+// std::string or FString, Name, Text, a struct of the same size, or a std::vector of numbers, objects or
+// plain structs. An output is a reference that is not const.
 
 #include "uthunk/engine.hpp"
 
@@ -18,7 +18,8 @@ namespace uthunk {
 namespace detail {
 
 template <class P>
-inline constexpr bool is_output = std::is_lvalue_reference_v<P> && !std::is_const_v<std::remove_reference_t<P>>;
+inline constexpr bool is_output =
+    std::is_lvalue_reference_v<P> && !std::is_const_v<std::remove_reference_t<P>>;
 
 template <class P>
 constexpr uthunk_value value_of() {
@@ -69,7 +70,8 @@ struct Guard {
         } catch (const std::exception& error) {
             api_table->report(api_table, &failures, name.c_str(), error.what());
         } catch (...) {
-            api_table->report(api_table, &failures, name.c_str(), "it threw something that is not a std::exception");
+            api_table->report(api_table, &failures, name.c_str(),
+                              "it threw something that is not a std::exception");
         }
     }
 };
@@ -196,8 +198,8 @@ public:
         return static_cast<R>(std::move(call.result));
     }
 
-    /// `callback(UObject* self, P&...)` may change the arguments. To skip the body it returns true, or for a function
-    /// with a result a std::optional that holds one. It may also return nothing.
+    /// `callback(UObject* self, P&...)` may change the arguments. To skip the body it returns true, or for a
+    /// function with a result a std::optional that holds one. It may also return nothing.
     template <class F>
     TypedHook before(F callback) const {
         return add<false>(std::move(callback));
@@ -262,7 +264,8 @@ private:
         F callback;
         const void* checked;
 
-        void invoke(UObject* self, [[maybe_unused]] void* result, [[maybe_unused]] void* call, Hooked<P>&&... arguments) {
+        void invoke(UObject* self, [[maybe_unused]] void* result, [[maybe_unused]] void* call,
+                    Hooked<P>&&... arguments) {
             const auto run = [&](auto&... first) {
                 return callback(self, first..., static_cast<std::remove_reference_t<P>&>(arguments.get())...);
             };
@@ -295,8 +298,8 @@ private:
     TypedHook add(F callback) const {
         using Own = Listener<is_after, F>;
         const uthunk_api& api = detail::api();
-        const uthunk_hook hook{is_after ? 1 : 0, new Own{{"hook " + name_}, std::move(callback), checked_}, &Own::enter,
-                               &Own::release};
+        const uthunk_hook hook{is_after ? 1 : 0, new Own{{"hook " + name_}, std::move(callback), checked_},
+                               &Own::enter, &Own::release};
         std::int64_t id = 0;
         detail::check(api.hook(&api, checked_, &hook, &id));
         return TypedHook(id);

@@ -57,7 +57,8 @@ builder::TypeDescription type_of(const uthunk_property& property, std::string_vi
         fail("its callback gave no type");
     }
     if (property.target_name != nullptr) {
-        type = builder::parse_type(fmt::format("{}<{}>", builder::info_of(type.kind).keyword, property.target_name), own_class);
+        type = builder::parse_type(
+            fmt::format("{}<{}>", builder::info_of(type.kind).keyword, property.target_name), own_class);
     } else if (property.target != nullptr) {
         type.target = live_object(property.target);
     }
@@ -69,9 +70,14 @@ builder::TypeDescription type_of(const uthunk_property& property, std::string_vi
 
 builder::PropertyDescription describe(const uthunk_property& property, std::string_view own_class) {
     try {
-        return {property.name, type_of(property, own_class), property.flags,
-                property.offset >= 0 ? std::optional(static_cast<std::uint32_t>(property.offset)) : std::nullopt,
-                property.array_dim, property.bit, property.object_flags};
+        return {property.name,
+                type_of(property, own_class),
+                property.flags,
+                property.offset >= 0 ? std::optional(static_cast<std::uint32_t>(property.offset))
+                                     : std::nullopt,
+                property.array_dim,
+                property.bit,
+                property.object_flags};
     } catch (const Error& error) {
         fail("property '{}': {}", property.name, error.what());
     }
@@ -85,10 +91,12 @@ builder::PropertyDescription infer(std::string name, uthunk_value value, std::ui
         fail("property '{}': C++ does not say which struct it is, so add the parameters with param()", name);
     }
     const auto width = static_cast<std::size_t>(std::countr_zero(value.size)) % 4;
-    const builder::TypeDescription type{value.kind >= UTHUNK_BOOL ? others[value.kind - std::size_t{UTHUNK_BOOL}]
-                                        : value.kind == UTHUNK_FLOATING ? (value.size == 4 ? Kind::Float : Kind::Double)
-                                                                        : integers[width + (value.kind == UTHUNK_UNSIGNED ? 4 : 0)]};
-    return {std::move(name), value.is_array != 0 ? builder::TypeDescription{.kind = Kind::Array, .inner = {type}} : type,
+    const builder::TypeDescription type{
+        value.kind >= UTHUNK_BOOL       ? others[value.kind - std::size_t{UTHUNK_BOOL}]
+        : value.kind == UTHUNK_FLOATING ? (value.size == 4 ? Kind::Float : Kind::Double)
+                                        : integers[width + (value.kind == UTHUNK_UNSIGNED ? 4 : 0)]};
+    return {std::move(name),
+            value.is_array != 0 ? builder::TypeDescription{.kind = Kind::Array, .inner = {type}} : type,
             flags | (value.is_output != 0 ? builder::output_flags : 0)};
 }
 
@@ -116,7 +124,8 @@ builder::FunctionDescription describe(const uthunk_function& function, std::stri
 void describe(const uthunk_type& type, builder::StructDescription& description, std::string_view own_class) {
     description.name = type.name;
     description.package = type.package != nullptr ? type.package : builder::default_package;
-    description.parent = engine::Struct(type.parent != nullptr ? live_object(type.parent, Cast::structure, "a type") : engine::Object());
+    description.parent = engine::Struct(
+        type.parent != nullptr ? live_object(type.parent, Cast::structure, "a type") : engine::Object());
     description.size = type.size;
     description.alignment = type.alignment;
     for (const uthunk_property& property : std::span(type.properties, type.property_count)) {
@@ -130,8 +139,9 @@ void measure(const uthunk_property* property, std::uint32_t* size) {
 
 void make_function(const uthunk_api* table, void* owner, const uthunk_function* function, void** made) {
     Client& client = Client::of(table);
-    const engine::Function built = builder::make_function(engine::Class(live_object(owner, Cast::class_object, "a class")),
-                                                          describe(*function), body_of(function->body));
+    const engine::Function built =
+        builder::make_function(engine::Class(live_object(owner, Cast::class_object, "a class")),
+                               describe(*function), body_of(function->body));
     client.undo.emplace_back([built] { builder::set_body(built, nullptr); });
     *made = built.address();
 }
@@ -153,8 +163,12 @@ builder::Lifecycle lifecycle_of(const uthunk_type& type) {
         lifecycle.destruct = std::bind_front(type.destruct, type.data);
     }
     if (type.references != nullptr) {
-        lifecycle.references = [collect = type.references, data = type.data](void* object, std::function<void(void**)> visit) {
-            collect(data, object, [](void* visitor, void** pointer) { (*static_cast<decltype(visit)*>(visitor))(pointer); }, &visit);
+        lifecycle.references = [collect = type.references,
+                                data = type.data](void* object, std::function<void(void**)> visit) {
+            collect(
+                data, object,
+                [](void* visitor, void** pointer) { (*static_cast<decltype(visit)*>(visitor))(pointer); },
+                &visit);
         };
     }
     return lifecycle;
@@ -165,11 +179,12 @@ void make_class(const uthunk_api* table, const uthunk_type* type, void** made) {
     builder::ClassDescription description;
     describe(*type, description, type->name);
     if (!description.parent) {
-        description.parent = engine::core_class((type->flags & CLASS_Interface) != 0 ? "Interface" : "Object");
+        description.parent =
+            engine::core_class((type->flags & CLASS_Interface) != 0 ? "Interface" : "Object");
     }
     if (type->room_for_parent != 0 && type->room_for_parent < description.parent.size()) {
-        fail("could not make class '{}': it has {} bytes for its parent, and {} has {}", type->name, type->room_for_parent,
-             description.parent.name(), description.parent.size());
+        fail("could not make class '{}': it has {} bytes for its parent, and {} has {}", type->name,
+             type->room_for_parent, description.parent.name(), description.parent.size());
     }
     description.first_offset = type->first_offset;
     description.flags = type->flags;
@@ -179,11 +194,13 @@ void make_class(const uthunk_api* table, const uthunk_type* type, void** made) {
     description.config = type->config != nullptr ? type->config : "";
     description.vtable = type->vtable;
     for (const uthunk_interface& entry : std::span(type->interfaces, type->interface_count)) {
-        description.interfaces.push_back({live_object(entry.type).address(), entry.offset, entry.in_blueprint != 0});
+        description.interfaces.push_back(
+            {live_object(entry.type).address(), entry.offset, entry.in_blueprint != 0});
     }
     std::vector<std::unique_ptr<builder::Body>> bodies;
     for (const uthunk_function& function : std::span(type->functions, type->function_count)) {
-        description.functions.push_back(describe(function, type->name, description.inherited_function(function.name)));
+        description.functions.push_back(
+            describe(function, type->name, description.inherited_function(function.name)));
         bodies.push_back(body_of(function.body));
     }
     const engine::Class built = builder::define_class(description, std::move(bodies), lifecycle_of(*type));
@@ -198,8 +215,10 @@ void make_struct(const uthunk_type* type, void** made) {
 }
 
 void make_enum(const uthunk_enum* type, void** made) {
-    builder::EnumDescription description{type->name, type->package != nullptr ? type->package : builder::default_package,
-                                         {}, static_cast<ECppForm>(type->form)};
+    builder::EnumDescription description{type->name,
+                                         type->package != nullptr ? type->package : builder::default_package,
+                                         {},
+                                         static_cast<ECppForm>(type->form)};
     for (std::size_t index = 0; index < type->count; ++index) {
         description.values.emplace_back(type->names[index], type->values[index]);
     }

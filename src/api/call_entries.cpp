@@ -14,7 +14,8 @@ namespace {
 using Plan = std::shared_ptr<const plan::Function>;
 
 Plan callable_plan(void* function) {
-    Plan plan = plan::function_of(engine::Function(live_object(function, engine::Cast::function, "a function")));
+    Plan plan =
+        plan::function_of(engine::Function(live_object(function, engine::Cast::function, "a function")));
     if (!plan->refusal.empty()) {
         fail("cannot call {}: {}", plan->path, plan->refusal);
     }
@@ -45,8 +46,9 @@ void process_event(void* object, void* address, void* params) {
         fail("{} has parameters, so it needs a parameter struct", function->path);
     }
     // UE3's ProcessEvent ignores a native that has an index.
-    function->native_index != 0 ? lua::enter_engine(*function, context_for(*function, object), static_cast<std::byte*>(params))
-                                : engine::process_event(context_for(*function, object), address, params);
+    function->native_index != 0
+        ? lua::enter_engine(*function, context_for(*function, object), static_cast<std::byte*>(params))
+        : engine::process_event(context_for(*function, object), address, params);
 }
 
 void check(void* address, const uthunk_signature* signature, const void** checked) {

@@ -67,7 +67,8 @@ std::function<void()> load_native_mod(const fs::path& file, std::string name, Cl
         fail("it is no uthunk mod, since it lacks what UTHUNK_MOD() exports");
     }
     if (version() != UTHUNK_ABI_VERSION) {
-        fail("it was built for version {} of uthunk's ABI, and this is version {}", version(), UTHUNK_ABI_VERSION);
+        fail("it was built for version {} of uthunk's ABI, and this is version {}", version(),
+             UTHUNK_ABI_VERSION);
     }
     Client& client = Client::make(std::move(name), std::move(print));
     if (const char* failure = load(&client)) {

@@ -40,7 +40,8 @@ void find_property(void* address, const char* name, uthunk_value value, void** p
     const Object object = live_object(address);
     const engine::Property property = object.type().find_property(name);
     if (!property) {
-        fail("{} has no property '{}'{}", object.type().name(), name, engine::suggest_property(object.type(), name));
+        fail("{} has no property '{}'{}", object.type().name(), name,
+             engine::suggest_property(object.type(), name));
     }
     check_value(plan::field_of(property, object.type()), value);
     builder::clear_destroyed_references(address);
@@ -51,8 +52,9 @@ void relative(void* address, int relation, void** found) {
     const Object object = live_object(address);
     *found = (relation == UTHUNK_CLASS   ? object.type()
               : relation == UTHUNK_OUTER ? object.outer()
-              : relation == UTHUNK_SUPER ? engine::Struct(live_object(address, Cast::structure, "a type")).super()
-                                         : engine::Class(live_object(address, Cast::class_object, "a class")).default_object())
+              : relation == UTHUNK_SUPER
+                  ? engine::Struct(live_object(address, Cast::structure, "a type")).super()
+                  : engine::Class(live_object(address, Cast::class_object, "a class")).default_object())
                  .address();
 }
 
@@ -66,7 +68,8 @@ void change_flags(void* address, std::uint32_t set, std::uint32_t clear, std::ui
     const engine::Function function(live_object(address, Cast::function, "a function"));
     const std::uint32_t changed = (set & ~function.function_flags()) | (clear & function.function_flags());
     if ((changed & (FUNC_Native | FUNC_Net | FUNC_Static | FUNC_HasOutParms)) != 0) {
-        fail("Native, Net, Static and HasOutParms of {} cannot change, since they say how it is entered", function.path());
+        fail("Native, Net, Static and HasOutParms of {} cannot change, since they say how it is entered",
+             function.path());
     }
     function.set_flags(set, true);
     function.set_flags(clear, false);
@@ -76,7 +79,8 @@ void change_flags(void* address, std::uint32_t set, std::uint32_t clear, std::ui
 void new_object(void* type, void* outer, const char* name, void** object) {
     const engine::Class its_class(live_object(type, Cast::class_object, "a class"));
     try {
-        *object = builder::new_object({its_class, outer != nullptr ? live_object(outer) : Object(), name}).address();
+        *object = builder::new_object({its_class, outer != nullptr ? live_object(outer) : Object(), name})
+                      .address();
     } catch (const Error& error) {
         fail("could not create {} '{}': {}", its_class.name(), name, error.what());
     }

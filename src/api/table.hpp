@@ -61,6 +61,7 @@ void check_value(const plan::Field& field, uthunk_value value);
 void check_signature(const plan::Function& function, const uthunk_signature& signature);
 
 // Runs a hand-written exec function, and then steps whatever it has left.
-void run_exec(const uthunk_body& body, const plan::Function& function, void* context, void* frame, void* result);
+void run_exec(const uthunk_body& body, const plan::Function& function, void* context, void* frame,
+              void* result);
 
 } // namespace uthunk::api

@@ -50,10 +50,12 @@ void write_text(int kind, void* value, const char* characters, std::size_t size)
     }
 }
 
-void write_array(void* array, const void* elements, std::size_t count, std::size_t size, std::size_t alignment) {
+void write_array(void* array, const void* elements, std::size_t count, std::size_t size,
+                 std::size_t alignment) {
     engine::TArray fresh;
     if (count != 0) {
-        std::memcpy(engine::append_zeroed(&fresh, count, size, static_cast<std::uint32_t>(alignment)), elements, count * size);
+        std::memcpy(engine::append_zeroed(&fresh, count, size, static_cast<std::uint32_t>(alignment)),
+                    elements, count * size);
     }
     engine::free_array(array);
     engine::store(array, 0, fresh);
@@ -69,7 +71,8 @@ std::byte* step_next(ExecFrame& exec, std::byte* storage, bool by_reference) {
         exec.after_step = frame.code();
         return variable;
     }
-    engine::store(frame.address(), engine::layout().frame.property_chain, engine::Property(param.type.property).next().address());
+    engine::store(frame.address(), engine::layout().frame.property_chain,
+                  engine::Property(param.type.property).next().address());
     std::byte* variable = param.by_reference() ? frame.out_address(param.type.property) : nullptr;
     variable = variable != nullptr ? variable : frame.locals() + param.offset;
     if (!by_reference) {
@@ -87,7 +90,8 @@ void step(uthunk_frame* frame, void* storage, std::size_t size, void** variable)
     // A bool may be taken as a byte or as a word.
     if (param.type.kind != Kind::boolean) {
         if (size != param.type.size) {
-            fail("it steps '{}' ({}, {} bytes) into {} bytes", param.name, param.type.name, param.type.size, size);
+            fail("it steps '{}' ({}, {} bytes) into {} bytes", param.name, param.type.name, param.type.size,
+                 size);
         }
         std::byte* found = step_next(exec, static_cast<std::byte*>(storage), variable != nullptr);
         variable != nullptr ? void(*variable = found) : void();
@@ -142,11 +146,21 @@ bool fits(const plan::Type& type, uthunk_value value) {
 } // namespace
 
 void check_value(const plan::Field& field, uthunk_value value) {
-    constexpr std::array names{"void",     "a signed integer", "an unsigned integer", "a float", "a whole bool", "an object",
-                               "a string", "a Name",           "a Text",              "a plain struct", "a struct that owns memory"};
+    constexpr std::array names{"void",
+                               "a signed integer",
+                               "an unsigned integer",
+                               "a float",
+                               "a whole bool",
+                               "an object",
+                               "a string",
+                               "a Name",
+                               "a Text",
+                               "a plain struct",
+                               "a struct that owns memory"};
     if (!fits(field.type, value)) {
         fail("'{}' is {} ({} bytes), but in C++ it is {}{}{}", field.name, field.type.name, field.type.size,
-             value.is_array != 0 ? "an array whose element is " : "", value.kind < names.size() ? names[value.kind] : "unknown",
+             value.is_array != 0 ? "an array whose element is " : "",
+             value.kind < names.size() ? names[value.kind] : "unknown",
              value.size != 0 ? fmt::format(" ({} bytes)", value.size) : "");
     }
 }
@@ -169,12 +183,15 @@ void check_signature(const plan::Function& function, const uthunk_signature& sig
     }
 }
 
-void run_exec(const uthunk_body& body, const plan::Function& function, void* context, void* frame_address, void* result) {
+void run_exec(const uthunk_body& body, const plan::Function& function, void* context, void* frame_address,
+              void* result) {
     const engine::Frame frame(frame_address);
-    auto** code = reinterpret_cast<std::uint8_t**>(static_cast<std::byte*>(frame_address) + engine::layout().frame.code);
+    auto** code = reinterpret_cast<std::uint8_t**>(static_cast<std::byte*>(frame_address) +
+                                                   engine::layout().frame.code);
     ExecFrame exec{{frame_address, code}, function, 0, frame.code()};
     const bool lacks_result = function.result && result == nullptr;
-    std::byte* own_result = lacks_result ? UTHUNK_STACK_BLOCK(function.result->type.size, function.alignment) : nullptr;
+    std::byte* own_result =
+        lacks_result ? UTHUNK_STACK_BLOCK(function.result->type.size, function.alignment) : nullptr;
     if (lacks_result) {
         plan::initialize(function.result->type, own_result);
     }

@@ -26,7 +26,7 @@ struct TypeDescription {
 struct PropertyDescription {
     std::string name;
     TypeDescription type;
-    std::uint64_t flags = 0; // those that follow from the type are added
+    std::uint64_t flags = 0;                  // those that follow from the type are added
     std::optional<std::uint32_t> offset = {}; // else the next one that is aligned
     std::uint32_t array_dim = 1;
     std::uint8_t bit = 0; // of a bool that shares its byte

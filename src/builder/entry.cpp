@@ -10,8 +10,8 @@
 
 #include <array>
 
-// An exec function is not told which UFunction it serves. So where no code can be generated, each function gets one
-// of these, which passes its own number as a fourth argument.
+// An exec function is not told which UFunction it serves. So where no code can be generated, each function
+// gets one of these, which passes its own number as a fourth argument.
 #ifdef _WIN32
 #define UTHUNK_FOURTH_ARGUMENT "%r9d"
 #else
@@ -73,12 +73,14 @@ void run(Body* body, const Call& call) {
 void interpret(void* context, void* frame_address, void* result, void* gate) {
     const auto& entry = *static_cast<Entry*>(static_cast<jit::ExecGate*>(gate));
     const plan::Function& function = *entry.function;
-    if (Body* body = entry.body; body != nullptr && body->run_exec(function, context, frame_address, result)) {
+    if (Body* body = entry.body;
+        body != nullptr && body->run_exec(function, context, frame_address, result)) {
         return;
     }
     const Frame frame(frame_address);
     const bool from_bytecode = static_cast<const void*>(frame.code()) != function.script;
-    std::byte* block = from_bytecode ? UTHUNK_STACK_BLOCK(function.frame_size, function.alignment) : frame.locals();
+    std::byte* block =
+        from_bytecode ? UTHUNK_STACK_BLOCK(function.frame_size, function.alignment) : frame.locals();
     if (from_bytecode) {
         plan::initialize_params(function, block);
     }
@@ -105,8 +107,8 @@ void interpret(void* context, void* frame_address, void* result, void* gate) {
 } // namespace
 
 [[gnu::visibility("hidden")]] void numbered_entry_code() asm("uthunk_numbered_entries");
-[[gnu::used, gnu::visibility("hidden")]] void enter_numbered(void* context, void* frame, void* result,
-                                                             std::uint32_t number) asm("uthunk_enter_numbered");
+[[gnu::used, gnu::visibility("hidden")]] void
+enter_numbered(void* context, void* frame, void* result, std::uint32_t number) asm("uthunk_enter_numbered");
 
 void enter_numbered(void* context, void* frame, void* result, std::uint32_t number) {
     interpret(context, frame, result, static_cast<jit::ExecGate*>(numbered_entries[number]));
@@ -114,18 +116,19 @@ void enter_numbered(void* context, void* frame, void* result, std::uint32_t numb
 
 std::byte* step_argument(const plan::Param& param, Frame caller, std::byte* value) {
     // The engine evaluates a bool into a whole word.
-    std::uint32_t word = 0;
-    std::byte* destination = param.type.kind == plan::Kind::boolean ? reinterpret_cast<std::byte*>(&word) : value;
+    const bool is_bool = param.type.kind == plan::Kind::boolean;
+    std::byte* destination = is_bool ? UTHUNK_STACK_BLOCK(4, 4) : value;
     std::byte* variable = caller.step_reference(destination);
-    if (destination != value) {
-        plan::write_bool(param.type, value, word != 0);
+    if (is_bool) {
+        plan::write_bool(param.type, value, engine::load<std::uint32_t>(destination) != 0);
     }
     return param.is_output() && variable != destination ? variable : value;
 }
 
 void require_entry() {
     if (numbered_count == numbered_entries.size()) {
-        fail("the system gives no executable memory, and without it at most {} functions can be made", numbered_count);
+        fail("the system gives no executable memory, and without it at most {} functions can be made",
+             numbered_count);
     }
 }
 
@@ -133,7 +136,8 @@ engine::Exec open_entry(Entry& entry) {
     const plan::Function& function = *entry.function;
     const Body* body = entry.body;
     entry.interpreter = interpret;
-    entry.has_thunk = body != nullptr && body->direct.function != nullptr && jit::thunk_obstacle(function) == nullptr;
+    entry.has_thunk =
+        body != nullptr && body->direct.function != nullptr && jit::thunk_obstacle(function) == nullptr;
     entry.abi = entry.has_thunk ? body->direct.abi : jit::host_abi;
     const jit::ExecPlan thunk{.function = &function,
                               .gate = &entry,

@@ -19,7 +19,7 @@ using engine::Function;
 struct Registry {
     std::map<const void*, Entry> entries; // by the function's address
     std::multimap<const void*, Function> by_owner;
-    std::vector<std::unique_ptr<Body>> bodies; // every one that there has been
+    std::vector<std::unique_ptr<Body>> bodies;  // every one that there has been
     std::map<std::string, Function> signatures; // by their descriptions
 };
 
@@ -51,7 +51,8 @@ FunctionDescription with_implied_flags(FunctionDescription description) {
         return (param.flags & (CPF_OutParm | CPF_ReturnParm)) == CPF_OutParm;
     });
     description.flags &= ~FUNC_HasOutParms;
-    description.flags |= (has_outputs ? FUNC_HasOutParms : 0U) | ((description.flags & FUNC_Delegate) == 0 ? FUNC_Native : 0U);
+    description.flags |=
+        (has_outputs ? FUNC_HasOutParms : 0U) | ((description.flags & FUNC_Delegate) == 0 ? FUNC_Native : 0U);
     return description;
 }
 
@@ -103,7 +104,8 @@ void check_callable(const FunctionDescription& description, const Body* body) {
     }
 }
 
-Function reuse_or_create(engine::Class owner, const FunctionDescription& description, std::unique_ptr<Body> body) {
+Function reuse_or_create(engine::Class owner, const FunctionDescription& description,
+                         std::unique_ptr<Body> body) {
     check_callable(description, body.get());
     if (const Function earlier = own_function(owner, description.name)) {
         Entry& entry = entry_of(earlier);
@@ -111,7 +113,8 @@ Function reuse_or_create(engine::Class owner, const FunctionDescription& descrip
             fail("{} already has a function of that name", owner.name());
         }
         if (entry.signature != signature_of(description)) {
-            fail("it was made with other parameters or flags, which callers may still rely on; use another name, or "
+            fail("it was made with other parameters or flags, which callers may still rely on; use another "
+                 "name, or "
                  "restart the game");
         }
         replace_body(entry, std::move(body));
@@ -126,14 +129,18 @@ Function reuse_or_create(engine::Class owner, const FunctionDescription& descrip
 
 } // namespace
 
-void report_failure(std::uint64_t& count, std::string_view owner, std::string_view where, std::string_view message) {
-    if (const std::uint64_t failures = ++std::atomic_ref(count); failures < 10 || std::has_single_bit(failures)) {
-        os::log(os::Level::error, fmt::format("in {} ({}){}: {}", where, owner,
-                                              failures >= 10 ? fmt::format(", {} failures so far", failures) : "", message));
+void report_failure(std::uint64_t& count, std::string_view owner, std::string_view where,
+                    std::string_view message) {
+    if (const std::uint64_t failures = ++std::atomic_ref(count);
+        failures < 10 || std::has_single_bit(failures)) {
+        os::log(os::Level::error,
+                fmt::format("in {} ({}){}: {}", where, owner,
+                            failures >= 10 ? fmt::format(", {} failures so far", failures) : "", message));
     }
 }
 
-Function make_function(engine::Class owner, const FunctionDescription& description, std::unique_ptr<Body> body) {
+Function make_function(engine::Class owner, const FunctionDescription& description,
+                       std::unique_ptr<Body> body) {
     try {
         return reuse_or_create(owner, description, std::move(body));
     } catch (const Error& error) {
@@ -162,7 +169,8 @@ Function define_signature(FunctionDescription description, bool multicast, std::
     description.flags = FUNC_Public | FUNC_Delegate | (multicast ? FUNC_MulticastDelegate : 0U);
     const Members params = lay_out(description);
     Function& signature =
-        registry().signatures[fmt::format("{}.{} {}", package_name, description.name, signature_of(description))];
+        registry()
+            .signatures[fmt::format("{}.{} {}", package_name, description.name, signature_of(description))];
     if (!signature) {
         signature = strategy().make_function(package_without(package_name, description.name),
                                              with_implied_flags(description), params, {});
@@ -190,7 +198,8 @@ void check_function(engine::Struct parent, const FunctionDescription& descriptio
         if (overridden && (overridden.function_flags() & (FUNC_Final | FUNC_Static | FUNC_Net)) != 0) {
             fail("{} is final, static or replicated, so it cannot be overridden", overridden.path());
         }
-        if (overridden && lay_out(describe(overridden)).signature(false) != lay_out(description).signature(false)) {
+        if (overridden &&
+            lay_out(describe(overridden)).signature(false) != lay_out(description).signature(false)) {
             fail("its parameters are not those of {}, which it overrides", overridden.path());
         }
     } catch (const Error& error) {
@@ -203,7 +212,8 @@ bool can_take_function(engine::Class owner, const FunctionDescription& descripti
     return !earlier || entry_of(earlier).signature == signature_of(description);
 }
 
-Function add_function(engine::Class owner, const FunctionDescription& description, std::unique_ptr<Body> body) {
+Function add_function(engine::Class owner, const FunctionDescription& description,
+                      std::unique_ptr<Body> body) {
     Function function = own_function(owner, description.name);
     if (function) {
         set_body(function, std::move(body));

@@ -12,12 +12,13 @@ namespace uthunk::builder {
 struct Call {
     const plan::Function& function;
     void* self;
-    std::byte* const* arguments; // in the order of the plan's parameters. An output is the caller's own variable
-    std::byte* result;           // initialised; null if there is none
+    std::byte* const*
+        arguments;     // in the order of the plan's parameters. An output is the caller's own variable
+    std::byte* result; // initialised; null if there is none
 };
 
-// What a function runs. The engine may enter it on any thread, and may be doing so when it is replaced, so a body is
-// never destroyed: one that holds much lets go of it in released().
+// What a function runs. The engine may enter it on any thread, and may be doing so when it is replaced, so a
+// body is never destroyed: one that holds much lets go of it in released().
 class Body {
 public:
     Body() = default;
@@ -30,7 +31,8 @@ public:
     // Never throws.
     virtual void run(const Call& call) = 0;
     // For a body that steps its own arguments. Returns whether it has taken the call.
-    virtual bool run_exec(const plan::Function& /*function*/, void* /*context*/, void* /*frame*/, void* /*result*/) {
+    virtual bool run_exec(const plan::Function& /*function*/, void* /*context*/, void* /*frame*/,
+                          void* /*result*/) {
         return false;
     }
     virtual void released() {}
@@ -40,13 +42,17 @@ public:
 };
 
 // For a body: counts a failure, and logs the first nine and then every power of two.
-void report_failure(std::uint64_t& count, std::string_view owner, std::string_view where, std::string_view message);
-// Evaluates the caller's next expression into `value`. Returns the variable that an output names, or else `value`.
+void report_failure(std::uint64_t& count, std::string_view owner, std::string_view where,
+                    std::string_view message);
+// Evaluates the caller's next expression into `value`. Returns the variable that an output names, or else
+// `value`.
 std::byte* step_argument(const plan::Param& param, engine::Frame caller, std::byte* value);
 
-// Not yet found by name. Throws, and changes nothing, for a bad description or a name that the class has. If the name
-// is that of a new function without a body, and the parameters are the same, it gives that one the body.
-engine::Function make_function(engine::Class owner, const FunctionDescription& description, std::unique_ptr<Body> body);
+// Not yet found by name. Throws, and changes nothing, for a bad description or a name that the class has. If
+// the name is that of a new function without a body, and the parameters are the same, it gives that one the
+// body.
+engine::Function make_function(engine::Class owner, const FunctionDescription& description,
+                               std::unique_ptr<Body> body);
 // Does nothing the second time.
 void publish(engine::Function function);
 
@@ -66,6 +72,7 @@ bool runs_thunk(engine::Function function);
 void check_function(engine::Struct parent, const FunctionDescription& description, const Body* body);
 // Whether a class that has been made can take it: it lacks the name, or has it with the same parameters.
 bool can_take_function(engine::Class owner, const FunctionDescription& description);
-engine::Function add_function(engine::Class owner, const FunctionDescription& description, std::unique_ptr<Body> body);
+engine::Function add_function(engine::Class owner, const FunctionDescription& description,
+                              std::unique_ptr<Body> body);
 
 } // namespace uthunk::builder

@@ -19,8 +19,8 @@ using engine::Object;
 using engine::Property;
 using engine::store;
 
-// Nothing marks a vtable's end, so a copy takes more than any class has. Two words before it belong to it too, and
-// one more is ours.
+// Nothing marks a vtable's end, so a copy takes more than any class has. Two words before it belong to it
+// too, and one more is ours.
 constexpr std::size_t vtable_slots = 1024;
 constexpr std::ptrdiff_t vtable_prefix = 3;
 
@@ -39,7 +39,8 @@ Registry& registry() {
 
 // Returns the destructor that it has replaced.
 template <class Destructor>
-Destructor copy_vtable(std::vector<const void*>& copy, const void* original, Destructor destructor, const void* context) {
+Destructor copy_vtable(std::vector<const void*>& copy, const void* original, Destructor destructor,
+                       const void* context) {
     copy.assign(vtable_prefix + vtable_slots, nullptr);
     for (std::size_t slot = 1; slot < copy.size(); ++slot) {
         os::try_read(reinterpret_cast<std::uintptr_t>(original) + 8 * slot - 8 * vtable_prefix,
@@ -69,17 +70,20 @@ const NewClass* nearest_new_class(engine::Struct type) {
     return nullptr;
 }
 
-// The engine takes the members of a native class from its constructor, and not from a subclass's default object.
-void copy_changed_defaults(engine::Struct type, std::byte* to, const std::byte* defaults, const std::byte* inherited) {
+// The engine takes the members of a native class from its constructor, and not from a subclass's default
+// object.
+void copy_changed_defaults(engine::Struct type, std::byte* to, const std::byte* defaults,
+                           const std::byte* inherited) {
     constexpr std::uint64_t own_to_each = CPF_InstancedReference | CPF_DuplicateTransient | CPF_Transient;
     for (; type; type = type.super()) {
         for (Property property = type.first_property(); property; property = property.next()) {
-            const bool skipped = (property.flags() & own_to_each) != 0 || property.is(Cast::multicast_delegate);
+            const bool skipped =
+                (property.flags() & own_to_each) != 0 || property.is(Cast::multicast_delegate);
             for (std::uint32_t index = 0; !skipped && index < property.array_dim(); ++index) {
                 const std::size_t at = property.offset() + std::size_t{index} * property.element_size();
                 if (property.is(Cast::struct_property)) {
-                    copy_changed_defaults(engine::Struct(Object(property.extra<void*>())), to + at, defaults + at,
-                                          inherited + at);
+                    copy_changed_defaults(engine::Struct(Object(property.extra<void*>())), to + at,
+                                          defaults + at, inherited + at);
                 } else if ((property.flags() & CPF_ContainsInstancedReference) == 0 &&
                            !property.identical(defaults + at, inherited + at)) {
                     property.copy(to + at, defaults + at, 1);
@@ -129,7 +133,8 @@ void construct_instance(void* initializer) {
     }
     for (std::size_t level = chain.size(); level-- > 0;) {
         const NewClass& made = *chain[level];
-        for_each_own_value(made, object, [](Property property, std::byte* value) { property.initialize_zeroed(value); });
+        for_each_own_value(made, object,
+                           [](Property property, std::byte* value) { property.initialize_zeroed(value); });
         // A new default object is about to get its parent's values, so its own callback waits until then.
         if (lifecycles[level]->construct && (defaults || made.type != object.type())) {
             lifecycles[level]->construct(object.address());
@@ -209,9 +214,9 @@ void open_instances(NewClass& made, const void* vtable, Lifecycle lifecycle) {
         registry().classes[made.type.address()] = &made;
     }
     made.references = find_references(made);
-    made.base_destructor =
-        copy_vtable(made.vtable, vtable != nullptr ? vtable : load<const void*>(parent.default_object().address()),
-                    &destroy_instance, &made);
+    made.base_destructor = copy_vtable(
+        made.vtable, vtable != nullptr ? vtable : load<const void*>(parent.default_object().address()),
+        &destroy_instance, &made);
     made.base_constructor = load<void (*)(void*)>(parent.address(), constructor);
     if (made.parent != nullptr) {
         made.base_constructor = made.parent->base_constructor;
@@ -221,9 +226,9 @@ void open_instances(NewClass& made, const void* vtable, Lifecycle lifecycle) {
     store(made.type.address(), constructor, &construct_instance);
 
     constexpr std::uint32_t flags = RF_Public | RF_ClassDefaultObject | RF_ArchetypeObject | RF_MarkAsRootSet;
-    const Object defaults = strategy().construct({made.type, made.type.outer(),
-                                                  engine::make_name("Default__" + made.type.name()), flags,
-                                                  parent.default_object()});
+    const Object defaults =
+        strategy().construct({made.type, made.type.outer(), engine::make_name("Default__" + made.type.name()),
+                              flags, parent.default_object()});
     store(made.type.address(), layout().type.default_object, defaults.address());
     construct_defaults(made);
 }
@@ -244,7 +249,8 @@ void reset_defaults(const NewClass& made) {
     for_each_own_value(made, defaults, destroy_and_zero);
     const std::uint32_t first = made.type.super().size();
     std::memset(defaults.address() + first, 0, made.type.size() - first);
-    for_each_own_value(made, defaults, [](Property property, std::byte* value) { property.initialize_zeroed(value); });
+    for_each_own_value(made, defaults,
+                       [](Property property, std::byte* value) { property.initialize_zeroed(value); });
     copy_changed_defaults(made.type.super(), defaults.address(), inherited.address(), defaults.address());
     construct_defaults(made);
 }

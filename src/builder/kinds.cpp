@@ -33,20 +33,26 @@ constexpr std::array kinds{
     KindInfo{Kind::Str, "string", "Str", Cast::string, Planned::string, 8},
     KindInfo{Kind::Text, "text", "Text", Cast::text, Planned::text, 8},
     KindInfo{Kind::Enum, "enum", "Enum", Cast::enum_property, Planned::unknown, 0, Target::enumeration},
-    KindInfo{Kind::Struct, "struct", "Struct", Cast::struct_property, Planned::structure, 0, Target::structure},
+    KindInfo{Kind::Struct, "struct", "Struct", Cast::struct_property, Planned::structure, 0,
+             Target::structure},
     KindInfo{Kind::Class, "class", "Class", Cast::class_property, Planned::object, 8, Target::base_class},
     KindInfo{Kind::Object, "object", "Object", Cast::object, Planned::object, 8, Target::object_class},
-    KindInfo{Kind::WeakObject, "weak", "WeakObject", Cast::weak_object, Planned::weak_object, 4, Target::object_class},
-    KindInfo{Kind::LazyObject, "lazy", "LazyObject", Cast::lazy_object, Planned::lazy_object, 4, Target::object_class},
-    KindInfo{Kind::SoftClass, "soft_class", "SoftClass", Cast::soft_class, Planned::soft_object, 8, Target::base_class},
-    KindInfo{Kind::SoftObject, "soft", "SoftObject", Cast::soft_object, Planned::soft_object, 8, Target::object_class},
-    KindInfo{Kind::Interface, "interface", "Interface", Cast::interface, Planned::interface, 8, Target::object_class},
+    KindInfo{Kind::WeakObject, "weak", "WeakObject", Cast::weak_object, Planned::weak_object, 4,
+             Target::object_class},
+    KindInfo{Kind::LazyObject, "lazy", "LazyObject", Cast::lazy_object, Planned::lazy_object, 4,
+             Target::object_class},
+    KindInfo{Kind::SoftClass, "soft_class", "SoftClass", Cast::soft_class, Planned::soft_object, 8,
+             Target::base_class},
+    KindInfo{Kind::SoftObject, "soft", "SoftObject", Cast::soft_object, Planned::soft_object, 8,
+             Target::object_class},
+    KindInfo{Kind::Interface, "interface", "Interface", Cast::interface, Planned::interface, 8,
+             Target::object_class},
     KindInfo{Kind::Array, "array", "Array", Cast::array, Planned::array, 8, Target::none, 1},
     KindInfo{Kind::Map, "map", "Map", Cast::map, Planned::map, 8, Target::none, 2},
     KindInfo{Kind::Set, "set", "Set", Cast::set, Planned::set, 8, Target::none, 1},
     KindInfo{Kind::Delegate, "delegate", "Delegate", Cast::delegate, Planned::delegate, 4, Target::signature},
-    KindInfo{Kind::MulticastDelegate, "multicast", "MulticastDelegate", Cast::multicast_delegate, Planned::multicast, 8,
-             Target::signature},
+    KindInfo{Kind::MulticastDelegate, "multicast", "MulticastDelegate", Cast::multicast_delegate,
+             Planned::multicast, 8, Target::signature},
 };
 
 Cast cast_of(Target target) {
@@ -58,7 +64,8 @@ Cast cast_of(Target target) {
 
 std::string_view trimmed(std::string_view text) {
     const std::size_t first = text.find_first_not_of(" \t");
-    return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(" \t") + 1 - first);
+    return first == std::string_view::npos ? ""
+                                           : text.substr(first, text.find_last_not_of(" \t") + 1 - first);
 }
 
 // At the commas that are outside all angle brackets.
@@ -162,7 +169,8 @@ const KindInfo& info_of(Kind kind) {
 void check_type(const TypeDescription& type) {
     const KindInfo& info = info_of(type.kind);
     constexpr std::array nouns{"", "a class", "a class", "a struct", "an enum", "a signature"};
-    const bool has_default = type.kind == Kind::Byte || (info.target <= Target::base_class && type.kind != Kind::Interface);
+    const bool has_default =
+        type.kind == Kind::Byte || (info.target <= Target::base_class && type.kind != Kind::Interface);
     if (type.target ? info.target == Target::none || !type.target.is(cast_of(info.target)) : !has_default) {
         info.target == Target::none
             ? fail("{} refers to no other type", info.keyword)
@@ -208,7 +216,8 @@ std::string to_string(const TypeDescription& type) {
     if (type.target && (!type.target.is(Cast::class_object) || engine::Class(type.target).super())) {
         arguments = type.target.path();
     }
-    for (const TypeDescription& inner : type.kind == Kind::Enum ? std::vector{underlying_type(type)} : type.inner) {
+    for (const TypeDescription& inner :
+         type.kind == Kind::Enum ? std::vector{underlying_type(type)} : type.inner) {
         arguments += (arguments.empty() ? "" : ", ") + to_string(inner);
     }
     const std::string_view keyword = info_of(type.kind).keyword;

@@ -91,12 +91,14 @@ plan::Type preview(const TypeDescription& type) {
     if (type.kind == Kind::Enum) {
         return preview(underlying_type(type));
     }
-    plan::Type planned = type.kind == Kind::Struct ? plan::struct_of(engine::Struct(type.target)).type : plan::Type();
+    plan::Type planned =
+        type.kind == Kind::Struct ? plan::struct_of(engine::Struct(type.target)).type : plan::Type();
     planned.kind = info_of(type.kind).planned;
     planned.size = strategy().measure(type).size;
     planned.name = to_string(type);
     planned.mask = UINT8_MAX;
-    planned.element = type.kind == Kind::Array ? std::make_shared<plan::Type>(preview(type.inner[0])) : nullptr;
+    planned.element =
+        type.kind == Kind::Array ? std::make_shared<plan::Type>(preview(type.inner[0])) : nullptr;
     return planned;
 }
 
@@ -134,7 +136,8 @@ void check_name(std::string_view name) {
     };
     if (name.empty() || name.size() > max_name_size || engine::equal_ignoring_case(name, "None") ||
         std::ranges::any_of(name, is_special)) {
-        fail("a name has 1 to {} bytes, has no '.', ':' or control character, and is not 'None'", max_name_size);
+        fail("a name has 1 to {} bytes, has no '.', ':' or control character, and is not 'None'",
+             max_name_size);
     }
 }
 
@@ -144,8 +147,8 @@ Measure measure(const PropertyDescription& property) {
         if (property.array_dim == 0) {
             fail("its array dimension is 0");
         }
-        if (property.bit != 0 &&
-            (property.type.kind != Kind::Bool || !std::has_single_bit(property.bit) || property.array_dim != 1)) {
+        if (property.bit != 0 && (property.type.kind != Kind::Bool || !std::has_single_bit(property.bit) ||
+                                  property.array_dim != 1)) {
             fail("only a single bool can be a bit, and only one");
         }
         return strategy().measure(property.type);
@@ -160,7 +163,9 @@ Members lay_out(const StructDescription& type, std::uint32_t first_offset) {
         fail("its alignment must be a power of two up to 256, and is {}", type.alignment);
     }
     const std::uint32_t inherited = type.parent ? type.parent.size() : 0;
-    Members members{{}, std::max(inherited, type.size), std::max(type.alignment, type.parent ? type.parent.alignment() : 1)};
+    Members members{{},
+                    std::max(inherited, type.size),
+                    std::max(type.alignment, type.parent ? type.parent.alignment() : 1)};
     for (const PropertyDescription& property : type.properties) {
         add(members, property, after_last(members, std::max(inherited, first_offset)), max_type_size);
         naming(property, [&] {
@@ -168,7 +173,8 @@ Members lay_out(const StructDescription& type, std::uint32_t first_offset) {
                 fail("at offset {} it overlaps {}, which has {} bytes", members.list.back().offset,
                      type.parent.name(), inherited);
             }
-            if (type.parent && (type.parent.find_property(property.name) || type.parent.find_function(property.name))) {
+            if (type.parent &&
+                (type.parent.find_property(property.name) || type.parent.find_function(property.name))) {
                 fail("{} already has a member of that name", type.parent.name());
             }
             if ((property.flags & (result_flags | CPF_Net)) != 0) {

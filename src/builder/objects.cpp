@@ -57,8 +57,8 @@ Object new_object(const NewObject& request) {
     check_plain_class(request.type);
     check_pattern(request.type, request.pattern);
     const ObjectFlags& known = object_flags();
-    const std::uint64_t unknown =
-        request.flags & ~(known.is_public | known.standalone | known.transient | known.archetype | known.root_set);
+    const std::uint64_t unknown = request.flags & ~(known.is_public | known.standalone | known.transient |
+                                                    known.archetype | known.root_set);
     if (unknown != 0) {
         fail("the flags {:#x} are not among Public, Standalone, Transient, Archetype and RootSet", unknown);
     }
@@ -82,9 +82,11 @@ void reset_object(Object object, Object pattern) {
     // An object's own parts stay its own.
     constexpr std::uint64_t instanced = CPF_InstancedReference | CPF_ContainsInstancedReference;
     for (engine::Struct type = object.type(); type.super(); type = type.super()) {
-        const Object source = pattern && pattern.type().derives_from(type) ? pattern : object.type().default_object();
+        const Object source =
+            pattern && pattern.type().derives_from(type) ? pattern : object.type().default_object();
         for (auto property = type.first_property(); source && property; property = property.next()) {
-            if ((property.flags() & (instanced | CPF_DuplicateTransient)) == 0 && !property.is(Cast::sparse_delegate)) {
+            if ((property.flags() & (instanced | CPF_DuplicateTransient)) == 0 &&
+                !property.is(Cast::sparse_delegate)) {
                 property.copy(object.address() + property.offset(), source.address() + property.offset(),
                               property.array_dim());
             }
@@ -152,7 +154,8 @@ void supersede(Object type) {
 
 void add_child(engine::Struct type, Object child) {
     const int children = engine::layout().structure.children;
-    engine::store(child.address(), engine::layout().object.next, engine::load<void*>(type.address(), children));
+    engine::store(child.address(), engine::layout().object.next,
+                  engine::load<void*>(type.address(), children));
     engine::store(type.address(), children, child.address());
 }
 

@@ -53,7 +53,9 @@ void lay_over(const engine::Handle& keeper, void* pointers, std::size_t count) {
 engine::Handle take_keeper() {
     Registry& all = registry();
     if (all.idle_keepers.empty()) {
-        return strategy().construct({all.keeper_class, all.outer, {}, RF_Transient | RF_MarkAsRootSet}).handle();
+        return strategy()
+            .construct({all.keeper_class, all.outer, {}, RF_Transient | RF_MarkAsRootSet})
+            .handle();
     }
     const engine::Handle keeper = all.idle_keepers.back();
     all.idle_keepers.pop_back();
@@ -104,7 +106,8 @@ void refresh(const void* address, Instance& instance) {
     plan::for_each_object_pointer(instance.places->containers, object, visit);
     for (const NewClass* made : instance.places->with_callbacks) {
         if (made->lifecycle->references) {
-            made->lifecycle->references(object, [&](void** place) { visit(reinterpret_cast<std::byte*>(place), 8); });
+            made->lifecycle->references(object,
+                                        [&](void** place) { visit(reinterpret_cast<std::byte*>(place), 8); });
         }
     }
     instance.copy = instance.as_copied;
@@ -142,8 +145,11 @@ void require_keepers() {
     description.parent = base;
     description.flags = CLASS_Native;
     // The engine must not free what the array lies over.
-    const auto empty_array = [](void* keeper) { engine::store(keeper, registry().array_offset, engine::TArray{}); };
-    all.keeper_class = define_class(description, {}, {.construct = {}, .destruct = empty_array, .references = {}});
+    const auto empty_array = [](void* keeper) {
+        engine::store(keeper, registry().array_offset, engine::TArray{});
+    };
+    all.keeper_class =
+        define_class(description, {}, {.construct = {}, .destruct = empty_array, .references = {}});
 }
 
 ReferencePlaces find_references(const NewClass& made) {
@@ -165,7 +171,8 @@ void watch_references(Object object, const ReferencePlaces& places) {
     Instance& instance = registry().instances[object.address()];
     instance.places = &places;
     for (const auto& [offset, count] : places.runs) {
-        lay_over(instance.keepers.emplace_back(take_keeper()), object.address() + offset, static_cast<std::size_t>(count));
+        lay_over(instance.keepers.emplace_back(take_keeper()), object.address() + offset,
+                 static_cast<std::size_t>(count));
     }
     if (places.needs_copy()) {
         instance.keepers.push_back(take_keeper());

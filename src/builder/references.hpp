@@ -1,10 +1,11 @@
 #pragma once
 
-// The collector sees only the properties that the engine itself has linked. So each instance of a new class gets
-// keepers: rooted objects of an engine class that has an array of objects.
+// The collector sees only the properties that the engine itself has linked. So each instance of a new class
+// gets keepers: rooted objects of an engine class that has an array of objects.
 //
-// A keeper's array lies over the instance's own pointers, so the collector reads and clears those where they are.
-// The pointers in containers move, so one more keeper's array holds a copy of them, which has to be refreshed.
+// A keeper's array lies over the instance's own pointers, so the collector reads and clears those where they
+// are. The pointers in containers move, so one more keeper's array holds a copy of them, which has to be
+// refreshed.
 
 #include "engine/reflection.hpp"
 #include "plan/types.hpp"

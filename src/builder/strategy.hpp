@@ -33,8 +33,10 @@ public:
     // Throws for a type that this game cannot have.
     [[nodiscard]] virtual Measure measure(const TypeDescription& type) const = 0;
     // Complete but for its exec pointer, and never collected.
-    [[nodiscard]] virtual engine::Function make_function(engine::Object outer, const FunctionDescription& description,
-                                                         const Members& params, engine::Function overridden) const = 0;
+    [[nodiscard]] virtual engine::Function make_function(engine::Object outer,
+                                                         const FunctionDescription& description,
+                                                         const Members& params,
+                                                         engine::Function overridden) const = 0;
     // Makes it one that the engine finds by name, in its class and the subclasses.
     virtual void publish(engine::Function function) const = 0;
 
@@ -48,8 +50,9 @@ protected:
 const Strategy& strategy();
 const Strategy& ue4_strategy(); // also UE5's
 
-// The package of that name, or if it has the child already the first of NAME_2, NAME_3... that does not. An object
-// cannot be renamed, so that is where a type's successor goes. Lookups by name pass over the new types that it follows.
+// The package of that name, or if it has the child already the first of NAME_2, NAME_3... that does not. An
+// object cannot be renamed, so that is where a type's successor goes. Lookups by name pass over the new types
+// that it follows.
 engine::Object package_without(std::string_view name, std::string_view child);
 void supersede(engine::Object type);
 

@@ -25,7 +25,8 @@ using engine::layout;
 using engine::Object;
 using engine::store;
 
-constexpr std::uint32_t type_flags = RF_Public | RF_Standalone | RF_Transient | RF_MarkAsNative | RF_MarkAsRootSet;
+constexpr std::uint32_t type_flags =
+    RF_Public | RF_Standalone | RF_Transient | RF_MarkAsNative | RF_MarkAsRootSet;
 constexpr std::size_t max_enum_values = 65536;
 
 // The latest type of one path.
@@ -50,7 +51,8 @@ Latest& latest_of(std::string_view package, std::string_view name) {
     check_name(name);
     check_name(package);
     Latest& latest = registry().latest[engine::lower_case(fmt::format("{}.{}", package, name))];
-    if (const Object outer = latest.type ? Object() : find_child({}, package); outer && find_child(outer, name)) {
+    if (const Object outer = latest.type ? Object() : find_child({}, package);
+        outer && find_child(outer, name)) {
         fail("{} already exists", find_child(outer, name).full_name());
     }
     if (latest.made != nullptr && latest.made->in_use) {
@@ -60,7 +62,8 @@ Latest& latest_of(std::string_view package, std::string_view name) {
 }
 
 Object construct_type(engine::Class meta_class, std::string_view package, std::string_view name) {
-    return strategy().construct({meta_class, package_without(package, name), engine::make_name(name), type_flags});
+    return strategy().construct(
+        {meta_class, package_without(package, name), engine::make_name(name), type_flags});
 }
 
 template <class Action>
@@ -89,8 +92,9 @@ bool ticks(const ClassDescription& description) {
 
 std::uint32_t flags_of(const ClassDescription& description) {
     constexpr std::uint32_t replication_is_set_up = 0x800;
-    constexpr std::uint32_t not_inherited = CLASS_Abstract | CLASS_Native | CLASS_Intrinsic | CLASS_Interface |
-                                            CLASS_MatchedSerializers | CLASS_NewerVersionExists | replication_is_set_up;
+    constexpr std::uint32_t not_inherited = CLASS_Abstract | CLASS_Native | CLASS_Intrinsic |
+                                            CLASS_Interface | CLASS_MatchedSerializers |
+                                            CLASS_NewerVersionExists | replication_is_set_up;
     const std::uint32_t inherited = engine::Class(description.parent).class_flags();
     std::uint32_t flags = (inherited & ~not_inherited & ~description.removed_flags) | description.flags;
     // The engine raises no ReceiveTick for a native class.
@@ -143,7 +147,8 @@ Members check_class(const ClassDescription& description, const std::vector<std::
     return members;
 }
 
-std::string signature_of(const ClassDescription& description, const Members& members, const Lifecycle& lifecycle) {
+std::string signature_of(const ClassDescription& description, const Members& members,
+                         const Lifecycle& lifecycle) {
     std::string text = fmt::format("class {} {} {} {} {} {} {} {}", description.parent.path(), members.size(),
                                    flags_of(description), description.cast_flags, description.config,
                                    description.vtable, bool(lifecycle.references), members.signature(true));
@@ -187,16 +192,18 @@ void allow_ticks(engine::Class type) {
     }
 }
 
-engine::Class reuse_or_make_class(const ClassDescription& description, std::vector<std::unique_ptr<Body>>& bodies,
-                                  Lifecycle& lifecycle) {
+engine::Class reuse_or_make_class(const ClassDescription& description,
+                                  std::vector<std::unique_ptr<Body>>& bodies, Lifecycle& lifecycle) {
     Latest& latest = latest_of(description.package, description.name);
     bodies.resize(description.functions.size());
     const Members members = check_class(description, bodies);
-    if (lifecycle.references || std::ranges::any_of(description.properties, may_hold_objects, &PropertyDescription::type)) {
+    if (lifecycle.references ||
+        std::ranges::any_of(description.properties, may_hold_objects, &PropertyDescription::type)) {
         require_keepers();
     }
     const std::string signature = signature_of(description, members, lifecycle);
-    if (signature == latest.signature && std::ranges::all_of(description.functions, [&](const auto& function) {
+    if (signature == latest.signature &&
+        std::ranges::all_of(description.functions, [&](const auto& function) {
             return can_take_function(latest.made->type, function);
         })) {
         set_lifecycle(*latest.made, std::move(lifecycle));
@@ -210,7 +217,8 @@ engine::Class reuse_or_make_class(const ClassDescription& description, std::vect
     NewClass& made = *latest.made;
     made.in_use = true;
     for (std::size_t index = 0; index < bodies.size(); ++index) {
-        made.functions.push_back(add_function(made.type, description.functions[index], std::move(bodies[index])));
+        made.functions.push_back(
+            add_function(made.type, description.functions[index], std::move(bodies[index])));
     }
     ue4::resolve_later_class(made.type);
     if (ticks(description)) {
@@ -259,7 +267,8 @@ std::vector<std::pair<std::string, std::int64_t>> stored_values(const EnumDescri
         fail("an enum has 1 to {} values", max_enum_values);
     }
     auto values = description.values;
-    const std::int64_t greatest = std::ranges::max_element(values, {}, [](const auto& it) { return it.second; })->second;
+    const std::int64_t greatest =
+        std::ranges::max_element(values, {}, [](const auto& it) { return it.second; })->second;
     if (greatest < INT64_MAX && !values.back().first.ends_with("_MAX")) {
         values.emplace_back(description.name + "_MAX", greatest + 1);
     }
@@ -288,7 +297,8 @@ engine::Function ClassDescription::inherited_function(std::string_view function)
 
 engine::Class define_class(const ClassDescription& description, std::vector<std::unique_ptr<Body>> bodies,
                            Lifecycle lifecycle) {
-    return naming("class", description.name, [&] { return reuse_or_make_class(description, bodies, lifecycle); });
+    return naming("class", description.name,
+                  [&] { return reuse_or_make_class(description, bodies, lifecycle); });
 }
 
 void release_class(engine::Class type) {
@@ -318,8 +328,9 @@ engine::Struct define_struct(const StructDescription& description) {
         }
         Members members = lay_out(description, 0);
         members.end = std::max(members.end, 1U);
-        const std::string signature = fmt::format("struct {} {} {}", description.parent ? description.parent.path() : "",
-                                                  members.size(), members.signature(true));
+        const std::string signature =
+            fmt::format("struct {} {} {}", description.parent ? description.parent.path() : "",
+                        members.size(), members.signature(true));
         if (signature != latest.signature) {
             const engine::Struct type(
                 construct_type(engine::core_class("ScriptStruct"), description.package, description.name));
@@ -341,7 +352,8 @@ Object define_enum(const EnumDescription& description) {
             signature += fmt::format(" {}={}", name, value);
         }
         if (signature != latest.signature) {
-            const Object type = construct_type(engine::core_class("Enum"), description.package, description.name);
+            const Object type =
+                construct_type(engine::core_class("Enum"), description.package, description.name);
             const int names = layout().enumeration.names;
             engine::assign_string(type.address() + names - sizeof(engine::TArray), description.name);
             store_enum_values(type, values);

@@ -2,9 +2,9 @@
 
 // New classes, structs and enums. They stay for the life of the process.
 //
-// Each function throws, and changes nothing, for a bad description. Describing a type again gives the same one if
-// its values are laid out alike. Otherwise the earlier one is retired: it and its instances stay as they are, and its
-// name goes to the new one, in a package of its own.
+// Each function throws, and changes nothing, for a bad description. Describing a type again gives the same
+// one if its values are laid out alike. Otherwise the earlier one is retired: it and its instances stay as
+// they are, and its name goes to the new one, in a package of its own.
 
 #include "builder/functions.hpp"
 
@@ -12,8 +12,8 @@
 
 namespace uthunk::builder {
 
-// What a class runs for each instance, its default object and those of subclasses included. They may run on any
-// thread, and never throw.
+// What a class runs for each instance, its default object and those of subclasses included. They may run on
+// any thread, and never throw.
 struct Lifecycle {
     std::function<void(void* object)> construct; // after the parent's, with the properties initialised
     std::function<void(void* object)> destruct;  // before the properties are destroyed
@@ -21,12 +21,12 @@ struct Lifecycle {
     std::function<void(void* object, const std::function<void(void** pointer)>& visit)> references;
 };
 
-// `bodies` has one for each function, or is empty. The class is its maker's until release_class(), and cannot be
-// described again before that.
-engine::Class define_class(const ClassDescription& description, std::vector<std::unique_ptr<Body>> bodies = {},
-                           Lifecycle lifecycle = {});
-// Takes the bodies of its functions away, and its `construct` and `references`. An instance is always destructed by
-// the callback that came with the one that constructed it.
+// `bodies` has one for each function, or is empty. The class is its maker's until release_class(), and cannot
+// be described again before that.
+engine::Class define_class(const ClassDescription& description,
+                           std::vector<std::unique_ptr<Body>> bodies = {}, Lifecycle lifecycle = {});
+// Takes the bodies of its functions away, and its `construct` and `references`. An instance is always
+// destructed by the callback that came with the one that constructed it.
 void release_class(engine::Class type);
 // Releases it, and has the next class of its name be a new one, whatever its layout.
 void retire_class(engine::Class type);

@@ -82,7 +82,8 @@ private:
         if (os::thread_token() != engine::current().game_thread) {
             if (!warned_.exchange(true)) {
                 os::log(os::Level::warning,
-                        fmt::format("{} was called off the game thread, where its Lua does not run", call.function.path));
+                        fmt::format("{} was called off the game thread, where its Lua does not run",
+                                    call.function.path));
             }
             return false;
         }

@@ -19,10 +19,10 @@ builder::TypeDescription read_type(lua_State* L, int index, std::string_view own
         return builder::parse_type(check_text(L, index), own_class);
     }
     const engine::Object type = check_object(L, index);
-    return {type.is(engine::Cast::script_struct) ? Kind::Struct
-            : type.is(engine::Cast::enumeration) ? Kind::Enum
+    return {type.is(engine::Cast::script_struct)                                        ? Kind::Struct
+            : type.is(engine::Cast::enumeration)                                        ? Kind::Enum
             : type.is(engine::Cast::class_object) && engine::Class(type).is_interface() ? Kind::Interface
-                                                 : Kind::Object,
+                                                                                        : Kind::Object,
             type};
 }
 
@@ -44,7 +44,8 @@ template <class Finish>
 PropertyDescription read_property(lua_State* L, int index, std::string_view own_class, Finish finish) {
     index = lua_absindex(L, index);
     if (!lua_istable(L, index) || lua_rawgeti(L, index, 1) != LUA_TSTRING) {
-        fail("a property is a table that starts with its name and its type, such as {{ \"Count\", \"int\" }}");
+        fail(
+            "a property is a table that starts with its name and its type, such as {{ \"Count\", \"int\" }}");
     }
     PropertyDescription property{std::string(text_at(L, -1)), {}};
     try {
@@ -59,7 +60,8 @@ PropertyDescription read_property(lua_State* L, int index, std::string_view own_
     return property;
 }
 
-void read_params(lua_State* L, int index, builder::FunctionDescription& function, std::string_view own_class) {
+void read_params(lua_State* L, int index, builder::FunctionDescription& function,
+                 std::string_view own_class) {
     for_each_listed(L, index, "params", [&] {
         function.params.push_back(read_property(L, -1, own_class, [&](PropertyDescription& param, int entry) {
             check_keys(L, entry, {"out", "ref", "const", "offset"}, 2);
@@ -91,7 +93,8 @@ bool push_table_field(lua_State* L, int index, const char* key) {
 
 } // namespace
 
-void check_keys(lua_State* L, int index, std::initializer_list<std::string_view> keys, lua_Integer positions) {
+void check_keys(lua_State* L, int index, std::initializer_list<std::string_view> keys,
+                lua_Integer positions) {
     if (!lua_istable(L, index)) {
         fail_expected(L, index, "table");
     }
@@ -141,7 +144,8 @@ void for_each_listed(lua_State* L, int index, const char* key, const std::functi
     lua_settop(L, base);
 }
 
-void for_each_named(lua_State* L, int index, const char* key, const std::function<void(const std::string&)>& visit) {
+void for_each_named(lua_State* L, int index, const char* key,
+                    const std::function<void(const std::string&)>& visit) {
     const int base = lua_gettop(L);
     std::set<std::string> names;
     if (push_table_field(L, index, key)) {
@@ -161,12 +165,14 @@ void for_each_named(lua_State* L, int index, const char* key, const std::functio
     lua_settop(L, base);
 }
 
-builder::FunctionDescription read_function(lua_State* L, int index, std::string name, std::string_view own_class) {
+builder::FunctionDescription read_function(lua_State* L, int index, std::string name,
+                                           std::string_view own_class) {
     index = lua_absindex(L, index);
     builder::FunctionDescription function{std::move(name)};
     read_params(L, index, function, own_class);
     // A subclass may override one that is not static.
-    function.flags = is_set(L, index, "static") ? builder::method_flags | FUNC_Static : builder::method_flags & ~FUNC_Final;
+    function.flags = is_set(L, index, "static") ? builder::method_flags | FUNC_Static
+                                                : builder::method_flags & ~FUNC_Final;
     function.flags |= is_set(L, index, "exec") ? FUNC_Exec : 0;
     return function;
 }

@@ -46,8 +46,8 @@ constexpr std::array logging{
 
 int open_ue(lua_State* L) {
     lua_newtable(L);
-    for (const auto part :
-         {ue_reflection(), ue_hooks(), ue_diagnostics(), ue_ffi(), ue_creation(), ue_building(), std::span<const luaL_Reg>(logging)}) {
+    for (const auto part : {ue_reflection(), ue_hooks(), ue_diagnostics(), ue_ffi(), ue_creation(),
+                            ue_building(), std::span<const luaL_Reg>(logging)}) {
         for (const luaL_Reg& entry : part) {
             lua_pushlightuserdata(L, const_cast<luaL_Reg*>(&entry));
             lua_pushcclosure(L, guarded<call_named>, 1);

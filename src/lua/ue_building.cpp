@@ -54,7 +54,8 @@ void read_method(lua_State* L, ClassSpec& spec, const std::string& name, bool is
     }
     if (!lua_istable(L, -1) || is_event) {
         spec.description.functions.push_back(
-            inherited ? builder::describe(inherited) : FunctionDescription{name, {}, builder::method_flags & ~FUNC_Final});
+            inherited ? builder::describe(inherited)
+                      : FunctionDescription{name, {}, builder::method_flags & ~FUNC_Final});
     } else {
         check_keys(L, -1, {"params", "returns", "static", "exec", "body"});
         spec.description.functions.push_back(read_function(L, -1, name, spec.description.name));
@@ -67,8 +68,10 @@ ClassSpec read_class(lua_State* L) {
     ClassSpec spec;
     builder::ClassDescription& description = spec.description;
     description.name = check_text(L, 1);
-    check_keys(L, class_spec, {"parent", "properties", "functions", "events", "defaults", "interfaces", "abstract"});
-    description.parent = push_field(L, class_spec, "parent") ? check_class(L, -1) : engine::core_class("Object");
+    check_keys(L, class_spec,
+               {"parent", "properties", "functions", "events", "defaults", "interfaces", "abstract"});
+    description.parent =
+        push_field(L, class_spec, "parent") ? check_class(L, -1) : engine::core_class("Object");
     description.flags = is_set(L, class_spec, "abstract") ? CLASS_Abstract : 0;
     for_each_listed(L, class_spec, "interfaces",
                     [&] { description.interfaces.push_back({check_class(L, -1).address(), 0, true}); });
@@ -93,7 +96,8 @@ void set_default(lua_State* L, engine::Class type, std::string_view name) {
         fail("{} has no property '{}'{}", type.name(), name, engine::suggest_property(type, name));
     }
     try {
-        assign(L, lua_gettop(L), plan::field_of(property, type).type, type.default_object().address() + property.offset());
+        assign(L, lua_gettop(L), plan::field_of(property, type).type,
+               type.default_object().address() + property.offset());
     } catch (const Error& error) {
         fail("bad default for property '{}': {}", name, error.what());
     }
@@ -129,7 +133,8 @@ int define_class(lua_State* L) {
     return 1;
 }
 
-// A delegate names an object and a function. So each Lua function gets an object, and each signature a function.
+// A delegate names an object and a function. So each Lua function gets an object, and each signature a
+// function.
 struct Delegates {
     engine::Class type;
     std::map<std::string, engine::Function> by_signature;
@@ -161,12 +166,13 @@ FunctionDescription read_signature(lua_State* L) {
     }
     if (const View* view = test_container(L, 1)) {
         open_view(*view);
-        if (const engine::Property property(view->value_type->property); property.is(engine::Cast::multicast_delegate)) {
+        if (const engine::Property property(view->value_type->property);
+            property.is(engine::Cast::multicast_delegate)) {
             return builder::describe(engine::Function(engine::Object(property.extra<void*>())));
         }
     }
-    return builder::describe(
-        lua_type(L, 1) == LUA_TSTRING ? builder::find_signature(text_at(L, 1)) : check_function(L, 1));
+    return builder::describe(lua_type(L, 1) == LUA_TSTRING ? builder::find_signature(text_at(L, 1))
+                                                           : check_function(L, 1));
 }
 
 engine::Function function_for(FunctionDescription signature) {
@@ -182,7 +188,8 @@ engine::Function function_for(FunctionDescription signature) {
     signature.flags = builder::method_flags;
     const std::string key = builder::lay_out(signature).signature(true);
     if (!all.by_signature.contains(key)) {
-        all.by_signature.emplace(key, builder::make_function(all.type, signature, std::make_unique<DelegateBody>()));
+        all.by_signature.emplace(
+            key, builder::make_function(all.type, signature, std::make_unique<DelegateBody>()));
         builder::publish(all.by_signature[key]);
     }
     return all.by_signature[key];
@@ -192,7 +199,8 @@ int delegate(lua_State* L) {
     lua_settop(L, 2);
     std::unique_ptr<Body> body = make_body(L, 2);
     const engine::Function function = function_for(read_signature(L));
-    const engine::Object object = builder::new_object({.type = delegates().type, .flags = builder::object_flags().transient});
+    const engine::Object object =
+        builder::new_object({.type = delegates().type, .flags = builder::object_flags().transient});
     builder::keep(object);
     delegates().by_object[object.address()] = std::move(body);
     at_close(L, [object] {

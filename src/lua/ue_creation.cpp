@@ -18,8 +18,10 @@ std::uint64_t usual_flags() {
 }
 
 Object find_existing(const builder::NewObject& request) {
-    return request.name.empty() ? Object()
-                                : builder::find_child(request.outer ? request.outer : builder::transient_package(), request.name);
+    return request.name.empty()
+               ? Object()
+               : builder::find_child(request.outer ? request.outer : builder::transient_package(),
+                                     request.name);
 }
 
 Object create(const builder::NewObject& request) {
@@ -28,8 +30,8 @@ Object create(const builder::NewObject& request) {
         builder::refresh_references(object.address());
         return object;
     } catch (const Error& error) {
-        fail("could not create {} '{}': {}", request.type.name(), request.name.empty() ? "None" : request.name.substr(0, 80),
-             error.what());
+        fail("could not create {} '{}': {}", request.type.name(),
+             request.name.empty() ? "None" : request.name.substr(0, 80), error.what());
     }
 }
 
@@ -52,7 +54,8 @@ int new_object(lua_State* L) {
         request.name = push_field(L, options, "name") ? check_text(L, -1) : "";
         request.outer = push_field(L, options, "outer") ? check_object(L, -1) : Object();
         request.pattern = push_field(L, options, "template") ? check_object(L, -1) : Object();
-        request.flags = push_field(L, options, "flags") ? static_cast<std::uint64_t>(check_integer(L, -1)) : request.flags;
+        request.flags = push_field(L, options, "flags") ? static_cast<std::uint64_t>(check_integer(L, -1))
+                                                        : request.flags;
         request.flags |= is_set(L, options, "archetype") ? object_flags().archetype : 0;
         replace = is_set(L, options, "replace");
     }
@@ -124,8 +127,9 @@ int can_create(lua_State* L) {
 
 std::span<const luaL_Reg> ue_creation() {
     static constexpr std::array entries{
-        luaL_Reg{"new_object", new_object}, luaL_Reg{"clone", clone},           luaL_Reg{"package", package},
-        luaL_Reg{"name", name},             luaL_Reg{"can_create", can_create},
+        luaL_Reg{"new_object", new_object}, luaL_Reg{"clone", clone},
+        luaL_Reg{"package", package},       luaL_Reg{"name", name},
+        luaL_Reg{"can_create", can_create},
     };
     return entries;
 }

@@ -20,8 +20,10 @@ constexpr std::uint32_t native_or_intrinsic = 0x10000080;
 constexpr std::size_t max_references = 64;
 constexpr std::size_t max_instructions = 400;
 
-// The instructions that load one of the addresses: `lea`, or `mov` where the program is not position-independent.
-std::vector<Address> find_references(std::span<const os::Segment> segments, const std::vector<Address>& texts) {
+// The instructions that load one of the addresses: `lea`, or `mov` where the program is not
+// position-independent.
+std::vector<Address> find_references(std::span<const os::Segment> segments,
+                                     const std::vector<Address>& texts) {
     constexpr std::size_t window = std::size_t{1} << 16;
     constexpr std::size_t longest = 7;
     std::vector<Address> found;
@@ -33,7 +35,8 @@ std::vector<Address> find_references(std::span<const os::Segment> segments, cons
             for (std::size_t at = 0; readable && at < window && at + longest <= size; ++at) {
                 Address target = 0;
                 if (code[at + 1] == 0x8D && (code[at] & 0xFB) == 0x48 && (code[at + 2] & 0xC7) == 0x05) {
-                    target = begin + at + longest + static_cast<Address>(engine::load<std::int32_t>(&code[at + 3]));
+                    target = begin + at + longest +
+                             static_cast<Address>(engine::load<std::int32_t>(&code[at + 3]));
                 } else if ((code[at] & 0xF8) == 0xB8) {
                     target = engine::load<std::uint32_t>(&code[at + 1]);
                 }
@@ -59,11 +62,13 @@ Walk walk(const Image& image, Address entry) {
     Walk walk;
     std::vector<Address> paths{entry};
     for (std::size_t path = 0; path < paths.size(); ++path) {
-        for (Address address = paths[path];
-             walk.seen.size() < max_instructions && image.is_code(address) && walk.seen.insert(address).second;) {
-            const auto bytes = engine::discovery::peek<std::array<std::uint8_t, ZYDIS_MAX_INSTRUCTION_LENGTH>>(address);
+        for (Address address = paths[path]; walk.seen.size() < max_instructions && image.is_code(address) &&
+                                            walk.seen.insert(address).second;) {
+            const auto bytes =
+                engine::discovery::peek<std::array<std::uint8_t, ZYDIS_MAX_INSTRUCTION_LENGTH>>(address);
             ZydisDecodedInstruction step;
-            if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, nullptr, bytes.data(), bytes.size(), &step)) ||
+            if (!ZYAN_SUCCESS(
+                    ZydisDecoderDecodeInstruction(&decoder, nullptr, bytes.data(), bytes.size(), &step)) ||
                 step.meta.category == ZYDIS_CATEGORY_RET || step.mnemonic == ZYDIS_MNEMONIC_INT3 ||
                 step.mnemonic == ZYDIS_MNEMONIC_UD2) {
                 break;
@@ -104,7 +109,8 @@ Address find_construction(const Image& image, std::span<const os::Segment> segme
         const Walk body = walk(image, callee);
         // A wrapper jumps into it, and so does a neighbour whose last call never returns.
         const bool enters_another = std::ranges::any_of(callers, [&, own = callee](const auto& other) {
-            return other.first != own && body.seen.contains(other.first) && walk(image, other.first).has_constant;
+            return other.first != own && body.seen.contains(other.first) &&
+                   walk(image, other.first).has_constant;
         });
         if (body.has_constant && !enters_another && count >= most) {
             best = count > most ? callee : 0;

@@ -4,8 +4,8 @@
 
 namespace uthunk::builder::ue4 {
 
-// StaticConstructObject_Internal: what the users of one message call, and what tests a class for being native or
-// intrinsic. Throws with the step that failed.
+// StaticConstructObject_Internal: what the users of one message call, and what tests a class for being native
+// or intrinsic. Throws with the step that failed.
 engine::discovery::Address find_construction(const engine::discovery::Image& image,
                                              std::span<const os::Segment> segments);
 

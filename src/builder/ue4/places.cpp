@@ -34,9 +34,9 @@ void measure_chains(FunctionPlaces& places) {
     places.chain_heads =
         find_place("UStruct::PropertyLink", layout().structure.script, layout().structure.end, 8,
                    [&](int offset) { return load<void*>(guid.address(), offset) == first.address(); });
-    places.chain_links =
-        find_place("FProperty::PropertyLinkNext", layout().property.flags, layout().property.end, 8,
-                   [&](int offset) { return load<void*>(first.address(), offset) == first.next().address(); });
+    places.chain_links = find_place(
+        "FProperty::PropertyLinkNext", layout().property.flags, layout().property.end, 8,
+        [&](int offset) { return load<void*>(first.address(), offset) == first.next().address(); });
 }
 
 // A set has one bit for each of its slots.
@@ -61,7 +61,8 @@ void measure_maps(FunctionPlaces& places, engine::Class library) {
     // A lock, whose size the platform decides, follows the cache, and from 5.2 the map too.
     const int locks = end - places.function_map - 2 * set_size;
     places.function_cache = places.function_map + set_size + (is_at_least(5, 2) ? locks / 2 : 0);
-    if (locks <= 0 || places.function_cache % 8 != 0 || !looks_like_set(library.address() + places.function_cache)) {
+    if (locks <= 0 || places.function_cache % 8 != 0 ||
+        !looks_like_set(library.address() + places.function_cache)) {
         fail("this game does not show where it keeps a class's cache of functions");
     }
 }
@@ -70,13 +71,14 @@ FunctionPlaces measure_functions() {
     FunctionPlaces places;
     measure_chains(places);
     const engine::Function length = engine::find_function("/Script/Engine.KismetStringLibrary:Len");
-    places.param_count =
-        find_place("UFunction::NumParms", layout().function.flags + 4, layout().function.exec, 2, [&](int offset) {
+    places.param_count = find_place(
+        "UFunction::NumParms", layout().function.flags + 4, layout().function.exec, 2, [&](int offset) {
             return load<std::uint8_t>(length.address(), offset) == 2 &&
                    load<std::uint16_t>(length.address(), offset + 4) == sizeof(engine::TArray);
         });
     measure_maps(places, length.owner());
-    places.map_key = engine::find_function("/Script/Engine.KismetStringLibrary:Conv_StringToName").first_property().next();
+    places.map_key =
+        engine::find_function("/Script/Engine.KismetStringLibrary:Conv_StringToName").first_property().next();
     return places;
 }
 
@@ -90,9 +92,9 @@ ClassPlaces measure_classes() {
     places.constructor =
         find_place("UClass::ClassConstructor", layout().structure.end, layout().type.flags, 8,
                    [&](int offset) { return image.is_code(load<Address>(root.address(), offset)); });
-    places.within = find_place("UClass::ClassWithin", cast_flags + 8, layout().type.default_object, 8, [&](int offset) {
-        return load<void*>(root.address(), offset) == root.address();
-    });
+    places.within =
+        find_place("UClass::ClassWithin", cast_flags + 8, layout().type.default_object, 8,
+                   [&](int offset) { return load<void*>(root.address(), offset) == root.address(); });
     places.config_name =
         find_place("UClass::ClassConfigName", places.within + 8, layout().type.default_object, 8,
                    [&](int offset) { return load<std::uint32_t>(root.address(), offset) == config[0]; });

@@ -1,7 +1,7 @@
 #pragma once
 
-// The members that only new functions and types need. Each group is measured on first use, on types that every game
-// has, and its function throws if the game does not show it.
+// The members that only new functions and types need. Each group is measured on first use, on types that
+// every game has, and its function throws if the game does not show it.
 
 #include "engine/reflection.hpp"
 

@@ -41,7 +41,8 @@ void learn_from(Property property, Examples& examples, std::vector<std::byte*>& 
     auto* type = load<std::byte*>(property.address(), layout().property.type);
     if (std::ranges::find(known, type) == known.end()) {
         known.push_back(type);
-        examples.emplace(property.class_name(), Example{type, property.element_size(), property.flags() & type_flags});
+        examples.emplace(property.class_name(),
+                         Example{type, property.element_size(), property.flags() & type_flags});
     }
     if (property.is(Cast::array)) {
         learn_from(Property(property.extra<void*>(layout().array_inner)), examples, known);
@@ -55,7 +56,8 @@ Examples find_examples() {
         // What is still being loaded has no sizes yet.
         const Object object = engine::live_object_at(index);
         if (object && object.is(Cast::structure) && (object.flags() & engine::object_flag::needs_load) == 0) {
-            for (Property property = engine::Struct(object).first_property(); property; property = property.next()) {
+            for (Property property = engine::Struct(object).first_property(); property;
+                 property = property.next()) {
                 learn_from(property, examples, known);
             }
         }
@@ -66,7 +68,8 @@ Examples find_examples() {
 const Example& example_of(Kind kind) {
     static const Examples& examples = *new Examples(find_examples());
     const bool is_inline = kind == Kind::MulticastDelegate && is_at_least(4, 23);
-    const std::string name = fmt::format("{}Property", is_inline ? "MulticastInlineDelegate" : info_of(kind).class_name);
+    const std::string name =
+        fmt::format("{}Property", is_inline ? "MulticastInlineDelegate" : info_of(kind).class_name);
     const auto found = examples.find(name);
     if (found == examples.end()) {
         fail("this game has no {} to learn from", name);
@@ -151,9 +154,12 @@ Property make_property(const PropertyDescription& description, std::uint32_t off
 void make_inner_properties(Property property, const PropertyDescription& description) {
     std::byte* extra = property.address() + layout().property.end;
     const TypeDescription& type = description.type;
-    const auto make = [&](int place, std::string name, const TypeDescription& inner, std::int32_t offset = 0) {
+    const auto make = [&](int place, std::string name, const TypeDescription& inner,
+                          std::int32_t offset = 0) {
         store(extra, place,
-              make_property({std::move(name), inner}, static_cast<std::uint32_t>(offset), {property.address(), false}).address());
+              make_property({std::move(name), inner}, static_cast<std::uint32_t>(offset),
+                            {property.address(), false})
+                  .address());
     };
     if (type.kind == Kind::Enum) {
         make(0, "UnderlyingType", underlying_type(type));
@@ -205,7 +211,8 @@ Measure measure_struct(engine::Struct type) {
     Measure value{static_cast<std::uint32_t>(round_up(type.size(), alignment)), alignment, 0};
     value.flags |= (type.struct_flags() & struct_flag::zero_constructor) != 0 ? flag::zero_constructor : 0;
     value.flags |= (type.struct_flags() & struct_flag::no_destructor) != 0 ? flag::no_destructor : 0;
-    value.flags |= (type.struct_flags() & struct_flag::plain_data) != 0 ? flag::plain_data | flag::no_destructor : 0;
+    value.flags |=
+        (type.struct_flags() & struct_flag::plain_data) != 0 ? flag::plain_data | flag::no_destructor : 0;
     return value;
 }
 
@@ -283,8 +290,9 @@ void link(engine::Struct type, engine::Struct super, const Members& members) {
         tail = type.address() + head;
         for (Property property = type.first_property(); property; property = property.next()) {
             if (belongs_in(static_cast<Chain>(chain), property, type)) {
-                store(std::exchange(tail, property.address() + places.chain_links + std::ptrdiff_t{8} * chain), 0,
-                      property.address());
+                store(
+                    std::exchange(tail, property.address() + places.chain_links + std::ptrdiff_t{8} * chain),
+                    0, property.address());
             }
         }
         store(tail, 0, inherits ? load<void*>(super.address(), head) : nullptr);

@@ -57,10 +57,9 @@ void* construct_from_arguments(const Construction& request) {
     using Construct = void* (*)(void*, void*, Name, std::uint32_t, std::int32_t, void*, bool, void*, bool);
     std::array<std::uint32_t, 3> name{};
     engine::store_name(name.data(), request.name);
-    return reinterpret_cast<Construct>(construction())(request.type.address(), request.outer.address(),
-                                                       engine::load<Name>(name.data()),
-                                                       static_cast<std::uint32_t>(request.flags), 0,
-                                                       request.pattern.address(), false, nullptr, false);
+    return reinterpret_cast<Construct>(construction())(
+        request.type.address(), request.outer.address(), engine::load<Name>(name.data()),
+        static_cast<std::uint32_t>(request.flags), 0, request.pattern.address(), false, nullptr, false);
 }
 
 engine::Set map_at(Object type, int offset) {
@@ -84,7 +83,8 @@ void forget_cached(const void* name) {
 class Ue4Strategy final : public Strategy {
 public:
     [[nodiscard]] const ObjectFlags& object_flags() const override {
-        static constexpr ObjectFlags flags{RF_Public, RF_Standalone, RF_Transient, RF_ArchetypeObject, RF_MarkAsRootSet};
+        static constexpr ObjectFlags flags{RF_Public, RF_Standalone, RF_Transient, RF_ArchetypeObject,
+                                           RF_MarkAsRootSet};
         return flags;
     }
 
@@ -130,18 +130,21 @@ public:
     [[nodiscard]] Measure measure(const TypeDescription& type) const override { return ue4::measure(type); }
 
     [[nodiscard]] engine::Function make_function(Object outer, const FunctionDescription& description,
-                                                 const Members& params, engine::Function overridden) const override {
+                                                 const Members& params,
+                                                 engine::Function overridden) const override {
         const bool is_signature = (description.flags & FUNC_Delegate) != 0;
         const engine::Function function(
             construct({engine::core_class(is_signature ? "DelegateFunction" : "Function"), outer,
                        engine::make_name(description.name), description.object_flags | RF_MarkAsRootSet}));
         ue4::link(function, overridden, params);
-        const bool returns = !params.list.empty() && (params.list.back().description.flags & CPF_ReturnParm) != 0;
+        const bool returns =
+            !params.list.empty() && (params.list.back().description.flags & CPF_ReturnParm) != 0;
         const int place = ue4::function_places().param_count;
         store(function.address(), layout().function.flags, description.flags);
         store(function.address(), place, static_cast<std::uint8_t>(params.list.size()));
         store(function.address(), place + 2, static_cast<std::uint16_t>(params.end));
-        store(function.address(), place + 4, returns ? static_cast<std::uint16_t>(params.list.back().offset) : no_result);
+        store(function.address(), place + 4,
+              returns ? static_cast<std::uint16_t>(params.list.back().offset) : no_result);
         return function;
     }
 
