@@ -18,7 +18,11 @@ test("first and find_all go by index and skip default objects", function()
     local drones = ue.find_all("BP_Drone_C")
     assert(#drones >= 10)
     same(ue.first("BP_Drone_C"), drones[1])
-    same(#ue.find_all(ue.find_class("BP_Drone_C"), true), #drones + 1)
+    local classes = 0 -- other tests add subclasses
+    for _, class in ipairs(ue.find_all("BlueprintGeneratedClass")) do
+        classes = classes + (class:get_default():is_a("BP_Drone_C") and 1 or 0)
+    end
+    same(#ue.find_all(ue.find_class("BP_Drone_C"), true), #drones + classes)
     same({ ue.first("KismetMathLibrary"), ue.find_all("KismetMathLibrary") }, { nil, {} })
     local spawned = library:SpawnDrone()
     same(#ue.find_all("BP_Drone_C"), #drones + 1)
