@@ -51,7 +51,7 @@ test("packages and names", function()
 end)
 
 test("what would stop the game is an error", function()
-    raises({ "could not create Engine", "abstract" }, ue.new_object, "Engine.Engine")
+    raises({ "could not create Vague", "abstract" }, ue.new_object, ue.class("Vague", { abstract = true }))
     raises("an empty Function", ue.new_object, "CoreUObject.Function")
     raises("does not derive from", ue.new_object, "SandboxObject", { template = new_probe() })
     raises("the flags 0x10", ue.new_object, "SandboxObject", { flags = 0x10 })
