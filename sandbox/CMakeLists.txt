@@ -16,25 +16,33 @@ set(UTHUNK_SANDBOX_ONLY "" CACHE STRING "The sandbox profiles to build; empty fo
 
 # The stock profiles, oldest first, and then the one that deviates.
 set(known_profiles ue4.22 ue4.27 ue5.1 ue5.6 ue5.7 deviant)
+set(known_ue3_profiles ue3 ue3-pack8)
 if(UTHUNK_SANDBOX_ONLY)
     set(wanted_profiles ${UTHUNK_SANDBOX_ONLY})
 elseif(WIN32)
-    set(wanted_profiles ue4.27 ue5.6 deviant)
+    set(wanted_profiles ue3 ue4.27 ue5.6 deviant)
 else()
-    set(wanted_profiles ${known_profiles})
+    set(wanted_profiles ${known_ue3_profiles} ${known_profiles})
 endif()
 set(UTHUNK_SANDBOX_PROFILES "")
-foreach(profile IN LISTS known_profiles)
+set(UTHUNK_SANDBOX_UE3_PROFILES "")
+foreach(profile IN LISTS known_ue3_profiles known_profiles)
     if(profile IN_LIST wanted_profiles)
-        list(APPEND UTHUNK_SANDBOX_PROFILES ${profile})
+        if(profile IN_LIST known_ue3_profiles)
+            list(APPEND UTHUNK_SANDBOX_UE3_PROFILES ${profile})
+        else()
+            list(APPEND UTHUNK_SANDBOX_PROFILES ${profile})
+        endif()
         list(REMOVE_ITEM wanted_profiles ${profile})
     endif()
 endforeach()
 if(wanted_profiles)
-    message(FATAL_ERROR "UTHUNK_SANDBOX_ONLY names ${wanted_profiles}, but the profiles are ${known_profiles}.")
+    message(FATAL_ERROR "UTHUNK_SANDBOX_ONLY names ${wanted_profiles}, "
+                        "but the profiles are ${known_ue3_profiles};${known_profiles}.")
 endif()
 if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
     set(UTHUNK_SANDBOX_PROFILES "${UTHUNK_SANDBOX_PROFILES}" PARENT_SCOPE)
+    set(UTHUNK_SANDBOX_UE3_PROFILES "${UTHUNK_SANDBOX_UE3_PROFILES}" PARENT_SCOPE)
 endif()
 
 find_package(Threads REQUIRED)
@@ -78,6 +86,8 @@ add_library(sandbox_schema STATIC
     schema/merge.cpp
     schema/resolve.cpp
     schema/schema.cpp
+    schema/ue3_declarer.cpp
+    schema/ue3_dump.cpp
     schema/unicode.cpp
     system/entries.cpp
     system/linux.cpp
@@ -105,14 +115,29 @@ foreach(folder content engine oracle)
     list(APPEND profile_sources ${sources})
 endforeach()
 
+# UE3 has an engine and content of its own, on top of the same allocator.
+set(ue3_sources "")
+foreach(folder content engine oracle)
+    file(GLOB sources CONFIGURE_DEPENDS ue3/${folder}/*.cpp)
+    if(folder STREQUAL "oracle")
+        list(APPEND sources ue3/boot.cpp)
+    endif()
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ue3_${folder})
+    list(APPEND ue3_sources ${sources})
+endforeach()
+
 function(sandbox_use_profile target id)
     target_include_directories(${target} PUBLIC include PRIVATE .)
     target_compile_definitions(${target} PRIVATE SANDBOX_PROFILE_HEADER="profiles/${id}.hpp")
 endfunction()
 
-foreach(profile IN LISTS UTHUNK_SANDBOX_PROFILES)
-    string(REPLACE "." "_" id "${profile}")
-    add_library(sandbox_${id} STATIC ${profile_sources})
+foreach(profile IN LISTS UTHUNK_SANDBOX_UE3_PROFILES UTHUNK_SANDBOX_PROFILES)
+    string(MAKE_C_IDENTIFIER "${profile}" id)
+    if(profile IN_LIST known_ue3_profiles)
+        add_library(sandbox_${id} STATIC ${ue3_sources} engine/abi.cpp engine/binned_allocator.cpp)
+    else()
+        add_library(sandbox_${id} STATIC ${profile_sources})
+    endif()
     sandbox_use_profile(sandbox_${id} ${id})
     set_target_properties(sandbox_${id} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP EXPORT_COMPILE_COMMANDS OFF)
     if(NOT UTHUNK_SANDBOX_OPTIMIZATION STREQUAL "-O2")
@@ -138,3 +163,5 @@ endforeach()
 # Never built: it gives clang-tidy one entry per source file. The profiles share all their code.
 add_library(sandbox_lint OBJECT EXCLUDE_FROM_ALL ${profile_sources})
 sandbox_use_profile(sandbox_lint ue5_6)
+add_library(sandbox_ue3_lint OBJECT EXCLUDE_FROM_ALL ${ue3_sources})
+sandbox_use_profile(sandbox_ue3_lint ue3)

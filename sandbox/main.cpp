@@ -1,5 +1,6 @@
 #include "boot.hpp"
 #include "schema/dump.hpp"
+#include "schema/ue3_dump.hpp"
 #include "system/system.hpp"
 
 #include <charconv>
@@ -15,8 +16,8 @@ constexpr int max_objects = 1'000'000;
 
 constexpr const char* usage =
     R"(Usage: %s [--dump F] [--actors N] [--objects N] [--ticks N] [--frame-ms N] [--load-ms N]
-           [--wait-fd FD]
-       %s --engine-version-of F
+           [--stage-ms N] [--wait-fd FD]
+       %s --engine-version-of F | --profile-of F
 
 A stand-in Unreal game: one loading frame, then N frames of 1/60 s.
 
@@ -26,9 +27,11 @@ A stand-in Unreal game: one loading frame, then N frames of 1/60 s.
   --ticks N              Frames to run (60)
   --frame-ms N           Sleep this long after each frame (0)
   --load-ms N            Keep running loading frames for this long first (0)
+  --stage-ms N           UE3 only: sleep this long between the stages of start-up (0)
   --wait-fd FD           Before the loading frame, wait for a byte or the end of file on this descriptor
                          (on Windows, an inherited HANDLE)
   --engine-version-of F  Print the dump's engine version as major.minor, and exit
+  --profile-of F         Print the profile that fits a UE3 dump, ue3 or ue3-pack8, and exit
 )";
 
 struct Arguments {
@@ -38,6 +41,7 @@ struct Arguments {
     int load_ms = 0;
     int wait_descriptor = -1;
     std::string version_of;
+    std::string profile_of;
     bool wants_help = false;
 };
 
@@ -60,11 +64,12 @@ std::string parse_file(const char* option, std::string_view text) {
 
 Arguments parse_arguments(int count, char** words) {
     constexpr option options[] = {
-        {"dump", required_argument, nullptr, 'd'},    {"actors", required_argument, nullptr, 'a'},
-        {"objects", required_argument, nullptr, 'o'}, {"frame-ms", required_argument, nullptr, 'f'},
-        {"load-ms", required_argument, nullptr, 'l'}, {"ticks", required_argument, nullptr, 't'},
-        {"wait-fd", required_argument, nullptr, 'w'}, {"engine-version-of", required_argument, nullptr, 'v'},
-        {"help", no_argument, nullptr, 'h'},          {}};
+        {"dump", required_argument, nullptr, 'd'},     {"actors", required_argument, nullptr, 'a'},
+        {"objects", required_argument, nullptr, 'o'},  {"frame-ms", required_argument, nullptr, 'f'},
+        {"load-ms", required_argument, nullptr, 'l'},  {"ticks", required_argument, nullptr, 't'},
+        {"wait-fd", required_argument, nullptr, 'w'},  {"engine-version-of", required_argument, nullptr, 'v'},
+        {"stage-ms", required_argument, nullptr, 's'}, {"profile-of", required_argument, nullptr, 'p'},
+        {"help", no_argument, nullptr, 'h'},           {}};
     Arguments arguments;
     for (int key = 0; (key = getopt_long(count, words, "h", options, nullptr)) != -1;) {
         switch (key) {
@@ -92,6 +97,12 @@ Arguments parse_arguments(int count, char** words) {
         case 'v':
             arguments.version_of = parse_file("--engine-version-of", optarg);
             break;
+        case 's':
+            arguments.game.stage_ms = parse_count("--stage-ms", optarg, INT_MAX);
+            break;
+        case 'p':
+            arguments.profile_of = parse_file("--profile-of", optarg);
+            break;
         case 'h':
             arguments.wants_help = true;
             break;
@@ -109,6 +120,14 @@ void print_engine_version(const std::string& dump) {
     try {
         const sandbox::Version version = sandbox::read_dump_version(dump);
         std::printf("%d.%d\n", version.major, version.minor);
+    } catch (const sandbox::SchemaError& error) {
+        throw std::runtime_error(dump + ": " + error.what());
+    }
+}
+
+void print_profile(const std::string& dump) {
+    try {
+        std::puts(sandbox::ue3::profile_for(sandbox::read_dump(dump)));
     } catch (const sandbox::SchemaError& error) {
         throw std::runtime_error(dump + ": " + error.what());
     }
@@ -153,6 +172,10 @@ int sandbox::run_command(int count, char** words) {
         }
         if (!arguments.version_of.empty()) {
             print_engine_version(arguments.version_of);
+            return 0;
+        }
+        if (!arguments.profile_of.empty()) {
+            print_profile(arguments.profile_of);
             return 0;
         }
         sandbox::boot(arguments.game);

@@ -1,15 +1,11 @@
 #include "schema/declarer.hpp"
 
 namespace sandbox {
-namespace {
 
-constexpr auto npos = std::string_view::npos;
-
-// Returns the text before the separator, and leaves what follows it.
 std::string_view take_until(std::string_view& text, std::string_view separator) {
     const std::size_t at = text.find(separator);
     const std::string_view head = text.substr(0, at);
-    text = at == npos ? std::string_view() : text.substr(at + separator.size());
+    text = at == std::string_view::npos ? std::string_view() : text.substr(at + separator.size());
     return head;
 }
 
@@ -55,6 +51,8 @@ PropertySpec parse_type(std::string_view type, std::string_view name) {
     }
     return property;
 }
+
+namespace {
 
 PropertySpec parse_declaration(std::string_view text) {
     constexpr struct {

@@ -10,6 +10,12 @@
 
 namespace sandbox {
 
+// Returns the text before the separator, and leaves what follows it.
+std::string_view take_until(std::string_view& text, std::string_view separator);
+
+// What it refers to is still a short name, not a path.
+PropertySpec parse_type(std::string_view type, std::string_view name);
+
 class Declarer {
 public:
     explicit Declarer(Schema& schema) : schema_(schema) {}

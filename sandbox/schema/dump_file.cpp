@@ -57,9 +57,9 @@ std::string_view DumpFile::read() {
 }
 
 Version supported_version(std::int64_t major, std::int64_t minor) {
-    if ((major != 4 && major != 5) || minor < 0 || minor > 99) {
+    if (major < 3 || major > 5 || minor < 0 || minor > 99) {
         throw SchemaError("metadata.engine_version: " + std::to_string(major) + "." + std::to_string(minor) +
-                          " is not a supported engine generation (4.x and 5.x are)");
+                          " is not a supported engine generation (3.x, 4.x and 5.x are)");
     }
     return {static_cast<int>(major), static_cast<int>(minor)};
 }

@@ -2,7 +2,9 @@
 #include "schema/dump.hpp"
 #include "schema/dump_file.hpp"
 #include "schema/flag_names.hpp"
+#include "schema/ue3_flags.hpp"
 
+#include <bit>
 #include <rapidjson/document.h>
 #include <rapidjson/error/en.h>
 
@@ -119,7 +121,39 @@ Kind kind_of_type(std::string_view type) {
     return type == "ObjectPtr" ? Kind::Object : type == "ClassPtr" ? Kind::Class : kind_named(type);
 }
 
-PropertySpec read_property(const Json& value, const Record& owner, int depth) {
+// The raw word if the dump has it, or else those of the later engines' flags that UE3 has in the same place.
+std::uint64_t ue3_flags(const Record& record, std::string_view later_key, std::uint64_t shared) {
+    return record.find("ue3_flag_bits") != nullptr ? record.flags("ue3_flag_bits")
+                                                   : record.flags(later_key) & shared;
+}
+
+void read_ue3_kind(const Record& record, PropertySpec& property) {
+    const std::string_view type = record.text("type");
+    if (type == "ComponentProperty") {
+        property.kind = Kind::Object;
+        property.opaque_type = type;
+    } else if (type == "QWordProperty") {
+        property.kind = Kind::UInt64;
+    } else if (!ue3::has_kind(property.kind)) {
+        property.kind = Kind::Opaque;
+    }
+    if (record.find("ue3_type") != nullptr) {
+        property.opaque_type = record.checked_name(record.text("ue3_type"));
+    }
+}
+
+std::uint32_t read_ue3_bit_mask(const Record& record) {
+    const Json* mask = record.find("ue3_bit_mask");
+    if (mask == nullptr) {
+        return std::uint32_t{record.byte("byte_mask", 1)} << (8 * record.integer("byte_offset", 0, 3));
+    }
+    if (!mask->IsUint() || !std::has_single_bit(mask->GetUint())) {
+        record.fail("\"ue3_bit_mask\" must be one bit of a 32-bit word");
+    }
+    return mask->GetUint();
+}
+
+PropertySpec read_property(const Json& value, const Record& owner, int depth, bool is_ue3) {
     Record record(value, "(unnamed)", &owner);
     const std::string_view name = record.checked_name(record.text("name"));
     record.relabel(name);
@@ -132,12 +166,19 @@ PropertySpec read_property(const Json& value, const Record& owner, int depth) {
     property.offset = record.integer("offset", 0, max_type_size);
     property.size = record.integer("size", 1, max_type_size);
     property.array_dim = record.integer("array_dim", 1, depth == 0 ? max_type_size : 1);
-    property.flags = record.flags("flags");
+    property.flags = is_ue3 ? ue3_flags(record, "flags", ue3::shared_property_flags) : record.flags("flags");
+    if (is_ue3) {
+        read_ue3_kind(record, property);
+    }
     const auto read_inner = [&](std::string_view key) {
-        property.inner.push_back(read_property(record.require(key), record, depth + 1));
+        property.inner.push_back(read_property(record.require(key), record, depth + 1, is_ue3));
     };
     switch (property.kind) {
     case Kind::Bool:
+        if (is_ue3) {
+            property.bit_mask = read_ue3_bit_mask(record);
+            break;
+        }
         property.byte_offset = record.byte("byte_offset", 0);
         property.byte_mask = record.byte("byte_mask", 1);
         property.field_mask = record.byte("field_mask", 1);
@@ -182,7 +223,9 @@ PropertySpec read_property(const Json& value, const Record& owner, int depth) {
         property.target.path = record.optional_text("signature_function");
         break;
     case Kind::Opaque:
-        property.opaque_type = record.checked_name(record.text("type"));
+        if (property.opaque_type.empty()) {
+            property.opaque_type = record.checked_name(record.text("type"));
+        }
         break;
     default:
         break;
@@ -190,7 +233,7 @@ PropertySpec read_property(const Json& value, const Record& owner, int depth) {
     return property;
 }
 
-void read_struct(const Record& record, Entry& entry) {
+void read_struct(const Record& record, Entry& entry, bool is_ue3) {
     entry.super.path = record.optional_text("super_struct");
     entry.size = record.integer("properties_size", 0, max_type_size);
     entry.alignment = std::max(1, record.integer("min_alignment", 0, 4096));
@@ -200,12 +243,18 @@ void read_struct(const Record& record, Entry& entry) {
     const auto properties = record.list("properties");
     entry.properties.reserve(properties.Size());
     for (const Json& property : properties) {
-        entry.properties.push_back(read_property(property, record, 0));
+        entry.properties.push_back(read_property(property, record, 0, is_ue3));
     }
     const char* flags_key = entry.type == EntryType::Class      ? "class_flags"
                             : entry.type == EntryType::Function ? "function_flags"
                                                                 : "struct_flags";
     entry.flags = static_cast<std::uint32_t>(record.flags(flags_key));
+    if (is_ue3 && entry.type == EntryType::Function) {
+        entry.flags = static_cast<std::uint32_t>(ue3_flags(record, flags_key, ue3::shared_function_flags));
+        if (record.find("ue3_native_index") != nullptr) {
+            entry.native_index = record.integer("ue3_native_index", 0, 0xFFFF);
+        }
+    }
     entry.cast_flags = record.flags("class_cast_flags");
     const Json* script = record.find("script");
     entry.has_script = script != nullptr && ((script->IsString() && script->GetStringLength() != 0) ||
@@ -240,7 +289,7 @@ EntryType read_entry_type(const Record& record) {
     return EntryType::Object; // Whatever else it may be, it is no type that a property can refer to.
 }
 
-void read_entry(const Json& value, std::string_view path, Entry& entry) {
+void read_entry(const Json& value, std::string_view path, Entry& entry, bool is_ue3) {
     const Record record(value, path);
     entry.from_dump = true;
     entry.path = path;
@@ -248,7 +297,7 @@ void read_entry(const Json& value, std::string_view path, Entry& entry) {
     entry.outer.path = record.optional_text("outer");
     entry.meta_class.path = record.text("class");
     if (entry.is_struct()) {
-        read_struct(record, entry);
+        read_struct(record, entry, is_ue3);
     } else if (entry.type == EntryType::Enum) {
         read_enum(record, entry);
     }
@@ -286,7 +335,7 @@ Schema read_dump(const std::string& file) {
         top.fail("\"objects\" must be a JSON object");
     }
     for (auto member = objects.MemberBegin(); member != objects.MemberEnd(); ++member) {
-        read_entry(member->value, text_of(member->name), schema.entries.emplace_back());
+        read_entry(member->value, text_of(member->name), schema.entries.emplace_back(), schema.is_ue3());
     }
     return schema;
 }

@@ -1,9 +1,11 @@
 // After this pass no property reaches outside its owner, and no shortcut flag promises what its value cannot
 // keep.
 #include "schema/schema.hpp"
+#include "schema/ue3_flags.hpp"
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 namespace sandbox {
 namespace {
@@ -107,7 +109,11 @@ private:
 
     // The size that the property's type asks for. Also sets its alignment.
     int natural_size(const Entry& owner, PropertySpec& property) const {
-        property.alignment = info(property.kind).alignment;
+        property.alignment = std::min(info(property.kind).alignment, schema_.packing);
+        if (schema_.is_ue3() && (property.kind == Kind::Bool || property.kind == Kind::Delegate)) {
+            property.alignment = property.kind == Kind::Bool ? 4 : schema_.packing;
+            return property.kind == Kind::Bool ? 4 : schema_.ue3_delegate_size;
+        }
         switch (property.kind) {
         case Kind::Bool:
             if (property.size == automatic) {
@@ -148,7 +154,7 @@ private:
             return 8 + schema_.name_size;
         case Kind::Opaque: {
             const int size = property.size != automatic ? property.size : built_in_opaque_size;
-            property.alignment = std::min(size & -size, 8);
+            property.alignment = std::min(size & -size, schema_.packing);
             return size;
         }
         default:
@@ -157,6 +163,9 @@ private:
     }
 
     [[nodiscard]] std::uint64_t computed_flags(const PropertySpec& property) const {
+        if (schema_.is_ue3()) {
+            return owns_memory(property) || property.kind == Kind::Delegate ? ue3::CPF_NeedCtorLink : 0;
+        }
         if (property.kind == Kind::Struct) {
             const Entry& type = *property.target.entry;
             const auto when = [](bool condition, std::uint64_t flag) { return condition ? flag : 0; };
@@ -184,6 +193,9 @@ private:
             reject(owner, property,
                    "its size is " + std::to_string(property.size) + " but its type takes " +
                        std::to_string(size) + " bytes");
+        }
+        if (schema_.is_ue3()) {
+            return; // It has no shortcut flags, and uses their bits otherwise.
         }
         if (owns_memory(property)) {
             property.flags &= ~(CPF_IsPlainOldData | CPF_NoDestructor);
@@ -221,8 +233,12 @@ private:
                 entry.size += shift;
             }
         }
+        const PropertySpec* previous = nullptr;
         for (PropertySpec& property : entry.properties) {
             measure(entry, property);
+            if (schema_.is_ue3() && entry.type != EntryType::Function) {
+                share_word(property, std::exchange(previous, &property));
+            }
             property.offset = property.offset == automatic
                                   ? align_up(static_cast<int>(end), property.alignment)
                                   : property.offset + shift;
@@ -235,7 +251,8 @@ private:
             check_bounds(entry, property);
         }
         if (entry.size == automatic) {
-            entry.size = align_up(static_cast<int>(end), entry.alignment);
+            // UE3 leaves the padding to whoever holds the value.
+            entry.size = align_up(static_cast<int>(end), schema_.is_ue3() ? 1 : entry.alignment);
         }
         // Another engine version may have smaller reflection objects than the profile does.
         if (entry.code != nullptr) {
@@ -255,6 +272,19 @@ private:
             entry.flags &= entry.owns_memory ? ~(STRUCT_IsPlainOldData | STRUCT_NoDestructor) : ~0U;
             entry.flags &= entry.zero_is_valid ? ~0U : ~STRUCT_ZeroConstructor;
         }
+    }
+
+    // A UE3 bool takes the next bit of the bool before it.
+    static void share_word(PropertySpec& property, const PropertySpec* previous) {
+        if (property.kind != Kind::Bool || property.offset != automatic) {
+            return;
+        }
+        const std::uint32_t next =
+            previous != nullptr && previous->kind == Kind::Bool ? previous->bit_mask << 1 : 0;
+        if (next != 0) {
+            property.offset = previous->offset;
+        }
+        property.bit_mask = std::max({property.bit_mask, next, 1U});
     }
 
     static void check_bounds(const Entry& entry, const PropertySpec& property) {

@@ -97,13 +97,13 @@ void check_place(const Entry& entry) {
 }
 
 // The class of an entry decides which C++ members its object has.
-void check_class(const Entry& entry) {
-    const std::string root = std::string("/Script/CoreUObject.") + type_name(entry.type);
+void check_class(const Entry& entry, const std::string& core) {
+    const std::string root = core + type_name(entry.type);
     if (entry.meta_class.entry == nullptr || !entry.meta_class.entry->derives_from(root)) {
         reject(entry, "its class " + entry.meta_class.path + " does not derive from " + root);
     }
-    if (entry.type == EntryType::Class && !entry.derives_from("/Script/CoreUObject.Object")) {
-        reject(entry, "it does not derive from /Script/CoreUObject.Object");
+    if (entry.type == EntryType::Class && !entry.derives_from(core + "Object")) {
+        reject(entry, "it does not derive from " + core + "Object");
     }
 }
 
@@ -118,7 +118,7 @@ void resolve(Schema& schema) {
         for (PropertySpec& property : entry.properties) {
             index.bind(entry, property);
         }
-        if (entry.from_dump && entry.super.entry != nullptr) {
+        if (entry.from_dump && entry.super.entry != nullptr && entry.assumed_super_size == 0) {
             entry.assumed_super_size = entry.super.entry->size;
         }
     }
@@ -128,7 +128,7 @@ void resolve(Schema& schema) {
     }
     for (const Entry& entry : schema.entries) {
         check_place(entry);
-        check_class(entry);
+        check_class(entry, schema.is_ue3() ? "Core." : "/Script/CoreUObject.");
     }
 }
 

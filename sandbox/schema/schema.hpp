@@ -29,7 +29,7 @@ constexpr int automatic = -1; // An offset or size that lay_out() chooses.
 struct PropertySpec {
     std::string name;
     Kind kind = Kind::Opaque;
-    std::string opaque_type; // The class name of a kind that is unknown here.
+    std::string opaque_type; // The class name of a kind that is unknown here, or in UE3 of a kind's subclass.
     int offset = automatic;
     int size = automatic;
     int alignment = 1;
@@ -40,6 +40,7 @@ struct PropertySpec {
     std::uint8_t byte_offset = 0;
     std::uint8_t byte_mask = 1;
     std::uint8_t field_mask = 0xFF;
+    std::uint32_t bit_mask = 0;      // Of a UE3 bool, in its 32-bit word. Zero lets lay_out() choose.
     std::vector<PropertySpec> inner; // The element, the key and value, or an enum's integer.
 };
 
@@ -67,6 +68,7 @@ struct Entry {
     std::uint64_t cast_flags = 0;
     std::vector<PropertySpec> properties;
     bool has_script = false;
+    int native_index = 0; // A UE3 function's iNative.
 
     std::string cpp_type;
     EnumForm form = EnumForm::Regular;
@@ -93,8 +95,13 @@ struct Entry {
 struct Schema {
     Version version;
     int name_size = 8; // 12 where the profile preserves the case of names.
+    int packing = 8;   // The alignment of pointers: 4 in most UE3 games.
+    int ue3_delegate_size = 16;
     std::deque<Entry> entries;
     std::vector<Entry*> layout_order; // Structs, each after its super and all that it contains.
+
+    // Its flag words are then those of ue3_flags.hpp.
+    [[nodiscard]] bool is_ue3() const { return version.major == 3; }
 };
 
 // Adds the dump's entries to the built-in ones. Where both have a path, the dump's entry wins.

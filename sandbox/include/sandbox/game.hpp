@@ -11,7 +11,8 @@ namespace sandbox {
 struct Options {
     std::string dump; // A .jmap or .jmap.gz file; empty for the built-in world alone.
     int actors = 10;
-    int objects = 0; // Rooted plain objects, on top of the rest.
+    int objects = 0;  // Rooted plain objects, on top of the rest.
+    int stage_ms = 0; // UE3 sleeps this long between the stages of its start-up.
 };
 
 // Of members, in bytes.
@@ -82,6 +83,17 @@ struct Slots {
     int bind;
 };
 
+// Offsets that only UE3 has. There, a member of Facts, Offsets or Slots that it lacks is 0.
+struct Ue3Offsets {
+    int object_archetype;
+    int object_state_frame;
+    int function_native_index;
+    int meta_class;
+    int name_entry_index;
+    int name_entry_text;
+    int frame_node; // Object, Code, Locals, PreviousFrame and OutParms follow it.
+};
+
 // Where things really are. Slots count pointers from the start of the vtable, in this build's ABI.
 struct Facts {
     void* object_array;     // GUObjectArray itself, not its ObjObjects member
@@ -103,13 +115,14 @@ struct Facts {
     int garbage_bit; // the item flag of a destroyed object
     Offsets offsets;
     Slots slots;
+    Ue3Offsets ue3{}; // There, object_array is GObjects and name_pool is GNames.
 };
 
 // Builds reflection and the world, then runs the loading frame. Once per process.
 // Throws std::runtime_error for a bad dump, in which case nothing has started.
 void start(const Options& options);
 
-// One world frame of 1/60 s, through the engine's virtual Tick.
+// One world frame of 1/60 s, through the engine's virtual Tick. In UE3 it ends with PostRender instead.
 void tick();
 
 // "ue4.27", "ue5.6", "deviant"...
