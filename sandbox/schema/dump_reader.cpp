@@ -164,7 +164,8 @@ PropertySpec read_property(const Json& value, const Record& owner, int depth, bo
     property.name = name;
     property.kind = kind_of_type(record.text("type"));
     property.offset = record.integer("offset", 0, max_type_size);
-    property.size = record.integer("size", 1, max_type_size);
+    // A UE3 struct may be empty, if all its members are C++'s own.
+    property.size = record.integer("size", property.kind == Kind::Struct && is_ue3 ? 0 : 1, max_type_size);
     property.array_dim = record.integer("array_dim", 1, depth == 0 ? max_type_size : 1);
     property.flags = is_ue3 ? ue3_flags(record, "flags", ue3::shared_property_flags) : record.flags("flags");
     if (is_ue3) {

@@ -137,7 +137,8 @@ private:
         }
         case Kind::Struct:
             property.alignment = property.target.entry->alignment;
-            return align_up(std::max(property.target.entry->size, 1), property.alignment);
+            return align_up(std::max(property.target.entry->size, property.size == 0 ? 0 : 1),
+                            property.alignment);
         case Kind::Text:
             if (schema_.version.major == 5 && schema_.version.minor == 4 && property.size == 24) {
                 return 24; // It is uncertain which release shrank it.

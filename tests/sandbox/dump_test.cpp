@@ -135,7 +135,7 @@ TEST(Command, RefusesAnotherEngineGeneration) {
     const std::string ours = layout().is_ue5 ? R"("major": 5)" : R"("major": 4)";
     expect_edit_rejected(ours, layout().is_ue5 ? R"("major": 4)" : R"("major": 5)",
                          "metadata.engine_version: a dump of engine");
-    expect_edit_rejected(ours, R"("major": 3)", "metadata.engine_version: 3.");
+    expect_edit_rejected(ours, R"("major": 2)", "metadata.engine_version: 2.");
 }
 
 TEST(Command, NamesTheEntryThatIsInconsistent) {
