@@ -5,41 +5,10 @@
 #include "oracle/catalog.hpp"
 #include "schema/unicode.hpp"
 
-#include <cmath>
-#include <limits>
-
 namespace sandbox {
 namespace {
 
 using Property = const FProperty*;
-
-constexpr int max_elements = 5;
-constexpr int max_nesting = 3;
-constexpr int values_per_variable = 150; // After so many, containers get no more elements.
-
-// The first ones are ASCII.
-constexpr std::u16string_view fragments[] = {u"a",
-                                             u"Drone",
-                                             u" ",
-                                             u"\"",
-                                             u"\\",
-                                             u"\n",
-                                             u"\t7",
-                                             u"0",
-                                             u"%s",
-                                             u"x_1",
-                                             u"The quick brown fox jumps over the lazy dog",
-                                             u"\u00E9",
-                                             u"\u00DF",
-                                             u"\u03A9",
-                                             u"\u4E2D\u6587",
-                                             u"\U0001F600"};
-constexpr int ascii_fragments = 11;
-
-// Spellings that no game is likely to have registered in another letter case.
-constexpr std::u16string_view name_texts[] = {u"OracleAlpha", u"oracle beta",     u"ORACLE_GAMMA",
-                                              u"Oracle_007",  u"Oracle.Tag.Leaf", u"Or\u00E1culo",
-                                              u"\u795E\u8C15"};
 
 constexpr struct {
     const char* object;
@@ -78,19 +47,20 @@ private:
         --budget_;
         switch (const Kind kind = kind_of(property)) {
         case Kind::Float:
-            *at<float>(value, 0) = real<float>();
+            *at<float>(value, 0) = random_real<float>(random_);
             break;
         case Kind::Double:
-            *at<double>(value, 0) = real<double>();
+            *at<double>(value, 0) = random_real<double>(random_);
             break;
         case Kind::Bool:
             static_cast<const FBoolProperty*>(property)->set(value, random_.one_in(2));
             break;
         case Kind::Name:
-            *at<FName>(value, 0) = name(is_key);
+            *at<FName>(value, 0) =
+                random_name<FName>(random_, !is_key, [](auto text) { return make_name(text); });
             break;
         case Kind::Str:
-            *at<FString>(value, 0) = string(false);
+            *at<FString>(value, 0) = random_string(random_, false);
             break;
         case Kind::Utf8Str:
         case Kind::AnsiStr:
@@ -126,7 +96,7 @@ private:
             if (!is_number_like(kind)) {
                 return (is_key || !random_.one_in(5)) && nullable(property, value, is_key);
             }
-            integer(value, property->ElementSize);
+            fill_integer(value, property->ElementSize, random_);
         }
         return true;
     }
@@ -188,56 +158,8 @@ private:
         return true;
     }
 
-    void integer(Bytes value, int size) {
-        const std::uint64_t top_bit = bit(size * 8 - 1);
-        const std::uint64_t choices[] = {0,
-                                         ~std::uint64_t{0},
-                                         top_bit,
-                                         top_bit - 1,
-                                         random_.bits() % 100,
-                                         random_.bits(),
-                                         random_.bits(),
-                                         random_.bits()};
-        std::memcpy(value, &random_.pick(choices), to_size(size));
-    }
-
-    // Never negative zero, which equals zero but hashes differently.
-    template <class Real>
-    Real real() {
-        using Limits = std::numeric_limits<Real>;
-        if (random_.one_in(8)) {
-            constexpr Real edges[] = {0, 1, -1, Limits::max(), Limits::lowest(), Limits::denorm_min()};
-            return random_.pick(edges);
-        }
-        const auto mantissa = static_cast<Real>(static_cast<std::int64_t>(random_.bits()));
-        return std::ldexp(mantissa, -40 - random_.below(40));
-    }
-
-    FName name(bool is_key) {
-        if (!is_key && random_.one_in(8)) {
-            return {};
-        }
-        FName result = make_name(random_.pick(name_texts));
-        result.Number = random_.one_in(2)
-                            ? 0
-                            : static_cast<std::uint32_t>(1 + random_.below(random_.one_in(2) ? 3 : 100'000));
-        return result;
-    }
-
-    FString string(bool ascii_only) {
-        FString result;
-        const int choices = ascii_only || random_.one_in(2) ? ascii_fragments : int{std::size(fragments)};
-        for (int left = random_.below(6); left > 0; --left) {
-            result.append(fragments[random_.below(choices)]);
-        }
-        if (result.Num == 0 && random_.one_in(4)) {
-            result.add(0); // The other form of an empty string.
-        }
-        return result;
-    }
-
     void byte_string(TArray<char>& result, bool ascii_only) {
-        if (const FString wide = string(ascii_only); wide.Num != 0) {
+        if (const FString wide = random_string(random_, ascii_only); wide.Num != 0) {
             for (const char unit : to_utf8(wide.view()) + '\0') {
                 result.add(unit);
             }
@@ -245,7 +167,7 @@ private:
     }
 
     FText text() {
-        const FString source = string(false);
+        const FString source = random_string(random_, false);
         return random_.one_in(4) ? FText::format(FString(u"<{0}>"), source) : FText(source);
     }
 

@@ -20,6 +20,7 @@ Schema checked_schema(const std::string& dump) {
     declare_engine(declare);
     declare_test_types(declare);
     declare_test_library(declare);
+    declare_oracle(declare);
     declare_script_classes(declare);
     declare.finish();
     try {

@@ -70,4 +70,8 @@ constexpr std::int32_t wrapped(std::int64_t value) {
     return static_cast<std::int32_t>(value);
 }
 
+inline std::int32_t live_blocks() {
+    return wrapped(count_live_blocks());
+}
+
 } // namespace sandbox::ue3

@@ -32,10 +32,6 @@ std::int32_t counted_body_calls() {
     return body_calls;
 }
 
-std::int32_t live_blocks() {
-    return wrapped(count_live_blocks());
-}
-
 template <class T>
 T echo(const T& value) {
     count_body();
