@@ -128,6 +128,10 @@ void resolve(Schema& schema) {
     }
     for (const Entry& entry : schema.entries) {
         check_place(entry);
+        if (schema.is_ue3() && entry.type == EntryType::Function &&
+            entry.outer.entry->type != EntryType::Class && entry.outer.entry->type != EntryType::Object) {
+            reject(entry, "a function's outer must be a class or a state");
+        }
         check_class(entry, schema.is_ue3() ? "Core." : "/Script/CoreUObject.");
     }
 }

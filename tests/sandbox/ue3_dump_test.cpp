@@ -49,6 +49,10 @@ TEST(Ue3Command, NamesWhatIsWrongWithADump) {
     expect_refusal(run("--dump", later), "needs a ue4 profile");
     expect_refusal(run("--dump", lamp(property("Owner", "ObjectProperty", 0x40, 8))), "it overlaps");
     expect_refusal(run("--dump", lamp(property("OnLit", "DelegateProperty", 104, 8))), "16 to 64 bytes");
+    std::string loose = lamp(property("Owner", "ObjectProperty", 104, 8));
+    loose.insert(loose.size() - 2, R"(, "Toy.Dim": {"type": "Function", "class": "Core.Function",
+        "outer": "Toy", "properties_size": 0, "min_alignment": 1})");
+    expect_refusal(run("--dump", loose), "must be a class or a state");
 }
 
 } // namespace

@@ -175,7 +175,7 @@ void load_names_and_values(const Entry& entry) {
         }
     } else if (is_a(entry, "Core.Const")) {
         static_cast<UConst*>(entry.object)->Value = FString(to_utf16(entry.cpp_type));
-    } else if (entry.super.entry != nullptr) {
+    } else if (entry.super.entry != nullptr && is_a(*entry.super.entry, "Core.State")) {
         static_cast<UState*>(entry.object)->SuperField = object_of<UStruct>(entry.super);
     }
 }
@@ -186,10 +186,6 @@ void register_native_classes(Schema& schema) {
     std::vector<UObject*> linkers; // Nothing keeps them, so they leave holes among the first objects.
     int classes = 0;
     for (Entry& entry : schema.entries) {
-        if (entry.type == EntryType::Function && entry.outer.entry->type != EntryType::Class &&
-            entry.outer.entry->type != EntryType::Object) {
-            fatal("%s is not in a class or a state", entry.path.c_str());
-        }
         if (entry.type == EntryType::Class && (entry.flags & CLASS_Native) != 0 && is_loaded(entry)) {
             UObject* type = create(entry);
             if (++classes % classes_per_linker == 0 && linkers.size() < 8) {
