@@ -2,7 +2,7 @@ find_package(benchmark REQUIRED)
 
 add_subdirectory(ffi)
 
-add_executable(uthunk-bench main.cpp calls.cpp hooks.cpp handwritten.cpp)
+add_executable(uthunk-bench main.cpp calls.cpp hooks.cpp exec.cpp handwritten.cpp)
 target_include_directories(uthunk-bench PRIVATE .)
 target_link_libraries(uthunk-bench PRIVATE uthunk_bench_ffi uthunk_api sandbox_ue5_6 benchmark::benchmark)
 

@@ -43,6 +43,7 @@ int main(int count, char** words) {
     uthunk::attach();
     uthunk::bench::add_call_cases();
     uthunk::bench::add_hook_cases();
+    uthunk::bench::add_exec_cases();
     benchmark::RunSpecifiedBenchmarks();
     return 0;
 }

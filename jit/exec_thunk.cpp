@@ -152,7 +152,11 @@ private:
 
     // Widened to 32 bits at least, as some compilers expect.
     void load_value(const Gp& reg, const plan::Type& type, const Mem& value) {
-        if (type.size >= 4) {
+        if (type.whole_word) {
+            a.cmp(at(value, 0, 4), 0);
+            a.setne(al);
+            a.movzx(reg.r32(), al);
+        } else if (type.size >= 4) {
             a.mov(sized(reg, type.size), at(value, 0, type.size));
         } else {
             a.emit(type.kind == plan::Kind::signed_integer ? x86::Inst::kIdMovsx : x86::Inst::kIdMovzx,

@@ -21,7 +21,7 @@ foreach(profile IN LISTS UTHUNK_SANDBOX_PROFILES)
         add_test(NAME runtime.${profile} COMMAND uthunk_tests_${id})
         set(groups lua_suite usage corpus)
     else()
-        add_test(NAME runtime.${profile} COMMAND uthunk_tests_${id} --gtest_filter=Discovery.*:CppHooks.*:*.jit)
+        add_test(NAME runtime.${profile} COMMAND uthunk_tests_${id} --gtest_filter=Discovery.*:CppHooks.*:Builder.*:*.jit)
         set(groups lua_suite)
     endif()
     foreach(group IN LISTS groups)
@@ -36,4 +36,9 @@ add_test(NAME command.mods COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/mods.sh" $<T
 set_tests_properties(command.mods PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
 
 add_subdirectory(dialects)
+add_subdirectory(../examples/native_mod native_mod)
+add_test(NAME command.building COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/building.sh" $<TARGET_FILE:uthunk> ue5.6
+                                       $<TARGET_FILE:medkit> "${CMAKE_C_COMPILER}")
+set_tests_properties(command.building PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
+
 add_subdirectory(ffi)

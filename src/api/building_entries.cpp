@@ -32,6 +32,7 @@ public:
     }
 
     void run(const builder::Call& call) override {
+        narrow_bools(call.function, reinterpret_cast<void* const*>(call.arguments), call.result);
         body_.generic(body_.data, call.self, reinterpret_cast<void* const*>(call.arguments), call.result);
     }
 

@@ -74,6 +74,7 @@ void call(const void* checked, void* self, uthunk_on_values before, uthunk_on_va
     plan::initialize_params(function, block);
     if (before(data, arguments, result) != 0) {
         lua::enter_engine(function, self, block);
+        narrow_bools(function, arguments, result);
         after(data, arguments, result);
     }
     plan::destroy_params(function, block);
@@ -92,6 +93,7 @@ struct TypedSubscription : hooks::Subscription {
         for (void** argument = arguments; const plan::Param& param : listener.function->params) {
             *argument++ = jit::place_of(param).in(reinterpret_cast<std::byte*>(call));
         }
+        narrow_bools(*listener.function, arguments, call->result);
         own.run(own.data, call->self, arguments, call->result, call);
     }
 

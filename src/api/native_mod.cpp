@@ -4,6 +4,8 @@
 #include "os/library.hpp"
 #include "os/system.hpp"
 
+#include <array>
+#include <fstream>
 #include <random>
 
 namespace uthunk::api {
@@ -25,6 +27,18 @@ void remove_old_copies(const fs::path& temporary) {
     }
 }
 
+// Linux maps a file that a linker has not finished, and then faults on it. The table of sections comes last.
+void require_whole(const fs::path& file) {
+    std::array<char, 64> header{};
+    std::ifstream(file, std::ios::binary).read(header.data(), header.size());
+    const auto sections = std::uint64_t{engine::load<std::uint16_t>(header.data(), 0x3A)} *
+                          engine::load<std::uint16_t>(header.data(), 0x3C);
+    if (std::string_view(header.data(), 4) == "\177ELF" &&
+        engine::load<std::uint64_t>(header.data(), 0x28) + sections > fs::file_size(file)) {
+        fail("the file is cut short");
+    }
+}
+
 void* load_copy(const fs::path& file) {
     const fs::path temporary = fs::temp_directory_path();
     if constexpr (os::is_windows) {
@@ -43,6 +57,7 @@ void* load_copy(const fs::path& file) {
     const std::unique_ptr<const fs::path, decltype(remove)> removal(&folder);
     fs::permissions(folder, fs::perms::owner_all);
     fs::copy_file(file, folder / file.filename());
+    require_whole(folder / file.filename());
     const std::u8string copy = (folder / file.filename()).u8string();
     return os::load_library({copy.begin(), copy.end()}, false);
 }

@@ -60,6 +60,9 @@ engine::Object live_object(void* address, engine::Cast kind, std::string_view no
 void check_value(const plan::Field& field, uthunk_value value);
 void check_signature(const plan::Function& function, const uthunk_signature& signature);
 
+// C++ sees one byte of a bool. This moves the truth of UE3's, which take a word, into that byte.
+void narrow_bools(const plan::Function& function, void* const* arguments, std::byte* result);
+
 // Runs a hand-written exec function, and then steps whatever it has left.
 void run_exec(const uthunk_body& body, const plan::Function& function, void* context, void* frame,
               void* result);

@@ -183,6 +183,20 @@ void check_signature(const plan::Function& function, const uthunk_signature& sig
     }
 }
 
+void narrow_bools(const plan::Function& function, void* const* arguments, std::byte* result) {
+    const auto narrow = [](const plan::Type& type, void* address) {
+        if (auto* value = static_cast<std::byte*>(address); type.whole_word) {
+            plan::write_bool(type, value, plan::read_bool(type, value));
+        }
+    };
+    for (const plan::Param& param : function.params) {
+        narrow(param.type, *arguments++);
+    }
+    if (function.result) {
+        narrow(function.result->type, result);
+    }
+}
+
 void run_exec(const uthunk_body& body, const plan::Function& function, void* context, void* frame_address,
               void* result) {
     const engine::Frame frame(frame_address);
@@ -194,6 +208,9 @@ void run_exec(const uthunk_body& body, const plan::Function& function, void* con
         lacks_result ? UTHUNK_STACK_BLOCK(function.result->type.size, function.alignment) : nullptr;
     if (lacks_result) {
         plan::initialize(function.result->type, own_result);
+    }
+    if (function.result && function.result->type.whole_word && !lacks_result) {
+        engine::store(result, 0, std::uint32_t{0});
     }
     body.exec(body.data, context, &exec, lacks_result ? own_result : result);
     while (exec.stepped < function.params.size()) {

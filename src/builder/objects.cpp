@@ -36,7 +36,7 @@ void check_plain_class(engine::Class type) {
 } // namespace
 
 const Strategy& strategy() {
-    return ue4_strategy();
+    return engine::layout().major == 3 ? ue3_strategy() : ue4_strategy();
 }
 
 const ObjectFlags& object_flags() {
@@ -150,6 +150,16 @@ void supersede(Object type) {
     for (const Object object : objects) {
         object.add_flags(engine::object_flag::newer_version_exists);
     }
+}
+
+void store_param_summary(engine::Function function, int offset, const Members& params) {
+    constexpr std::uint32_t no_result = 0xFFFF;
+    const bool returns = !params.list.empty() && (params.list.back().description.flags & CPF_ReturnParm) != 0;
+    const int size_offset = (offset + 2) / 2 * 2;
+    engine::store(function.address(), offset, static_cast<std::uint8_t>(params.list.size()));
+    engine::store(function.address(), size_offset, static_cast<std::uint16_t>(params.end));
+    engine::store(function.address(), size_offset + 2,
+                  static_cast<std::uint16_t>(returns ? params.list.back().offset : no_result));
 }
 
 void add_child(engine::Struct type, Object child) {

@@ -4,6 +4,7 @@
 
 #include "builder/members.hpp"
 #include "builder/objects.hpp"
+#include "os/log.hpp"
 
 namespace uthunk::builder {
 
@@ -48,6 +49,7 @@ protected:
 };
 
 const Strategy& strategy();
+const Strategy& ue3_strategy();
 const Strategy& ue4_strategy(); // also UE5's
 
 // The package of that name, or if it has the child already the first of NAME_2, NAME_3... that does not. An
@@ -55,6 +57,20 @@ const Strategy& ue4_strategy(); // also UE5's
 // that it follows.
 engine::Object package_without(std::string_view name, std::string_view child);
 void supersede(engine::Object type);
+
+// The first offset that passes the test.
+template <class Test>
+int find_place(std::string_view member, int first, int end, int step, Test test) {
+    for (int offset = first; offset < end; offset += step) {
+        if (test(offset)) {
+            return offset;
+        }
+    }
+    fail("this game does not show where it keeps {}", member);
+}
+
+// NumParms, and after it ParmsSize and ReturnValueOffset.
+void store_param_summary(engine::Function function, int offset, const Members& params);
 
 // Puts it at the head of the type's Children.
 void add_child(engine::Struct type, engine::Object child);

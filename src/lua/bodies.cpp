@@ -18,6 +18,7 @@ constexpr char actions_key = 0;
 struct Invocation {
     const builder::Call& call;
     int function_anchor;
+    const std::vector<bool>& is_input;
 };
 
 // Nil leaves an output as it is.
@@ -32,14 +33,14 @@ void assign_output(lua_State* L, int index, const plan::Field& field, std::byte*
 }
 
 int push_and_call(lua_State* L) {
-    const auto [call, function_anchor] = *static_cast<const Invocation*>(lua_touserdata(L, 1));
+    const auto& [call, function_anchor, is_input] = *static_cast<const Invocation*>(lua_touserdata(L, 1));
     const plan::Function& function = call.function;
     const int most = static_cast<int>(function.params.size()) + 1;
     luaL_checkstack(L, most + LUA_MINSTACK, nullptr);
     push_anchored(L, function_anchor);
     push_object(L, engine::Object(call.self));
     for (std::size_t index = 0; index < function.params.size(); ++index) {
-        if (function.params[index].is_input()) {
+        if (is_input[index]) {
             push_copy(L, function.params[index].type, call.arguments[index]);
         }
     }
@@ -60,7 +61,8 @@ int push_and_call(lua_State* L) {
 
 class LuaBody final : public builder::Body {
 public:
-    LuaBody(State& state, int anchor) : state_(&state), anchor_(anchor) {}
+    LuaBody(State& state, int anchor, std::vector<bool> is_input)
+        : state_(&state), anchor_(anchor), is_input_(std::move(is_input)) {}
     LuaBody(const LuaBody&) = delete;
     LuaBody& operator=(const LuaBody&) = delete;
     ~LuaBody() override { released(); }
@@ -96,7 +98,7 @@ private:
             report(*state, call, "stack overflow");
             return false;
         }
-        Invocation invocation{call, anchor_};
+        Invocation invocation{call, anchor_, is_input_};
         lua_pushcfunction(L, trace_error);
         lua_pushcfunction(L, guarded<push_and_call>);
         lua_pushlightuserdata(L, &invocation);
@@ -114,6 +116,7 @@ private:
 
     State* state_;
     int anchor_;
+    std::vector<bool> is_input_;
     std::uint64_t errors_ = 0;
     std::atomic<bool> warned_ = false;
 };
@@ -145,14 +148,23 @@ Actions& actions_of(lua_State* L) {
 
 } // namespace
 
-std::unique_ptr<builder::Body> make_body(lua_State* L, int index) {
+std::unique_ptr<builder::Body> make_body(lua_State* L, int index,
+                                         const builder::FunctionDescription& function) {
     if (!lua_isfunction(L, index)) {
         fail_expected(L, index, "function");
     }
     actions_of(L); // so that at_close() cannot fail once the body has an owner
+    // The plan will not do, since in UE3 every output goes in too.
+    std::vector<bool> is_input;
+    for (const builder::PropertyDescription& param : function.params) {
+        if ((param.flags & CPF_ReturnParm) == 0) {
+            is_input.push_back((param.flags & (CPF_OutParm | CPF_ReferenceParm | CPF_ConstParm)) !=
+                               CPF_OutParm);
+        }
+    }
     lua_pushvalue(L, index);
     const int anchor = luaL_ref(L, LUA_REGISTRYINDEX);
-    return std::make_unique<LuaBody>(State::of(L), anchor);
+    return std::make_unique<LuaBody>(State::of(L), anchor, std::move(is_input));
 }
 
 void at_close(lua_State* L, std::function<void()> action) {

@@ -8,7 +8,8 @@
 namespace uthunk::lua {
 
 // Of the Lua function at `index`. Its owner must be released before the state closes.
-std::unique_ptr<builder::Body> make_body(lua_State* L, int index);
+std::unique_ptr<builder::Body> make_body(lua_State* L, int index,
+                                         const builder::FunctionDescription& function);
 
 // Has `action` run when the state closes, latest first. Throws if it is closing.
 void at_close(lua_State* L, std::function<void()> action);

@@ -31,7 +31,8 @@ int define(lua_State* L) {
     const engine::Class owner = check_class(L, 1);
     check_keys(L, 3, {"params", "returns", "static", "exec"});
     const FunctionDescription description = read_function(L, 3, std::string(check_text(L, 2)));
-    const engine::Function function = builder::make_function(owner, description, make_body(L, 4));
+    const engine::Function function =
+        builder::make_function(owner, description, make_body(L, 4, description));
     at_close(L, [function] { builder::set_body(function, nullptr); });
     builder::publish(function);
     push_object(L, function);
@@ -61,7 +62,7 @@ void read_method(lua_State* L, ClassSpec& spec, const std::string& name, bool is
         spec.description.functions.push_back(read_function(L, -1, name, spec.description.name));
         push_field(L, -1, "body");
     }
-    spec.bodies.push_back(make_body(L, -1));
+    spec.bodies.push_back(make_body(L, -1, spec.description.functions.back()));
 }
 
 ClassSpec read_class(lua_State* L) {
@@ -138,7 +139,7 @@ int define_class(lua_State* L) {
 struct Delegates {
     engine::Class type;
     std::map<std::string, engine::Function> by_signature;
-    std::map<const void*, std::shared_ptr<Body>> by_object;
+    std::map<std::pair<const void*, const void*>, std::shared_ptr<Body>> by_object; // and function
 };
 
 Delegates& delegates() {
@@ -150,8 +151,10 @@ class DelegateBody final : public Body {
 public:
     void run(const builder::Call& call) override {
         const bool on_game_thread = os::thread_token() == engine::current().game_thread;
-        if (on_game_thread && delegates().by_object.contains(call.self)) {
-            const std::shared_ptr<Body> body = delegates().by_object[call.self];
+        // A delegate can be bound by hand to the function of another signature.
+        if (on_game_thread && delegates().by_object.contains({call.self, call.function.handle.object})) {
+            const std::shared_ptr<Body> body =
+                delegates().by_object[{call.self, call.function.handle.object}];
             body->run(call);
         } else if (call.function.result) {
             plan::reset(call.function.result->type, call.result);
@@ -197,14 +200,15 @@ engine::Function function_for(FunctionDescription signature) {
 
 int delegate(lua_State* L) {
     lua_settop(L, 2);
-    std::unique_ptr<Body> body = make_body(L, 2);
-    const engine::Function function = function_for(read_signature(L));
+    const FunctionDescription signature = read_signature(L);
+    std::unique_ptr<Body> body = make_body(L, 2, signature);
+    const engine::Function function = function_for(signature);
     const engine::Object object =
         builder::new_object({.type = delegates().type, .flags = builder::object_flags().transient});
     builder::keep(object);
-    delegates().by_object[object.address()] = std::move(body);
-    at_close(L, [object] {
-        delegates().by_object.erase(object.address());
+    delegates().by_object[{object.address(), function.address()}] = std::move(body);
+    at_close(L, [object, function] {
+        delegates().by_object.erase({object.address(), function.address()});
         builder::let_go(object);
     });
     push_delegate(L, {engine::make_weak(object), function.fname()});

@@ -1,6 +1,7 @@
 #include "mods/files.hpp"
 
 #include "engine/names.hpp"
+#include "mods/native_mods.hpp"
 #include "mods/source.hpp"
 #include "os/system.hpp"
 
@@ -118,10 +119,11 @@ int rename(lua_State* L) {
     return 1;
 }
 
-// Equal for as long as no script below the folder is added, removed or changed.
+// Equal for as long as no script below the folder, nor its library, is added, removed or changed.
 int fingerprint(lua_State* L) {
     std::string text;
     std::vector<fs::path> folders{check_path(L, 1)};
+    const fs::path library = library_of(folders[0]);
     for (int seen = 0; !folders.empty() && seen < max_watched_entries;) {
         const auto entries = entries_of(folders.back());
         folders.pop_back();
@@ -131,7 +133,7 @@ int fingerprint(lua_State* L) {
             if (is_hidden(entry)) {
                 continue;
             }
-            if (is_script(entry)) {
+            if (is_script(entry) || entry.path() == library) {
                 text += fmt::format("{} {} {}\n", to_utf8(entry), entry.file_size(ignored),
                                     entry.last_write_time(ignored).time_since_epoch().count());
             } else if (entry.is_directory(ignored)) {

@@ -7,7 +7,8 @@ target_compile_options(uthunk_gtest PRIVATE -O0 -w)
 set(tests "${PROJECT_SOURCE_DIR}/tests")
 file(GLOB sources CONFIGURE_DEPENDS "${tests}/support/*.cpp")
 list(FILTER sources EXCLUDE REGEX "_linux\\.cpp$")
-add_executable(uthunk_tests ${sources} "${tests}/attach_test.cpp" "${tests}/thunk_test.cpp" system_windows.cpp)
+add_executable(uthunk_tests ${sources} "${tests}/attach_test.cpp" "${tests}/builder_test.cpp"
+                            "${tests}/thunk_test.cpp" system_windows.cpp)
 target_include_directories(uthunk_tests PRIVATE "${tests}")
 target_compile_definitions(uthunk_tests PRIVATE LUA_TESTS_DIR="${tests}/lua")
 target_compile_options(uthunk_tests PRIVATE -O0)
@@ -25,3 +26,7 @@ foreach(profile ue4.27 ue5.6)
     add_test(NAME command.${profile}.corpus COMMAND ${command} corpus "${UTHUNK_CORPUS_DIR}/${profile}.jmap.gz")
     set_tests_properties(command.${profile}.corpus PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+add_subdirectory("${PROJECT_SOURCE_DIR}/examples/native_mod" native_mod)
+add_test(NAME command.building COMMAND bash "${tests}/cli/building.sh" $<TARGET_FILE:uthunk> ue4.27
+                                       $<TARGET_FILE:medkit> "${CMAKE_C_COMPILER}")

@@ -1,5 +1,6 @@
 #include "builder/ue4/places.hpp"
 
+#include "builder/strategy.hpp"
 #include "engine/discovery/image.hpp"
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
@@ -17,16 +18,6 @@ using engine::discovery::Address;
 using engine::discovery::peek;
 
 constexpr int set_size = engine::Set::size_in_memory;
-
-template <class Test>
-int find_place(std::string_view member, int first, int end, int step, Test test) {
-    for (int offset = first; offset < end; offset += step) {
-        if (test(offset)) {
-            return offset;
-        }
-    }
-    fail("this game does not show where it keeps {}", member);
-}
 
 void measure_chains(FunctionPlaces& places) {
     const engine::Struct guid = engine::find_script_struct("/Script/CoreUObject.Guid");

@@ -19,8 +19,6 @@ using engine::layout;
 using engine::Object;
 using engine::store;
 
-constexpr std::uint16_t no_result = 0xFFFF;
-
 // The search reads all of the game's code, so a failure is remembered too.
 std::uintptr_t construction() {
     static const auto& found = *[] {
@@ -137,14 +135,8 @@ public:
             construct({engine::core_class(is_signature ? "DelegateFunction" : "Function"), outer,
                        engine::make_name(description.name), description.object_flags | RF_MarkAsRootSet}));
         ue4::link(function, overridden, params);
-        const bool returns =
-            !params.list.empty() && (params.list.back().description.flags & CPF_ReturnParm) != 0;
-        const int place = ue4::function_places().param_count;
         store(function.address(), layout().function.flags, description.flags);
-        store(function.address(), place, static_cast<std::uint8_t>(params.list.size()));
-        store(function.address(), place + 2, static_cast<std::uint16_t>(params.end));
-        store(function.address(), place + 4,
-              returns ? static_cast<std::uint16_t>(params.list.back().offset) : no_result);
+        store_param_summary(function, ue4::function_places().param_count, params);
         return function;
     }
 

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "lua/boundary.hpp"
+
+#include <filesystem>
+
+namespace uthunk::mods {
+
+// Where a mod's folder has its native code, if it has any.
+std::filesystem::path library_of(const std::filesystem::path& folder);
+
+// For the manager. The first takes a mod's folder, and returns the path of its library if it has one. The
+// second takes that path and the mod's name, and returns a function that unloads it.
+int find_library(lua_State* L);
+int load_library(lua_State* L);
+
+} // namespace uthunk::mods
