@@ -141,8 +141,11 @@ struct TextCodec {
 
     static T load(void* place) { return T{read_text(kind, place)}; }
     static void store(void* place, const T& given) {
-        const auto& text = *reinterpret_cast<const std::string*>(&given);
-        check(api().write_text(kind, place, text.data(), text.size()));
+        if constexpr (kind == UTHUNK_STRING) {
+            check(api().write_text(kind, place, given.data(), given.size()));
+        } else {
+            check(api().write_text(kind, place, given.text.data(), given.text.size()));
+        }
     }
 };
 
