@@ -83,6 +83,7 @@ without_executable_memory() {
     put mods/user/main.lua 'local drone = ue.first("BP_Drone_C")
         for number = 1, 3 do ue.define("Actor", "Get" .. number, { returns = "int" }, function() return number end) end
         print(drone:Get1(), drone:Get3(), drone:Get2())'
+    # shellcheck disable=SC2317 # expect runs it
     limited() (ulimit -f 2000 && run "$game")
     expect 1 limited
     has out $'1\t3\t2'

@@ -166,7 +166,8 @@ test("a subclass of a Blueprint overrides what bytecode calls, and a subclass of
         parent = "BP_Drone_C", defaults = { Health = 50 },
         events = { TakeHit = function(self, amount) return drone.TakeHit(self, amount * 4) end },
     })
-    local actor = spawn(ue.class("NamedDrone", { parent = plated, properties = { { "Nick", "string", default = "N" } } }))
+    local named = ue.class("NamedDrone", { parent = plated, properties = { { "Nick", "string", default = "N" } } })
+    local actor = spawn(named)
     library:RunFrames(2)
     same({ actor.Health, actor.Ticks, actor.Nick }, { 48.0, 2, "N" })
     actor:K2_DestroyActor()
