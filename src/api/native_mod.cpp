@@ -41,7 +41,7 @@ void require_whole(const fs::path& file) {
 
 void* load_copy(const fs::path& file) {
     const fs::path temporary = fs::temp_directory_path();
-    if constexpr (os::is_windows) {
+    if (os::is_windows) {
         remove_old_copies(temporary);
     }
     std::random_device random;

@@ -44,6 +44,7 @@ void run_overridden(const Call& call, engine::Function overridden) {
     const plan::Function& function = call.function;
     std::byte* block = UTHUNK_STACK_BLOCK(function.frame_size, function.alignment);
     plan::initialize_params(function, block);
+    // NOLINTBEGIN(clang-analyzer-core.CallAndMessage): there is an argument for each parameter
     for (std::size_t index = 0; const plan::Param& param : function.params) {
         plan::copy(param.type, block + param.offset, call.arguments[index++]);
     }
@@ -53,6 +54,7 @@ void run_overridden(const Call& call, engine::Function overridden) {
             plan::copy(param.type, call.arguments[index], block + param.offset);
         }
     }
+    // NOLINTEND(clang-analyzer-core.CallAndMessage)
     if (function.result) {
         plan::copy(function.result->type, call.result, block + function.result->offset);
     }

@@ -28,8 +28,8 @@ void require_keepers();
 ReferencePlaces find_references(const NewClass& made);
 
 // Both are safe on any thread.
-void watch_references(engine::Object instance, const ReferencePlaces& places);
-void forget_references(const void* instance);
+void watch_references(engine::Object object, const ReferencePlaces& places);
+void forget_references(const void* object);
 
 // Call after changing a container in the object, which may be of any class.
 void refresh_references(const void* object);
