@@ -36,6 +36,13 @@ add_test(NAME command.mods COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/mods.sh" $<T
 set_tests_properties(command.mods PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
 
 add_subdirectory(dialects)
+foreach(profile IN LISTS UTHUNK_SANDBOX_UE3_PROFILES)
+    string(REPLACE "-" "_" id "${profile}")
+    add_executable(uthunk_tests_${id})
+    target_link_libraries(uthunk_tests_${id} PRIVATE uthunk_test_objects sandbox_${id})
+    add_test(NAME runtime.${profile} COMMAND uthunk_tests_${id} --gtest_filter=Ue3*)
+endforeach()
+
 add_subdirectory(../examples/native_mod native_mod)
 add_test(NAME command.building COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/building.sh" $<TARGET_FILE:uthunk> ue5.6
                                        $<TARGET_FILE:medkit> "${CMAKE_C_COMPILER}")

@@ -2,8 +2,6 @@
 
 #include "api/native_mod.hpp"
 #include "mods/files.hpp"
-#include "mods/host.hpp"
-#include "os/system.hpp"
 
 #include <list>
 
@@ -23,7 +21,7 @@ int unload(lua_State* L) {
 } // namespace
 
 std::filesystem::path library_of(const std::filesystem::path& folder) {
-    return child_of(folder, os::is_windows ? "main.dll" : "main.so");
+    return child_of(folder, library_name);
 }
 
 int find_library(lua_State* L) {
@@ -33,10 +31,10 @@ int find_library(lua_State* L) {
     return 1;
 }
 
-int load_library(lua_State* L) {
+int load_library(lua_State* L, void (*print_line)(std::string_view, bool, os::Level, std::string_view)) {
     static auto& unloaders = *new std::list<Unload>;
     const std::string name(lua::check_text(L, 2));
-    const auto print = [name](os::Level level, std::string_view text) {
+    const auto print = [name, print_line](os::Level level, std::string_view text) {
         level == os::Level::error ? os::log(level, fmt::format("[{}] {}", name, text))
                                   : print_line(name, true, level, text);
     };
