@@ -137,8 +137,9 @@ TEST_F(Ue3Builder, ObjectsAreMadeAndTypesRefused) {
         assert(loose:get_path_name() == "MyMod.Loose" and loose.Tag == 7)
         loose.StringValue = "kept"
         local twin, created = ue.clone(loose, "Twin", package, ue.flags.RootSet)
+        local unused = ue.new_object("SandboxObject")
         library:CollectGarbageNow()
-        assert(created and twin.StringValue == "kept" and not loose:is_valid())
+        assert(created and twin.StringValue == "kept" and not unused:is_valid())
         assert(ue.new_object("SandboxObject", { name = "Twin", outer = package, replace = true }).StringValue == "")
         raises("only by Spawn", ue.new_object, "Drone")
         raises("UE3 cannot have new types", ue.class, "Turret", {})

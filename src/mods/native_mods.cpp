@@ -4,6 +4,7 @@
 #include "mods/files.hpp"
 
 #include <list>
+#include <utility>
 
 namespace uthunk::mods {
 namespace {
