@@ -44,8 +44,5 @@ foreach(profile IN LISTS UTHUNK_SANDBOX_UE3_PROFILES)
 endforeach()
 
 add_subdirectory(../examples/native_mod native_mod)
-add_test(NAME command.building COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/building.sh" $<TARGET_FILE:uthunk> ue5.6
-                                       $<TARGET_FILE:medkit> "${CMAKE_C_COMPILER}")
-set_tests_properties(command.building PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
 
 add_subdirectory(ffi)

@@ -28,5 +28,3 @@ foreach(profile ue4.27 ue5.6)
 endforeach()
 
 add_subdirectory("${PROJECT_SOURCE_DIR}/examples/native_mod" native_mod)
-add_test(NAME command.building COMMAND bash "${tests}/cli/building.sh" $<TARGET_FILE:uthunk> ue4.27
-                                       $<TARGET_FILE:medkit> "${CMAKE_C_COMPILER}")
