@@ -5,6 +5,7 @@
 #include "engine/reflection.hpp"
 #include "engine/world.hpp"
 
+#include <unordered_map>
 #include <vector>
 
 namespace sandbox {
@@ -19,6 +20,12 @@ struct TokenStream {
 };
 
 namespace {
+
+// Held here too, because a leak checker does not look into the engine's memory.
+auto& token_streams() {
+    static auto& streams = *new std::unordered_map<const UClass*, TokenStream>;
+    return streams;
+}
 
 // Calls `visit(ubergraph, locals)` for each persistent frame of the object.
 template <class Visitor>
@@ -208,7 +215,7 @@ void sweep() {
 } // namespace
 
 void assemble_token_stream(UClass* type) {
-    type->ReferenceTokenStream = new TokenStream{type, {}};
+    type->ReferenceTokenStream = &(token_streams()[type] = {type, {}});
     for (const FProperty* member = type->RefLink; member != nullptr; member = member->NextRef) {
         type->ReferenceTokenStream->members.push_back(member);
     }
@@ -221,7 +228,7 @@ void release_token_stream(UClass* type) {
     if (type->ReferenceTokenStream != nullptr && type->ReferenceTokenStream->assembled_for != type) {
         fatal("a class that is freed has another's token stream");
     }
-    delete type->ReferenceTokenStream;
+    token_streams().erase(type);
 }
 
 void collect_garbage() {
