@@ -20,7 +20,6 @@
 asm(R"(
     .text
     .p2align 4
-    .globl uthunk_numbered_entries
 uthunk_numbered_entries:
     .set uthunk_entry_number, 0
     .rept 4096
@@ -108,9 +107,9 @@ void interpret(void* context, void* frame_address, void* result, void* gate) {
 
 } // namespace
 
-[[gnu::visibility("hidden")]] void numbered_entry_code() asm("uthunk_numbered_entries");
-[[gnu::used, gnu::visibility("hidden")]] void
-enter_numbered(void* context, void* frame, void* result, std::uint32_t number) asm("uthunk_enter_numbered");
+void numbered_entry_code() asm("uthunk_numbered_entries");
+[[gnu::used]] void enter_numbered(void* context, void* frame, void* result,
+                                  std::uint32_t number) asm("uthunk_enter_numbered");
 
 void enter_numbered(void* context, void* frame, void* result, std::uint32_t number) {
     interpret(context, frame, result, static_cast<jit::ExecGate*>(numbered_entries[number]));

@@ -22,7 +22,7 @@ lua_example() {
 # The second build is the first with other words in it.
 unloading_and_reloading() {
     put "mods/kit/$main" <"$library"
-    LC_ALL=C sed 's/Ready\./Again./' "$library" | put next
+    LC_ALL=C sed 's/reports for duty/has been rebuilt/' "$library" | put next
     put mods/user/mod.lua 'return { load_after = "kit" }'
     put mods/user/main.lua <<LUA
 local drone, kit = ue.first("BP_Drone_C"), ue.new_object("Medkit", { flags = ue.flags.RootSet })
@@ -48,10 +48,10 @@ end)
 LUA
     expect 0 run --ticks 160 "$game"
     prints $'[kit] Ready.\n[user] loaded\tBP_Drone_C_0 reports for duty\t4.0\t10.0\t15.0\n[kit] Leaving.
-[user] unloaded\t\t8.0\t0.0\t15.0\n[kit] Ready.\n[kit] Leaving.\n[kit] Again.
-[user] rebuilt\tBP_Drone_C_0 reports for duty\t4.0\t10.0\t5.0'
+[user] unloaded\t\t8.0\t0.0\t15.0\n[kit] Ready.\n[kit] Leaving.\n[kit] Ready.
+[user] rebuilt\tBP_Drone_C_0 has been rebuilt\t4.0\t10.0\t5.0'
     expect 0 run "$game/mods/kit"
-    prints "[kit] Again."
+    prints "[kit] Ready."
 }
 
 # Usage: put_c_mod NAME VERSION RESULT
@@ -84,7 +84,7 @@ without_executable_memory() {
         for number = 1, 3 do ue.define("Actor", "Get" .. number, { returns = "int" }, function() return number end) end
         print(drone:Get1(), drone:Get3(), drone:Get2())'
     # shellcheck disable=SC2317 # expect runs it
-    limited() (ulimit -f 2000 && run "$game")
+    limited() (ulimit -f 10000 && run "$game")
     expect 1 limited
     has out $'1\t3\t2'
     has err "could not hook"
