@@ -16,7 +16,7 @@ try() {
     cmake --build "$folder" --parallel "$(nproc)"
     cp build/release/bin/{uthunk,libuthunk.so} "$folder/bin"
     "$folder/bin/uthunk" check --engine "$3"
-    "$folder/bin/uthunk" run --engine "$3" tests/lua/{harness,containers_test}.lua build/finish.lua
+    "$folder/bin/uthunk" run --engine "$3" tests/lua/{harness,containers_test,building_test}.lua build/finish.lua
     echo "Attached to $3 as $1 $2 builds it."
 }
 

@@ -1,6 +1,7 @@
 // New functions and types from C++.
 
 #include "builder/functions.hpp"
+#include "builder/references.hpp"
 #include "engine/lookup.hpp"
 #include "support/game.hpp"
 #include "uthunk/type_builders.hpp"
@@ -375,6 +376,21 @@ TEST(Builder, AClassConstructsKeepsAndDestroysItsObjects) {
     };
     expect_error("it has 48 bytes for its parent",
                  [] { ClassBuilder<UCramped>::Basic().extend("Actor").build(); });
+}
+
+TEST(Builder, TheCollectorSeesNewPropertiesOnlyThroughUthunk) {
+    struct UHolder {};
+    UObject* holder =
+        ClassBuilder<UHolder>::Basic().prop(Param::attrib(Kind::Object, "Held")).build()->newObject();
+    const Object held(owner()->newObject());
+    holder->keep();
+    holder->set("Held", static_cast<UObject*>(held.address()));
+    collect_garbage();
+    EXPECT_TRUE(held.is_valid());
+    builder::forget_references(holder);
+    collect_garbage();
+    EXPECT_FALSE(held.is_valid());
+    holder->letGo();
 }
 
 TEST(Builder, LuaClassesSurviveUnloadingAndReloading) {
