@@ -5,6 +5,7 @@
 #include "engine/frame.hpp"
 #include "engine/loader.hpp"
 #include "engine/name_storage.hpp"
+#include "engine/players.hpp"
 #include "engine/world.hpp"
 #include "oracle/oracle.hpp"
 #include "schema/dump.hpp"
@@ -146,6 +147,8 @@ void boot(const Options& options) {
         spawn_drone();
     }
     create_engine();
+    create_game_instance();
+    enter_map();
     auto* plain = require<UClass>("/Script/CoreUObject.Object");
     UObject* transient = require_object("/Engine/Transient");
     for (int i = 0; i < options.objects; ++i) {

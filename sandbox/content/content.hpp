@@ -38,6 +38,17 @@ void declare_blueprints(Declarer& declare);
 void declare_timer_functions(Declarer& declare);
 void declare_gameplay_statics(Declarer& declare);
 
+// Each adds to the class that is open, or the last two to its package.
+void declare_pawn_members(Declarer& declare);
+void declare_controller_members(Declarer& declare);
+void declare_player_controller_members(Declarer& declare);
+void declare_player_getter(Declarer& declare);
+void declare_console_function(Declarer& declare);
+void declare_asset_function(Declarer& declare);
+void declare_input_functions(Declarer& declare);
+void declare_game_types(Declarer& declare);
+void declare_data_tables(Declarer& declare);
+
 // Parts of the test library. The last ends its class.
 void declare_lookup_function(Declarer& declare);
 void declare_crowd_functions(Declarer& declare);

@@ -85,6 +85,10 @@ void declare_actor(Declarer& declare) {
     declare.function("K2_DestroyActor", callable | exported, "", exec_method<destroy_actor>());
     declare.function("ReceiveBeginPlay", FUNC_Event | FUNC_Protected | FUNC_BlueprintEvent | exported, "");
     declare
+        .function("ReceiveEndPlay", FUNC_Event | FUNC_Protected | FUNC_BlueprintEvent | exported,
+                  "Enum<EEndPlayReason,Byte> EndPlayReason")
+        .essential = true;
+    declare
         .function("ReceiveTick", FUNC_Event | FUNC_Public | FUNC_BlueprintEvent | exported,
                   "Float DeltaSeconds")
         .pinned = true;
@@ -96,6 +100,7 @@ void declare_pawn(Declarer& declare) {
     declare.bit_field("bUseControllerRotationYaw", layout::pawn_rotation_flags, 2, visible);
     declare.bit_field("bUseControllerRotationRoll", layout::pawn_rotation_flags, 4, visible);
     declare.member("Enum<EAutoPossessAI,Byte> AutoPossessAI", layout::pawn_rotation_flags + 9, CPF_Edit);
+    declare_pawn_members(declare);
 }
 
 void declare_hit_result(Declarer& declare) {
@@ -129,19 +134,32 @@ void declare_engine_types(Declarer& declare) {
                       {"ROLE_AutonomousProxy", 2},
                       {"ROLE_Authority", 3},
                       {"ROLE_MAX", 4}});
+    declare.add_enum("EEndPlayReason", EnumForm::EnumClass,
+                     {{"Destroyed", 0},
+                      {"LevelTransition", 1},
+                      {"EndPlayInEditor", 2},
+                      {"RemovedFromWorld", 3},
+                      {"Quit", 4},
+                      {"EEndPlayReason_MAX", 5}});
     declare.add_class("World", "Object", layout::world_size);
     declare.member("Level* PersistentLevel", 0x30, CPF_Transient | object_ptr);
+    declare.member("GameModeBase* AuthorityGameMode", by_generation(280, 424), CPF_Transient | object_ptr);
+    declare.member("GameStateBase* GameState", by_generation(288, 432), CPF_Transient | object_ptr);
+    declare.member("GameInstance* OwningGameInstance", by_generation(384, 552), CPF_Transient | object_ptr);
     declare.add_class("Level", "Object", layout::level_size).cast_flags = CASTCLASS_ULevel;
     declare.member("World* OwningWorld", layout::level_owning_world, CPF_Transient | object_ptr);
+    declare.member("WorldSettings* WorldSettings", by_generation(600, 688), object_ptr);
     declare.add_class("Engine", "Object", layout::engine_size).flags |= CLASS_Abstract;
     declare.member("GameViewportClient* GameViewport", layout::engine_game_viewport, object_ptr);
     declare.member("Bool bIsOverridingSelectedColor", by_generation(2396, 3572), CPF_Transient);
     declare.bit_field("bEnableOnScreenDebugMessagesDisplay", by_generation(2400, 3576), 2, CPF_Transient);
     declare.add_class("GameEngine", "Engine", layout::game_engine_size).code = erased(construct_game_engine);
+    declare.member("GameInstance* GameInstance", by_generation(3368, 4680), CPF_Transient | object_ptr);
     declare.add_class("ScriptViewportClient", "Object", 56);
     declare.add_class("GameViewportClient", "ScriptViewportClient", by_generation(864, 960));
     declare.member("Array<DebugDisplayProperty> DebugProperties", 72);
     declare.member("World* World", 120, object_ptr);
+    declare.member("GameInstance* GameInstance", 128, object_ptr);
     declare.add_struct("LatentActionInfo", automatic, 8, STRUCT_Native | STRUCT_NoDestructor);
     declare.member("Int Linkage");
     declare.member("Int UUID");

@@ -105,6 +105,7 @@ void declare_gameplay_statics(Declarer& declare) {
     declare.member("Array<Object*> ReferencedObjects");
 
     declare.add_class("GameplayStatics", "BlueprintFunctionLibrary");
+    declare_player_getter(declare);
     declare
         .function("SpawnObject", spawner, "Class<Object> ObjectClass, Object* Outer -> Object*",
                   exec_static<spawn_object>())

@@ -41,12 +41,13 @@ void declare_controllers(Declarer& declare) {
     declare.member("PlayerState* PlayerState", by_generation(560, 688), object_ptr);
     declare.member("Pawn* Pawn", by_generation(600, 744), object_ptr);
     declare.member("SceneComponent* TransformComponent", by_generation(624, 768), object_ptr);
+    declare_controller_members(declare);
     declare.function("UnPossess", native | final_callable, "");
 
     declare.add_class("PlayerController", "Controller", by_generation(1424, 1848)).cast_flags =
         CASTCLASS_APlayerController;
+    declare_player_controller_members(declare);
     declare.member("Bool bAutoManageActiveCameraTarget", by_generation(728, 880), CPF_Edit);
-    declare.function("SwitchLevel", console_command, "Str URL");
     declare.function("ToggleSpeaking", console_command, "Bool bInSpeaking");
     declare.function("WasInputKeyJustPressed", query, "Key Key -> Bool");
     declare.function("WasInputKeyJustReleased", query, "Key Key -> Bool");
@@ -79,6 +80,9 @@ void declare_probe_types(Declarer& declare) {
     declare_components(declare);
     declare.add_class("Info", "Actor").flags |= CLASS_Abstract;
     declare.add_class("PlayerState", "Info", by_generation(808, 864));
+    declare.member("Pawn* PawnPrivate", by_generation(648, 800), CPF_BlueprintVisible | object_ptr);
+    declare_game_types(declare);
+    declare_data_tables(declare);
     declare.add_class("NavigationObjectBase", "Actor", by_generation(592, 720)).flags |= CLASS_Abstract;
     declare.add_class("PlayerStart", "NavigationObjectBase");
     declare.member("Name PlayerStartTag", automatic, visible);

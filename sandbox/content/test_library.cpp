@@ -299,6 +299,7 @@ void declare_test_library(Declarer& declare) {
     declare_value_functions(declare);
     declare_world_functions(declare);
     declare_lookup_function(declare);
+    declare_input_functions(declare);
     declare_crowd_functions(declare);
     declare_odd_structs(declare);
 }

@@ -24,6 +24,8 @@ using NativeFunction = void (*)(UObject* context, FFrame& stack, void* result);
 
 enum Callspace : std::int32_t { Remote = 1, Local = 2 };
 
+struct FOutputDevice;
+
 union ObjectSlot {
     void (*unused)() = unimplemented_virtual;
     void (*destruct)(UObject*);
@@ -31,6 +33,7 @@ union ObjectSlot {
     std::int32_t (*callspace)(UObject*, UFunction*, FFrame*);
     std::int32_t (*old_callspace)(UObject*, UFunction*, void* parms, FFrame*);
     bool (*call_remote)(UObject*, UFunction*, void* parms, FOutParmRec*, FFrame*);
+    bool (*console_exec)(UObject*, const char16_t* line, FOutputDevice&, UObject* executor);
     void (*bind)(UFunction*);
     void (*on_values)(const UStruct*, void* values, std::int32_t count);
     void (*tick)(UObject*, float delta_seconds, bool idle);
@@ -40,6 +43,7 @@ constexpr int destructor_slot = 0;
 constexpr int process_event_slot = abi_slot(stock::slot::process_event);
 constexpr int callspace_slot = process_event_slot + 1;
 constexpr int call_remote_slot = process_event_slot + 2;
+constexpr int console_exec_slot = process_event_slot + 3;
 constexpr int bind_slot = abi_slot(stock::slot::bind);
 constexpr int initialize_struct_slot = abi_slot(stock::slot::initialize_struct);
 constexpr int tick_slot = abi_slot(stock::slot::tick);
@@ -256,6 +260,7 @@ void object_process_event(UObject* self, UFunction* function, void* parms);
 void object_destruct(UObject* self);
 std::int32_t object_callspace(UObject* self, UFunction* function, FFrame* stack);
 bool object_call_remote(UObject* self, UFunction* function, void* parms, FOutParmRec* outs, FFrame* stack);
+bool object_console_exec(UObject* self, const char16_t* line, FOutputDevice& device, UObject* executor);
 
 // What every class's vtable starts from.
 constexpr auto object_virtuals() {
@@ -264,6 +269,7 @@ constexpr auto object_virtuals() {
     table[process_event_slot] = {.process_event = object_process_event};
     table[callspace_slot] = {.callspace = object_callspace};
     table[call_remote_slot] = {.call_remote = object_call_remote};
+    table[console_exec_slot] = {.console_exec = object_console_exec};
     return table;
 }
 

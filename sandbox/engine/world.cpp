@@ -3,6 +3,7 @@
 #include "engine/collector.hpp"
 #include "engine/construction.hpp"
 #include "engine/latent.hpp"
+#include "engine/players.hpp"
 #include "engine/reflection.hpp"
 #include "engine/timers.hpp"
 
@@ -28,20 +29,9 @@ bool collection_requested;
 int frames_in_progress; // A hook may run frames from inside one.
 FName receive_tick;
 FName receive_begin_play;
+FName receive_end_play;
 const FProperty* time_dilation;
 const FProperty* tags;
-
-const FProperty* member_of_kind(const UStruct* type, std::string_view name, Kind kind) {
-    const FProperty* property = find_property(type, name);
-    return property != nullptr && kind_of(property) == kind ? property : nullptr;
-}
-
-template <class T>
-void set_member(UObject* object, std::string_view name, Kind kind, T value) {
-    if (const FProperty* property = member_of_kind(object->ClassPrivate, name, kind)) {
-        *at<T>(object, property->Offset_Internal) = value;
-    }
-}
 
 void actor_process_event(UObject* self, UFunction* function, void* parms) {
     if ((actors_initialized || (self->ObjectFlags & RF_ClassDefaultObject) != 0) && !GIsGarbageCollecting) {
@@ -61,6 +51,7 @@ void move_aside(UObject* world) {
 struct ActorState {
     FVector location;
     bool awaits_finish;
+    bool is_playing;
     bool ticks;
 };
 
@@ -125,7 +116,10 @@ void make_current_world(FName name) {
 
 void end_frame() {
     if (next_map != FName{}) {
-        make_current_world(std::exchange(next_map, {}));
+        const FName name = std::exchange(next_map, {});
+        leave_map();
+        make_current_world(name);
+        enter_map();
     }
     if (std::exchange(collection_requested, false)) {
         collect_garbage();
@@ -161,6 +155,16 @@ constexpr auto game_engine_vtable = [] {
 
 } // namespace
 
+const FProperty* member_of_kind(const UStruct* type, std::string_view name, Kind kind) {
+    const FProperty* property = find_property(type, name);
+    return property != nullptr && kind_of(property) == kind ? property : nullptr;
+}
+
+UObject* object_member(UObject* object, std::string_view name) {
+    const FProperty* property = member_of_kind(object->ClassPrivate, name, Kind::Object);
+    return property != nullptr ? *at<UObject*>(object, property->Offset_Internal) : nullptr;
+}
+
 void construct_actor(const FObjectInitializer& initializer) {
     initializer.Obj->vptr = actor_vtable.slots;
 }
@@ -187,6 +191,7 @@ void set_actor_defaults() {
     set_tick_flag(defaults, "bStartWithTickEnabled");
     receive_tick = make_name("ReceiveTick");
     receive_begin_play = make_name("ReceiveBeginPlay");
+    receive_end_play = make_name("ReceiveEndPlay");
     time_dilation = member_of_kind(type, "CustomTimeDilation", Kind::Float);
     tags = member_of_kind(type, "Tags", Kind::Array);
     if (tags != nullptr &&
@@ -226,7 +231,7 @@ TArray<UObject*>& world_actors() {
 
 UObject* begin_spawning(UClass* type, UObject* owner) {
     UObject* actor = NewObject(level, type, {}, RF_Transactional);
-    state_of(actor) = {.location = {}, .awaits_finish = true, .ticks = false};
+    state_of(actor) = {.location = {}, .awaits_finish = true, .is_playing = false, .ticks = false};
     if (owner != nullptr) {
         set_member(actor, "Owner", Kind::Object, owner);
     }
@@ -234,11 +239,12 @@ UObject* begin_spawning(UClass* type, UObject* owner) {
     return actor;
 }
 
-void finish_spawning(UObject* actor) {
+void finish_spawning(UObject* actor, Ticking ticking) {
     if (!std::exchange(state_of(actor).awaits_finish, false)) {
         return;
     }
-    state_of(actor).ticks = can_tick(actor);
+    state_of(actor).is_playing = true;
+    state_of(actor).ticks = ticking != Ticking::never && can_tick(actor);
     if (UFunction* event = find_function(actor->ClassPrivate, receive_begin_play)) {
         actor->ProcessEvent(event, nullptr);
     }
@@ -250,10 +256,23 @@ UObject* spawn_actor(UClass* type) {
     return actor;
 }
 
-void destroy_actor(UObject* actor) {
-    if ((actor->ObjectFlags & RF_ClassDefaultObject) == 0 && !is_permanent(actor)) {
+void end_play(UObject* actor, EEndPlayReason reason) {
+    if ((actor->ObjectFlags & RF_ClassDefaultObject) != 0 || is_permanent(actor)) {
+        return;
+    }
+    const FWeakObjectPtr survivor = FWeakObjectPtr::to(actor); // A hook may destroy and collect it.
+    if (std::exchange(state_of(actor).is_playing, false)) {
+        if (UFunction* event = find_function(actor->ClassPrivate, receive_end_play)) {
+            actor->ProcessEvent(event, &reason);
+        }
+    }
+    if (survivor.get() != nullptr) {
         mark_as_garbage(actor);
     }
+}
+
+void destroy_actor(UObject* actor) {
+    end_play(actor, EEndPlayReason::Destroyed);
 }
 
 void run_world_frame(float delta_seconds) {

@@ -1,7 +1,7 @@
 // The engine object, the current world and the actors.
 #pragma once
 
-#include "engine/object.hpp"
+#include "engine/property.hpp"
 
 namespace sandbox {
 
@@ -16,6 +16,19 @@ constexpr float frame_seconds = 1.0F / 60;
 extern UObject* GEngine;
 extern UObject* GWorld;
 extern bool GIsLoadingMap; // Holds back the first world frame.
+
+enum class EEndPlayReason : std::uint8_t { Destroyed, LevelTransition };
+enum class Ticking : std::uint8_t { as_its_class, never };
+
+// A dump may lack a member, or give it another kind. Then it reads as null, and is not written.
+const FProperty* member_of_kind(const UStruct* type, std::string_view name, Kind kind);
+UObject* object_member(UObject* object, std::string_view name);
+template <class T>
+void set_member(UObject* object, std::string_view name, Kind kind, T value) {
+    if (const FProperty* property = member_of_kind(object->ClassPrivate, name, kind)) {
+        *at<T>(object, property->Offset_Internal) = value;
+    }
+}
 
 void construct_actor(const FObjectInitializer& initializer);
 void construct_game_engine(const FObjectInitializer& initializer);
@@ -33,8 +46,11 @@ FVector& actor_location(const UObject* actor);
 // The collector nulls the entries of destroyed actors.
 TArray<UObject*>& world_actors();
 UObject* begin_spawning(UClass* type, UObject* owner);
-void finish_spawning(UObject* actor); // Raises ReceiveBeginPlay, and decides whether it ticks.
-UObject* spawn_actor(UClass* type);   // Both.
+// Raises ReceiveBeginPlay, and decides whether it ticks.
+void finish_spawning(UObject* actor, Ticking ticking = Ticking::as_its_class);
+UObject* spawn_actor(UClass* type); // Both.
+// Raises ReceiveEndPlay, and destroys it.
+void end_play(UObject* actor, EEndPlayReason reason);
 void destroy_actor(UObject* actor);
 
 // Ticks every actor and the latent actions, then changes level and collects garbage if those were requested.

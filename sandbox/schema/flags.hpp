@@ -28,6 +28,7 @@ enum EFunctionFlags : std::uint32_t {
     FUNC_NetServer = 0x200000,
     FUNC_HasOutParms = 0x400000,
     FUNC_HasDefaults = 0x800000,
+    FUNC_NetClient = 0x1000000,
     FUNC_BlueprintCallable = 0x4000000,
     FUNC_BlueprintEvent = 0x8000000,
     FUNC_BlueprintPure = 0x10000000,
