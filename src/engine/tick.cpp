@@ -14,7 +14,7 @@ void* original = nullptr;
 void* hook = nullptr;
 TickCallback before_tick = nullptr;
 
-constinit std::mutex patching;
+std::mutex patching;
 const Generation* patcher = nullptr;
 void** patched_slot = nullptr;
 
