@@ -13,6 +13,12 @@ api() {
     done
 }
 
+examples() {
+    cp -r "$here/../../examples/ue4ss" "$game"
+    expect 0 run "$game"
+    (($(grep -c '] done' out) == 5)) || complain "not every example has finished"
+}
+
 start_order() {
     local mod
     for mod in A 'B b' C D E F G; do
@@ -120,4 +126,4 @@ in_a_game() {
     play dwmapi "$folder/uthunk/logs/engine.log" "[Lua] Binaries"
 }
 
-run_groups api start_order files_and_modules reloads native_modules in_a_game
+run_groups api examples start_order files_and_modules reloads native_modules in_a_game

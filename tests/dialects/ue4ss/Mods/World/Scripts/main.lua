@@ -1,0 +1,129 @@
+local UEHelpers = require("UEHelpers")
+local check = require("check")
+local input = require("uthunk.input")
+local that, same, raises, library = check.that, check.same, check.raises, check.library
+
+that("UEHelpers", function()
+    local player, world = UEHelpers:GetPlayerController(), UEHelpers.GetWorld()
+    assert(player:IsLocalPlayerController() and UEHelpers.GetPlayer():IsPlayerControlled())
+    assert(UEHelpers.GetGameplayStatics(true):GetPlayerController(UEHelpers.GetWorldContextObject(), 0) == player)
+    assert(UEHelpers.GetGameInstance():GetWorld() == world and UEHelpers.GetGameViewportClient().World == world)
+    assert(UEHelpers.GetGameModeBase().GameState == UEHelpers.GetGameStateBase() and not library:GetWorld():IsValid())
+    assert(UEHelpers.GetAllPlayers()[1] == player.Pawn and UEHelpers.GetWorldSettings().TimeDilation == 1)
+    assert(UEHelpers:FindFName("no such name") == NAME_None and UEHelpers.FindOrAddFName("new name") ~= NAME_None)
+    assert(not UEHelpers.GetActorFromHitResult({}):IsValid() and not UEHelpers.GetGameMapsSettings():IsValid())
+    local holder = check.new_probe()
+    holder.WeakValue = player
+    assert(UEHelpers.GetActorFromHitResult({ HitObjectHandle = { ReferenceObject = holder.WeakValue } }) == player)
+    same(UnrealVersion:IsAtLeast(5, 0), not UnrealVersion.IsBelow(5, 0))
+    assert(UnrealVersion.IsEqual(UnrealVersion.GetMajor(), UnrealVersion:GetMinor()) and UnrealVersion.IsAbove(4, 9))
+end)
+
+that("making objects", function()
+    local class, noticed = StaticFindObject("/Script/Sandbox.SandboxObject"), nil
+    NotifyOnNewObject("/Script/Sandbox.SandboxObject", function(object)
+        noticed = object
+        return true
+    end)
+    local first = StaticConstructObject(class, UEHelpers.GetEngine(), FName("Made"), EObjectFlags.RF_Transient)
+    first.Tag = 9
+    local second = StaticConstructObject(class, first, 0, 0, 0, false, false, first)
+    assert(noticed == first and second.Tag == 9 and second:GetOuter() == first and first:GetFName() == FName("Made"))
+    local drone = UEHelpers.GetWorld():SpawnActor(FindFirstOf("BP_Drone_C"):GetClass(), { Z = 5 }, { Yaw = 90 })
+    same(drone:K2_GetActorLocation().Z, 5)
+    assert(not UEHelpers.GetWorld():SpawnActor(CreateInvalidObject(), {}, {}):IsValid())
+end)
+
+that("assets and data tables", function()
+    local path = "/Game/Sandbox/DT_Items"
+    local tables = StaticFindObject("/Script/Engine.Default__DataTableFunctionLibrary")
+    assert(not StaticFindObject(path .. ".DT_Items"):IsValid() and select(2, LoadAsset("/Game/None.None")) == false)
+    assert(LoadAsset("/Game/Sandbox/BP_Drone.BP_Drone") == FindFirstOf("BP_Drone_C"):GetClass())
+    local items, names = LoadAsset(path), {}
+    local sword = items:FindRow("sword")
+    same({ items:type(), #items, sword.Title:ToString() }, "UDataTable 2 Iron sword")
+    for number = 1, 40 do
+        items:AddRow("Copy" .. number, sword)
+    end
+    items:AddRow("Sword", { Ids = { 1, 2 } })
+    items:RemoveRow("Shield")
+    raises("string expected", items.AddRow, items, "Bad", { Title = {} })
+    tables:GetDataTableRowNames(items, names)
+    assert(tables:DoesDataTableRowExist(items, "Copy40") and not tables:DoesDataTableRowExist(items, "Shield"))
+    same({ #names, #sword.Ids, items:GetRowMap().Copy7.Title:ToString() }, "41 2 Iron sword")
+    items:EmptyTable()
+    assert(items:FindRow("Sword") == nil and #items:GetAllRows() == 0)
+end)
+
+that("console commands", function()
+    local seen = {}
+    RegisterConsoleCommandHandler("give", function(line, arguments, device)
+        device:Log(line .. ": " .. table.concat(arguments, "|"))
+        return #arguments > 0
+    end)
+    ue.on_command("Sum", function(arguments) return arguments[1] + arguments[2] end)
+    RegisterProcessConsoleExecPreHook(function(context, _, words, _, executor)
+        seen[#seen + 1] = context:get():IsValid() and executor:get():IsValid() and words[1]
+        return words[1] == "hidden" or nil
+    end)
+    RegisterULocalPlayerExecPostHook(function(_, world) seen[#seen + 1] = world:get():GetFName():ToString() end)
+    for _, line in ipairs({ 'GIVE  "é b" 2', "give", "sum 1 2", "hidden" }) do
+        ue.exec(line)
+    end
+    same(library:TakeConsoleOutput():ToString(), 'GIVE  "é b" 2: é b|2\ngive: \nCommand not recognized: give\n3\n')
+    same(seen, "GIVE Map give Map sum Map hidden Map")
+    same({ select(2, input.enter("sum 4 5")), tostring(input.enter("other")) }, "9 false")
+end)
+
+local presses = {}
+
+that("keys", function()
+    RegisterKeyBind(Key.F5, function() presses[#presses + 1] = "plain" end)
+    RegisterKeyBind(Key.F5, { ModifierKey.CONTROL }, function() presses[#presses + 1] = "control" end)
+    local id = ue.on_key("ctrl + f5", function() presses[#presses + 1] = "ue" end)
+    raises("one of Key expected", RegisterKeyBind, Key.NOPE, print)
+    raises("unknown key in 'Ctrl+Nope'", ue.on_key, "Ctrl+Nope", print)
+    same({ Key.A, Key.NINE, Key.NUM_ZERO, Key.DIVIDE, Key.F24, Key.OEM_THREE, Key.DEL }, "65 57 96 111 135 192 46")
+    input.press("F5")
+    input.press("Ctrl+F5")
+    ue.off(id)
+    same(presses, "plain control ue")
+    -- Windows is asked itself, and has no keyboard here.
+    for frame, key in ipairs(package.config:sub(1, 1) == "/" and { "F5", "RightControl", "F5", "F5" } or {}) do
+        ExecuteInGameThreadAfterFrames(3 * frame, function()
+            library:SetKeyDown(key, frame ~= 3)
+            same(#presses, frame == 1 and 3 or 4)
+        end)
+    end
+end)
+
+local events = {}
+
+that("engine events", function()
+    local function noting(word)
+        return function(context, second)
+            local subject = (word:find("Map") and second or context):get()
+            if subject:IsA("/Script/Engine.Pawn") or not word:find("Play") then
+                events[#events + 1] = word .. ":" .. tostring(subject:GetFName():ToString():match("%a+"))
+            end
+        end
+    end
+    for _, name in ipairs({ "BeginPlayPre", "BeginPlayPost", "EndPlayPost", "LoadMapPre", "LoadMapPost" }) do
+        _G["Register" .. name .. "Hook"](noting(name))
+    end
+    RegisterInitGameStatePostHook(noting("InitGameState"))
+    RegisterHook("/Script/Engine.PlayerController:ClientRestart", noting("Restart"))
+    ExecuteWithDelay(100, function()
+        same(events, "InitGameState:GameModeBase LoadMapPre:None LoadMapPost:Map")
+        events = {}
+        local player = UEHelpers.GetPlayerController()
+        assert(player:ProcessConsoleExec("SwitchLevel Arena", nil, player))
+    end)
+end)
+
+ExecuteWithDelay(500, function()
+    same(events, "LoadMapPre:Map EndPlayPost:Pawn Restart:PlayerController InitGameState:GameModeBase "
+        .. "BeginPlayPre:Pawn BeginPlayPost:Pawn LoadMapPost:Arena")
+    same(presses, package.config:sub(1, 1) == "/" and "plain control ue plain control" or "plain control ue")
+    print("World: done\n")
+end)
