@@ -109,4 +109,32 @@ in_a_game() {
     play dinput8 Game/H7ModEngine/logs/engine.log $'entered\ttrue'
 }
 
-run_groups api shared_state ownership its_files beside_ue_mods in_a_game
+# The second run is the player's, and finds what the first has saved.
+examples() {
+    mkdir Game
+    cp -r "$here/../../examples/h7" Game/H7ModEngine
+    expect 0 run Game/H7ModEngine
+    has out "An attack of 40 does 20" "The mood is 10" "Player is in Map, map number 1"
+    play dinput8 Game/H7ModEngine/logs/engine.log "map number 2"
+    has Game/H7ModEngine/logs/engine.log "An attack of 40 does 20" "The mood is 10"
+}
+
+console_and_new_objects() {
+    put mods/a/main.lua <<'LUA'
+local library = h7.find_class("SandboxLibrary"):get_default()
+h7.on_command("greet", function(words) print("greeted", words[1]) return "hello" end)
+h7.on_new_object(h7.find_class("BP_Drone_C") or "Sandbox.Drone", function(drone) print(drone.Health > 99) end)
+h7.on("map_loaded", print)
+h7.after(0.1, function()
+    local answer = h7.exec("greet you")
+    assert(answer == "hello" and h7.exec("echo a") == "a" or library:TakeConsoleOutput() == "hello\n")
+    library:SpawnDrone()
+end)
+h7.after(0.5, function() library:OpenLevel("Arena") end)
+LUA
+    expect 0 run "$game"
+    prints $'[a] Map\n[a] greeted\tyou\n[a] true\n[a] Arena'
+}
+
+[[ $profile == ue3* ]] && last=examples || last=in_a_game
+run_groups api shared_state ownership its_files beside_ue_mods console_and_new_objects $last
