@@ -9,6 +9,13 @@ local operations = {
     { "A call of an unhooked script function", function() return drone:TakeHit(0) end },
 }
 
+local find_first = _G.FindFirstOf
+if find_first then
+    table.insert(operations, { "`FindFirstOf`", function() return find_first("BP_Drone_C") end })
+    table.insert(operations, { "`FindFirstOf`, class not loaded", function() return find_first("BP_Absent_C") end })
+    table.insert(operations, { "`GetPlayerController`", require("UEHelpers").GetPlayerController })
+end
+
 ---@param operation function
 ---@return number nanoseconds, the median of the fastest quarter of 201 rounds
 local function measure(operation)

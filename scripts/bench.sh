@@ -9,4 +9,4 @@ scripts/build.sh release uthunk-bench uthunk >&2
 build/release/bin/uthunk-bench --benchmark_repetitions=81 --benchmark_min_time=0.005 \
     --benchmark_enable_random_interleaving --benchmark_format=json "$@" |
     jq --raw-output --from-file bench/report.jq
-(($# > 0)) || build/release/bin/uthunk run --ticks 0 bench/scale.lua
+(($# > 0)) || build/release/bin/uthunk run --ticks 0 bench/scale
