@@ -125,6 +125,7 @@ struct LogDevice {
     using Virtual = bool (*)(void*, const char16_t*);
 
     LogDevice() {
+        vtable = functions.data();
         functions.fill([](void*, const char16_t*) { return false; });
         functions[engine::destructor_slots] =
             functions[engine::destructor_slots + 1] = [](void*, const char16_t* text) {
@@ -133,7 +134,7 @@ struct LogDevice {
             };
     }
 
-    const Virtual* vtable = functions.data();
+    const Virtual* vtable = nullptr;
     std::array<std::byte, 8> settings{};
     std::array<Virtual, 16> functions{};
 };

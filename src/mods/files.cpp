@@ -153,7 +153,8 @@ std::string to_utf8(const fs::path& path) {
 }
 
 fs::path child_of(const fs::path& folder, const fs::path& name) {
-    if (std::error_code ignored; !fs::exists(folder / name, ignored)) {
+    // Windows would take any spelling, but scripts look for the real one in their own paths.
+    if (std::error_code ignored; os::is_windows || !fs::exists(folder / name, ignored)) {
         for (const fs::directory_entry& entry : entries_of(folder)) {
             if (engine::equal_ignoring_case(to_utf8(entry.path().filename()), to_utf8(name))) {
                 return entry;

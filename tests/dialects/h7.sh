@@ -137,4 +137,4 @@ LUA
 }
 
 [[ $profile == ue3* ]] && last=examples || last=in_a_game
-run_groups api shared_state ownership its_files beside_ue_mods console_and_new_objects $last
+run_groups api shared_state ownership its_files beside_ue_mods console_and_new_objects "$last"

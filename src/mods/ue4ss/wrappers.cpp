@@ -149,8 +149,10 @@ int signature(lua_State* L) {
         lua_setfield(L, -2, "is_output");
         lua_rawseti(L, -2, ++count);
     }
-    function->result ? push_type(L, function->result->type) : lua_pushnil(L);
-    lua_setfield(L, -2, "result");
+    if (const auto& result = function->result) {
+        push_type(L, result->type);
+        lua_setfield(L, -2, "result");
+    }
     set_field(L, "flags", function->flags);
     if (function->is_event_graph) {
         lua::push_object(L, reflected);
