@@ -9,7 +9,7 @@ api() {
     local mod
     for mod in "$here"/ue4ss/Mods/[A-Z]*; do
         expect 0 run "$mod"
-        has out "${mod##*/}: done"
+        prints "[Lua] ${mod##*/}: done"
     done
 }
 
