@@ -14,3 +14,6 @@ files["tests/ffi/"] = { max_line_length = 150 } -- one case a line
 for _, folder in ipairs({ "examples/ue4ss/", "tests/dialects/ue4ss/", "bench/scale/" }) do
     files[folder] = { ignore = { "113/^%u" } }
 end
+files["src/cli/template/"] = { read_globals = { "test" } }
+files["src/cli/types/"] = { allow_defined_top = true, globals = { "ue", "mod" }, unused = false, ignore = { "131" } }
+files["tests/tools/"] = { read_globals = { "test" } }

@@ -17,7 +17,25 @@ target_link_libraries(uthunk_builder PRIVATE uthunk_zydis)
 uthunk_add_layer(lua FOLDER lua USES os engine plan jit hook ffi builder)
 target_link_libraries(uthunk_lua PUBLIC uthunk_lua54)
 
-uthunk_add_layer(mods FOLDER mods USES os engine plan jit hook builder lua api)
+# The public C++ API of include/uthunk.
+uthunk_add_layer(api FOLDER api USES os engine plan jit hook builder lua)
+add_library(uthunk::uthunk ALIAS uthunk_api)
+target_compile_features(uthunk_api INTERFACE cxx_std_20)
+
+if(NOT UTHUNK_BUILD_PROGRAMS)
+    return()
+endif()
+
+uthunk_add_layer(dump FOLDER dump USES os engine plan hook)
+target_include_directories(uthunk_dump SYSTEM PUBLIC "${UTHUNK_RAPIDJSON_INCLUDE_DIR}")
+target_link_libraries(uthunk_dump PRIVATE -l:libz.a)
+
+uthunk_add_layer(tools FOLDER tools USES os)
+file(GLOB scripts CONFIGURE_DEPENDS tools/lua/*.lua)
+uthunk_embed_lua(uthunk_tools tool_scripts ${scripts})
+
+uthunk_add_layer(mods FOLDER mods USES os engine plan jit hook builder lua api dump)
+target_include_directories(uthunk_mods SYSTEM PRIVATE "${UTHUNK_UTFCPP_INCLUDE_DIR}")
 file(GLOB scripts CONFIGURE_DEPENDS mods/lua/*.lua)
 uthunk_embed_lua(uthunk_mods mod_scripts ${scripts})
 file(GLOB scripts CONFIGURE_DEPENDS mods/ue4ss/*.lua)
@@ -26,12 +44,5 @@ uthunk_embed_lua(uthunk_mods ue4ss_scripts ${scripts})
 uthunk_add_layer(check FOLDER check USES os lua mods)
 uthunk_embed_lua(uthunk_check check_scripts check/descriptions.lua check/runner.lua check/trials.lua)
 
-# The public C++ API of include/uthunk.
-uthunk_add_layer(api FOLDER api USES os engine plan jit hook builder lua)
-add_library(uthunk::uthunk ALIAS uthunk_api)
-target_compile_features(uthunk_api INTERFACE cxx_std_20)
-
-if(UTHUNK_BUILD_PROGRAMS)
-    add_subdirectory(loader)
-    add_subdirectory(cli)
-endif()
+add_subdirectory(loader)
+add_subdirectory(cli)

@@ -1,9 +1,12 @@
 #pragma once
 
-// The files that are shipped beside the command.
+// The files that are shipped beside the command, and whole files as text.
 
 #include "os/log.hpp"
 #include "os/system.hpp"
+
+#include <fstream>
+#include <sstream>
 
 namespace uthunk::cli {
 
@@ -21,6 +24,19 @@ inline std::filesystem::path beside_this_program(const std::string& name) {
 
 inline std::string sibling_program(const std::string& name) {
     return beside_this_program(name + (os::is_windows ? ".exe" : "")).string();
+}
+
+// Empty if it cannot be read.
+inline std::string read_file(const std::filesystem::path& file) {
+    std::ostringstream bytes;
+    bytes << std::ifstream(file, std::ios::binary).rdbuf();
+    return std::move(bytes).str();
+}
+
+inline void write_file(const std::filesystem::path& file, std::string_view text) {
+    if (!(std::ofstream(file, std::ios::binary) << text << std::flush)) {
+        fail("could not write {}", file.string());
+    }
 }
 
 } // namespace uthunk::cli

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <fstream>
-#include <sstream>
 
 namespace uthunk::cli {
 namespace {
@@ -125,11 +124,8 @@ Game find_game(const std::string& given) {
 }
 
 bool is_ours(const fs::path& file) {
-    std::ostringstream bytes;
-    if (fs::is_regular_file(fs::symlink_status(file))) {
-        bytes << std::ifstream(file, std::ios::binary).rdbuf();
-    }
-    return bytes.view().find(loader::ownership_mark) != std::string_view::npos;
+    return fs::is_regular_file(fs::symlink_status(file)) &&
+           read_file(file).find(loader::ownership_mark) != std::string::npos;
 }
 
 fs::path proxy_file(const fs::path& folder, std::string_view name) {
@@ -181,9 +177,7 @@ void remove_if_ours(const fs::path& file) {
 void make_root(const fs::path& root) {
     fs::create_directories(child_named(root, "mods"));
     if (const fs::path ini = child_named(root, loader::ini_name); !is_present(ini)) {
-        if (!(std::ofstream(ini) << starting_ini << std::flush)) {
-            fail("could not write {}", ini.string());
-        }
+        write_file(ini, starting_ini);
     }
 }
 

@@ -1,5 +1,7 @@
 #include "cli/files.hpp"
 #include "cli/game_folder.hpp"
+#include "cli/mod_tests.hpp"
+#include "cli/new_mod.hpp"
 #include "cli/sandbox_run.hpp"
 #include "loader/protocol.hpp"
 #include "os/log.hpp"
@@ -30,6 +32,11 @@ void add_world_options(CLI::App& command, SandboxRun& run) {
     });
 }
 
+std::string history_file() {
+    const auto home = os::read_variable("HOME");
+    return home ? *home + "/.uthunk_history" : "/dev/null";
+}
+
 int run_command(Words words) {
     // uthunk-lua reads its own options.
     if (words.size() > 1 && words[1] == "lua") {
@@ -43,19 +50,57 @@ int run_command(Words words) {
     app.allow_windows_style_options(false); // a path may start with a slash
     SandboxRun run;
 
-    std::vector<std::string> paths;
     std::string mode = "jit";
     CLI::App& run_mods =
         *app.add_subcommand("run", "Run scripts or mod folders in the sandbox, then some frames");
     add_world_options(run_mods, run);
-    run_mods.add_option("--actors", run.actors, "Drones to spawn (10)")->type_name("N");
     run_mods.add_option("--ticks", run.ticks, "Frames to run (60)")->type_name("N");
+    bool profiles = false;
+    std::string trace = "uthunk-trace.json";
+    CLI::Option* profile =
+        run_mods.add_flag("--profile", profiles, "Time the hooks, print a table and write a trace");
+    run_mods.add_option("--trace", trace, "The trace's file (" + trace + ")")
+        ->type_name("FILE")
+        ->needs(profile);
+    bool names_thunks = false;
+    run_mods.add_flag("--symbols", names_thunks, "Give thunks names in perf and gdb");
     run_mods
-        .add_option("--mode", mode, "jit (the default), generic (the interpreter) or verify (both, compared)")
-        ->type_name("MODE");
-    run_mods
-        .add_option("PATH", paths, "Lua files, which run in order as one mod, or folders with a main.lua")
+        .add_option("PATH", run.paths, "Lua files, which run in order as one mod, or folders with a main.lua")
         ->required();
+
+    std::string folder;
+    CLI::App& make = *app.add_subcommand("new", "Make a mod with a test and editor settings");
+    make.add_option("DIR", folder, "Its folder, which must be new or empty")->required();
+
+    ModTests tests;
+    CLI::App& test = *app.add_subcommand("test", "Run a mod's tests/*.lua in the sandbox");
+    add_world_options(test, run);
+    test.add_option("--junit", tests.junit, "Also write a JUnit XML report")->type_name("FILE");
+    test.add_option("--filter", tests.filter, "Run only the tests with this in their names")
+        ->type_name("TEXT");
+    test.add_option("MOD", tests.mod, "The mod's folder")->required();
+
+    CLI::App& repl = *app.add_subcommand("repl", "Type Lua into the sandbox");
+    add_world_options(repl, run);
+    repl.add_option("PATH", run.paths,
+                    "Lua files or mod folders to load first. The last one's globals are yours");
+
+    std::optional<double> time_limit;
+    for (CLI::App* command : {&run_mods, &test, &repl}) {
+        command->add_option("--actors", run.actors, "Drones to spawn (10)")->type_name("N");
+        command
+            ->add_option("--mode", mode,
+                         "jit (the default), generic (the interpreter) or verify (both, compared)")
+            ->type_name("MODE");
+        command->add_option("--time-limit", time_limit, "Stop a hook after this long (5), or with 0 never")
+            ->type_name("SECONDS")
+            ->check(CLI::NonNegativeNumber);
+    }
+
+    CLI::App& stubs =
+        *app.add_subcommand("stubs", "Write types for the Lua Language Server: uthunk's, and a game's");
+    add_world_options(stubs, run);
+    stubs.add_option("DIR", folder, "The folder for them (types)");
 
     std::string function;
     CLI::App& explain =
@@ -122,12 +167,27 @@ int run_command(Words words) {
                                               run.dump.empty() ? "" : "dump",
                                               errors_go_to_terminal() ? "progress" : ""));
     }
-    run.environment.push_back(fmt::format("{}={}", loader::mode_variable, mode));
-    std::size_t number = 0;
-    for (const std::string& path : paths) {
-        run.environment.push_back(fmt::format("{}{}={}", loader::run_prefix, ++number, path));
+    if (make.parsed()) {
+        new_mod(folder);
+        return 0;
     }
-    return run_in_sandbox(run);
+    if (stubs.parsed()) {
+        run.ticks = 0;
+        run.tool = {"stubs", folder.empty() ? "types" : folder};
+        write_api_types(run.tool[1]);
+    }
+    if (repl.parsed()) {
+        run.ticks = INT32_MAX;
+        run.tool = {"repl", history_file()};
+    }
+    const auto pass_on = [&](const char* variable, const auto& value) {
+        run.environment.push_back(fmt::format("{}={}", variable, value));
+    };
+    pass_on(loader::mode_variable, mode);
+    time_limit ? pass_on(loader::time_limit_variable, *time_limit) : void();
+    profiles ? pass_on(loader::trace_variable, trace) : void();
+    names_thunks ? pass_on(loader::symbols_variable, 1) : void();
+    return test.parsed() ? run_mod_tests(tests, run) : run_in_sandbox(run);
 }
 
 } // namespace

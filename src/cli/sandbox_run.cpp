@@ -77,6 +77,12 @@ std::string profile_for(const std::string& dump) {
 
 Words game_environment(const SandboxRun& run, os::Handle status) {
     Words environment = run.environment;
+    for (const auto& [prefix, words] :
+         {std::pair{loader::run_prefix, run.paths}, {loader::tool_prefix, run.tool}}) {
+        for (std::size_t index = 0; index < words.size(); ++index) {
+            environment.push_back(fmt::format("{}{}={}", prefix, index + 1, words[index]));
+        }
+    }
     for (const std::string& variable : own_environment()) {
         if (!variable.starts_with("UTHUNK_") || variable.starts_with(loader::timeout_variable)) {
             environment.push_back(variable);

@@ -9,6 +9,8 @@ struct SandboxRun {
     std::string dump;
     int actors = 10;
     int ticks = 60;
+    Words paths;       // scripts and mod folders
+    Words tool;        // one of src/tools, and its arguments
     Words environment; // "NAME=value", for the runtime
 };
 

@@ -2,7 +2,7 @@ add_library(uthunk_preload SHARED loader.cpp ini.cpp entry_${uthunk_system}.cpp)
 uthunk_make_private(uthunk_preload)
 set_target_properties(uthunk_preload PROPERTIES OUTPUT_NAME uthunk)
 target_include_directories(uthunk_preload SYSTEM PRIVATE "${UTHUNK_SIMPLEINI_INCLUDE_DIR}")
-target_link_libraries(uthunk_preload PRIVATE uthunk_api uthunk_check uthunk_mods)
+target_link_libraries(uthunk_preload PRIVATE uthunk_api uthunk_check uthunk_mods uthunk_tools)
 
 if(WIN32)
     set_target_properties(uthunk_preload PROPERTIES PREFIX "")

@@ -8,6 +8,7 @@
 #include <SimpleIni.h>
 
 #include <charconv>
+#include <cmath>
 #include <fstream>
 #include <sstream>
 
@@ -49,7 +50,39 @@ std::int32_t parse_number(std::string_view key, std::string_view text) {
     return number;
 }
 
+bool parse_switch(std::string_view key, std::string_view text) {
+    bool is_on = false;
+    for (const char* word : {"false", "true", "no", "yes", "off", "on", "0", "1"}) {
+        if (engine::equal_ignoring_case(text, word)) {
+            return is_on;
+        }
+        is_on = !is_on;
+    }
+    fail("{} must be true or false, and is '{}'", key, text);
+}
+
+void set_debug_key(Ini& ini, std::string_view key, std::string_view value) {
+    if (engine::equal_ignoring_case(key, "profile")) {
+        ini.profiles = parse_switch(key, value);
+    } else if (engine::equal_ignoring_case(key, "symbols")) {
+        ini.names_thunks = parse_switch(key, value);
+    } else if (engine::equal_ignoring_case(key, "time_limit")) {
+        ini.time_limit = parse_seconds(key, value);
+    } else {
+        fail("[debug] has no key '{}' (use profile, symbols or time_limit)", key);
+    }
+}
+
 } // namespace
+
+double parse_seconds(std::string_view key, std::string_view text) {
+    double seconds = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seconds);
+    if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(seconds) || seconds < 0) {
+        fail("{} must be a number of seconds, such as 2.5, and is '{}'", key, text);
+    }
+    return seconds;
+}
 
 Ini read_ini(const std::filesystem::path& file) {
     Ini ini;
@@ -58,13 +91,15 @@ Ini read_ini(const std::filesystem::path& file) {
         if (parsed.LoadData(read_text(file)) < 0) {
             fail("it cannot be parsed");
         }
-        for (const char* section : {"discovery", "addresses", "offsets", "slots"}) {
+        for (const char* section : {"discovery", "addresses", "offsets", "slots", "debug"}) {
             CSimpleIniA::TNamesDepend keys;
             parsed.GetAllKeys(section, keys);
             for (const auto& entry : keys) {
                 const std::string_view key = entry.pItem;
                 const std::string_view value = without_comment(parsed.GetValue(section, entry.pItem, ""));
-                if (section != std::string_view("discovery")) {
+                if (section == std::string_view("debug")) {
+                    set_debug_key(ini, key, value);
+                } else if (section != std::string_view("discovery")) {
                     ini.overrides.set(section, key, parse_number(key, value));
                 } else if (engine::equal_ignoring_case(key, "version")) {
                     ini.overrides.set_version(value);

@@ -10,7 +10,12 @@ namespace uthunk::loader {
 struct Ini {
     engine::Overrides overrides;
     std::optional<int> timeout_seconds;
+    bool profiles = false;
+    bool names_thunks = false;
+    std::optional<double> time_limit;
 };
+
+double parse_seconds(std::string_view key, std::string_view text);
 
 // A missing file is an empty one. Throws on a key or value that would otherwise be ignored.
 Ini read_ini(const std::filesystem::path& file);

@@ -14,6 +14,7 @@
 #include "plan/describe.hpp"
 #include "plan/mode.hpp"
 #include "plan/print.hpp"
+#include "tools/tools.hpp"
 #include "uthunk/uthunk.hpp"
 
 #include <algorithm>
@@ -33,6 +34,8 @@ constexpr int default_timeout_seconds = 300;
 
 struct Settings {
     std::vector<fs::path> paths;
+    std::vector<std::string> tool;
+    mods::Instruments instruments;
     std::optional<std::string> mode;
     std::optional<std::string> explain;
     std::optional<std::string> check;
@@ -54,6 +57,14 @@ std::optional<std::string> take_variable(const std::string& name) {
         os::remove_variable(name);
     }
     return value;
+}
+
+std::vector<std::string> take_list(const char* prefix) {
+    std::vector<std::string> values;
+    while (const auto value = take_variable(fmt::format("{}{}", prefix, values.size() + 1))) {
+        values.push_back(*value);
+    }
+    return values;
 }
 
 std::optional<int> take_number(const char* name) {
@@ -123,18 +134,22 @@ void start_mods(const char* failure) {
         if (const auto& mode = settings().mode) {
             set_mode(plan::parse_mode(*mode));
         }
+        mods::Options options{settings().instruments, {}};
+        if (const auto& tool = settings().tool; !tool.empty()) {
+            options.tool = {tools::script_of(tool[0]), {tool.begin() + 1, tool.end()}, tool[0] == "tester"};
+        }
         if (!settings().root.empty()) {
             write_report("Attached.");
-            mods::start_root(settings().root, os::program_file().parent_path());
+            mods::start_root(settings().root, os::program_file().parent_path(), options);
             return;
         }
         if (const auto& function = settings().explain) {
             print_explanation(*function);
         }
-        if (const auto& options = settings().check) {
-            check::run(*options);
+        if (const auto& words = settings().check) {
+            check::run(*words);
         }
-        mods::start_paths(settings().paths);
+        mods::start_paths(settings().paths, options);
     } catch (const std::exception& error) {
         os::log(os::Level::error, error.what());
         report(Status::bad_input);
@@ -146,9 +161,20 @@ bool stays_silent() {
     return !settings().root.empty() && !engine::mentions_engine();
 }
 
+void apply_debug_section(const Ini& ini, Settings& wanted) {
+    mods::Instruments& instruments = wanted.instruments;
+    if (ini.profiles) {
+        instruments.trace = wanted.root / "logs" / "trace.json";
+        instruments.profile_table = wanted.root / "logs" / "profile.txt";
+    }
+    instruments.names_thunks = instruments.names_thunks || ini.names_thunks;
+    instruments.time_limit = ini.time_limit.value_or(instruments.time_limit);
+}
+
 void wait_for_engine() {
     Settings& wanted = settings();
     const Ini ini = wanted.root.empty() ? Ini{} : read_ini(wanted.root / ini_name);
+    apply_debug_section(ini, wanted);
     const std::chrono::seconds timeout(
         wanted.timeout_seconds.value_or(ini.timeout_seconds.value_or(default_timeout_seconds)));
     const auto start = std::chrono::steady_clock::now();
@@ -197,10 +223,14 @@ void read_variables(Settings& wanted) {
     wanted.mode = take_variable(mode_variable);
     wanted.explain = take_variable(explain_variable);
     wanted.check = take_variable(check_variable);
-    while (const auto path = take_variable(fmt::format("{}{}", run_prefix, wanted.paths.size() + 1))) {
-        wanted.paths.push_back(os::to_path(*path));
+    if (const auto seconds = take_variable(time_limit_variable)) {
+        wanted.instruments.time_limit = parse_seconds(time_limit_variable, *seconds);
     }
-    if (wanted.paths.empty() && !wanted.explain && !wanted.check) {
+    wanted.instruments.trace = os::to_path(take_variable(trace_variable).value_or(""));
+    wanted.instruments.names_thunks = take_variable(symbols_variable).has_value();
+    std::ranges::transform(take_list(run_prefix), std::back_inserter(wanted.paths), os::to_path);
+    wanted.tool = take_list(tool_prefix);
+    if (wanted.paths.empty() && wanted.tool.empty() && !wanted.explain && !wanted.check) {
         const auto given = os::read_variable(root_variable);
         wanted.root = given && !given->empty() ? fs::absolute(os::to_path(*given))
                                                : os::own_module_file().replace_filename(root_name);

@@ -7,6 +7,10 @@ namespace uthunk::loader {
 // Environment variables. The library removes them, so that programs which the game starts run no mods.
 inline constexpr const char* run_prefix =
     "UTHUNK_RUN_"; // UTHUNK_RUN_1, UTHUNK_RUN_2...: scripts and mod folders
+inline constexpr const char* tool_prefix = "UTHUNK_TOOL_";    // the same: one of src/tools, and its arguments
+inline constexpr const char* trace_variable = "UTHUNK_TRACE"; // the file; it turns the profiler on
+inline constexpr const char* time_limit_variable = "UTHUNK_TIME_LIMIT"; // seconds
+inline constexpr const char* symbols_variable = "UTHUNK_SYMBOLS";
 inline constexpr const char* mode_variable = "UTHUNK_MODE";
 inline constexpr const char* explain_variable = "UTHUNK_EXPLAIN";
 inline constexpr const char* check_variable = "UTHUNK_CHECK";

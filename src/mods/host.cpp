@@ -9,6 +9,8 @@
 #include "mods/messages.hpp"
 #include "mods/services.hpp"
 #include "mods/source.hpp"
+#include "mods/time_limit.hpp"
+#include "mods/tool_functions.hpp"
 #include "os/system.hpp"
 
 #include <mod_scripts.hpp>
@@ -16,6 +18,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <list>
 
 namespace uthunk::mods {
 namespace {
@@ -27,8 +30,13 @@ constexpr const char* ue4ss_module = "ue4ss.prelude";
 
 // Never destroyed: hooks may run until the process ends.
 struct Host {
+    struct Mod {
+        std::unique_ptr<lua::State> state;
+        TimeLimit limit{*state};
+    };
+
     std::unique_ptr<lua::State> manager;
-    std::vector<std::unique_ptr<lua::State>> mods;
+    std::list<Mod> mods;
 };
 
 Host& host() {
@@ -118,6 +126,7 @@ std::unique_ptr<lua::State> new_state(std::string name, bool tagged, const char*
         add_new_object_functions(L);
         add_native_module_functions(L);
         add_console_functions(L);
+        add_tool_functions(L);
         if (is_ue4ss) {
             add_ue4ss_wrapper_functions(L);
             add_ue4ss_memory_functions(L);
@@ -152,19 +161,27 @@ int spawn(lua_State* L) {
                   {{"ask", guarded<ask>}, {"print", guarded<print_as>}, {"name_hook", guarded<name_hook>}});
     state->follows_h7 = dialect == "h7";
     state->reads_soft_paths = dialect == "ue4ss";
-    lua_pushlightuserdata(L, host().mods.emplace_back(std::move(state)).get());
+    lua_pushlightuserdata(L, &host().mods.emplace_back(std::move(state)));
     return 1;
 }
 
 // A mod that has wrecked its own state must not stop the others.
 int send_to_mod(lua_State* L) {
-    auto& mod = *static_cast<lua::State*>(lua_touserdata(L, 1));
-    try {
-        return send(L, 2, mod);
-    } catch (const Error& error) {
-        os::log(os::Level::error, fmt::format("in {}: {}", mod.name, error.what()));
-        return 0;
+    auto& [mod, limit] = *static_cast<Host::Mod*>(lua_touserdata(L, 1));
+    const std::string_view message = lua::text_at(L, 2);
+    std::optional<Sample> sample;
+    if (message == "advance" || message == "event") {
+        sample.emplace(mod->name, message == "advance" ? "timers" : "event handlers");
     }
+    const bool was_loading = limit.set_loading(message == "run" || message == "execute" || message == "tool");
+    int results = 0;
+    try {
+        results = send(L, 2, *mod);
+    } catch (const Error& error) {
+        os::log(os::Level::error, fmt::format("in {}: {}", mod->name, error.what()));
+    }
+    limit.set_loading(was_loading);
+    return results;
 }
 
 int open_another_journal(lua_State* L) {
@@ -173,7 +190,7 @@ int open_another_journal(lua_State* L) {
 }
 
 int close(lua_State* L) {
-    std::erase_if(host().mods, [&](const auto& state) { return state.get() == lua_touserdata(L, 1); });
+    host().mods.remove_if([&](const Host::Mod& mod) { return &mod == lua_touserdata(L, 1); });
     return 0;
 }
 
@@ -192,8 +209,10 @@ void tell_manager(const char* message, Push push_argument) {
 }
 
 void frame(float seconds) {
+    end_instrumented_frame();
     // A frame inside a mod's own call must not unload that mod.
-    if (!host().manager->is_running() && std::ranges::none_of(host().mods, &lua::State::is_running)) {
+    if (!host().manager->is_running() &&
+        std::ranges::none_of(host().mods, &lua::State::is_running, &Host::Mod::state)) {
         tell_manager("frame", [&](lua_State* L) { lua_pushnumber(L, seconds); });
     }
 }
@@ -221,9 +240,30 @@ void push_source(lua_State* L, const Source& source) {
     lua_setfield(L, -2, "scripts");
 }
 
+void push_tool(lua_State* L, const Tool& tool) {
+    lua_newtable(L);
+    lua::set_field(L, "script", tool.script);
+    lua_pushboolean(L, tool.spares_saves ? 1 : 0);
+    lua_setfield(L, -2, "spares_saves");
+    lua_Integer count = 0;
+    for (const std::string& argument : tool.arguments) {
+        lua::push_text(L, argument);
+        lua_rawseti(L, -2, ++count);
+    }
+}
+
+std::vector<const lua::State*> mod_states() {
+    std::vector<const lua::State*> states;
+    std::ranges::transform(host().mods, std::back_inserter(states),
+                           [](const Host::Mod& mod) { return mod.state.get(); });
+    return states;
+}
+
 // With no sources, the roots' mods run.
-void start(const fs::path& root, const fs::path& program_folder, const std::vector<Source>& sources) {
+void start(const fs::path& root, const fs::path& program_folder, const std::vector<Source>& sources,
+           const Options& options) {
     capture_runtime_log();
+    start_instruments(options.instruments, mod_states);
     host().manager = new_state("uthunk", true, "mods.manager",
                                {{"spawn", guarded<spawn>},
                                 {"send", guarded<send_to_mod>},
@@ -237,7 +277,11 @@ void start(const fs::path& root, const fs::path& program_folder, const std::vect
         if (!program_folder.empty()) {
             lua::set_field(L, "program_folder", to_utf8(program_folder));
         }
-        sources.empty() ? lua_pushnil(L) : lua_newtable(L);
+        if (!options.tool.script.empty()) {
+            push_tool(L, options.tool);
+            lua_setfield(L, -2, "tool");
+        }
+        sources.empty() && !root.empty() ? lua_pushnil(L) : lua_newtable(L);
         lua_Integer count = 0;
         for (const Source& source : sources) {
             push_source(L, source);
@@ -290,17 +334,17 @@ bool is_mods_folder(const fs::path& folder) {
 
 } // namespace
 
-void start_root(const fs::path& root, const fs::path& program_folder) {
+void start_root(const fs::path& root, const fs::path& program_folder, const Options& options) {
     open_journal(child_of(root, "logs"));
-    start(fs::absolute(root), program_folder, {});
+    start(fs::absolute(root), program_folder, {}, options);
 }
 
-void start_paths(std::span<const fs::path> paths) {
+void start_paths(std::span<const fs::path> paths, const Options& options) {
     if (std::error_code ignored;
         paths.size() == 1 && fs::is_directory(paths[0], ignored) && !is_mod(paths[0])) {
         if (const fs::path folder = fs::canonical(paths[0]);
             has_child(folder, "mods") || is_mods_folder(folder)) {
-            start_root(has_child(folder, "mods") ? folder : folder.parent_path());
+            start_root(has_child(folder, "mods") ? folder : folder.parent_path(), {}, options);
             return;
         }
     }
@@ -324,8 +368,8 @@ void start_paths(std::span<const fs::path> paths) {
             fail("{}: a mod's folder needs a main.lua", path.string());
         }
     }
-    if (!sources.empty()) {
-        start(root, {}, sources);
+    if (!sources.empty() || !options.tool.script.empty()) {
+        start(root, {}, sources, options);
     }
 }
 

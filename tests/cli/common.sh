@@ -53,6 +53,15 @@ put() {
     if (($# > 1)); then printf '%s\n' "$2"; else cat; fi >"$game/$1"
 }
 
+# Usage: require_corpus FILE
+require_corpus() {
+    if [[ ! -f $1 ]]; then
+        echo "There is no corpus at $1."
+        [[ ${UTHUNK_REQUIRE_CORPUS:-} == 1 ]] && exit 1
+        exit 77
+    fi
+}
+
 run() {
     "${uthunk:?}" run --engine "${profile:?}" "$@"
 }

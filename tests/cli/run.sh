@@ -37,11 +37,7 @@ lua_suite() {
 }
 
 corpus() {
-    if [[ ! -f $dump ]]; then
-        echo "There is no corpus at $dump."
-        [[ ${UTHUNK_REQUIRE_CORPUS:-} == 1 ]] && exit 1
-        exit 77
-    fi
+    require_corpus "$dump"
     run_examples --dump "$dump"
     run_suite --dump "$dump"
     expect 0 "$uthunk" check --json --dump "$dump"

@@ -8,6 +8,7 @@ local newcomers = require("mods.newcomers")
 local saves = require("mods.saves")
 local scheduler = require("mods.scheduler")
 local scope = require("mods.scope")
+local write_stubs = require("mods.stubs")
 
 ---@class ModInfo
 ---@field name string
@@ -59,6 +60,14 @@ ue.log_lines, ue.json = native.log_lines, json
 ---@return any
 function ue.config(section, key, default)
     return native.ask("config", scope.current.name, tostring(section), tostring(key)) or default
+end
+
+---@param path string gzipped if it ends in .gz
+function ue.dump(path)
+    if type(path) ~= "string" then
+        error("path expected, got " .. type(path), 2)
+    end
+    native.write(path, native.reflection(path:lower():find("%.gz$") ~= nil))
 end
 
 ---@param info ModInfo
@@ -115,6 +124,25 @@ function receiver.execute(path, text, problem)
     for index = 2, results.n do
         native.note((results[1] and "exec: => " or "exec: ERROR ") .. tostring(results[index]))
     end
+end
+
+---What the script of `uthunk test`, `repl` or `stubs` is given.
+---@class Tool
+---@field arguments string[]
+---@field environment table the mod's globals
+---@field native table
+---@field compile fun(path: string, text?: string, environment?: table): function
+---@field write_stubs fun(folder: string): integer
+
+---@param name string the mod's
+---@param given { script: string, [integer]: string }
+function receiver.tool(name, given)
+    local guest = guests[name]
+    local tool = {
+        arguments = given, environment = guest.environment, native = native, compile = modules.compile,
+        write_stubs = write_stubs,
+    }
+    scheduler.protected("uthunk", { owner = guest }, assert(load(given.script, "=mods.tool", "t", _ENV)), tool)
 end
 
 ---@param name string

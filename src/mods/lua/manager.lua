@@ -23,6 +23,7 @@ local POLL_SECONDS = 1
 ---@field root? string
 ---@field program_folder? string where to look for other loaders' roots
 ---@field sources? Source[] without them, the roots' mods folders are scanned
+---@field tool? { script: string, spares_saves: boolean, [integer]: string }
 
 ---@type Config
 local config
@@ -114,7 +115,7 @@ end
 ---@param mod Mod
 ---@param names_h7 boolean
 local function start_state(mod, names_h7)
-    local values, root, is_bare = {}, mod.root, mod.scripts and #mods == 1
+    local values, root, is_bare = {}, mod.root, mod.scripts and #mods <= 1
     for _, setting in ipairs(mod.settings) do
         values[setting.key] = setting.value
     end
@@ -124,7 +125,8 @@ local function start_state(mod, names_h7)
         name = mod.name, version = mod.version, author = mod.author, dir = mod.dir, settings = values,
         is_bare = is_bare, names_h7 = names_h7, program_folder = config.program_folder,
         lib = root.dir and native.child(root.dir, "lib"),
-        save_file = root.dir and native.child(native.child(root.dir, "data"), root.ini:name_of_save(mod.name)),
+        save_file = root.dir and not root.spares_saves
+            and native.child(native.child(root.dir, "data"), root.ini:name_of_save(mod.name)) or nil,
     })
 end
 
@@ -171,7 +173,7 @@ local function unload_mod(mod)
 end
 
 local function open_roots()
-    roots, reload_chord = { root_folders.open(config.root) }, nil
+    roots, reload_chord = { root_folders.open(config.root, config.tool and config.tool.spares_saves) }, nil
     local others = config.program_folder and root_folders.of_other_loaders(roots[1], config.program_folder) or {}
     table.move(others, 1, #others, 2, roots)
     for _, root in ipairs(roots) do
@@ -211,14 +213,19 @@ local function load_all()
 end
 
 ---@param root Root
+local function start_console(root)
+    console = catalogue.describe(root.dir or ".", "lua", {}, root)
+    console.dialect, console.scripts = "ue", config.tool and {}
+    start_state(console, true)
+end
+
+---@param root Root
 local function run_exec_folder(root)
     for _, path in ipairs(native.list(native.child(root.dir, "exec"), "scripts")) do
         local text, problem = native.read_script(path)
         local is_h7 = dialect_of(root, { { text = text or "" } }) == "h7"
         if not is_h7 and not console then
-            console = catalogue.describe(root.dir, "lua", {}, root)
-            console.dialect = "ue"
-            start_state(console, true)
+            start_console(root)
         end
         -- Renamed first, so that nothing can make it run twice.
         if native.rename(path, path .. ".done") then
@@ -271,6 +278,16 @@ end
 function manager.start(given)
     config = given
     load_all()
+    if config.tool then
+        local last
+        for _, mod in ipairs(mods) do
+            last = mod.state and mod or last
+        end
+        if not last then
+            start_console(roots[1])
+        end
+        native.send((last or console).state, "tool", (last or console).name, config.tool)
+    end
 end
 
 ---@param seconds number

@@ -12,6 +12,7 @@ local H7_INI = "H7ModEngine.ini"
 ---@field dir? string none for mods that lie in no root
 ---@field ini Ini
 ---@field is_h7? boolean
+---@field spares_saves? boolean then saves and settings last only for the run
 ---@field is_ue4ss? boolean then only UE4SS mods are taken from it
 ---@field ue4ss? Ue4ssSettings
 ---@field run_manifest? fun(path: string): table?, string? else manifests run in the manager's state
@@ -19,12 +20,13 @@ local H7_INI = "H7ModEngine.ini"
 local roots = {}
 
 ---@param dir? string
+---@param spares_saves? boolean
 ---@return Root
-function roots.open(dir)
+function roots.open(dir, spares_saves)
     local is_h7 = dir and (native.exists(native.child(dir, H7_INI)) or dir:lower():find("/h7modengine/?$") ~= nil)
     return {
-        dir = dir, is_h7 = is_h7, ue4ss = dir and ue4ss_folder.read_settings(dir),
-        ini = Ini.open(dir and native.child(dir, is_h7 and H7_INI or "uthunk.ini"), is_h7),
+        dir = dir, is_h7 = is_h7, ue4ss = dir and ue4ss_folder.read_settings(dir), spares_saves = spares_saves,
+        ini = Ini.open(dir and not spares_saves and native.child(dir, is_h7 and H7_INI or "uthunk.ini") or nil, is_h7),
     }
 end
 

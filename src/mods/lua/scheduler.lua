@@ -36,6 +36,9 @@ local function protected(what, task, action, ...)
         if task.failures <= 10 or tostring(task.failures):find("^10+$") then
             native.report(("in %s: %s"):format(what, debug.traceback(tostring(message), 2)))
         end
+        if tostring(message):find(native.time_limit_message, 1, true) then
+            ue.cancel(task.id)
+        end
     end, ...)
 end
 

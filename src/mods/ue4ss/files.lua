@@ -2,6 +2,7 @@
 
 local modules = require("mods.modules")
 local native = require("native")
+local write_stubs = require("mods.stubs")
 
 local files = {}
 
@@ -114,6 +115,10 @@ function files.set_up(dir, program_folder)
     end
     local rename = os.rename
     _G.os.rename = function(from, to) return rename(located(from), located(to)) end
+end
+
+function files.GenerateLuaTypes()
+    write_stubs(modules.below(mods_dir, "shared/types"))
 end
 
 return files

@@ -18,6 +18,7 @@ local globals = {
     FName = texts.FName, FText = texts.FText, FString = texts.FString, FUtf8String = texts.FUtf8String,
     FAnsiString = texts.FAnsiString, NAME_None = texts.name("None"), EFindName = { FNAME_Find = 0, FNAME_Add = 1 },
     IterateGameDirectories = files.IterateGameDirectories, CreateLogicModsDirectory = files.CreateLogicModsDirectory,
+    GenerateLuaTypes = files.GenerateLuaTypes,
     UE4SS = { GetVersion = function() return 3, 0, 1 end },
     FPackageName = {
         IsShortPackageName = function(name) return not name:find("/") end,
@@ -46,7 +47,7 @@ add_bits(globals.EInternalObjectFlags, 0x00800000,
 
 for _, name in ipairs({
     "DumpAllObjects", "DumpAllActors", "DumpStaticMeshes", "DumpUSMAP", "GenerateSDK", "GenerateUHTCompatibleHeaders",
-    "GenerateLuaTypes", "LoadExport",
+    "LoadExport",
 }) do
     globals[name] = wrappers.lacking(name)
 end

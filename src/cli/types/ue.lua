@@ -1,0 +1,254 @@
+---@meta
+-- uthunk's API, for the Lua Language Server. `uthunk stubs` replaces this file.
+
+---@class ue.Object
+local Object = {}
+
+---@return string
+function Object:get_name() end
+---@return string
+function Object:get_path_name() end
+---@return string
+function Object:get_full_name() end
+---@return ue.Object
+function Object:get_class() end
+---@return ue.Object?
+function Object:get_outer() end
+---@return ue.Object?
+function Object:get_super() end
+---@return any
+function Object:get_default() end
+---@return integer
+function Object:get_address() end
+---@param class ue.Class
+---@return boolean
+function Object:is_a(class) end
+---@return boolean
+function Object:is_valid() end
+---@param name string
+---@param ... any
+---@return any ...
+function Object:call(name, ...) end
+
+---@alias ue.Class string|ue.Object
+---@alias ue.Func string|ue.Object|function
+---@alias ue.Mode "jit"|"generic"|"verify"
+---@alias ue.Path "jit"|"mixed"|"generic"|"refused"
+---@alias ue.Delegate { object: ue.Object?, func: string }
+
+---@class ue.Array<T>: { [integer]: T }
+---@field add? fun(self: ue.Array, value?: any): integer
+---@field remove? fun(self: ue.Array, index: integer)
+
+---@class ue.Multicast
+---@field add fun(self: ue.Multicast, target: ue.Object|ue.Delegate, name?: string)
+---@field remove fun(self: ue.Multicast, target: ue.Object|ue.Delegate, name?: string)
+---@field clear fun(self: ue.Multicast)
+---@field broadcast fun(self: ue.Multicast, ...: any)
+
+---@class ue.HookOptions
+---@field class? ue.Class only for its instances
+---@field object? ue.Object only for that object
+---@field every? integer only on every nth call
+---@field overrides? boolean also hook the overrides in subclasses
+---@field deferred? boolean wait for the function to be loaded
+
+---@class ue.Property
+---@field name string
+---@field type string
+---@field type_name string
+---@field owner string
+---@field offset integer
+---@field direction? "in"|"const&"|"out"|"in-out"|"result"
+
+---@class ue
+---@field version string
+ue = {}
+
+---@param path string a complete one
+---@return any
+function ue.find(path) end
+---@param name string
+---@return ue.Object?
+function ue.find_class(name) end
+---The live instance with the lowest index, or nil.
+---@generic T
+---@param class `T`|ue.Object
+---@return T
+function ue.first(class) end
+---@generic T
+---@param class `T`|ue.Object
+---@param templates? boolean also default objects and archetypes
+---@return T[]
+function ue.find_all(class, templates) end
+---@generic T
+---@param name `T`
+---@return T
+function ue.enum(name) end
+---A struct that Lua owns, which calls can fill in place.
+---@generic T
+---@param type `T`|ue.Object
+---@param fields? table
+---@return T
+function ue.struct(type, fields) end
+---@param type any a type, its name, or a value of it
+---@return ue.Property[]
+function ue.properties(type) end
+---@param type any
+---@return { name: string, type: string, owner: string, flags: integer }[]
+function ue.functions(type) end
+---@param func ue.Func
+---@return string
+function ue.signature(func) end
+---A deep copy of a struct, a container, `args` or an object's properties.
+---@param value any
+---@return any
+function ue.to_table(value) end
+---Writes the game's reflection, for `--dump`.
+---@param path string gzipped if it ends in .gz
+function ue.dump(path) end
+
+---The cheapest hook. It runs before the body, and gets the inputs that it declares.
+---@param func ue.Func
+---@param fn fun(self: any, ...: any)
+---@param options? ue.HookOptions
+---@return integer id
+function ue.watch(func, fn, options) end
+---Runs before the body. `return true, value` skips that and supplies the result.
+---@param func ue.Func
+---@param fn fun(self: any, args: any, result: any): any, any
+---@param options? ue.HookOptions|"pre"|"post"
+---@return integer id
+function ue.hook(func, fn, options) end
+---Runs after the body. Returning anything but nil replaces the result.
+---@param func ue.Func
+---@param fn fun(self: any, args: any, result: any): any
+---@param options? ue.HookOptions
+---@return integer id
+function ue.hook_post(func, fn, options) end
+---@param id? integer
+function ue.unhook(id) end
+
+---@param mode? ue.Mode
+---@return ue.Mode before
+---@overload fun(func: ue.Func, mode: ue.Mode): ue.Mode
+function ue.mode(mode) end
+---@param func ue.Func
+---@return { path: ue.Path, reason: string, plan: string, asm: string, address: integer, hook: table? }
+function ue.explain(func) end
+---@param func? ue.Func
+---@return { functions: table<string, table>, hooks: table<integer, table> }
+function ue.stats(func) end
+
+---@param ... any
+function ue.log(...) end
+---@param ... any
+function ue.warn(...) end
+---@param ... any
+function ue.error(...) end
+---@param after? integer
+---@return string[] lines
+---@return integer newest
+function ue.log_lines(after) end
+
+---@param event "tick"|"map_loaded"|"mods_loaded"|"mod_toggled"|"setting_changed"|string
+---@param fn function
+---@return integer id
+function ue.on(event, fn) end
+---@param key string such as "Ctrl+F5"
+---@param fn function
+---@return integer id
+function ue.on_key(key, fn) end
+---@param name string
+---@param fn fun(arguments: string[], line: string): any
+---@return integer id
+function ue.on_command(name, fn) end
+---@param class ue.Class
+---@param fn fun(object: any): any
+---@return integer id
+function ue.on_new_object(class, fn) end
+---@param seconds number
+---@param fn function
+---@return integer id
+function ue.after(seconds, fn) end
+---@param seconds number
+---@param fn function
+---@return integer id
+function ue.every(seconds, fn) end
+---@param id? integer
+function ue.off(id) end
+---@param id? integer
+function ue.cancel(id) end
+
+---Runs the function as a coroutine, which may wait.
+---@param fn function
+---@param ... any
+---@return thread
+function ue.async(fn, ...) end
+---@param seconds number
+function ue.wait(seconds) end
+---@param count? integer
+function ue.wait_frames(count) end
+---@param start fun(info: table) calls the latent function
+function ue.wait_latent(start) end
+
+---@return table[]
+function ue.mods() end
+---@param name string
+---@return table[]
+function ue.mod_settings(name) end
+---@param name string
+---@param key string
+---@param value any
+---@return any stored
+function ue.set_mod_setting(name, key, value) end
+---@param name string
+---@param enabled boolean
+function ue.set_mod_enabled(name, enabled) end
+function ue.reload() end
+---@param section string
+---@param key string
+---@param default? any
+---@return any
+function ue.config(section, key, default) end
+---@param command string
+---@return string output
+function ue.exec(command) end
+---@param text? string
+---@return string|boolean
+function ue.clipboard(text) end
+
+---@class ue.json
+---@field null any
+---@field encode fun(value: any, pretty?: boolean|integer): string
+---@field decode fun(text: string): any, string?
+---@field array fun(list?: table): table
+ue.json = {}
+
+---@param type any
+---@return any ctype
+function ue.ctype(type) end
+---@param ... any types
+---@return string
+function ue.cdef(...) end
+---@param reference any
+---@return any
+function ue.pointer(reference) end
+---@param address any
+---@param ctype any
+---@param fn function
+---@return any
+function ue.detour(address, ctype, fn) end
+
+---@class mod
+---@field name string
+---@field version string
+---@field author string
+---@field dir string
+---@field settings table<string, any>
+---@field save fun(data: table)
+---@field load fun(): table
+---@field require fun(name: string): any
+mod = {}
+
+h7 = ue

@@ -1,0 +1,180 @@
+-- Writes the game's classes, structs, enums and functions as annotations for the Lua Language Server.
+
+local native = require("native")
+
+-- The server skips a file of 500 KB.
+local MAX_FILE_SIZE = 400000
+local HEADER = "---@meta\n-- Written by `uthunk stubs`, which replaces it.\n"
+
+local SIMPLE_TYPES = {
+    bool = "boolean", float = "number", double = "number", name = "string", string = "string", Text = "string",
+    Utf8Str = "string", AnsiStr = "string", FieldPath = "string?", class = "ue.Object?", Delegate = "ue.Delegate",
+    WeakObject = "ue.Object?", LazyObject = "ue.Object?", Interface = "ue.Object?", SoftObject = "(ue.Object|string)?",
+    SoftClass = "(ue.Object|string)?", MulticastDelegate = "ue.Multicast", MulticastInlineDelegate = "ue.Multicast",
+    MulticastSparseDelegate = "ue.Multicast",
+}
+for word in ("byte qword int int8 int16 int64 uint16 uint32 uint64"):gmatch("%S+") do
+    SIMPLE_TYPES[word] = "integer"
+end
+
+local is_reserved = {}
+for word in ([[and break do else elseif end false for function goto if in local nil not or repeat return then true
+    until while self any boolean integer number string table thread userdata lightuserdata unknown fun ue h7 mod test
+    private protected public package]]):gmatch("%S+") do
+    is_reserved[word] = true
+end
+
+---@param name string
+---@param taken table<string, true>
+---@return string
+local function identifier(name, taken)
+    name = name:gsub("[^%w_]", "_"):gsub("^%f[%d]", "_")
+    while is_reserved[name] or taken[name] do
+        name = name .. "_"
+    end
+    taken[name] = true
+    return name
+end
+
+---@param name string
+---@return string
+local function key_of(name)
+    if name:find("^[%a_][%w_]*$") and not is_reserved[name] then
+        return name
+    end
+    return ('["%s"]'):format(name:gsub('[%c"\\]', function(letter) return ("\\%03d"):format(letter:byte()) end))
+end
+
+---@class Named
+---@field object userdata
+---@field kind string
+---@field name string
+
+---@type Named[], table<userdata, string>, table<string, string>
+local types, name_of, spelling_of
+---@type table<userdata, userdata[]>
+local functions_of
+
+---@param kind string
+---@return userdata[]
+local function all(kind)
+    return ue.find_all(ue.find_class("Object"):get_outer():get_name() .. "." .. kind)
+end
+
+local function survey()
+    local taken = {}
+    types, name_of, spelling_of, functions_of = {}, {}, {}, {}
+    for _, func in ipairs(all("Function")) do
+        local owner = func:get_outer()
+        functions_of[owner] = functions_of[owner] or {}
+        table.insert(functions_of[owner], func)
+    end
+    for _, kind in ipairs({ "Class", "ScriptStruct", "Enum" }) do
+        local objects, paths = all(kind), {}
+        for _, object in ipairs(objects) do
+            paths[object] = object:get_path_name()
+        end
+        table.sort(objects, function(a, b) return paths[a] < paths[b] end)
+        for _, object in ipairs(objects) do
+            local name, own = identifier(object:get_name(), taken), object:get_name()
+            types[#types + 1], name_of[object] = { object = object, kind = kind, name = name }, name
+            spelling_of[own] = spelling_of[own] or kind == "Enum" and "integer"
+                or kind == "Class" and name .. "?" or name
+        end
+    end
+end
+
+---@param type_name string as ue.properties gives it
+---@return string
+local function spell(type_name)
+    local container, inside = type_name:match("^(%l+)<(.*)>$")
+    local element = type_name:match("^(.*)%[%d+%]$")
+    if element then
+        return ("(%s)[]"):format(spell(element))
+    elseif container == "map" then
+        local key, value = inside:match("^(.-), (.*)$")
+        return ("table<%s, %s>"):format(spell(key), spell(value))
+    elseif container then
+        local pattern = container == "array" and "ue.Array<%s>" or container == "set" and "table<%s, true>" or "(%s)?"
+        return pattern:format(spell(inside))
+    end
+    return SIMPLE_TYPES[type_name] or spelling_of[type_name] or "any"
+end
+
+---@param func userdata
+---@param owner string
+---@return string
+local function function_type(func, owner)
+    local params, results, taken = { "self: " .. owner }, {}, {}
+    for _, property in ipairs(ue.properties(func)) do
+        local direction, spelt = property.direction, spell(property.type_name)
+        if direction == "result" then
+            table.insert(results, 1, spelt)
+        elseif direction then
+            params[#params + 1] = ("%s?: %s"):format(identifier(property.name, taken), spelt)
+            results[#results + 1] = (direction == "out" or direction == "in-out") and spelt or nil
+        end
+    end
+    return ("fun(%s)%s%s"):format(table.concat(params, ", "), results[1] and ": " or "", table.concat(results, ", "))
+end
+
+---@param named Named
+---@return string
+local function declaration(named)
+    local object, fields = named.object, {}
+    local super = named.kind ~= "Enum" and object:get_super()
+    if named.kind == "Enum" then
+        for name in pairs(ue.enum(object:get_path_name())) do
+            fields[#fields + 1] = ("%s integer"):format(key_of(name))
+        end
+    else
+        local properties = ue.properties(object)
+        for index = 1, #properties - (super and #ue.properties(super) or 0) do
+            -- A table that stands for a struct may leave any field out.
+            fields[index] = ("%s%s %s"):format(key_of(properties[index].name), named.kind == "Class" and "" or "?",
+                spell(properties[index].type_name))
+        end
+    end
+    for _, func in ipairs(functions_of[object] or {}) do
+        fields[#fields + 1] = ("%s %s"):format(key_of(func:get_name()), function_type(func, named.name))
+    end
+    table.sort(fields)
+    local parent = name_of[super] or named.kind == "Class" and "ue.Object"
+    table.insert(fields, 1, ("\n---@class %s%s"):format(named.name, parent and ": " .. parent or ""))
+    return table.concat(fields, "\n---@field ") .. "\n"
+end
+
+---@param path string
+---@return boolean
+local function is_ours(path)
+    return (native.read(path) or ""):sub(1, #HEADER) == HEADER
+end
+
+---@param folder string
+---@return integer how many types it has written
+return function(folder)
+    local count, parts, size = 0, {}, 0
+    local function next_path()
+        count = count + 1
+        return native.child(folder, ("game_%d.lua"):format(count))
+    end
+    survey()
+    for index, named in ipairs(types) do
+        parts[#parts + 1] = declaration(named)
+        size = size + #parts[#parts]
+        if size > MAX_FILE_SIZE or index == #types then
+            local path = next_path()
+            if native.exists(path) and not is_ours(path) then
+                error(path .. " was not written by `uthunk stubs`, so it stays as it is", 0)
+            end
+            native.write(path, HEADER .. table.concat(parts))
+            parts, size = {}, 0
+        end
+    end
+    -- A larger dump has left more files.
+    for path in next_path do
+        if not is_ours(path) or not os.remove(path) then
+            return #types
+        end
+    end
+end

@@ -1,0 +1,41 @@
+#include "mods/tool_functions.hpp"
+
+#include "dump/dump.hpp"
+#include "lua/listeners.hpp"
+#include "lua/objects.hpp"
+#include "mods/time_limit.hpp"
+
+namespace uthunk::mods {
+namespace {
+
+// reflection(whether to compress it)
+int reflection(lua_State* L) {
+    const std::string json = dump::reflection_as_json();
+    lua::push_text(L, lua_toboolean(L, 1) != 0 ? dump::gzip(json) : json);
+    return 1;
+}
+
+// stub(func, a pre-hook to run in place of its body)
+int stub(lua_State* L) {
+    const engine::Function function = lua::check_function(L, 1);
+    const auto hook = lua::make_hook(L, 2);
+    hook->replaces_body = true;
+    lua_pushinteger(L, hooks::add(hook, function));
+    return 1;
+}
+
+int restart_clock(lua_State* L) {
+    restart_time_limit(L);
+    return 0;
+}
+
+} // namespace
+
+void add_tool_functions(lua_State* L) {
+    lua::set_functions(L, {{"reflection", lua::guarded<reflection>},
+                           {"stub", lua::guarded<stub>},
+                           {"restart_clock", restart_clock}});
+    lua::set_field(L, "time_limit_message", lua::time_limit_message);
+}
+
+} // namespace uthunk::mods

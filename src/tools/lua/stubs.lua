@@ -1,0 +1,7 @@
+-- `uthunk stubs`.
+
+---@type Tool
+local tool = ...
+local folder = tool.arguments[1]
+
+print(("Wrote %d types to %s"):format(tool.write_stubs(folder), folder))

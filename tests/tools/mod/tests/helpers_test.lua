@@ -1,0 +1,32 @@
+local spawned
+
+test("a stub runs in the body's place, between the mod's hooks", function()
+    spawned = test.spawn("SandboxObject", { Tag = 3 })
+    local stub = test.stub("SandboxObject.Add", function(self, args) return self.Tag * args.B end)
+    test.equal({ spawned:Add(1, 5), spawned:Add(0, 5), stub.calls }, { 1015, 1000, 1 })
+    test.stub(spawned.Add, 7)
+    test.equal({ spawned:Add(1, 5), stub.calls }, { 1007, 1 })
+end)
+
+test("stubs and objects end with their test", function()
+    ue.find_class("SandboxLibrary"):get_default():CollectGarbageNow()
+    test.equal({ spawned:is_valid(), test.spawn("SandboxObject"):Add(1, 5) }, { false, 1006 })
+end)
+
+test("keys, commands, frames and the log", function()
+    local drone = test.spawn("BP_Drone_C")
+    test.press("Ctrl+F5")
+    test.frames(3)
+    test.frames(0)
+    test.equal({ drone.Ticks, test.command("presses") }, { 3, true, "1" })
+    test.seconds(0.5)
+    test.near(drone.Ticks, 33, 1)
+    print("said")
+    test.equal(test.log()[#test.log()], "[mod] said")
+end)
+
+test("an error that the mod is expected to log", function()
+    test.expect_error("touched")
+    test.spawn("SandboxObject"):Touch()
+    test.raises("no class", test.spawn, "Nope")
+end)
