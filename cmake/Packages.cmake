@@ -15,7 +15,8 @@ else()
 endif()
 
 # The command looks for all of these in its own folder.
-list(TRANSFORM UTHUNK_SANDBOX_PROFILES PREPEND uthunk-sandbox- OUTPUT_VARIABLE sandboxes)
+set(sandboxes ${UTHUNK_SANDBOX_UE3_PROFILES} ${UTHUNK_SANDBOX_PROFILES})
+list(TRANSFORM sandboxes PREPEND uthunk-sandbox-)
 foreach(target IN ITEMS uthunk uthunk-lua uthunk_preload ${sandboxes})
     install(PROGRAMS $<TARGET_FILE:${target}> DESTINATION ${programs} COMPONENT programs)
 endforeach()

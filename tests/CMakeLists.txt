@@ -40,9 +40,24 @@ foreach(profile IN LISTS UTHUNK_SANDBOX_UE3_PROFILES)
     string(REPLACE "-" "_" id "${profile}")
     add_executable(uthunk_tests_${id})
     target_link_libraries(uthunk_tests_${id} PRIVATE uthunk_test_objects sandbox_${id})
-    add_test(NAME runtime.${profile} COMMAND uthunk_tests_${id} --gtest_filter=Ue3*)
 endforeach()
+add_test(NAME runtime.ue3 COMMAND uthunk_tests_ue3 --gtest_filter=Ue3*:*_test.*)
+add_test(NAME runtime.ue3-pack8 COMMAND uthunk_tests_ue3_pack8 --gtest_filter=Ue3*:*.jit:*.generic)
+add_test(NAME command.ue3.corpus COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/ue3.sh" $<TARGET_FILE:uthunk> corpus
+                                         "${UTHUNK_CORPUS_DIR}/ue3.jmap.gz")
+add_test(NAME command.ue3.usage COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/ue3.sh" $<TARGET_FILE:uthunk> usage)
+
+set(command "${CMAKE_CURRENT_SOURCE_DIR}/cli/tools.sh" $<TARGET_FILE:uthunk>)
+add_test(NAME tools.usage COMMAND ${command} usage)
+foreach(profile ue3 ue5.6)
+    add_test(NAME tools.round_trip.${profile} COMMAND ${command} round_trip "${UTHUNK_CORPUS_DIR}/${profile}.jmap.gz")
+endforeach()
+set_tests_properties(command.ue3.corpus command.ue3.usage tools.usage tools.round_trip.ue3 tools.round_trip.ue5.6
+                     PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
 
 add_subdirectory(../examples/native_mod native_mod)
+add_test(NAME command.building COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/building.sh" $<TARGET_FILE:uthunk> ue5.6
+                                       $<TARGET_FILE:medkit> "${CMAKE_C_COMPILER}")
+set_tests_properties(command.building PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
 
 add_subdirectory(ffi)

@@ -47,7 +47,7 @@ void replace(Entry& ours, Entry theirs) {
         reject(theirs, std::string("it must be a ") + type_name(ours.type));
     }
     if (ours.path.starts_with("/Script/Sandbox.") || ours.path.starts_with("/Game/Sandbox/")) {
-        reject(theirs, "this path is reserved for the sandbox's own content");
+        return; // A dump of the sandbox has its own content, but without the code.
     }
     if (ours.type == EntryType::Function) {
         if (same_signature(ours, theirs)) {

@@ -73,7 +73,7 @@ std::deque<Entry> entries_to_merge(const Schema& built_in, const Schema& dump) {
         const std::string path = lower_case(entry.path);
         const bool is_ours = ours.contains(path);
         if (is_ours && path.starts_with("sandbox.")) {
-            reject(entry, "this path is reserved for the sandbox's own content");
+            continue; // A dump of the sandbox has its own content, but without the code.
         }
         const bool is_compiled_in = path == "core.object" || is_reflection_class(path, ours, theirs);
         if (is_compiled_in && is_ours) {

@@ -2,7 +2,7 @@
 
 local trials = require("check.trials")
 
-local oracle = ue.find("/Script/Sandbox.Default__SandboxOracle")
+local oracle = ue.find_class("Sandbox.SandboxOracle"):get_default()
 local PATHS = { "jit", "mixed", "generic", "refused" }
 
 ---@class Report
@@ -148,9 +148,10 @@ end
 ---@return boolean passed
 function runner.main(options)
     local functions = {}
-    for _, func in ipairs(ue.find_all("/Script/CoreUObject.Function")) do
+    for _, func in ipairs(ue.find_all(ue.find_class("Object"):get_outer():get_name() .. ".Function")) do
         local path = func:get_path_name()
         local is_sandbox_content = path:find("^/Script/Sandbox%.") or path:find("^/Game/Sandbox/")
+            or path:find("^Sandbox%.")
         functions[#functions + 1] = not (is_sandbox_content and options:find("dump")) and func or nil
     end
     local report = runner.run(functions, options:find("progress") and draw_progress)

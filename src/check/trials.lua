@@ -2,8 +2,10 @@
 
 local descriptions = require("check.descriptions")
 
-local oracle = ue.find("/Script/Sandbox.Default__SandboxOracle")
-local PROCESS_EVENT, OPCODES = 0, { 0x68, 0x1B, 0x1C, 0x45, 0x46 }
+local oracle = ue.find_class("Sandbox.SandboxOracle"):get_default()
+local IS_UE3 = ue.find("Core.Object") ~= nil
+-- UE3's last stands for a native's index.
+local PROCESS_EVENT, OPCODES = 0, IS_UE3 and { 0x1B, 0x1C, 0x37, 0x70 } or { 0x68, 0x1B, 0x1C, 0x45, 0x46 }
 
 ---@class Subject
 ---@field func userdata
@@ -167,7 +169,8 @@ function trials.hooks(subject)
             ue.unhook(id)
         end
     end })
-    assert(invoke(subject, seen, PROCESS_EVENT), "ProcessEvent cannot call it")
+    local has_index = IS_UE3 and ue.explain(subject.func).plan:find("has an index", 1, true)
+    assert(invoke(subject, seen, PROCESS_EVENT) or has_index, "ProcessEvent cannot call it")
     for turn = 1, #OPCODES do
         if invoke(subject, seen, OPCODES[(subject.seed // 1000 + turn) % #OPCODES + 1]) then
             return

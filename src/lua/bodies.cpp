@@ -1,5 +1,6 @@
 #include "lua/bodies.hpp"
 
+#include "lua/listeners.hpp"
 #include "lua/objects.hpp"
 #include "lua/values.hpp"
 #include "os/thread.hpp"
@@ -105,6 +106,9 @@ private:
         const bool succeeded = lua_pcall(L, 1, 0, -3) == LUA_OK;
         if (!succeeded) {
             report(*state, call, text_at(L, -1));
+            if (text_at(L, -1).find(time_limit_message) != std::string_view::npos) {
+                released();
+            }
         }
         lua_pop(L, succeeded ? 1 : 2);
         return succeeded;

@@ -7,6 +7,7 @@
 #include "mods/files.hpp"
 #include "mods/journal.hpp"
 #include "mods/messages.hpp"
+#include "mods/native_mods.hpp"
 #include "mods/services.hpp"
 #include "mods/source.hpp"
 #include "mods/time_limit.hpp"
@@ -106,11 +107,10 @@ void forget_scripts(lua_State* L, std::string_view prefix,
     }
 }
 
-std::unique_ptr<lua::State> new_state(std::string name, bool tagged, const char* module,
-                                      std::initializer_list<luaL_Reg> own_functions) {
-    auto state = std::make_unique<lua::State>(std::move(name), tagged ? print<true> : print<false>);
+void load_host_scripts(const lua::State& state, const char* module,
+                       std::initializer_list<luaL_Reg> own_functions) {
     const bool is_ue4ss = std::string_view(module) == ue4ss_module;
-    state->run_protected([&](lua_State* L) {
+    state.run_protected([&](lua_State* L) {
         preload_scripts(L, "mods", mod_scripts);
         if (is_ue4ss) {
             preload_scripts(L, "ue4ss", ue4ss_scripts);
@@ -131,7 +131,7 @@ std::unique_ptr<lua::State> new_state(std::string name, bool tagged, const char*
             add_ue4ss_wrapper_functions(L);
             add_ue4ss_memory_functions(L);
         }
-        lua::set_field(L, "name", state->name);
+        lua::set_field(L, "name", state.name);
         lua_pushboolean(L, os::is_windows ? 1 : 0);
         lua_setfield(L, -2, "is_windows");
         lua_setfield(L, -2, "native");
@@ -145,7 +145,6 @@ std::unique_ptr<lua::State> new_state(std::string name, bool tagged, const char*
             lua_setfield(L, -2, "native");
         }
     });
-    return state;
 }
 
 int ask(lua_State* L) {
@@ -156,12 +155,19 @@ int ask(lua_State* L) {
 int spawn(lua_State* L) {
     const std::string_view dialect = lua::check_text(L, 3);
     const char* module = dialect == "h7" ? "mods.h7" : dialect == "ue4ss" ? ue4ss_module : "mods.prelude";
-    auto state =
-        new_state(std::string(lua::check_text(L, 1)), lua_toboolean(L, 2) != 0, module,
-                  {{"ask", guarded<ask>}, {"print", guarded<print_as>}, {"name_hook", guarded<name_hook>}});
-    state->follows_h7 = dialect == "h7";
-    state->reads_soft_paths = dialect == "ue4ss";
-    lua_pushlightuserdata(L, &host().mods.emplace_back(std::move(state)));
+    // The host's scripts must see the coroutine functions that the time limit brings.
+    std::list<Host::Mod> made;
+    lua::State& state = *made.emplace_back(std::make_unique<lua::State>(
+                                               std::string(lua::check_text(L, 1)),
+                                               lua_toboolean(L, 2) != 0 ? print<true> : print<false>))
+                             .state;
+    load_host_scripts(
+        state, module,
+        {{"ask", guarded<ask>}, {"print", guarded<print_as>}, {"name_hook", guarded<name_hook>}});
+    state.follows_h7 = dialect == "h7";
+    state.reads_soft_paths = dialect == "ue4ss";
+    lua_pushlightuserdata(L, &made.back());
+    host().mods.splice(host().mods.end(), made);
     return 1;
 }
 
@@ -264,11 +270,14 @@ void start(const fs::path& root, const fs::path& program_folder, const std::vect
            const Options& options) {
     capture_runtime_log();
     start_instruments(options.instruments, mod_states);
-    host().manager = new_state("uthunk", true, "mods.manager",
-                               {{"spawn", guarded<spawn>},
-                                {"send", guarded<send_to_mod>},
-                                {"close", guarded<close>},
-                                {"open_journal", guarded<open_another_journal>}});
+    host().manager = std::make_unique<lua::State>("uthunk", print<true>);
+    load_host_scripts(*host().manager, "mods.manager",
+                      {{"spawn", guarded<spawn>},
+                       {"send", guarded<send_to_mod>},
+                       {"find_library", guarded<find_library>},
+                       {"load_library", [](lua_State* L) { return guarded<load_library>(L, print_line); }},
+                       {"close", guarded<close>},
+                       {"open_journal", guarded<open_another_journal>}});
     tell_manager("start", [&](lua_State* L) {
         lua_newtable(L);
         if (!root.empty()) {
@@ -325,7 +334,7 @@ fs::path main_script(const fs::path& folder) {
 
 bool is_mod(const fs::path& folder) {
     std::error_code ignored;
-    return fs::exists(main_script(folder), ignored);
+    return fs::exists(main_script(folder), ignored) || has_child(folder, library_name);
 }
 
 bool is_mods_folder(const fs::path& folder) {
@@ -359,7 +368,9 @@ void start_paths(std::span<const fs::path> paths, const Options& options) {
                                 : sources.emplace_back(Source{fs::absolute(path).parent_path(), {}});
             loose.scripts.emplace_back(path, read_source(path));
         } else if (is_mod(path)) {
-            read_source(main_script(path));
+            if (!has_child(path, library_name) || fs::exists(main_script(path))) {
+                read_source(main_script(path));
+            }
             const fs::path parent =
                 sources.emplace_back(Source{fs::canonical(path), {}}).folder.parent_path();
             // A mod in its place keeps its settings, saves and libraries.

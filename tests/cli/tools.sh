@@ -127,7 +127,7 @@ LUA
     has out $'frames go on\ttrue'
     has err "in hook /Game/Sandbox/BP_Drone.BP_Drone_C:ReceiveTick" "in hook /Script/Sandbox.SandboxObject:Touch" \
         "in timer" "stuck.lua:1: it has run past the time limit of 0.2 seconds" "stack traceback"
-    (($(grep -c '^ERROR' err) == 3)) || complain "each should be stopped once"
+    (($(grep -c ERROR err) == 3)) || complain "each should be stopped once"
 }
 
 naming_thunks() {

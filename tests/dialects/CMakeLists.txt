@@ -8,6 +8,7 @@ function(add_dialect_test dialect profile)
     endif()
 endfunction()
 
+add_dialect_test(h7 ue3)
 add_dialect_test(h7 ue4.27)
 add_dialect_test(ue4ss ue4.27)
 add_dialect_test(ue4ss ue5.6)

@@ -22,9 +22,12 @@ add_test(NAME ffi COMMAND ${command} ffi)
 add_test(NAME package COMMAND ${command} package)
 add_test(NAME command.ue4.27.lua_suite COMMAND ${command} lua_suite ue4.27)
 add_subdirectory(../dialects dialects)
-foreach(profile ue4.27 ue5.6)
+add_test(NAME tools COMMAND ${command} tools)
+foreach(profile ue3 ue4.27 ue5.6)
     add_test(NAME command.${profile}.corpus COMMAND ${command} corpus "${UTHUNK_CORPUS_DIR}/${profile}.jmap.gz")
     set_tests_properties(command.${profile}.corpus PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
 add_subdirectory("${PROJECT_SOURCE_DIR}/examples/native_mod" native_mod)
+add_test(NAME command.building COMMAND bash "${tests}/cli/building.sh" $<TARGET_FILE:uthunk> ue4.27
+                                       $<TARGET_FILE:medkit> "${CMAKE_C_COMPILER}")

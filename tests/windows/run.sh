@@ -47,11 +47,7 @@ ffi() {
 }
 
 corpus() {
-    if [[ ! -f $1 ]]; then
-        echo "There is no corpus at $1."
-        [[ ${UTHUNK_REQUIRE_CORPUS:-} == 1 ]] && exit 1
-        exit 77
-    fi
+    require_corpus "$1"
     expect 0 uthunk check --json --dump "$1"
     jq --exit-status '.mismatches == 0 and .leaks == 0 and .functions > 5000 and .jit >= 0.9 * .functions' out \
         >/dev/null || complain "the check's figures are off"
@@ -106,7 +102,22 @@ package() {
     [[ ! -e other/uthunk ]] || complain "it wrote files in a process that is not Unreal"
 }
 
+tools() {
+    expect 0 uthunk new 'my мод'
+    expect 0 uthunk test --engine ue3 'my мод'
+    has out "2 passed, 0 failed"
+    expect 0 uthunk repl <<<'ue.dump("own.jmap.gz") return 6 * 7'
+    has out 42
+    expect 0 uthunk stubs --dump own.jmap.gz
+    has types/game_1.lua "TakeHit"
+    echo 'ue.watch("BP_Drone_C.ReceiveTick", function() repeat until false end)' >stuck.lua
+    expect 1 uthunk run --profile --time-limit 0.2 stuck.lua
+    has err "past the time limit"
+    has out "watch /Game/Sandbox/BP_Drone.BP_Drone_C:ReceiveTick"
+}
+
 case $group in
+tools) tools ;;
 lua_suite) lua_suite "$3" ;;
 corpus) corpus "$3" ;;
 ffi) ffi ;;

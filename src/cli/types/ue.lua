@@ -165,8 +165,9 @@ function ue.on_key(key, fn) end
 function ue.on_command(name, fn) end
 ---@param class ue.Class
 ---@param fn fun(object: any): any
+---@param options? { deferred: boolean? }
 ---@return integer id
-function ue.on_new_object(class, fn) end
+function ue.on_new_object(class, fn, options) end
 ---@param seconds number
 ---@param fn function
 ---@return integer id
@@ -217,6 +218,61 @@ function ue.exec(command) end
 ---@param text? string
 ---@return string|boolean
 function ue.clipboard(text) end
+
+---@class ue.FunctionSpec
+---@field params? table[] each is `{ name, type }`, with `out`, `ref`, `const` or `offset`
+---@field returns? any
+---@field static? boolean
+---@field exec? boolean
+---@field body? function in a class
+
+---@class ue.ClassSpec
+---@field parent? ue.Class
+---@field properties? table[] each is `{ name, type }`, with `default`, `count` or `offset`
+---@field functions? table<string, ue.FunctionSpec|function>
+---@field events? table<string, function>
+---@field defaults? table<string, any>
+---@field interfaces? ue.Class[]
+---@field abstract? boolean
+
+---@param class ue.Class
+---@param name string
+---@param spec ue.FunctionSpec
+---@param fn fun(self: any, ...: any): any ...
+---@return ue.Object
+function ue.define(class, name, spec, fn) end
+---@param name string
+---@param spec ue.ClassSpec
+---@return ue.Object
+function ue.class(name, spec) end
+---@param signature any
+---@param fn fun(self: any, ...: any): any ...
+---@return ue.Delegate
+function ue.delegate(signature, fn) end
+---@generic T
+---@param class `T`|ue.Object
+---@param options? table `name`, `outer`, `template`, `flags`, `archetype` or `replace`
+---@return T
+function ue.new_object(class, options) end
+---@generic T
+---@param source T
+---@param name string
+---@param outer? ue.Object
+---@param flags? integer
+---@return T
+---@return boolean created
+function ue.clone(source, name, outer, flags) end
+---@param name string
+---@return ue.Object
+function ue.package(name) end
+---@param text string
+---@return string
+function ue.name(text) end
+---@return boolean
+---@return string? reason
+function ue.can_create() end
+---@type { Public: integer, Standalone: integer, Transient: integer, Archetype: integer, RootSet: integer }
+ue.flags = {}
 
 ---@class ue.json
 ---@field null any

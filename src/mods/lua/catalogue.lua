@@ -24,6 +24,7 @@ local ue4ss_folder = require("mods.ue4ss_folder")
 ---@field dir string
 ---@field scripts? Script[] for loose files, which are not watched
 ---@field state? userdata while it is loaded
+---@field unload_library? function
 ---@field fingerprint? string
 
 local catalogue = {}

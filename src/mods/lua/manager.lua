@@ -141,14 +141,26 @@ local function load_mod(mod)
     if is_ue4ss and native.exists(native.child(mod.dir, "dlls")) then
         native.warn(("Mod %s has C++ code for UE4SS in its dlls folder, which uthunk cannot run"):format(mod.name))
     end
+    local library = not mod.scripts and not is_ue4ss and native.find_library(mod.dir)
     if not mod.scripts and not native.exists(scripts[1].path) then
-        return native.warn(("Mod %s has no main.lua; skipped"):format(mod.name))
+        if not library then
+            return native.warn(("Mod %s has no main.lua; skipped"):format(mod.name))
+        end
+        scripts = {}
     end
     local loaded, names_h7 = true, false
     if not is_ue4ss then
         mod.dialect, names_h7 = dialect_of(mod.root, scripts)
     end
     start_state(mod, names_h7)
+    if library then
+        local outcome
+        loaded, outcome = pcall(native.load_library, library, mod.name)
+        mod.unload_library = loaded and outcome or nil
+        if not loaded then
+            native.report(("in %s: %s"):format(library, outcome))
+        end
+    end
     for _, script in ipairs(scripts) do
         local label = mod.dialect == "h7" and not mod.scripts and mod.name .. "/main.lua" or script.path
         loaded = native.send(mod.state, "run", mod.name, label, script.path, script.text) and loaded
@@ -164,6 +176,9 @@ local function unload_mod(mod)
     local state = mod.state
     if state then
         native.send(state, "stop", mod.name)
+        if mod.unload_library then
+            mod.unload_library()
+        end
         mod.state = nil
         list_states()
         if state ~= shared.state then
