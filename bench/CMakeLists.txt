@@ -2,10 +2,16 @@ find_package(benchmark REQUIRED)
 
 add_subdirectory(ffi)
 
-add_executable(uthunk-bench main.cpp calls.cpp hooks.cpp exec.cpp handwritten.cpp)
-target_include_directories(uthunk-bench PRIVATE .)
-target_link_libraries(uthunk-bench PRIVATE uthunk_bench_ffi uthunk_api sandbox_ue5_6 benchmark::benchmark)
+add_library(uthunk_bench OBJECT main.cpp calls.cpp hooks.cpp exec.cpp handwritten.cpp)
+target_include_directories(uthunk_bench PRIVATE . "${PROJECT_SOURCE_DIR}/sandbox/include")
+target_link_libraries(uthunk_bench PUBLIC uthunk_api benchmark::benchmark)
+
+add_executable(uthunk-bench)
+target_link_libraries(uthunk-bench PRIVATE uthunk_bench uthunk_bench_ffi sandbox_ue5_6)
+add_executable(uthunk-bench-ue3)
+target_link_libraries(uthunk-bench-ue3 PRIVATE uthunk_bench sandbox_ue3)
 
 # Only that it runs and that each case computes what it should. Nothing is timed.
 add_test(NAME bench.runs COMMAND uthunk-bench --benchmark_min_time=0)
-set_tests_properties(bench.runs PROPERTIES FAIL_REGULAR_EXPRESSION "ERROR")
+add_test(NAME bench.runs.ue3 COMMAND uthunk-bench-ue3 --benchmark_min_time=0)
+set_tests_properties(bench.runs.ue3 bench.runs PROPERTIES FAIL_REGULAR_EXPRESSION "ERROR")

@@ -12,15 +12,16 @@ struct Case {
     const char* name;
     const char* statement;
     const char* check; // of the last iteration, except for the floor, which returns nothing
+    bool runs_on_ue3 = true;
 };
 
 constexpr std::array cases{
     Case{"call_int", "a = Add_IntInt(maths, i, 2)", "a == count + 2"},
     Case{"call_method", "a = object:Add(i, 2)", "a == count + 2"},
     Case{"call_vector", "a = Add_VectorVector(maths, vector, vector, sum)",
-         "select(3, BreakVector(maths, a)) == 6"},
-    Case{"call_string", "a = Concat_StrStr(strings, 'Hello, ', 'world')", "a == 'Hello, world'"},
-    Case{"call_outs", "a, b, c = BreakVector(maths, vector)", "a + b + c == 6"},
+         "select(3, BreakVector(maths, a)) == 6", false},
+    Case{"call_string", "a = Concat_StrStr(strings, 'Hello, ', 'world')", "a == 'Hello, world'", false},
+    Case{"call_outs", "a, b, c = BreakVector(maths, vector)", "a + b + c == 6", false},
     Case{"get_property", "a = drone.Health", "a > 0"},
     Case{"set_property", "drone.Health = 75.5", "drone.Health == 75.5"},
 };
@@ -28,8 +29,8 @@ constexpr std::array cases{
 constexpr const char* script = R"(
     local function default(class) return ue.find_class(class):get_default() end
     local product = {{
-        maths = default("KismetMathLibrary"), strings = default("KismetStringLibrary"),
-        object = default("SandboxObject"), drone = default("BP_Drone_C"),
+        maths = default("{3}"), strings = default("{4}"),
+        object = default("SandboxObject"), drone = default("{5}"),
         vector = ue.struct("Vector", {{ X = 1, Y = 2, Z = 3 }}), sum = ue.struct("Vector"),
     }}
     setmetatable(product, {{ __index = function(_, key) return product.maths[key] or product.strings[key] end }})
@@ -51,7 +52,8 @@ constexpr const char* script = R"(
 
 void measure(benchmark::State& timer, const Case& what, std::string_view implementation) {
     const auto state = new_state(implementation);
-    run(*state, fmt::format(script, implementation, what.statement, what.check));
+    run(*state, fmt::format(script, implementation, what.statement, what.check, classes().maths,
+                            classes().strings, classes().drone));
     lua_State* L = state->main_thread();
     while (timer.KeepRunningBatch(batch)) {
         lua_getglobal(L, "loop");
@@ -75,13 +77,18 @@ void compile_thunk(benchmark::State& timer) {
 
 void add_call_cases() {
     for (const Case& what : cases) {
+        if (is_ue3() && !what.runs_on_ue3) {
+            continue;
+        }
         for (const char* implementation : {"jit", "generic", "handwritten", "floor"}) {
             add_case(what.name, implementation, [&what, implementation](benchmark::State& timer) {
                 measure(timer, what, implementation);
             });
         }
     }
-    add_case("compile_thunk", "jit", compile_thunk);
+    if (!is_ue3()) {
+        add_case("compile_thunk", "jit", compile_thunk);
+    }
 }
 
 } // namespace uthunk::bench

@@ -3,7 +3,9 @@
 #include "engine/frame.hpp"
 #include "engine/lookup.hpp"
 #include "engine/strings.hpp"
+#include "harness.hpp"
 #include "lua/boundary.hpp"
+#include "plan/describe.hpp"
 
 #include <optional>
 #include <vector>
@@ -36,12 +38,12 @@ struct ConcatParams {
 
 // Looked up once, as anyone would.
 struct Known {
-    engine::Function add = engine::find_function("KismetMathLibrary.Add_IntInt");
+    engine::Function add = engine::find_function("Add_IntInt");
     engine::Function method = engine::find_function("SandboxObject.Add");
-    engine::Function add_vectors = engine::find_function("KismetMathLibrary.Add_VectorVector");
-    engine::Function break_vector = engine::find_function("KismetMathLibrary.BreakVector");
-    engine::Function concat = engine::find_function("KismetStringLibrary.Concat_StrStr");
-    std::uint32_t health = engine::find_class("BP_Drone_C").find_property("Health").offset();
+    engine::Function add_vectors = engine::try_find_function("KismetMathLibrary.Add_VectorVector");
+    engine::Function break_vector = engine::try_find_function("KismetMathLibrary.BreakVector");
+    engine::Function concat = engine::try_find_function("KismetStringLibrary.Concat_StrStr");
+    std::uint32_t health = engine::find_class(classes().drone).find_property("Health").offset();
 };
 
 std::optional<Known> known_storage;
@@ -69,6 +71,16 @@ int add_with(lua_State* L, const char* type, engine::Function function) {
 
 int add(lua_State* L) {
     return add_with(L, "hand.Math", known->add);
+}
+
+// UE3's ProcessEvent ignores a native that has an index.
+int add_without_index(lua_State* L) {
+    const std::ptrdiff_t at = engine::layout().function.native_index;
+    const auto index = engine::load<std::uint16_t>(known->add.address(), at);
+    engine::store(known->add.address(), at, std::uint16_t{0});
+    add(L);
+    engine::store(known->add.address(), at, index);
+    return 1;
 }
 
 int method(lua_State* L) {
@@ -150,12 +162,13 @@ struct ReadyCall {
         }
         exec = function.exec();
         self = function.owner().default_object().address();
-        first_property = function.first_property().address();
+        first_property = is_ue3() ? plan::function_of(function)->script : function.first_property().address();
         frame = engine::FrameStorage({.function = function.address(),
                                       .object = self,
                                       .locals = block.data(),
                                       .out_params = outs.head()});
-        chain = static_cast<std::byte*>(frame.address()) + engine::layout().frame.property_chain;
+        chain = static_cast<std::byte*>(frame.address()) +
+                (is_ue3() ? engine::layout().frame.code : engine::layout().frame.property_chain);
     }
 
     engine::FrameStorage frame{{}};
@@ -164,7 +177,7 @@ struct ReadyCall {
     engine::Exec exec = nullptr;
     void* self = nullptr;
     void* result = nullptr;
-    void* first_property = nullptr;
+    const void* first_property = nullptr; // or UE3's code for the arguments
     void* chain = nullptr;
 };
 
@@ -183,7 +196,8 @@ void prepare_once() {
     auto* call = ready_calls.data();
     for (const auto function :
          {known->add, known->method, known->add_vectors, known->break_vector, known->concat}) {
-        (call++)->prepare(function);
+        function ? call->prepare(function) : void();
+        ++call;
     }
     auto* strings = ready_calls.back().block.data();
     engine::make_string(strings + offsetof(ConcatParams, a), "Hello, ");
@@ -226,14 +240,14 @@ void open(lua_State* L) {
     references.assign(static_cast<std::size_t>(engine::object_count()), LUA_NOREF);
 
     lua_newtable(L);
-    set_functions(L, {{"Add_IntInt", add},
+    set_functions(L, {{"Add_IntInt", is_ue3() ? add_without_index : add},
                       {"Add_VectorVector", add_vectors},
                       {"BreakVector", break_vector},
                       {"Concat_StrStr", concat}});
-    set_object(L, "maths", "hand.Math", "KismetMathLibrary");
-    set_object(L, "strings", "hand.Strings", "KismetStringLibrary");
+    set_object(L, "maths", "hand.Math", classes().maths);
+    set_object(L, "strings", "hand.Strings", classes().strings);
     set_object(L, "object", "hand.Object", "SandboxObject");
-    set_object(L, "drone", "hand.Drone", "BP_Drone_C");
+    set_object(L, "drone", "hand.Drone", classes().drone);
     set_method(L, "hand.Object", method);
     set_accessors(L, "hand.Drone", get_property, set_property);
     for (const char* key : {"vector", "sum"}) {
@@ -248,7 +262,7 @@ void open(lua_State* L) {
                       {"BreakVector", enter_exec<3>},
                       {"Concat_StrStr", enter_exec<4>}});
     set_object(L, "object", "floor.Object", "SandboxObject");
-    set_object(L, "drone", "floor.Drone", "BP_Drone_C");
+    set_object(L, "drone", "floor.Drone", classes().drone);
     set_method(L, "floor.Object", enter_exec<1>);
     set_accessors(L, "floor.Drone", nothing, nothing);
     lua_setglobal(L, "floor");

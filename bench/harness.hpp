@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/engine.hpp"
 #include "lua/state.hpp"
 
 #include <benchmark/benchmark.h>
@@ -11,6 +12,22 @@ namespace uthunk::bench {
 inline constexpr int drones = 1000;
 // Operations per entry into Lua or bytecode, so that the entry itself is not what is measured.
 inline constexpr int batch = 1000;
+
+inline bool is_ue3() {
+    return engine::layout().major == 3;
+}
+
+// The classes that UE3's sandbox has other names for.
+struct Classes {
+    const char* maths;
+    const char* strings;
+    const char* drone;
+};
+
+inline Classes classes() {
+    return is_ue3() ? Classes{"Object", "Object", "Drone"}
+                    : Classes{"KismetMathLibrary", "KismetStringLibrary", "BP_Drone_C"};
+}
 
 // Registers CASE/IMPL.
 void add_case(std::string_view name, std::string_view implementation,

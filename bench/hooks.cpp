@@ -101,8 +101,12 @@ Target target_of(std::string_view name) {
     return {function.owner().default_object().address(), function.address()};
 }
 
+constexpr char echo[] = "SandboxLibrary.EchoFloat";
+constexpr char script_echo[] = "ScriptEchoFloat";
+
+template <const char* name>
 int through_process_event() {
-    static const Target target = target_of("SandboxLibrary.EchoFloat");
+    static const Target target = target_of(name);
     for (int call = 0; call < batch; ++call) {
         std::array params{0.5F, 0.0F};
         engine::process_event(target.object, target.function, params.data());
@@ -134,16 +138,17 @@ struct Case {
     bool filtered = false;
 };
 
-constexpr const char* echo = "SandboxLibrary.EchoFloat";
 constexpr std::array cases{
-    Case{"hook_watch", echo, through_process_event, batch, "watch", "self, value", "", watch_float},
-    Case{"hook_args", echo, through_process_event, batch, "hook", "self, args", "local value = args.Value",
-         hook_with_args},
+    Case{"hook_watch", echo, through_process_event<echo>, batch, "watch", "self, value", "", watch_float},
+    Case{"hook_script", script_echo, through_process_event<script_echo>, batch, "watch", "self, value", "",
+         watch_float},
+    Case{"hook_args", echo, through_process_event<echo>, batch, "hook", "self, args",
+         "local value = args.Value", hook_with_args},
     Case{"hook_from_bytecode", "KismetMathLibrary.Add_IntInt", from_bytecode, batch, "watch", "self, a, b",
          "", watch_ints_from_bytecode},
-    Case{"hook_filtered", echo, through_process_event, batch, "watch", "self, value", "error()",
+    Case{"hook_filtered", echo, through_process_event<echo>, batch, "watch", "self, value", "error()",
          watch_one_object, true},
-    Case{"hook_cpp", echo, through_process_event, batch, nullptr, "", "", sum_in_cpp},
+    Case{"hook_cpp", echo, through_process_event<echo>, batch, nullptr, "", "", sum_in_cpp},
     Case{"tick_1000_actors", "BP_Drone_C.ReceiveTick", one_frame, drones, "watch", "self, seconds", "",
          watch_float},
 };
@@ -172,7 +177,7 @@ void measure_product(benchmark::State& timer, const Case& what, std::string_view
         return;
     }
     run(*state, fmt::format("id = ue.{}('{}', callback, {{ object = {} }})", what.api, what.function,
-                            what.filtered ? "ue.first('BP_Drone_C')" : "nil"));
+                            what.filtered ? "ue.first('Actor')" : "nil"));
     drive(timer, what);
     run(*state, fmt::format("local it = ue.stats().hooks[id] assert(it.path == '{}' and it.errors == 0) "
                             "assert((it.calls == 0) == {})",
@@ -217,6 +222,9 @@ void measure_floor(benchmark::State& timer, const Case& what) {
 void add_hook_cases() {
     using Timer = benchmark::State;
     for (const Case& what : cases) {
+        if (is_ue3() && what.function != echo && what.function != script_echo) {
+            continue;
+        }
         for (const char* mode : {"jit", "generic"}) {
             add_case(what.name, mode, [&what, mode](Timer& timer) { measure_product(timer, what, mode); });
         }

@@ -43,7 +43,9 @@ int main(int count, char** words) {
     uthunk::attach();
     uthunk::bench::add_call_cases();
     uthunk::bench::add_hook_cases();
-    uthunk::bench::add_exec_cases();
+    if (!uthunk::bench::is_ue3()) {
+        uthunk::bench::add_exec_cases();
+    }
     benchmark::RunSpecifiedBenchmarks();
     return 0;
 }

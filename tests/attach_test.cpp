@@ -255,7 +255,7 @@ TEST(Threads, AnotherThreadCallsWhileHooksComeAndGo) {
         return bytes;
     };
     const auto before = function_bytes();
-    mods::start_root(root);
+    mods::start_root(root, {}, {});
     for (int frame = 0; frame < 200; ++frame) {
         sandbox::tick();
     }

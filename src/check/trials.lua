@@ -51,7 +51,7 @@ function trials.call(subject, mode)
         exits = (ue.stats(func).functions[func:get_path_name()] or {}).guard_exits or 0
         local calls = oracle:ObservedCalls()
         local arguments = descriptions.to_lua(nodes, true)
-        local results = { subject.self:call(func:get_name(), table.unpack(arguments, 1, #nodes)) }
+        local results = { subject.self:call(func, table.unpack(arguments, 1, #nodes)) }
         expect_seen(calls, nodes, is_exact and text or nil)
         expect("the results", results, descriptions.parse(oracle:GivenOutputs()))
     end
@@ -92,6 +92,10 @@ end
 ---@param value any
 ---@return any
 local function copy(value)
+    -- A fixed array is a new table, whose structs are references.
+    for key, element in pairs(type(value) == "table" and value or {}) do
+        value[key] = copy(element)
+    end
     return getmetatable(value) == "engine object" and value or ue.to_table(value)
 end
 

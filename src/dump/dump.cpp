@@ -44,27 +44,6 @@ void include(Entries& entries, Object object) {
     }
 }
 
-// UE3 keeps it where nothing shows, so there it follows from the members.
-std::uint32_t alignment_of(Struct type) {
-    if (!is_ue3()) {
-        return std::max(type.alignment(), 1U);
-    }
-    const std::string name = type.name();
-    std::uint32_t alignment = type.super() && !type.is(Cast::function) ? alignment_of(type.super()) : 4;
-    if (type.outer().name() == "Object" && (name == "Quat" || name == "Plane" || name == "Vector4")) {
-        return 16;
-    }
-    for (engine::Property member = type.first_property(); member; member = member.next()) {
-        const bool is_wide =
-            member.element_size() >= 8 && !member.is(Cast::name) && engine::layout().frame.node % 8 == 0;
-        alignment = std::max(alignment, member.is(Cast::struct_property)
-                                            ? alignment_of(Struct(Object(member.extra<void*>())))
-                                        : is_wide ? 8U
-                                                  : 4U);
-    }
-    return alignment;
-}
-
 std::string base64(std::span<const std::byte> bytes) {
     constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     std::string text;
@@ -85,7 +64,7 @@ void write_struct(Writer& out, Struct type) {
     out.reference("super_struct", type.super() && is_type(type.super()) ? type.super() : Object());
     out.properties(type);
     out.number("properties_size", type.size());
-    out.number("min_alignment", alignment_of(type));
+    out.number("min_alignment", std::max(type.alignment(), 1U));
     const auto script = engine::load<engine::TArray>(type.address(), engine::layout().structure.script);
     out.text("script", is_ue3() ? "" : base64({script.data, static_cast<std::size_t>(script.count)}));
 }

@@ -92,9 +92,7 @@ void set_listeners(Site& site, std::vector<std::shared_ptr<Listener>> listeners)
     const bool loaded = engine::exists(site.function->handle);
     Patch& patch = *site.patches.back();
     if (listeners.empty() && (!loaded || patch.is_outermost())) {
-        if (loaded) {
-            patch.remove();
-        }
+        loaded ? patch.remove() : site.patches.clear();
         retire_chain(site);
     } else {
         // Until it has a chain, the gate runs the body alone.

@@ -68,8 +68,10 @@ int is_valid(lua_State* L) {
 int call(lua_State* L) {
     const engine::Object object = check_object(L, 1);
     const engine::Class type = object.type();
-    const std::string_view name = check_text(L, 2);
-    const engine::Function function = engine::ue3::find_virtual_function(object, name);
+    const bool is_given = test_object(L, 2) != nullptr;
+    const std::string_view name = is_given ? "" : check_text(L, 2);
+    const engine::Function function =
+        is_given ? check_function(L, 2) : engine::ue3::find_virtual_function(object, name);
     if (!function) {
         fail("{} has no function '{}'{}", type.name(), name, engine::suggest_function(type, name));
     }

@@ -39,7 +39,7 @@ void open_owned(lua_State* L) {
 
 View& push_owned(lua_State* L, const plan::Struct& type) {
     // UE3 leaves the tail padding, which a property of the type has, out of a struct's size.
-    const std::size_t size = (std::size_t{type.size} + type.alignment - 1) / type.alignment * type.alignment;
+    const std::size_t size = (std::size_t{type.size} + 15) / 16 * 16;
     auto* owned = static_cast<Owned*>(lua_newuserdatauv(L, sizeof(Owned) + size + type.alignment, 0));
     new (owned) Owned{in_use, type, plan::zeroed_block(owned + 1, size, type.alignment), {}};
     plan::initialize(type.type, owned->data);

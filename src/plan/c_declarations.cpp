@@ -46,7 +46,19 @@ std::vector<Field> fields_of(engine::Struct type) {
 }
 
 bool is_bit_field(const Type& type) {
-    return type.kind == Kind::boolean && type.mask != 0xFF;
+    return type.kind == Kind::boolean && type.mask != 0xFF && !type.whole_word;
+}
+
+// UE3 leaves the tail padding out of a struct's size.
+std::uint32_t stride_of(engine::Struct type) {
+    const std::uint32_t step =
+        engine::layout().major == 3 && !type.is(engine::Cast::class_object) ? type.alignment() : 1;
+    return (type.size() + step - 1) / step * step;
+}
+
+// Whether the type's own declaration takes the room that the property does.
+bool fits_declaration(const Type& type) {
+    return type.kind != Kind::structure || stride_of(reflection_of(*type.structure)) == type.size;
 }
 
 std::uint64_t first_bit(const Field& field) {
@@ -89,7 +101,7 @@ std::string CDeclarations::spell_builtin(std::string_view name, std::string_view
 }
 
 std::string CDeclarations::spell(const Type& type) {
-    switch (type.kind) {
+    switch (fits_declaration(type) ? type.kind : Kind::unknown) {
     case Kind::signed_integer:
     case Kind::unsigned_integer:
         return fmt::format("{}int{}_t", type.kind == Kind::signed_integer ? "" : "u", 8 * type.size);
@@ -97,7 +109,7 @@ std::string CDeclarations::spell(const Type& type) {
     case Kind::float64:
         return type.kind == Kind::float32 ? "float" : "double";
     case Kind::boolean:
-        return "bool";
+        return type.whole_word ? "uint32_t" : "bool";
     case Kind::object:
         return "void *";
     case Kind::name:
@@ -108,7 +120,7 @@ std::string CDeclarations::spell(const Type& type) {
         define(reflection_of(*type.structure));
         return name_of(reflection_of(*type.structure));
     case Kind::array: {
-        const bool holds_structs = type.element->kind == Kind::structure;
+        const bool holds_structs = type.element->kind == Kind::structure && fits_declaration(*type.element);
         const std::string element =
             holds_structs ? name_of(pointed_to_.emplace_back(reflection_of(*type.element->structure)))
                           : spell(*type.element);
@@ -148,7 +160,7 @@ void CDeclarations::define(engine::Struct type) {
     }
     const std::string name = name_of(type);
     const bool is_function = type.is(engine::Cast::function);
-    const std::uint32_t size = is_function ? 0 : type.size();
+    const std::uint32_t size = is_function ? 0 : stride_of(type);
     const std::string members = members_of(fields_of(type), size);
     // A struct's size is its stride in an array, so alignment must not round it up.
     const std::uint32_t wanted = std::max(type.alignment(), 1U);

@@ -98,12 +98,11 @@ std::shared_ptr<const Function> function_of(engine::Function function) {
 
 bool can_run_on(const Function& function, void* object) {
     const engine::Class type = engine::Object(object).type();
-    if (!function.owner.is_interface) {
+    if (!function.owner.is_interface || !function.native) {
         return passes(function.owner, type);
     }
     const auto* implemented = type.find_interface(function.owner.depth, function.owner.chain_entry);
-    return implemented != nullptr &&
-           (!function.native || engine::sub_object(engine::Object(object), *implemented) != nullptr);
+    return implemented != nullptr && engine::sub_object(engine::Object(object), *implemented) != nullptr;
 }
 
 void forget_freed_functions() {

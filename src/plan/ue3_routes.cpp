@@ -53,6 +53,9 @@ void plan_native(engine::Function function, Function& plan, std::span<const std:
         plan.refusal = "it is an iterator, which runs the body of its caller's loop";
     } else if ((plan.flags & ue3::function_flag::latent) != 0) {
         plan.refusal = "it is latent, so only a state's code can call it";
+    } else if (plan.owner.is_interface) {
+        plan.refusal =
+            "it is an interface's, and script calls the object's own function of that name instead";
     } else if (std::ranges::any_of(plan.params, [](const Param& it) {
                    return has_flag(it, ue3::property_flag::skip_param);
                })) {

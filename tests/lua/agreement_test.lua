@@ -3,7 +3,7 @@
 math.randomseed(20261225)
 
 local probe, dead = new_probe(), library:SpawnDrone()
-dead:K2_DestroyActor()
+destroy(dead)
 
 local names = {}
 for kind in pairs(kinds) do
@@ -18,7 +18,7 @@ end
 local owned = ue.struct("Vector")
 local oddities = table.pack(nil, true, false, 0, -1, 3.0, 3.5, 1e300, 0 / 0, -1 / 0, "", "7", "0x10", "text", "\xC3",
     ("w"):rep(41), print, io.stdout, dead, probe, owned, ue.struct("Rotator"),
-    probe.PlainValue, library:MakePlain(99), probe.ArrayValue, probe.MapValue, library:MakeKey("Odd", 3))
+    probe.PlainValue, library:MakePlain(99), probe.ArrayValue, probe.MapValue, library.MakeKey and library:MakeKey("Odd", 3))
 local fields = { "X", "y", "Z", "Count", "bFirst", "BSECOND", "Weight", "Label", "Position", "Target", "Nope", 1, 2,
     "Ids", "Title", "object", "func" }
 
@@ -101,7 +101,7 @@ end)
 test("hooks", function()
     local replacement, failure
     for _, kind in ipairs(names) do
-        for _, path in ipairs({ "SandboxLibrary.Echo", "BP_Probe_C.ScriptEcho" }) do
+        for _, path in ipairs({ "SandboxLibrary.Echo", own "BP_Probe_C.ScriptEcho" }) do
             ue.hook(path .. kind, function(_, args)
                 failure = select(2, pcall(function() args.Value = replacement end))
             end)

@@ -1,5 +1,10 @@
 -- ue.define, ue.class and ue.delegate. Several states may run this in one game, and each then is a reload.
 
+if is_ue3 then
+    test.is_for_another_engine = true
+    return
+end
+
 local statics = ue.find_class("GameplayStatics"):get_default()
 local system = ue.find_class("KismetSystemLibrary"):get_default()
 local drone = ue.first("BP_Drone_C")

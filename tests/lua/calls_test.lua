@@ -1,5 +1,5 @@
-local math_library = ue.find_class("KismetMathLibrary"):get_default()
-local strings = ue.find_class("KismetStringLibrary"):get_default()
+local math_library = ue.find_class(own "KismetMathLibrary"):get_default()
+local strings = ue.find_class(own "KismetStringLibrary"):get_default()
 local probe, drone = new_probe(), library:SpawnDrone()
 
 for kind, values in pairs(kinds) do
@@ -32,7 +32,7 @@ for kind, values in pairs(kinds) do
     end
 end
 
-test("engine functions", function()
+test.from_ue4("engine functions", function()
     same(math_library:Add_IntInt(40, 2), 42)
     same(math_library:Add_VectorVector({ X = 1, Y = 2 }, { Y = 3, Z = 4 }), { X = 1.0, Y = 5.0, Z = 4.0 })
     same({ math_library:BreakVector({ X = 1, Y = 2, Z = 3 }) }, { 1.0, 2.0, 3.0 })
@@ -52,7 +52,8 @@ test("numbers are coerced as Lua's own functions coerce them", function()
     same(library:EchoFloat(2), 2.0)
     same(library:EchoFloat("0.5"), 0.5)
     same(library:EchoFloat(0.1), string.unpack("f", string.pack("f", 0.1)))
-    same(library:EchoDouble(0 / 0), 0 / 0)
+    same(library:EchoFloat(0 / 0), 0 / 0)
+    same((library.EchoDouble or library.EchoFloat)(library, 0 / 0), 0 / 0)
     same(library:EchoString(5), "5")
     same(library:EchoString(5.0), "5.0")
     same(library:EchoName(7), "7")
@@ -61,7 +62,7 @@ end)
 test("integers keep their low bits", function()
     same({ library:EchoByte(256), library:EchoByte(300), library:EchoByte(-1) }, { 0, 44, 255 })
     same(library:EchoInt((1 << 32) + 5), 5)
-    same(library:EchoInt8(200), -56)
+    same(is_ue3 or library:EchoInt8(200), is_ue3 or -56)
 end)
 
 test("only nil and false are false", function()
@@ -105,16 +106,16 @@ end)
 test("surplus arguments are ignored, and results may be dropped", function()
     same(math_library:Add_IntInt(1, 2, 3, {}), 3)
     test.leaks_nothing(function()
-        strings:Split("a=b", "=")
-        local _, left = strings:Split("a=b", "=")
-        same(left, "a")
+        library:SwapString("a", "b")
+        local first = library:SwapString("a", "b")
+        same(first, "b")
     end)
 end)
 
 test("a wrong argument names the function, the parameter and both types, and the body does not run", function()
     local bodies = library:BodyCalls()
     local function refused(parts, name, ...)
-        raises({ "SandboxLibrary:" .. name, table.unpack(parts) }, library[name], library, ...)
+        raises({ own("SandboxLibrary:" .. name), table.unpack(parts) }, library[name], library, ...)
     end
     refused({ "#1 (int Value)", "number expected, got table" }, "EchoInt", {})
     refused({ "(int Value)", "number has no integer representation" }, "EchoInt", 3.5)
@@ -141,18 +142,18 @@ end)
 test("self is checked", function()
     raises({ "bad self", "got number", "':'" }, math_library.Add_IntInt, 1, 2)
     raises("got nil", math_library.Add_IntInt)
-    raises("is not a KismetMathLibrary", math_library.Add_IntInt, drone, 1, 2)
+    raises("is not a SandboxLibrary", library.EchoInt, drone, 1)
 end)
 
 test("a function by name, in any case", function()
     same(math_library:call("add_intint", 1, 2), 3)
     same(math_library.ADD_INTINT, math_library.Add_IntInt)
-    raises({ "KismetMathLibrary has no function 'Add_IntIn'", "Add_IntInt" }, math_library.call, math_library,
+    raises({ own "KismetMathLibrary has no function 'Add_IntIn'", "Add_IntInt" }, math_library.call, math_library,
         "Add_IntIn")
 end)
 
 test("an RPC goes through ProcessEvent, hooked or not", function()
-    for _, path in ipairs({ "SandboxObject.ServerPing", "BP_Probe_C.ScriptServerPing" }) do
+    for _, path in ipairs({ "SandboxObject.ServerPing", own "BP_Probe_C.ScriptServerPing" }) do
         local client, name, seen = new_probe(), path:match("%.(.*)"), 0
         client.bIsClient = true
         client[name](client, 1)
@@ -165,7 +166,7 @@ test("an RPC goes through ProcessEvent, hooked or not", function()
     end
 end)
 
-test("outputs keep their places, and a table passed for one receives it", function()
+test.from_ue4("outputs keep their places, and a table passed for one receives it", function()
     local a, b = {}, {}
     same({ library:Probe(a, b, 7) }, { 14, true })
     same({ a, b }, { { A = 14 }, { B = true } })
@@ -173,11 +174,11 @@ test("outputs keep their places, and a table passed for one receives it", functi
     same(library:Trim({ 1, 2, 3 }, 2), { 1, 2 })
 end)
 
-test("a nested table does not throw off the later arguments", function()
+test.from_ue4("a nested table does not throw off the later arguments", function()
     same(library:Place({ Translation = { X = 1, Y = 2, Z = 3 } }, drone, 5), "1,2,3|" .. drone:get_name() .. "|5")
 end)
 
-test("a table argument starts from zero, not from the constructor's values", function()
+test.from_ue4("a table argument starts from zero, not from the constructor's values", function()
     same(library:EchoTransform({}), kinds.Transform[1])
     same(library:VirtualValue({ Value = 3 }), 3)
     same(library:VirtualValue(ue.struct("SandboxVirtual", { Value = 4 })), 4)
@@ -193,16 +194,16 @@ test("results stay as they were after other calls", function()
 end)
 
 test("a hundred thousand calls, a tenth of them failing, leave nothing behind", function()
-    strings:ParseIntoArray("a,b", ",", true)
+    library:SwapStringArray()
     collectgarbage()
     local before = library:LiveAllocations()
     for number = 1, 100000 do
-        same(pcall(strings.ParseIntoArray, strings, "a,b", number % 10 == 0 and {} or ","), number % 10 ~= 0)
+        same(pcall(library.SwapStringArray, library, { "a" }, { number % 10 == 0 and {} or "b" }), number % 10 ~= 0)
     end
     same(library:LiveAllocations(), before)
 end)
 
-test("what tables hold of the engine's levels off without a manual collection", function()
+test.from_ue4("what tables hold of the engine's levels off without a manual collection", function()
     local before, most = library:LiveAllocations(), 0
     for number = 1, 200000 do
         library:MakeKey("Jump", number)
@@ -211,20 +212,20 @@ test("what tables hold of the engine's levels off without a manual collection", 
     assert(most > 0 and most < 50000, most)
 end)
 
-test("texts", function()
+test.from_ue4("texts", function()
     same(library:FormatText("Hello, {0}!", "世界"), "Hello, 世界!")
     same(library:EchoText(5), "5")
     raises({ "(Text Value)", "string expected, got table" }, library.EchoText, library, {})
 end)
 
-test("21 parameters, and a block of 20 KB", function()
+test.from_ue4("21 parameters, and a block of 20 KB", function()
     same(library:Sum21(1, 1, 1, 1, 1, 1, 1, 1, 1, 1, true, "a", "Z", { Z = 1 }, drone, 1, 1, 1, true, 1, 1), 21.0)
     same(library:Sum21(), 4.0)
     local big = library:EchoBig({ First = 1, Values = { 2, [1280] = 3, [1281] = "ignored" }, Last = 4 })
     same({ big.First, big.Values[1], big.Values[2], big.Values[1280], #big.Values, big.Last }, { 1, 2, 0, 3, 1280, 4 })
 end)
 
-test("a struct keeps the memory that reflection does not show", function()
+test.from_ue4("a struct keeps the memory that reflection does not show", function()
     test.leaks_nothing(function()
         local key, object = library:MakeKey("Jump", 42), new_probe()
         same({ key.KeyName, library:HiddenOfKey(key), library:HiddenOfKey(library:EchoKey(key)) }, { "Jump", 42, 42 })
@@ -240,7 +241,7 @@ test("a struct keeps the memory that reflection does not show", function()
     end)
 end)
 
-test("a function of an interface", function()
+test.from_ue4("a function of an interface", function()
     local object = new_probe()
     object.Tag = 9
     same({ object:GetTag(), object:is_a("SandboxInterface"), drone:is_a("SandboxInterface") }, { 9, true, false })
@@ -248,7 +249,7 @@ test("a function of an interface", function()
     raises("is not a SandboxInterface", object.GetTag, ue.find_class("SandboxInterface"):get_default())
 end)
 
-test("a wildcard function is refused, with the reason", function()
+test.from_ue4("a wildcard function is refused, with the reason", function()
     local arrays = ue.find_class("KismetArrayLibrary"):get_default()
     raises({ "Array_Length", "wildcard" }, arrays.Array_Length, arrays, { 1 })
     raises("wildcard", ue.hook, "KismetArrayLibrary.Array_Length", print)

@@ -20,7 +20,7 @@ test("an array is live, counted from 1, and grows only at its end", function()
     same(ue.to_table(object.ArrayValue), { 21, 30, 40, 0 })
     raises("array index out of range", array.remove, array, 5)
     raises("container reference expected, got number", array.add, 5)
-    raises("array expected, got map<name, int>", array.add, object.MapValue)
+    raises(is_ue3 and "got nil" or "array expected, got map<name, int>", array.add, object.MapValue)
     assert(tostring(array):find("^array<int>: "))
 end)
 
@@ -127,7 +127,7 @@ end)
 
 test("an array from a call holds a freed actor as invalid, and gives it to the engine as null", function()
     local drones = library:SpawnDrones(3)
-    drones[2]:K2_DestroyActor()
+    destroy(drones[2])
     library:CollectGarbageNow()
     library:SpawnDrone()
     same({ drones[1]:is_valid(), drones[2]:is_valid() }, { true, false })
@@ -137,7 +137,10 @@ end)
 test("a failed write changes nothing and leaks nothing", function()
     local object = new_probe()
     object.StringArrayValue, object.OwningValue = { "a" }, { Title = "t", Ids = { 1 } }
-    object.StringMapValue, object.FixedValue = { key = { Title = "v" } }, { 1, 2, 3, 4 }
+    object.FixedValue = { 1, 2, 3, 4 }
+    if not is_ue3 then
+        object.StringMapValue = { key = { Title = "v" } }
+    end
     local before = snapshot(object)
     test.leaks_nothing(function()
         for part, write in pairs({
@@ -151,7 +154,8 @@ test("a failed write changes nothing and leaks nothing", function()
             ["element 3: number expected"] = function() object.FixedValue = { 9, 9, "x" } end,
             ["a key: number expected"] = function() object.SetValue = { 1, "x" } end,
         }) do
-            raises(part, write)
+            local needs_a_map = part:find("^a %a+:") or part:find("^no field")
+            raises(is_ue3 and needs_a_map and "" or part, write)
         end
     end)
     same(snapshot(object), before)
@@ -166,7 +170,7 @@ test("a fixed array reads as a copy, whose structs are live", function()
     same({ object.FixedValue, snapshot(object).FixedVectors[2].Y }, { { 1, 9, 3, 4 }, 7.0 })
 end)
 
-test("a map and a set agree with a Lua table, and with the engine's own lookup", function()
+test.from_ue4("a map and a set agree with a Lua table, and with the engine's own lookup", function()
     math.randomseed(5)
     local object, map, set = new_probe(), {}, {}
     for step = 1, 6000 do
@@ -189,12 +193,12 @@ test("a map and a set agree with a Lua table, and with the engine's own lookup",
     same(#object.MapValue, 0)
 end)
 
-test("a set also takes a list", function()
+test.from_ue4("a set also takes a list", function()
     same(library:EchoSet({ 5, 7, 5 }), { [5] = true, [7] = true })
     same(library:EchoSet({ [5] = true, [6] = false }), { [5] = true })
 end)
 
-test("a map's struct value is live until its key leaves", function()
+test.from_ue4("a map's struct value is live until its key leaves", function()
     local map = new_probe().StringMapValue
     map.first = { Title = "a" }
     local first = map.FIRST

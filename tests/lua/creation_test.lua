@@ -2,7 +2,7 @@
 
 local function fresh(name)
     local number = 1
-    while ue.find("/Engine/Transient." .. name .. number) or ue.find("/Test/" .. name .. number) do
+    while ue.find(own "/Engine/Transient." .. name .. number) or ue.find("/Test/" .. name .. number) do
         number = number + 1
     end
     return name .. number
@@ -12,10 +12,10 @@ test("an object has its class's defaults, and the engine finds it by its path", 
     same({ ue.can_create() }, { true })
     local name = fresh("Made")
     local object = ue.new_object("SandboxObject", { name = name })
-    same({ object.Tag, object:get_path_name() }, { 7, "/Engine/Transient." .. name })
-    same(library:FindByPath(object:get_path_name()), object)
+    same({ object.Tag, object:get_path_name() }, { 7, own "/Engine/Transient." .. name })
+    same(is_ue3 and ue.find(object:get_path_name()) or library:FindByPath(object:get_path_name()), object)
     same(object:Add(2, 3), 5)
-    assert(ue.new_object("BP_Probe_C"):get_name():find("^BP_Probe_C_%d+$"))
+    assert(ue.new_object(own "BP_Probe_C"):get_name():find(own "^BP_Probe_C_%d+$"))
 end)
 
 test("only RootSet keeps it", function()
@@ -32,11 +32,11 @@ test("a template, a clone and a replacement copy the properties", function()
     local twin, created = ue.clone(source, name)
     same({ twin.StringValue, test.copy(twin.ArrayValue), created }, { "kept", { 1, 2 }, true })
     same({ ue.clone(source, name) }, { twin, false })
-    raises("already exists with another class", ue.clone, ue.new_object("BP_Probe_C"), name)
+    raises("already exists with another class", ue.clone, ue.new_object(own "BP_Probe_C"), name)
     raises("already exists (pass replace = true", ue.new_object, "SandboxObject", { name = name })
     same(ue.new_object("SandboxObject", { name = name, replace = true }), twin)
     same({ twin.StringValue, #twin.ArrayValue }, { "", 0 })
-    same(ue.new_object("BP_Probe_C", { template = source }).StringValue, "kept")
+    same(ue.new_object(own "BP_Probe_C", { template = source }).StringValue, "kept")
 end)
 
 test("packages and names", function()
@@ -50,7 +50,7 @@ test("packages and names", function()
     raises("could not create package 'a.b'", ue.package, "a.b")
 end)
 
-test("what would stop the game is an error", function()
+test.from_ue4("what would stop the game is an error", function()
     raises({ "could not create Vague", "abstract" }, ue.new_object, ue.class("Vague", { abstract = true }))
     raises("an empty Function", ue.new_object, "CoreUObject.Function")
     raises("does not derive from", ue.new_object, "SandboxObject", { template = new_probe() })

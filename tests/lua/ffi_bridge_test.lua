@@ -1,22 +1,22 @@
 local ffi = require("ffi")
-local maths = ue.find_class("KismetMathLibrary"):get_default()
+local maths = ue.find_class(own "KismetMathLibrary"):get_default()
 
 local function address_of(pointer)
     return tonumber(ffi.cast("intptr_t", pointer))
 end
 
 test("a ctype has the real offsets of every property", function()
-    for _, name in ipairs({ "Actor", "BP_Probe_C", "HitResult", "Transform", "SandboxPlain", "SandboxTree" }) do
+    for _, name in ipairs({ "Actor", own "BP_Probe_C", is_ue3 and "Matrix" or "HitResult", "Quat", "SandboxPlain", "SandboxTree" }) do
         local ctype = ue.ctype(name)
         assert(ctype == ue.ctype(name))
         for _, property in ipairs(ue.properties(name)) do
-            if property.type ~= "BoolProperty" then
+            if property.type ~= "BoolProperty" and not property.name:find("^_") then
                 same(ffi.offsetof(ctype, property.name), property.offset, name .. "." .. property.name)
             end
         end
     end
     same({ ffi.sizeof(ue.ctype("SandboxBig")), ffi.alignof(ue.ctype("Quat")) }, { 10256, 16 })
-    same(ffi.sizeof(ue.ctype("KismetMathLibrary.Add_IntInt")), 12)
+    same(ffi.sizeof(ue.ctype(own "KismetMathLibrary.Add_IntInt")), 12)
     raises("unknown class/struct 'Nope'", ue.ctype, "Nope")
 end)
 
@@ -33,24 +33,24 @@ test("a pointer to an object, a struct and an array's data", function()
     object.VectorArrayValue, object.StringValue = { {}, { Z = 3 } }, "é"
     ue.pointer(object.VectorArrayValue)[0] = raw.VectorValue
     same({ object.VectorArrayValue[1].Y, raw.VectorArrayValue.data[1].Z, raw.StringValue.data[0] }, { 2.5, 3.0, 0xE9 })
-    raises("no elements in a row", ue.pointer, object.MapValue)
+    raises(is_ue3 and "got nil" or "no elements in a row", ue.pointer, object.MapValue)
     raises("expected an engine object, got table", ue.pointer, {})
 end)
 
 test("a pointer to a hook's args, on every route", function()
     local kept
-    ue.hook("KismetMathLibrary.Add_IntInt", function(_, args)
+    ue.hook(own "KismetMathLibrary.Add_IntInt", function(_, args)
         kept, ue.pointer(args).A = args, ue.pointer(args).B * 10
     end)
     test.each_route(maths, "Add_IntInt", function(add) same(add(maths, 1, 2), 22) end)
     raises("no longer valid", ue.pointer, kept)
 end)
 
-test("invoke runs a function on a parameter struct", function()
+test.from_ue4("invoke runs a function on a parameter struct", function()
     local params = ue.ctype(maths.Add_IntInt)(40, 2)
     same(maths.Add_IntInt:invoke(maths, params).ReturnValue, 42)
 
-    local break_vector, drone = ue.find("/Script/Engine.KismetMathLibrary:BreakVector"), library:SpawnDrone()
+    local break_vector, drone = ue.find(own "/Script/Engine.KismetMathLibrary:BreakVector"), library:SpawnDrone()
     params = ffi.new(ue.ctype(break_vector), { InVec = { X = 1, Y = 2, Z = 3 } })
     break_vector:invoke(maths, params)
     same({ params.X, params.Y, params.Z }, { 1.0, 2.0, 3.0 })
@@ -58,7 +58,7 @@ test("invoke runs a function on a parameter struct", function()
     drone.K2_DestroyActor:invoke(drone)
     same(drone:is_valid(), false)
 
-    raises("is not a KismetMathLibrary", break_vector.invoke, break_vector, library, params)
+    raises(own "is not a KismetMathLibrary", break_vector.invoke, break_vector, library, params)
     raises("got 4 bytes", break_vector.invoke, break_vector, maths, ffi.new("struct { int x; }"))
     raises("got table", break_vector.invoke, break_vector, maths, {})
     raises("attempt to index a function value", function() return address_of.invoke end)
@@ -69,11 +69,11 @@ test("cdef gives text that can be declared beside the ctypes", function()
     ffi.cdef(ue.cdef("SandboxTree", "Actor", "SandboxLibrary.Mix"))
     same(ffi.offsetof("UActor", "Tags"), ffi.offsetof(ue.ctype("Actor"), "Tags"))
     same(ffi.sizeof("SandboxLibrary_Mix_Params"), ffi.sizeof(ue.ctype("SandboxLibrary.Mix")))
-    same(ffi.sizeof("FSandboxTree"), 24)
+    same(ffi.sizeof("FSandboxTree"), ue.properties("SandboxTree")[2].offset + 16)
 end)
 
 test("a detour on an exec function", function()
-    local func = ue.find("/Script/Engine.KismetMathLibrary:Multiply_IntInt")
+    local func = ue.find(own "/Script/Engine.KismetMathLibrary:Multiply_IntInt")
     local exec = ue.explain(func).address
     local detour = ue.detour(exec, "void (*)(void *, void *, int *)", function(original, self, frame, result)
         original(self, frame, result)

@@ -2,11 +2,33 @@
 
 library = ue.find_class("SandboxLibrary"):get_default()
 
--- The opcodes that bytecode calls with. The last is for static natives only.
-opcodes = { 0x1B, 0x1C, 0x45, 0x46, 0x68 }
+is_ue3 = ue.find("Core.Object") ~= nil
+
+-- The opcodes that bytecode calls with. The last is for static natives only, or in UE3 those with an index.
+opcodes = is_ue3 and { 0x1B, 0x1C, 0x37, 0x70 } or { 0x1B, 0x1C, 0x45, 0x46, 0x68 }
+
+local ue3_names = {
+    { "/Game/Sandbox/Map%.Map:", "Map.TheWorld." }, { "/Game/Sandbox/BP_Temp%.", "SandboxTemp." },
+    { "/Game/Sandbox/[%w_]+%.", "Sandbox." }, { "/Script/CoreUObject%.Vector", "Core.Object.Vector" },
+    { "/Script/", "" }, { "(%w):(%w)", "%1.%2" }, { "BP_Drone(%d*)_C", "Drone%1" }, { "(BP_%a+)_C", "%1" },
+    { "ReceiveTick", "Tick" }, { "K2_DestroyActor", "Destroy" }, { "Engine%.Kismet%a+Library", "Core.Object" },
+    { "Kismet%a+Library", "Object" }, { "ActorHasT(a?)g", "SetLoc%1tion" }, { "/Engine/Transient", "Transient" },
+}
+
+-- Takes a name or path of the sandbox as UE4 has it, and gives this engine's.
+function own(name)
+    for _, pair in ipairs(is_ue3 and ue3_names or {}) do
+        name = name:gsub(pair[1], pair[2])
+    end
+    return name
+end
 
 function new_probe()
-    return library:NewObject(ue.find_class("BP_Probe_C"))
+    return library:NewObject(ue.find_class(own "BP_Probe_C"))
+end
+
+function destroy(actor)
+    actor:call(own "K2_DestroyActor")
 end
 
 local function show(value)
@@ -53,7 +75,7 @@ function raises(parts, action, ...)
     end
 end
 
-local drone, class = ue.first("BP_Drone_C"), ue.find_class("Actor")
+local drone, class = ue.first(own "BP_Drone_C"), ue.find_class("Actor")
 local origin = { X = 0.0, Y = 0.0, Z = 0.0 }
 local zero_plain = {
     Count = 0, bFirst = false, bSecond = false, bWhole = false, Weight = 0.0, Label = "None",
@@ -71,6 +93,12 @@ local function transform(number)
     local vector = { X = number, Y = 0.0, Z = number }
     return { Rotation = { X = 0.0, Y = number, Z = 0.0, W = number }, Translation = vector, Scale3D = vector }
 end
+
+local function rotator(number)
+    return { Pitch = number, Yaw = 0, Roll = number }
+end
+
+local component_class = is_ue3 and ue.find_class(ue.properties(ue.find("Sandbox.SandboxLibrary.EchoComponent"))[1].type_name)
 
 -- For each kind of the sandbox's test content: its zero value, and two others that survive a round trip.
 kinds = {
@@ -110,12 +138,16 @@ kinds = {
     OwningArray = { {}, { owning, owning }, { owning } },
     Utf8String = { "", "héllo 😀", "b" },
     AnsiString = { "", "plain", "b" },
+    Rotator = is_ue3 and { rotator(0), rotator(-1), rotator(65536) } or nil,
+    Component = is_ue3 and { nil, component_class:get_default(), library:NewObject(component_class) } or nil,
+    DynLoad = { nil, library, drone },
+    QWord = library.EchoQWord and math.type(library:EchoQWord()) and { 0, math.mininteger, -1 },
 
     -- A thunk leaves these to the interpreter.
     Lazy = { nil, drone, library, is_mixed = true },
     Soft = { nil, drone, library, is_mixed = true },
     SoftClass = { nil, class, drone:get_class(), is_mixed = true },
-    Interface = { nil, target, ue.find_class("BP_Probe_C"):get_default(), is_mixed = true },
+    Interface = { nil, target, ue.find_class(own "BP_Probe_C"):get_default(), is_mixed = true },
     FieldPath = { nil, "/Script/Engine.Actor:Tags", "/Script/CoreUObject.Vector:Y", is_mixed = true },
     Delegate = {
         { func = "None" }, { object = target, func = "AddToTotal" }, { object = target, func = "ServerPing" },
@@ -149,8 +181,15 @@ end
 
 test = setmetatable({ mode = starting_mode }, { __call = run })
 
+-- For what UE3 has no counterpart of.
+function test.from_ue4(name, body)
+    if not is_ue3 then
+        test(name, body)
+    end
+end
+
 function test.finish()
-    assert(count > 0, "no test ran")
+    assert(count > 0 or test.is_for_another_engine, "no test ran")
     if #failures > 0 then
         error(("%d of %d tests failed\n%s"):format(#failures, count, table.concat(failures, "\n\n")), 0)
     end

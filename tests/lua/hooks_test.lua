@@ -1,4 +1,4 @@
-local math_library = ue.find_class("KismetMathLibrary"):get_default()
+local math_library = ue.find_class(own "KismetMathLibrary"):get_default()
 local probe, copy = new_probe(), test.copy
 
 for kind, values in pairs(kinds) do
@@ -58,7 +58,7 @@ for kind, values in pairs(kinds) do
             end)
             routes(copy_name, function(call, route)
                 same(call(object, a), b, route)
-                same(seen, { 2, a, a }, route)
+                same(seen, { is_ue3 and 3 or 2, a, a }, route) -- UE3's outputs are inputs too
             end)
         end)
 
@@ -70,7 +70,7 @@ for kind, values in pairs(kinds) do
 end
 
 test("each argument expression is evaluated once, also when the call is blocked or filtered out", function()
-    local cases = { { "SandboxObject.Add", "AddCounted", 2, 3 }, { "BP_Probe_C.ScriptEchoInt", "EchoCounted", 1, 1 } }
+    local cases = { { "SandboxObject.Add", "AddCounted", 2, 3 }, { own "BP_Probe_C.ScriptEchoInt", "EchoCounted", 1, 1 } }
     for _, case in ipairs(cases) do
         local path, caller, evaluations, result = table.unpack(case)
         local function check(expected, block, options)
@@ -87,29 +87,29 @@ end)
 
 test("a native called with a literal and a local", function()
     local seen
-    ue.hook("KismetMathLibrary.Add_IntInt", function(self, args)
+    ue.hook(own "KismetMathLibrary.Add_IntInt", function(self, args)
         seen = { self, args.A, args.B }
         args.A = 100
     end)
     same(probe:AddLiteralAndLocal(2), 102)
-    same(seen, { math_library, 40, 2 })
+    same(seen, { is_ue3 and probe or math_library, 40, 2 })
 end)
 
 test("a script function that calls itself", function()
     local entered, left = {}, {}
-    ue.watch("BP_Probe_C.Factorial", function(_, n) entered[#entered + 1] = n end)
-    ue.hook_post("BP_Probe_C.Factorial", function(_, args, result) left[args.N] = result end)
+    ue.watch(own "BP_Probe_C.Factorial", function(_, n) entered[#entered + 1] = n end)
+    ue.hook_post(own "BP_Probe_C.Factorial", function(_, args, result) left[args.N] = result end)
     same(probe:Factorial(4), 24)
     same({ entered[1], entered[4], left[4], left[3], left[2] }, { 4, 1, 24, 6, 2 })
 end)
 
 test("a script function's locals are made, shown and freed", function()
     local fields
-    ue.hook_post("BP_Probe_C.Greet", function(_, args) fields = ue.to_table(args) end)
+    ue.hook_post(own "BP_Probe_C.Greet", function(_, args) fields = ue.to_table(args) end)
     test.each_route(probe, "Greet", function(greet)
         test.leaks_nothing(function() same(greet(probe, "you"), "Hello, you!") end)
         same({ fields.Name, fields.ReturnValue }, { "you", "Hello, you!" })
-        for _, property in ipairs(ue.properties(ue.find("/Game/Sandbox/BP_Probe.BP_Probe_C:Greet"))) do
+        for _, property in ipairs(ue.properties(ue.find(own "/Game/Sandbox/BP_Probe.BP_Probe_C:Greet"))) do
             same(type(fields[property.name]), "string", property.name)
         end
     end)
@@ -117,22 +117,22 @@ end)
 
 test("the engine's tick, and script calling script", function()
     local drone, delta = library:SpawnDrone(), nil
-    ue.watch("BP_Drone_C.ReceiveTick", function(_, seconds) delta = seconds end)
-    ue.hook("BP_Drone_C.TakeHit", function(_, args) args.Amount = args.Amount * 4 end, { object = drone })
+    ue.watch(own "BP_Drone_C.ReceiveTick", function(_, seconds) delta = seconds end)
+    ue.hook(own "BP_Drone_C.TakeHit", function(_, args) args.Amount = args.Amount * 4 end, { object = drone })
     library:RunFrames(3)
     same({ drone.Ticks, drone.Health }, { 3, 97.0 })
     assert(math.abs(delta - 1 / 60) < 1e-6)
 end)
 
-test("events with no body, and events that enter the event graph", function()
+test.from_ue4("events with no body, and events that enter the event graph", function()
     local object, seen = new_probe(), {}
     for _, event in ipairs({ "EmptyEvent", "GraphEvent", "GraphShortcut" }) do
-        ue.watch("BP_Probe_C." .. event, function() seen[#seen + 1] = event end)
+        ue.watch(own "BP_Probe_C." .. event, function() seen[#seen + 1] = event end)
         object[event](object, 10)
     end
     same({ seen, object.GraphTotal }, { { "EmptyEvent", "GraphEvent", "GraphShortcut" }, 11 })
     local fresh, entries = new_probe(), 0
-    local graph_hook = ue.hook_post("BP_Probe_C.ExecuteUbergraph_BP_Probe", function(_, args)
+    local graph_hook = ue.hook_post(own "BP_Probe_C.ExecuteUbergraph_BP_Probe", function(_, args)
         entries = entries + (args.EntryPoint > 0 and 1 or 0)
     end)
     fresh:GraphEvent(2)
@@ -193,10 +193,10 @@ test("filters: class, object and every, alone and together", function()
         seen[name] = {}
         ue.watch("SandboxObject.Add", function(_, a) table.insert(seen[name], a) end, options)
     end
-    watch("class", { class = "BP_Probe_C" })
+    watch("class", { class = own "BP_Probe_C" })
     watch("object", { object = plain })
     watch("every", { every = 4 })
-    watch("both", { class = ue.find_class("BP_Probe_C"), every = 3 })
+    watch("both", { class = ue.find_class(own "BP_Probe_C"), every = 3 })
     watch("unrelated", { class = "Actor" })
     for number, object in ipairs({ plain, probe, other, plain, probe, other, plain, probe, other }) do
         same(object:Add(number, 1), number + 1)
@@ -210,8 +210,8 @@ test("an object filter does not pass the object that takes its address", functio
     library:CollectGarbageNow()
     local drone, calls = library:SpawnDrone(), 0
     local address = drone:get_address()
-    ue.watch("BP_Drone_C.TakeHit", function() calls = calls + 1 end, { object = drone })
-    drone:K2_DestroyActor()
+    ue.watch(own "BP_Drone_C.TakeHit", function() calls = calls + 1 end, { object = drone })
+    destroy(drone)
     library:CollectGarbageNow()
     local newcomer = library:SpawnDrone()
     newcomer:TakeHit(1)
@@ -249,7 +249,7 @@ test("unhooking stops that hook only, and may be repeated", function()
 end)
 
 test("hooks changed during a call: a removed one is skipped at once, an added one starts with the next", function()
-    for _, case in ipairs({ { "SandboxObject.Add", "AddCounted" }, { "BP_Probe_C.ScriptEchoInt", "EchoCounted" } }) do
+    for _, case in ipairs({ { "SandboxObject.Add", "AddCounted" }, { own "BP_Probe_C.ScriptEchoInt", "EchoCounted" } }) do
         local seen, ids = {}, {}
         ids[1] = ue.hook(case[1], function(_, args)
             ue.unhook(ids[1])
@@ -312,9 +312,9 @@ test("references to hook parameters expire with the hook", function()
     raises("no longer valid", library.EchoVector, library, kept.field)
 end)
 
-test("re-entry through an event: each level keeps its own text", function()
+test.from_ue4("re-entry through an event: each level keeps its own text", function()
     local seen = {}
-    ue.watch("BP_Probe_C.EmptyEvent", function(_, depth)
+    ue.watch(own "BP_Probe_C.EmptyEvent", function(_, depth)
         seen[depth] = depth < 3 and library:SetLabel("level " .. depth + 1, depth + 1)
     end)
     test.leaks_nothing(function()
@@ -322,21 +322,21 @@ test("re-entry through an event: each level keeps its own text", function()
     end)
 end)
 
-test("the conversions that uthunk itself uses can be hooked", function()
+test.from_ue4("the conversions that uthunk itself uses can be hooked", function()
     local texts, seen = ue.find_class("KismetTextLibrary"):get_default(), {}
     ue.watch("KismetTextLibrary.Conv_TextToString", function(_, text) seen[#seen + 1] = text end)
-    ue.hook("KismetStringLibrary.Conv_StringToName", function() return true end)
+    ue.hook(own "KismetStringLibrary.Conv_StringToName", function() return true end)
     same({ texts:Conv_TextToString("shown"), library:EchoName("NeverSeenBefore") }, { "shown", "NeverSeenBefore" })
     same(seen, { "shown" })
 end)
 
-test("an interface's function gives its hooks the object, and an interface can be the filter", function()
+test.from_ue4("an interface's function gives its hooks the object, and an interface can be the filter", function()
     local object, seen = new_probe(), {}
     ue.hook_post("SandboxInterface.GetTag", function(self, _, tag) return self == object and tag + 1 end)
     same(object:GetTag(), 8)
     ue.watch("Actor.ActorHasTag", function() seen.actor = true end, { class = "SandboxInterface" })
     ue.watch("SandboxObject.Touch", function() seen.object = true end, { class = "SandboxInterface" })
-    ue.first("BP_Drone_C"):ActorHasTag("Any")
+    ue.first(own "BP_Drone_C"):ActorHasTag("Any")
     object:Touch()
     same(seen, { object = true })
 end)
@@ -345,7 +345,7 @@ end)
 local subclass_number = library:SpawnDrone():get_name():match("%d+$") * 10
 local function next_subclass()
     subclass_number = subclass_number + 1
-    return subclass_number, ("BP_Drone%d_C"):format(subclass_number)
+    return subclass_number, own(("BP_Drone%d_C"):format(subclass_number))
 end
 
 local function unload(number, drone)
@@ -358,13 +358,13 @@ test("overrides: present and future ones are covered, and share one count", func
     local early_number, late_number = next_subclass(), next_subclass()
     local base, early = library:SpawnDrone(), library:NewObject(library:LoadDroneSubclass(early_number))
     local exact, all, second = 0, 0, {}
-    ue.watch("BP_Drone_C.TakeHit", function() exact = exact + 1 end)
-    local id = ue.watch("BP_Drone_C.TakeHit", function() all = all + 1 end, { overrides = true })
-    ue.watch("BP_Drone_C.TakeHit", function(self) second[#second + 1] = self end, { overrides = true, every = 2 })
+    ue.watch(own "BP_Drone_C.TakeHit", function() exact = exact + 1 end)
+    local id = ue.watch(own "BP_Drone_C.TakeHit", function() all = all + 1 end, { overrides = true })
+    ue.watch(own "BP_Drone_C.TakeHit", function(self) second[#second + 1] = self end, { overrides = true, every = 2 })
     local late = library:NewObject(library:LoadDroneSubclass(late_number))
     -- Bytecode calls these, so nothing that Lua does can have put the hook in place.
     for _, drone in ipairs({ base, early, late }) do
-        drone:ReceiveTick()
+        drone:call(own "ReceiveTick")
     end
     same({ exact, all, second, late.Health }, { 1, 3, { early }, 99.5 })
     ue.unhook(id)
@@ -376,7 +376,7 @@ end)
 
 test("overrides: an event with no body reaches the Blueprints that implement it", function()
     local drone, ticks = library:SpawnDrone(), 0
-    ue.watch("Actor.ReceiveTick", function() ticks = ticks + 1 end, { overrides = true, object = drone })
+    ue.watch(own "Actor.ReceiveTick", function() ticks = ticks + 1 end, { overrides = true, object = drone })
     library:RunFrames(2)
     same(ticks, 2)
 end)
@@ -398,7 +398,7 @@ end)
 
 test("deferred: the function may come back with another signature", function()
     local seen = {}
-    ue.watch("BP_Temp_C.Compute", function(_, a) seen[#seen + 1] = a end, { deferred = true })
+    ue.watch(own "BP_Temp_C.Compute", function(_, a) seen[#seen + 1] = a end, { deferred = true })
     for variant, value in pairs({ [0] = 5, [1] = "text" }) do
         library:LoadTempClass(variant):get_default():Compute(value)
         same(table.remove(seen), value)

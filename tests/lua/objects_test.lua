@@ -1,33 +1,33 @@
 test("finding", function()
     local actor = ue.find_class("Actor")
-    for _, name in ipairs({ "actor", "Engine.Actor", "/Script/Engine.Actor" }) do
+    for _, name in ipairs({ "actor", "Engine.Actor", own "/Script/Engine.Actor" }) do
         same(ue.find_class(name), actor)
     end
-    same(ue.find("/script/engine.ACTOR"), actor)
-    same(ue.find("Class /Script/Engine.Actor"), actor)
-    same({ ue.find("Function /Script/Engine.Actor"), ue.find("Actor"), ue.find(""), ue.find_class("Nope") }, {})
-    same(ue.find("/Script/Engine.Actor.ActorHasTag"), ue.find("/Script/Engine.Actor:ActorHasTag"))
+    same(ue.find((own "/Script/Engine.Actor"):upper()), actor)
+    same(ue.find(own "Class /Script/Engine.Actor"), actor)
+    same({ ue.find(own "Function /Script/Engine.Actor"), ue.find("Actor"), ue.find(""), ue.find_class("Nope") }, {})
+    same(ue.find(own "/Script/Engine.Actor.ActorHasTag"), ue.find(own "/Script/Engine.Actor:ActorHasTag"))
     raises({ "unknown class 'Acter'", "did you mean 'Actor'" }, ue.first, "Acter")
     raises({ "ue.find", "string expected, got table" }, ue.find, {})
-    raises({ "not found (use Package.Class.Function)", "Actor.ActorHasTag" }, ue.signature, "Actor.ActorHasTg")
-    raises("ambiguous", ue.signature, "ReceiveTick")
+    raises({ "not found (use Package.Class.Function)", own "Actor.ActorHasTag" }, ue.signature, own "Actor.ActorHasTg")
+    raises("ambiguous", ue.signature, own "ReceiveTick")
     raises("expected a Function object", ue.signature, actor)
 end)
 
 test("first and find_all go by index and skip default objects", function()
-    local drones = ue.find_all("BP_Drone_C")
+    local drones = ue.find_all(own "BP_Drone_C")
     assert(#drones >= 10)
-    same(ue.first("BP_Drone_C"), drones[1])
-    local classes = 0 -- other tests add subclasses
-    for _, class in ipairs(ue.find_all("BlueprintGeneratedClass")) do
-        classes = classes + (class:get_default():is_a("BP_Drone_C") and 1 or 0)
+    same(ue.first(own "BP_Drone_C"), drones[1])
+    local classes = is_ue3 and 1 or 0 -- an archetype; other tests add subclasses
+    for _, class in ipairs(ue.find_all(is_ue3 and "Core.Class" or "BlueprintGeneratedClass")) do
+        classes = classes + (class:get_default() and class:get_default():is_a(own "BP_Drone_C") and 1 or 0)
     end
-    same(#ue.find_all(ue.find_class("BP_Drone_C"), true), #drones + classes)
-    same({ ue.first("KismetMathLibrary"), ue.find_all("KismetMathLibrary") }, { nil, {} })
+    same(#ue.find_all(ue.find_class(own "BP_Drone_C"), true), #drones + classes)
+    same({ ue.first("SandboxOracle"), ue.find_all("SandboxOracle") }, { nil, {} })
     local spawned = library:SpawnDrone()
-    same(#ue.find_all("BP_Drone_C"), #drones + 1)
-    spawned:K2_DestroyActor()
-    same(ue.find_all("BP_Drone_C"), drones)
+    same(#ue.find_all(own "BP_Drone_C"), #drones + 1)
+    destroy(spawned)
+    same(ue.find_all(own "BP_Drone_C"), drones)
 end)
 
 test("first and find_all follow objects as slots are freed and reused", function()
@@ -45,14 +45,14 @@ test("first and find_all follow objects as slots are freed and reused", function
 end)
 
 test("the methods of an object", function()
-    local drone = ue.find("/Game/Sandbox/Map.Map:PersistentLevel.BP_Drone_C_0")
-    same(drone:get_name(), "BP_Drone_C_0")
-    same(drone:get_path_name(), "/Game/Sandbox/Map.Map:PersistentLevel.BP_Drone_C_0")
-    same(drone:get_full_name(), "BP_Drone_C " .. drone:get_path_name())
+    local drone = ue.find(own "/Game/Sandbox/Map.Map:PersistentLevel.BP_Drone_C_0")
+    same(drone:get_name(), own "BP_Drone_C_0")
+    same(drone:get_path_name(), own "/Game/Sandbox/Map.Map:PersistentLevel.BP_Drone_C_0")
+    same(drone:get_full_name(), own "BP_Drone_C " .. drone:get_path_name())
     same({ ue.find(drone:get_full_name()), tostring(drone) }, { drone, drone:get_full_name() })
     same(drone:get_outer():get_name(), "PersistentLevel")
     same(drone:get_class():get_super(), ue.find_class("Actor"))
-    same(drone:get_class():get_default():get_name(), "Default__BP_Drone_C")
+    same(drone:get_class():get_default():get_name(), own "Default__BP_Drone_C")
     same({ drone:get_super(), ue.find_class("Object"):get_super() }, {})
     same({ drone:is_a("Actor"), drone:is_a(ue.find_class("Pawn")), drone:is_valid() }, { true, false, true })
     same(math.type(drone:get_address()), "integer")
@@ -62,23 +62,24 @@ end)
 test("enums", function()
     local colors = ue.enum("ESandboxColor")
     same({ colors.Red, colors.Blue, colors.green, colors.Nope }, { 0, 2, 1 })
-    same(ue.enum("/Script/Sandbox.ESandboxEnum64").Large, 1 << 40)
+    same(is_ue3 and ue.enum("Engine.Actor.EPhysics").PHYS_Walking or ue.enum("Sandbox.ESandboxEnum64").Large,
+        is_ue3 and 1 or 1 << 40)
     raises("unknown enum 'ENope'", ue.enum, "ENope")
 end)
 
 test("inspecting types", function()
-    local health = ue.properties("BP_Drone_C")[1]
+    local health = ue.properties(own "BP_Drone_C")[1]
     same({ health.name, health.type, health.type_name, health.owner },
-        { "Health", "FloatProperty", "float", "BP_Drone_C" })
+        { "Health", "FloatProperty", "float", own "BP_Drone_C" })
     same(ue.properties(ue.struct("Color"))[3].offset, 2)
-    same(#ue.properties(ue.find("/Script/Engine.KismetMathLibrary:Add_IntInt")), 3)
+    same(#ue.properties(ue.find(own "/Script/Engine.KismetMathLibrary:Add_IntInt")), 3)
     local owners = {}
-    for _, entry in ipairs(ue.functions(ue.first("BP_Drone_C"))) do
-        owners[#owners + 1] = entry.name == "ReceiveTick" and entry.owner or nil
+    for _, entry in ipairs(ue.functions(ue.first(own "BP_Drone_C"))) do
+        owners[#owners + 1] = entry.name == own "ReceiveTick" and entry.owner or nil
     end
-    same(owners, { "BP_Drone_C", "Actor" })
+    same(owners, { own "BP_Drone_C", "Actor" })
     same(ue.signature("SandboxLibrary.CopyInt"),
-        "static native function void /Script/Sandbox.SandboxLibrary:CopyInt(int In, out int Out)")
+        own "static native function void /Script/Sandbox.SandboxLibrary:CopyInt(int In, out int Out)")
     raises("unknown class/struct 'Nope'", ue.properties, "Nope")
     same(ue.to_table(5), 5)
 end)
@@ -86,7 +87,7 @@ end)
 test("an object has one reference, however it is reached", function()
     local drone, holder, from_hook = library:SpawnDrone(), new_probe(), nil
     holder.ActorValue = drone
-    ue.watch("BP_Drone_C.TakeHit", function(self) from_hook = self end)
+    ue.watch(own "BP_Drone_C.TakeHit", function(self) from_hook = self end)
     drone:TakeHit(1)
     collectgarbage()
     local keyed = { [drone] = true }
@@ -106,7 +107,7 @@ test("a destroyed object stays invalid, even when another takes its place", func
         raises("is no longer valid", take_hit, drone, 1)
         raises("is no longer valid", library.EchoActor, library, drone)
     end
-    drone:K2_DestroyActor()
+    destroy(drone)
     expect_invalid()
     library:CollectGarbageNow()
     expect_invalid()
@@ -142,15 +143,15 @@ end)
 test("nothing of an unloaded class is applied to the one that takes its address", function()
     local first = library:NewObject(library:LoadTempClass(0))
     local compute, hooked = first.Compute, 0
-    local address = ue.find("/Game/Sandbox/BP_Temp.BP_Temp_C:Compute"):get_address()
-    local id = ue.watch("BP_Temp_C.Compute", function() hooked = hooked + 1 end)
+    local address = ue.find(own "/Game/Sandbox/BP_Temp.BP_Temp_C:Compute"):get_address()
+    local id = ue.watch(own "BP_Temp_C.Compute", function() hooked = hooked + 1 end)
     same(compute(first, 1, 2), 3)
     library:Release(first)
     library:UnloadTempClass()
     library:CollectGarbageNow()
 
     local second = library:NewObject(library:LoadTempClass(1))
-    same(ue.find("/Game/Sandbox/BP_Temp.BP_Temp_C:Compute"):get_address(), address)
+    same(ue.find(own "/Game/Sandbox/BP_Temp.BP_Temp_C:Compute"):get_address(), address)
     raises("is no longer loaded", compute, second, 1, 2)
     ue.unhook(id)
     same({ second:Compute("a", "b"), hooked }, { "ab", 1 })

@@ -31,7 +31,7 @@ test("keys ignore case, and an unknown one reads as nil", function()
     object.intvalue = 4
     same({ object.INTVALUE, object.IntValue }, { 4, 4 })
     same({ object.Nope, object[1], object[true], object[("x"):rep(100)] }, {})
-    raises({ "BP_Probe_C has no property 'IntValeu'", "did you mean 'IntValue'" }, function() object.IntValeu = 1 end)
+    raises({ own "BP_Probe_C has no property 'IntValeu'", "did you mean 'IntValue'" }, function() object.IntValeu = 1 end)
     raises("has no property 'Add'", function() object.Add = 1 end)
     raises("has no property 'get_name'", function() object.get_name = 1 end)
     raises("has no property '1'", function() object[1] = 1 end)
@@ -54,7 +54,7 @@ test("a failed write names the property and changes nothing", function()
     object.IntValue, object.StringValue, object.VectorValue = 1, "kept", { X = 1, Y = 2, Z = 3 }
     local before = snapshot(object)
     local function refused(part, key, value)
-        raises({ "BP_Probe_C." .. key, part }, function() object[key] = value end)
+        raises({ own "BP_Probe_C." .. key, part }, function() object[key] = value end)
     end
     refused("number expected, got nil", "IntValue", nil)
     refused("no integer representation", "IntValue", 0.5)
@@ -93,30 +93,31 @@ test("a table writes only the fields that it names, and a reference is copied", 
 end)
 
 test("a returned table ignores case and keeps the bytes that reflection hides", function()
-    local plain = library:MakePlain(0x1122334455667788)
+    local hidden = is_ue3 and 0x11223344 or 0x1122334455667788
+    local plain = library:MakePlain(hidden)
     plain.count = 5
     same({ plain.Count, plain.COUNT, rawget(plain, "count") }, { 5, 5 })
-    same(library:HiddenOf(plain), 0x1122334455667788)
-    same(library:HiddenOf(library:EchoPlain(plain)), 0x1122334455667788)
+    same(library:HiddenOf(plain), hidden)
+    same(library:HiddenOf(library:EchoPlain(plain)), hidden)
 
     local object = new_probe()
     object.PlainValue = plain
     object.PlainValue = { Count = 6 }
-    same(library:HiddenOf(object.PlainValue), 0x1122334455667788)
+    same(library:HiddenOf(object.PlainValue), hidden)
     object.PlainValue = library:MakePlain(0)
     same(library:HiddenOf(object.PlainValue), 0)
 end)
 
-test("a struct with no reflected field survives being passed back", function()
-    local math_library = ue.find_class("KismetMathLibrary"):get_default()
+test.from_ue4("a struct with no reflected field survives being passed back", function()
+    local math_library = ue.find_class(own "KismetMathLibrary"):get_default()
     local before = os.date("*t").hour
     local hour = math_library:GetHour(math_library:Now())
     assert(hour == before or hour == os.date("*t").hour)
 end)
 
 test("a struct that Lua owns is filled in place", function()
-    local math_library = ue.find_class("KismetMathLibrary"):get_default()
-    local a, sum = ue.struct("Vector", { X = 1, Y = 2 }), ue.struct(ue.find("/Script/CoreUObject.Vector"))
+    local math_library = ue.find_class(own "KismetMathLibrary"):get_default()
+    local a, sum = ue.struct("Vector", { X = 1, Y = 2 }), ue.struct(ue.find(own "/Script/CoreUObject.Vector"))
     assert(rawequal(math_library:Add_VectorVector(a, a, sum), sum))
     math_library:Add_VectorVector(sum, a, sum)
     same(ue.to_table(sum), { X = 3.0, Y = 6.0, Z = 0.0 })

@@ -1,20 +1,20 @@
 -- Weak, lazy, soft and interface references, delegates, and optionals.
 
-test("a reference that does not keep its object reads as nil once that is destroyed", function()
+test.from_ue4("a reference that does not keep its object reads as nil once that is destroyed", function()
     local object, drone = new_probe(), library:SpawnDrone()
     object.WeakValue, object.LazyValue, object.SoftValue = drone, drone, drone
     same({ object.WeakValue, object.LazyValue, object.SoftValue }, { drone, drone, drone })
-    drone:K2_DestroyActor()
+    destroy(drone)
     same({ object.WeakValue, object.LazyValue, object.SoftValue }, {})
     library:CollectGarbageNow()
     library:SpawnDrone()
     same({ object.WeakValue, object.LazyValue, object.SoftValue }, {})
 end)
 
-test("a soft reference takes a path, which need not be loaded yet", function()
-    local object, drone = new_probe(), ue.first("BP_Drone_C")
+test.from_ue4("a soft reference takes a path, which need not be loaded yet", function()
+    local object, drone = new_probe(), ue.first(own "BP_Drone_C")
     same(library:EchoSoft(drone:get_path_name()), drone)
-    object.SoftClassValue = "/Game/Sandbox/BP_Temp.BP_Temp_C"
+    object.SoftClassValue = own "/Game/Sandbox/BP_Temp.BP_Temp_C"
     same(object.SoftClassValue, nil)
     local class = library:LoadTempClass(0)
     same(object.SoftClassValue, class)
@@ -54,7 +54,7 @@ end)
 -- Sparse delegates came with 4.23, and field paths with 4.25.
 local has_sparse = new_probe().OnSparsePing ~= nil
 
-for _, name in ipairs({ "OnPing", has_sparse and "OnSparsePing" or nil }) do
+for _, name in ipairs(is_ue3 and {} or { "OnPing", has_sparse and "OnSparsePing" or nil }) do
     test(name .. ": add, remove, clear and broadcast", function()
         local object, a, b = new_probe(), new_probe(), new_probe()
         local event = object[name]
@@ -81,7 +81,7 @@ for _, name in ipairs({ "OnPing", has_sparse and "OnSparsePing" or nil }) do
     end)
 end
 
-test("only an inline multicast delegate can be assigned", function()
+test.from_ue4("only an inline multicast delegate can be assigned", function()
     local object, other = new_probe(), new_probe()
     other.OnPing = { { object = other, func = "AddToTotal" } }
     object.OnPing = other.OnPing
@@ -92,7 +92,7 @@ end)
 
 local test_field_paths = library.EchoFieldPath and test or type
 test_field_paths("a field path names the class that declares the field", function()
-    same(library:EchoFieldPath("BP_Drone_C.tags"), "/Script/Engine.Actor:Tags")
+    same(library:EchoFieldPath(own "BP_Drone_C.tags"), own "/Script/Engine.Actor:Tags")
     raises("Actor has no property 'Nope'", library.EchoFieldPath, library, "Actor:Nope")
     raises("is not a field's path", library.EchoFieldPath, library, "Tags")
 end)

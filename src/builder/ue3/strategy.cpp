@@ -1,6 +1,7 @@
 // Objects come from the opcode of script's `new`, which needs no search of the game's code.
 
 #include "builder/strategy.hpp"
+#include "builder/objects.hpp"
 
 #include "builder/kinds.hpp"
 #include "engine/lookup.hpp"
@@ -141,11 +142,16 @@ public:
         code.append(text.data, static_cast<std::size_t>(std::max(text.count - 1, 0)) * sizeof(char16_t));
         engine::free_array(&text);
         code.add(char16_t{0}, op_zero, op_object, request.type.address());
-        request.pattern ? code.add(op_object, request.pattern.address()) : code.add(Op::nothing);
+        // The engine stops the game on a template of a parent class.
+        const bool takes_pattern = request.pattern && request.pattern.type() == request.type;
+        takes_pattern ? code.add(op_object, request.pattern.address()) : code.add(Op::nothing);
         void* made = nullptr;
         engine::ue3::evaluate(code, nullptr, static_cast<void*>(&made));
         if (made == nullptr) {
             fail("the engine refused, as it does for an abstract class");
+        }
+        if (request.pattern && !takes_pattern) {
+            reset_object(Object(made), request.pattern);
         }
         store(made, layout().object.outer, request.outer.address());
         store(made, layout().object.flags, all_flags(Object(made)) | request.flags);

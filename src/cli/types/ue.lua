@@ -25,7 +25,7 @@ function Object:get_address() end
 function Object:is_a(class) end
 ---@return boolean
 function Object:is_valid() end
----@param name string
+---@param name string|ue.Object
 ---@param ... any
 ---@return any ...
 function Object:call(name, ...) end

@@ -218,8 +218,7 @@ public:
         return object.address() + (vtable ? vtable.offset() : 0);
     }
 
-    // The most that any needs, since nothing shows where a struct keeps its own.
-    [[nodiscard]] std::uint32_t alignment(Struct) const override { return 16; }
+    [[nodiscard]] std::uint32_t alignment(Struct type) const override { return ue3::alignment_of(type); }
 
     [[nodiscard]] std::uint32_t struct_flags(Struct type) const override {
         return struct_flag::zero_constructor |

@@ -1,6 +1,10 @@
 #include "engine/ue3/values.hpp"
 
 #include "engine/arrays.hpp"
+#include "engine/names.hpp"
+
+#include <algorithm>
+#include <array>
 
 namespace uthunk::engine::ue3 {
 namespace {
@@ -55,6 +59,23 @@ void unshare(Property property, std::byte* first, std::uint32_t count) {
 }
 
 } // namespace
+
+std::uint32_t alignment_of(Struct type) {
+    const auto is_named = [&](std::string_view name) { return name_equals(type.fname(), name); };
+    if (!type.is(Cast::class_object) && name_equals(type.outer().fname(), "Object") &&
+        std::ranges::any_of(std::array{"Quat", "Plane", "Vector4", "SHVector"}, is_named)) {
+        return 16;
+    }
+    const bool packs_to_4 = layout().frame.node % 8 != 0;
+    std::uint32_t alignment = type.super() && !type.is(Cast::function) ? alignment_of(type.super()) : 4;
+    for (Property member = type.first_property(); member; member = member.next()) {
+        const bool is_wide = !packs_to_4 && member.element_size() >= 8 && !member.is(Cast::name);
+        alignment = std::max(alignment, member.is(Cast::struct_property) ? alignment_of(struct_of(member))
+                                        : is_wide                        ? 8U
+                                                                         : 4U);
+    }
+    return alignment;
+}
 
 bool owns_memory(Property property) {
     return property.is(Cast::struct_property) ? owns_memory(struct_of(property))

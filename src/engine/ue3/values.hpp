@@ -7,6 +7,9 @@
 
 namespace uthunk::engine::ue3 {
 
+// Nothing shows where a struct keeps its own, so it follows from the members.
+std::uint32_t alignment_of(Struct type);
+
 bool owns_memory(Property property);
 bool owns_memory(Struct type);
 

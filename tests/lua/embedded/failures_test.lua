@@ -18,7 +18,7 @@ test("an error in a hook is logged with a traceback, and everything else goes on
         local other = add("SandboxObject.Add", function() ran = ran + 1 end)
         for round = 1, 2 do
             same({ probe:Add(1, 2), ran }, { 3, round })
-            expect_log("ERROR in hook /Script/Sandbox.SandboxObject:Add (test): ", "boom", "stack traceback", "culprit")
+            expect_log(own "ERROR in hook /Script/Sandbox.SandboxObject:Add (test): ", "boom", "stack traceback", "culprit")
         end
         same(ue.stats().hooks[failing].errors, 2)
         ue.unhook(failing)
@@ -49,7 +49,7 @@ end)
 test("a result that does not convert is logged and not used", function()
     local id = ue.hook_post("SandboxLibrary.EchoVector", function() return { X = 5, Y = "y", Z = 5 } end)
     same(library:EchoVector({ X = 1 }), { X = 1.0, Y = 0.0, Z = 0.0 })
-    expect_log("ERROR in hook return /Script/Sandbox.SandboxLibrary:EchoVector", "number expected, got string")
+    expect_log(own "ERROR in hook return /Script/Sandbox.SandboxLibrary:EchoVector", "number expected, got string")
     ue.unhook(id)
     ue.hook("SandboxLibrary.EchoInt", function() return true, {} end)
     same(library:EchoInt(4), 0)
@@ -106,21 +106,22 @@ local function survives_running_out_of_memory(body)
 end
 
 test("running out of memory leaks nothing of the engine's", function()
-    local strings = ue.find_class("KismetStringLibrary"):get_default()
     local text = ("a"):rep(50) .. "=" .. ("b"):rep(50)
-    survives_running_out_of_memory(function() return strings:Split(text, "=") end)
+    survives_running_out_of_memory(function() return library:SwapString(text, text .. "!") end)
     survives_running_out_of_memory(function() return library:Mix(1, 2, true, text, "e", nil, nil, 4, 5, 6.125) end)
     survives_running_out_of_memory(function() return library:MakePlain(7) end)
 
     local owning, object = { { Title = text, Ids = { 1 } }, { Title = text .. "2" } }, new_probe()
     survives_running_out_of_memory(function() return library:EchoOwningArray(owning) end)
-    survives_running_out_of_memory(function() return library:EchoStringMap({ [0.125] = owning[1] }) end)
-    survives_running_out_of_memory(function() return library:MakeKey("Jump", 1) end)
+    if not is_ue3 then
+        survives_running_out_of_memory(function() return library:EchoStringMap({ [0.125] = owning[1] }) end)
+        survives_running_out_of_memory(function() return library:MakeKey("Jump", 1) end)
+    end
     survives_running_out_of_memory(function() object.StringArrayValue = { text, math.random() + 1 } end)
     assert(collectgarbage("isrunning"))
 
     ue.watch("SandboxLibrary.EchoString", function(_, value) return value end)
     ue.hook_post("SandboxLibrary.EchoString", function(_, args) return args.Value .. "!" end)
-    local from_bytecode = test.via(0x68, library, "EchoString")
+    local from_bytecode = test.via(is_ue3 and 0x1C or 0x68, library, "EchoString")
     survives_running_out_of_memory(function() return from_bytecode(library, text) end)
 end)

@@ -1,7 +1,7 @@
 -- Random signatures, with the oracle at the other end. The test program runs this file once for each ABI.
 
 local descriptions = require("check.descriptions")
-local oracle = ue.find("/Script/Sandbox.Default__SandboxOracle")
+local oracle = ue.find(own "/Script/Sandbox.Default__SandboxOracle")
 
 local functions = {}
 for seed = 1, 100 do

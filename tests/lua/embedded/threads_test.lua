@@ -1,7 +1,7 @@
 -- The game's other threads. ThreadSanitizer runs this file too.
 
 test("on another thread the function runs unhooked, which is counted and logged once", function()
-    for _, path in ipairs({ "SandboxObject.Touch", "BP_Probe_C.NextValue" }) do
+    for _, path in ipairs({ "SandboxObject.Touch", own "BP_Probe_C.NextValue" }) do
         local object, calls = new_probe(), 0
         local id = ue.hook(path, function() calls = calls + 1 end)
         local before = ue.stats().hooks[id].other_thread_calls
@@ -14,10 +14,10 @@ test("on another thread the function runs unhooked, which is counted and logged 
     end
 end)
 
-test("objects made on another thread join the index while Lua reads it", function()
+test.from_ue4("objects made on another thread join the index while Lua reads it", function()
     local wide = ue.find_class("SandboxWide")
     local before, seen = #ue.find_all(wide), 0
-    ue.watch("BP_Drone_C.TakeHit", type, { overrides = true })
+    ue.watch(own "BP_Drone_C.TakeHit", type, { overrides = true })
     library:MakeObjectsOnWorkerThread(wide, 5000)
     for _ = 1, 20 do
         local found = ue.find_all(wide)
