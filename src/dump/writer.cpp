@@ -115,9 +115,8 @@ void Writer::details(Property property) {
     } else if (is(Cast::object, Cast::object_pointer, Cast::weak_object, Cast::lazy_object,
                   Cast::soft_object)) {
         reference("property_class", member(0));
-        // Some UE3 games have another pointer before the class.
         if (is(Cast::class_property, Cast::soft_class)) {
-            reference("meta_class", member(is_ue3() && !member(8) ? 16 : 8));
+            reference("meta_class", member(engine::layout().meta_class));
         }
     } else if (is(Cast::interface)) {
         reference("interface_class", member(0));

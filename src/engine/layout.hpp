@@ -111,6 +111,7 @@ struct Layout {
     } property;
     int field_class_cast_flags = 0;
     int array_inner = 0; // from property.end
+    int meta_class = 8;  // the same
 
     struct {
         int names = 0x40;

@@ -16,6 +16,7 @@ struct Journal {
     std::vector<std::ofstream> files;
     std::deque<std::string> lines;
     std::int64_t newest = 0;
+    std::int64_t errors = 0;
     os::LogSink earlier_sink = os::log_to_stderr;
 };
 
@@ -70,11 +71,17 @@ void write_journal(std::string line) {
         // Flushed, since the last line before a crash is the one that matters.
         file << '[' << timestamp() << "] " << line << '\n' << std::flush;
     }
+    log.errors += line.starts_with("ERROR ") ? 1 : 0;
     log.lines.push_back(std::move(line));
     ++log.newest;
     if (log.lines.size() > lines_in_memory) {
         log.lines.pop_front();
     }
+}
+
+std::int64_t errors_in_journal() {
+    const std::lock_guard lock(journal().mutex);
+    return journal().errors;
 }
 
 JournalLines journal_lines(std::int64_t after) {

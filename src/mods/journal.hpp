@@ -24,5 +24,7 @@ struct JournalLines {
 };
 
 JournalLines journal_lines(std::int64_t after);
+// With those whose lines are no longer kept.
+std::int64_t errors_in_journal();
 
 } // namespace uthunk::mods

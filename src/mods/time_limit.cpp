@@ -85,7 +85,7 @@ bool is_mods_own(lua_State* L, lua_Debug& frame) {
 
 // With the function that was just called at level 0.
 bool starts_a_callback(const Watched& watched, lua_State* L) {
-    return L == watched.state.main_thread() &&
+    return L == watched.state.main_thread() && watched.coroutine == nullptr &&
            (watched.loading ? !calls_engine(L, 2)
                             : !any_frame(L, 1, [L](lua_Debug& frame) { return is_mods_own(L, frame); }));
 }

@@ -3,6 +3,7 @@
 #include "dump/dump.hpp"
 #include "lua/listeners.hpp"
 #include "lua/objects.hpp"
+#include "mods/journal.hpp"
 #include "mods/time_limit.hpp"
 
 namespace uthunk::mods {
@@ -24,6 +25,11 @@ int stub(lua_State* L) {
     return 1;
 }
 
+int errors_logged(lua_State* L) {
+    lua_pushinteger(L, errors_in_journal());
+    return 1;
+}
+
 int restart_clock(lua_State* L) {
     restart_time_limit(L);
     return 0;
@@ -34,7 +40,8 @@ int restart_clock(lua_State* L) {
 void add_tool_functions(lua_State* L) {
     lua::set_functions(L, {{"reflection", lua::guarded<reflection>},
                            {"stub", lua::guarded<stub>},
-                           {"restart_clock", restart_clock}});
+                           {"restart_clock", restart_clock},
+                           {"errors_logged", errors_logged}});
     lua::set_field(L, "time_limit_message", lua::time_limit_message);
 }
 

@@ -71,7 +71,7 @@ void describe_reference(Type& type, Property property) {
         type.object_class = class_test(engine::Struct(object_class));
     }
     if (property.is(Cast::class_property) || property.is(Cast::soft_class)) {
-        if (const engine::Object base = object_member(property, 8)) {
+        if (const engine::Object base = object_member(property, engine::layout().meta_class)) {
             type.base_class = class_test(engine::Struct(base));
         }
     } else if (type.kind == Kind::object && !type.object_class.name.empty()) {

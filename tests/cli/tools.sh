@@ -45,10 +45,10 @@ testing_mods() {
     echo 'test(' >game/mods/mod/tests/broken.lua
     echo 'test("leaves", function() os.exit(3) end)' >'game/mods/mod/tests/<exit>.lua'
     expect 1 "$uthunk" test --time-limit 0.2 --junit report.xml game/mods/mod
-    has out "5 passed, 9 failed" "failing_test.lua:4: the value.Place.Y is 2.0, and should be 3" \
+    has out "5 passed, 10 failed" "failing_test.lua:4: the value.Place.Y is 2.0, and should be 3" \
         "the mod logged ERROR in hook" 'no error was logged with "never"' "past the time limit" \
         "FAIL tests/broken.lua: the mod and the file load" "FAIL tests/<exit>.lua: the sandbox ended with status 3"
-    xml_says report.xml 'concat(count(//testcase), " ", count(//failure), " ", /*/@failures)' "14 9 9"
+    xml_says report.xml 'concat(count(//testcase), " ", count(//failure), " ", /*/@failures)' "15 10 10"
     xml_says report.xml 'count(//testcase[starts-with(@name, "<odd> & ")]/failure[contains(., "]]> <b>")])' 1
 
     rm game/mods/mod/tests/broken.lua
@@ -117,6 +117,8 @@ limiting_time() {
 local function spin() while true do pcall(function() repeat until false end) end end
 ue.watch("BP_Drone_C.ReceiveTick", spin)
 ue.every(0.01, coroutine.wrap(spin))
+ue.watch("SandboxObject.Add", type)
+ue.after(0, coroutine.wrap(function() repeat until not ue.find_class("SandboxObject"):get_default():Add() end))
 ue.every(0.01, function() ticks = (ticks or 0) + 1 end)
 ue.hook("SandboxObject.Touch", function() return spin() end)
 ue.find_class("SandboxObject"):get_default():Touch()
@@ -127,7 +129,18 @@ LUA
     has out $'frames go on\ttrue'
     has err "in hook /Game/Sandbox/BP_Drone.BP_Drone_C:ReceiveTick" "in hook /Script/Sandbox.SandboxObject:Touch" \
         "in timer" "stuck.lua:1: it has run past the time limit of 0.2 seconds" "stack traceback"
-    (($(grep -c ERROR err) == 3)) || complain "each should be stopped once"
+    (($(grep -c ERROR err) == 4)) || complain "each should be stopped once"
+}
+
+in_ue4ss_mods() {
+    mkdir -p Mods/Loop/{Scripts,tests}
+    echo 'GenerateLuaTypes() LoopInGameThreadAfterFrames(1, function() repeat until false end)' >Mods/Loop/Scripts/main.lua
+    expect 1 run --time-limit 0.1 --ticks 10 Mods/Loop
+    (($(grep -c ERROR err) == 1)) || complain "the loop should be stopped once"
+    has Mods/shared/types/game_1.lua "---@class Actor: Object"
+    echo 'RegisterKeyBind(Key.F6, function() pressed = FindFirstOf("Actor"):IsValid() end)' >Mods/Loop/Scripts/main.lua
+    echo 'test("a key", function() test.press("F6") test.equal(pressed, true) end)' >Mods/Loop/tests/key.lua
+    expect 0 "$uthunk" test Mods/Loop
 }
 
 naming_thunks() {
@@ -178,7 +191,8 @@ SH
 }
 
 usage() {
-    for part in making_mods testing_mods typing profiling limiting_time naming_thunks writing_stubs tutorial; do
+    for part in making_mods testing_mods typing profiling limiting_time in_ue4ss_mods naming_thunks writing_stubs \
+        tutorial; do
         mkdir "$work/$part" && cd "$work/$part" || exit 1
         HOME=$PWD $part
     done

@@ -15,7 +15,7 @@ test("a ctype has the real offsets of every property", function()
             end
         end
     end
-    same({ ffi.sizeof(ue.ctype("SandboxBig")), ffi.alignof(ue.ctype("Quat")) }, { 10256, 16 })
+    same({ ffi.sizeof(ue.ctype("SandboxBig")), ffi.alignof(ue.ctype("Quat")) }, { is_ue3 and 10248 or 10256, 16 })
     same(ffi.sizeof(ue.ctype(own "KismetMathLibrary.Add_IntInt")), 12)
     raises("unknown class/struct 'Nope'", ue.ctype, "Nope")
 end)

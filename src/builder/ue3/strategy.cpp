@@ -96,11 +96,6 @@ std::uint32_t alignment_of(engine::Struct type) {
     return alignment;
 }
 
-// Some games have a member between a class property's two classes.
-int meta_class_offset() {
-    return static_cast<int>(engine::core_class("ObjectProperty").size()) - layout().property.end;
-}
-
 engine::Class class_of(Kind kind) {
     const KindInfo& info = info_of(kind == Kind::Enum ? Kind::Byte : kind);
     const engine::Class type(engine::try_find(
@@ -251,7 +246,7 @@ private:
             store(extra, 0, make_property(property, {description.name, type.inner[0]}, 0).address());
         } else if (type.kind == Kind::Class) {
             store(extra, 0, engine::core_class("Class").address());
-            store(extra, meta_class_offset(), target.address());
+            store(extra, layout().meta_class, target.address());
         } else if (target) {
             store(extra, 0, target.address());
         }

@@ -21,7 +21,7 @@ constexpr std::array<std::pair<std::string_view, void * Addresses::*>, 4> addres
 
 // Every key applies to a layout of no version.
 bool applies_to(int major, std::string_view key) {
-    constexpr std::string_view only_ue3 = " object.state_frame function.native_index ";
+    constexpr std::string_view only_ue3 = " object.state_frame function.native_index property.meta_class ";
     constexpr std::string_view shared =
         " object.flags object.index object.class object.name object.outer field.next struct.super "
         "struct.children"
@@ -98,6 +98,7 @@ std::vector<LayoutMember> members_of(Layout& layout) {
                                       {true, "destroy_value", &layout.slots.destroy_value},
                                       {true, "initialize_value", &layout.slots.initialize_value},
                                       {true, "add_delegate", &layout.slots.add_delegate},
+                                      {false, "property.meta_class", &layout.meta_class},
                                       {false, "object.state_frame", &layout.object.state_frame},
                                       {false, "function.native_index", &layout.function.native_index}};
     std::erase_if(members, [&](const LayoutMember& member) { return !applies_to(layout.major, member.key); });

@@ -28,6 +28,7 @@ public:
     void run() {
         structs();
         properties();
+        meta_class();
         header();
         functions();
         classes();
@@ -104,6 +105,14 @@ private:
         findings_.measure(property.end, {size_of("Property") - 8, size_of("Property") + 8, 4}, [&](int at) {
             return peek<Address>(location_, at) == vector_ && peek<Address>(other_, at) == actor_ &&
                    std::has_single_bit(peek<std::uint32_t>(hidden, at));
+        });
+    }
+
+    void meta_class() {
+        findings_.take(layout_.meta_class, size_of("ObjectProperty") - layout_.property.end, "by reflection");
+        const Address spawned = survey_.find("Engine.Actor.Spawn.SpawnClass");
+        findings_.try_measure(layout_.meta_class, {8, 0x20}, [&](int at) {
+            return peek<Address>(spawned, layout_.property.end + at) == actor_;
         });
     }
 

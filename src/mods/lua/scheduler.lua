@@ -39,6 +39,7 @@ local function protected(what, task, action, ...)
         if tostring(message):find(native.time_limit_message, 1, true) then
             ue.cancel(task.id)
         end
+        return message
     end, ...)
 end
 

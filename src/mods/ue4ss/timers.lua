@@ -1,5 +1,6 @@
 -- Delayed actions, and what UE4SS calls "async". All of them run on the game thread, at the start of a frame.
 
+local native = require("native")
 local scheduler = require("mods.scheduler")
 local wrappers = require("ue4ss.wrappers")
 
@@ -58,6 +59,17 @@ local function now(action)
     return action.in_frames and frames or seconds * 1000
 end
 
+local StopIfOverdue = {}
+
+---@param problem any
+function StopIfOverdue:__close(problem)
+    local action = actions[self.handle]
+    if action and tostring(problem):find(native.time_limit_message, 1, true) then
+        ue.cancel(action.timer)
+        actions[self.handle] = nil
+    end
+end
+
 ---@param handle integer
 ---@param action DelayedAction
 ---@param wait? number else its whole delay
@@ -68,6 +80,8 @@ local function start(handle, action, wait)
         if action.loops then
             start(handle, action)
         end
+        -- The scheduler knows only the timer that has just fired, and not the next.
+        local _ <close> = action.loops and setmetatable({ handle = handle }, StopIfOverdue) or nil
         action.run()
     end
     wait = wait or action.delay

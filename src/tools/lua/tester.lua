@@ -20,7 +20,7 @@ local cases = {}
 local cleanups = {}
 ---@type string[] parts of the errors that the running test expects in the log
 local expected_errors = {}
-local first_line = 0
+local first_line, errors_before = 0, 0
 
 ---@param value any
 ---@param depth? integer
@@ -158,7 +158,14 @@ end
 ---@return string? what is wrong with the errors that were logged since the test began
 local function problem_in_log()
     local unmet = table.move(expected_errors, 1, #expected_errors, 1, {})
-    for _, line in ipairs(test.log()) do
+    local lines, missing = test.log(), native.errors_logged() - errors_before
+    for _, line in ipairs(lines) do
+        missing = missing - (line:find("^ERROR ") and 1 or 0)
+    end
+    if missing > 0 then
+        return "the mod logged an error, and then so much that the log no longer has it"
+    end
+    for _, line in ipairs(lines) do
         local is_expected = not line:find("^ERROR ")
         for index, part in ipairs(expected_errors) do
             if line:find("^ERROR ") and line:find(part, 1, true) then
@@ -193,6 +200,7 @@ local function run(case)
         cleanups[index]()
     end
     cleanups, expected_errors, first_line = {}, {}, select(2, ue.log_lines())
+    errors_before = native.errors_logged()
 end
 
 ---@param text string
