@@ -13,6 +13,7 @@ uthunk_add_layer(hook FOLDER hook USES os engine plan jit)
 
 uthunk_add_layer(builder FOLDER builder USES os engine plan jit)
 target_link_libraries(uthunk_builder PRIVATE uthunk_zydis)
+target_include_directories(uthunk_builder SYSTEM PRIVATE "${UTHUNK_UTFCPP_INCLUDE_DIR}")
 
 uthunk_add_layer(lua FOLDER lua USES os engine plan jit hook ffi builder)
 target_link_libraries(uthunk_lua PUBLIC uthunk_lua54)

@@ -2,6 +2,7 @@
 
 #include "builder/functions.hpp"
 #include "builder/references.hpp"
+#include "builder/types.hpp"
 #include "engine/lookup.hpp"
 #include "support/game.hpp"
 #include "uthunk/type_builders.hpp"
@@ -391,6 +392,60 @@ TEST(Builder, TheCollectorSeesNewPropertiesOnlyThroughUthunk) {
     collect_garbage();
     EXPECT_FALSE(held.is_valid());
     holder->letGo();
+}
+
+TEST(Builder, APointerThatWasFreedUnseenIsDroppedAndCallbacksOutliveTheirMod) {
+    struct UPouch : Inherited<48> {
+        std::array<UObject*, 2> hidden;
+    };
+    UClass* type = ClassBuilder<UPouch>::Basic()
+                       .refcol([](UPouch* self, ReferenceCollector& collector) {
+                           collector.add(self->hidden[0]);
+                           collector.add(self->hidden[1]);
+                       })
+                       .build();
+    auto* pouch = type->newObject<UPouch>();
+    pouch->keep();
+    const Object kept(pouch->hidden[0] = owner()->newObject());
+    pouch->referencesChanged();
+    const Object unseen(pouch->hidden[1] = owner()->newObject());
+    collect_garbage();
+    ASSERT_FALSE(unseen.is_valid());
+    builder::refresh_all_references();
+    EXPECT_EQ(pouch->hidden, (std::array<UObject*, 2>{static_cast<UObject*>(kept.address()), nullptr}));
+
+    builder::release_class(engine::Class(engine::Object(type)));
+    builder::refresh_all_references();
+    collect_garbage();
+    EXPECT_TRUE(kept.is_valid());
+    pouch->letGo();
+}
+
+TEST(Builder, ARemadeClassHasDelegatesOfItsOwn) {
+    for (const char* more : {"", "", "{ 'Added', 'int' }"}) {
+        Mod mod;
+        mod.run(fmt::format("more = {{ {} }}", more));
+        mod.run(R"(
+            local params = { { "Who", "Gun" }, { "Others", "array<Gun>" } }
+            local gun = ue.new_object(ue.class("Gun", { properties = { { "OnHit", "multicast", params = params }, more[1] } }))
+            local hit
+            gun.OnHit:add(ue.delegate(gun.OnHit, function(_, who) hit = who end))
+            gun.OnHit:broadcast(gun, { gun })
+            same({ hit, gun:get_class():get_outer():get_name() }, { gun, more[1] and "/Script/Mods_2" or "/Script/Mods" }))");
+    }
+}
+
+TEST(Builder, OtherModsSeeAnOverrideThatAReloadAdds) {
+    Mod().run(R"(ue.class("Tough", { parent = "BP_Drone_C" }))");
+    Mod user;
+    user.run(R"(
+        tough = ue.new_object("Tough")
+        function check(expected) for _ = 1, 3 do same({ tough:TakeHit(0), tough:takehit(0) }, { expected, expected }) end end
+        check(100.0))");
+    Mod maker;
+    maker.run(
+        R"(ue.class("Tough", { parent = "BP_Drone_C", events = { TakeHit = function() return -1 end } }))");
+    user.run("check(-1.0) collectgarbage() check(-1.0) tough:K2_DestroyActor()");
 }
 
 TEST(Builder, LuaClassesSurviveUnloadingAndReloading) {

@@ -5,6 +5,7 @@
 #include "engine/reflection.hpp"
 #include "uthunk/flags.hpp"
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +13,8 @@
 namespace uthunk::builder {
 
 using Kind = EPropertyClass;
+
+struct FunctionDescription;
 
 struct TypeDescription {
     Kind kind = Kind::Int;
@@ -21,6 +24,9 @@ struct TypeDescription {
     std::string later_class = {};
     // An element, a key and a value, or an enum's integer, which by default is the least that fits.
     std::vector<TypeDescription> inner = {};
+    // In place of `target`, for a delegate that is a member of a class: a signature that is made with the
+    // class.
+    std::shared_ptr<const FunctionDescription> own_signature = {};
 };
 
 struct PropertyDescription {

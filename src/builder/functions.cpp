@@ -21,6 +21,7 @@ struct Registry {
     std::multimap<const void*, Function> by_owner;
     std::vector<std::unique_ptr<Body>> bodies;  // every one that there has been
     std::map<std::string, Function> signatures; // by their descriptions
+    void (*publish_listener)(Function) = nullptr;
 };
 
 Registry& registry() {
@@ -58,6 +59,16 @@ FunctionDescription with_implied_flags(FunctionDescription description) {
 
 std::string signature_of(const FunctionDescription& description) {
     return fmt::format("{} {}", with_implied_flags(description).flags, lay_out(description).signature(true));
+}
+
+FunctionDescription as_signature(FunctionDescription description, bool multicast) {
+    description.name += "__DelegateSignature";
+    description.flags = FUNC_Public | FUNC_Delegate | (multicast ? FUNC_MulticastDelegate : 0U);
+    return description;
+}
+
+bool names_later_class(const TypeDescription& type) {
+    return !type.later_class.empty() || std::ranges::any_of(type.inner, names_later_class);
 }
 
 void choose_back_end(Entry& entry) {
@@ -144,14 +155,21 @@ Function make_function(engine::Class owner, const FunctionDescription& descripti
     try {
         return reuse_or_create(owner, description, std::move(body));
     } catch (const Error& error) {
-        fail("could not make {}.{}: {}", owner.name(), description.name.substr(0, 80), error.what());
+        fail("could not make {}.{}: {}", owner.name(), quotable(description.name), error.what());
     }
 }
 
 void publish(Function function) {
     if (!std::exchange(entry_of(function).published, true)) {
         strategy().publish(function);
+        if (registry().publish_listener != nullptr) {
+            registry().publish_listener(function);
+        }
     }
+}
+
+void set_publish_listener(void (*listener)(Function)) {
+    registry().publish_listener = listener;
 }
 
 void set_body(Function function, std::unique_ptr<Body> body) {
@@ -162,18 +180,23 @@ void set_body(Function function, std::unique_ptr<Body> body) {
     replace_body(entry, std::move(body));
 }
 
+void check_signature(const FunctionDescription& description) {
+    check_name(description.name);
+    lay_out(as_signature(description, false));
+}
+
 Function define_signature(FunctionDescription description, bool multicast, std::string_view package_name) {
     strategy().require_types();
-    check_name(description.name);
-    description.name += "__DelegateSignature";
-    description.flags = FUNC_Public | FUNC_Delegate | (multicast ? FUNC_MulticastDelegate : 0U);
-    const Members params = lay_out(description);
+    check_signature(description);
+    description = as_signature(std::move(description), multicast);
     Function& signature =
         registry()
             .signatures[fmt::format("{}.{} {}", package_name, description.name, signature_of(description))];
-    if (!signature) {
+    // An earlier one that names a later class has got an earlier class of that name.
+    if (!signature ||
+        std::ranges::any_of(description.params, names_later_class, &PropertyDescription::type)) {
         signature = strategy().make_function(package_without(package_name, description.name),
-                                             with_implied_flags(description), params, {});
+                                             with_implied_flags(description), lay_out(description), {});
     }
     return signature;
 }
@@ -203,7 +226,7 @@ void check_function(engine::Struct parent, const FunctionDescription& descriptio
             fail("its parameters are not those of {}, which it overrides", overridden.path());
         }
     } catch (const Error& error) {
-        fail("function '{}': {}", description.name.substr(0, 80), error.what());
+        fail("function '{}': {}", quotable(description.name), error.what());
     }
 }
 

@@ -55,10 +55,14 @@ engine::Function make_function(engine::Class owner, const FunctionDescription& d
                                std::unique_ptr<Body> body);
 // Does nothing the second time.
 void publish(engine::Function function);
+// For whoever remembers what names mean, since a new function may hide an inherited one.
+void set_publish_listener(void (*listener)(engine::Function));
 
 // Of a new function. Without one it returns a zero value, or if it is an override runs what it overrides.
 void set_body(engine::Function function, std::unique_ptr<Body> body);
 
+// Throws if define_signature() would refuse it.
+void check_signature(const FunctionDescription& description);
 // The signature of delegates, named NAME__DelegateSignature. An equal one that exists is returned.
 engine::Function define_signature(FunctionDescription description, bool multicast,
                                   std::string_view package = default_package);

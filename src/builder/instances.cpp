@@ -4,6 +4,7 @@
 #include "builder/ue4/places.hpp"
 #include "engine/names.hpp"
 #include "os/memory.hpp"
+#include "os/thread.hpp"
 
 #include <algorithm>
 #include <mutex>
@@ -127,6 +128,10 @@ void construct_instance(void* initializer) {
     store(object.address(), 0, leaf.vtable.data() + vtable_prefix);
 
     const Object defaults = object.type().default_object();
+    // Its containers are about to be copied. Callbacks run only on the game thread.
+    if (leaf.references.with_callbacks.empty() || os::thread_token() == engine::current().game_thread) {
+        clear_destroyed_references(defaults.address());
+    }
     engine::Struct native = object.type();
     while (!is_native(native)) {
         native = native.super();
@@ -236,6 +241,8 @@ void open_instances(NewClass& made, const void* vtable, Lifecycle lifecycle) {
 void reset_defaults(const NewClass& made) {
     const Object defaults = made.type.default_object();
     const Object inherited = engine::Class(made.type.super()).default_object();
+    clear_destroyed_references(defaults.address());
+    clear_destroyed_references(inherited.address());
     std::shared_ptr<const Lifecycle> earlier;
     {
         const std::lock_guard lock(registry().mutex);

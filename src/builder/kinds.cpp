@@ -1,5 +1,6 @@
 #include "builder/kinds.hpp"
 
+#include "builder/members.hpp"
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
 #include "engine/suggest.hpp"
@@ -125,7 +126,7 @@ TypeDescription parse(std::string_view text, std::string_view later_class, int d
         return info != kinds.end() ? TypeDescription{info->kind} : parse_named_type(head, later_class);
     }
     if (info == kinds.end() || !text.ends_with('>') || depth == max_nesting) {
-        fail("'{}' is not a type", text.substr(0, 80));
+        fail("'{}' is not a type", quotable(text));
     }
     const auto arguments = split_arguments(text.substr(open + 1, text.size() - open - 2));
     if (info->target != Target::none && arguments.size() == 1) {
@@ -169,8 +170,8 @@ const KindInfo& info_of(Kind kind) {
 void check_type(const TypeDescription& type) {
     const KindInfo& info = info_of(type.kind);
     constexpr std::array nouns{"", "a class", "a class", "a struct", "an enum", "a signature"};
-    const bool has_default =
-        type.kind == Kind::Byte || (info.target <= Target::base_class && type.kind != Kind::Interface);
+    const bool has_default = type.kind == Kind::Byte || type.own_signature ||
+                             (info.target <= Target::base_class && type.kind != Kind::Interface);
     if (type.target ? info.target == Target::none || !type.target.is(cast_of(info.target)) : !has_default) {
         info.target == Target::none
             ? fail("{} refers to no other type", info.keyword)
@@ -211,7 +212,8 @@ TypeDescription underlying_type(const TypeDescription& type) {
 }
 
 std::string to_string(const TypeDescription& type) {
-    std::string arguments = type.later_class;
+    std::string arguments =
+        type.own_signature ? lay_out(*type.own_signature).signature(true) : type.later_class;
     // The root class is what no class at all stands for.
     if (type.target && (!type.target.is(Cast::class_object) || engine::Class(type.target).super())) {
         arguments = type.target.path();

@@ -6,6 +6,8 @@
 #include "os/log.hpp"
 #include "plan/describe.hpp"
 
+#include <utf8.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -24,7 +26,7 @@ auto naming(const PropertyDescription& property, Action action) {
     try {
         return action();
     } catch (const Error& error) {
-        fail("property '{}': {}", property.name.substr(0, 80), error.what());
+        fail("property '{}': {}", quotable(property.name), error.what());
     }
 }
 
@@ -139,6 +141,14 @@ void check_name(std::string_view name) {
         fail("a name has 1 to {} bytes, has no '.', ':' or control character, and is not 'None'",
              max_name_size);
     }
+    // The engine would store other text, which no search for a taken name would match.
+    if (!utf8::is_valid(name.begin(), name.end())) {
+        fail("a name must be valid UTF-8");
+    }
+}
+
+std::string_view quotable(std::string_view text) {
+    return text.substr(0, std::min<std::size_t>(text.find('\0'), 80));
 }
 
 Measure measure(const PropertyDescription& property) {

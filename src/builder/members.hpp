@@ -43,5 +43,7 @@ plan::Function preview(const Members& params);
 
 // Throws unless it can name an object or a property.
 void check_name(std::string_view name);
+// As much of unchecked text as a message can show. A NUL would end the message.
+std::string_view quotable(std::string_view text);
 
 } // namespace uthunk::builder

@@ -1,5 +1,6 @@
 #include "builder/objects.hpp"
 
+#include "builder/references.hpp"
 #include "builder/strategy.hpp"
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
@@ -52,6 +53,11 @@ std::string creation_obstacle() {
     }
 }
 
+Object outer_for(const NewObject& request) {
+    const bool is_package = (request.type.cast_flags() & bit(Cast::package)) != 0;
+    return request.outer || is_package ? request.outer : transient_package();
+}
+
 Object new_object(const NewObject& request) {
     strategy().require_objects();
     check_plain_class(request.type);
@@ -62,8 +68,7 @@ Object new_object(const NewObject& request) {
     if (unknown != 0) {
         fail("the flags {:#x} are not among Public, Standalone, Transient, Archetype and RootSet", unknown);
     }
-    const bool is_package = (request.type.cast_flags() & bit(Cast::package)) != 0;
-    const Object outer = request.outer || is_package ? request.outer : transient_package();
+    const Object outer = outer_for(request);
     strategy().check_instance(request.type, outer);
     engine::FName name;
     if (!request.name.empty()) {
@@ -79,6 +84,9 @@ Object new_object(const NewObject& request) {
 void reset_object(Object object, Object pattern) {
     check_plain_class(object.type());
     check_pattern(object.type(), pattern);
+    for (const Object involved : {object, pattern, object.type().default_object()}) {
+        clear_destroyed_references(involved.address());
+    }
     // An object's own parts stay its own.
     constexpr std::uint64_t instanced = CPF_InstancedReference | CPF_ContainsInstancedReference;
     for (engine::Struct type = object.type(); type.super(); type = type.super()) {

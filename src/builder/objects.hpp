@@ -28,6 +28,8 @@ struct NewObject {
 // Why no object can be made in this game, or nothing. The first call searches the game's code.
 std::string creation_obstacle();
 
+// Null for a top-level package.
+engine::Object outer_for(const NewObject& request);
 // Throws for whatever the engine would stop the game for, such as a name that is taken.
 engine::Object new_object(const NewObject& request);
 // Gives the reflected properties of an existing object the values that a new one would have.

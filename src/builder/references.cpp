@@ -4,6 +4,7 @@
 #include "builder/strategy.hpp"
 #include "engine/lookup.hpp"
 #include "os/log.hpp"
+#include "os/memory.hpp"
 #include "plan/describe.hpp"
 #include "plan/references.hpp"
 
@@ -17,11 +18,15 @@ namespace {
 
 using engine::Object;
 
+constexpr std::size_t few_pointers = 16;
+
 struct Instance {
     const ReferencePlaces* places = nullptr;
     std::vector<engine::Handle> keepers; // if there is a copy, the last is its keeper
     std::vector<void*> copy;             // the collector clears the entries of destroyed objects
     std::vector<void*> as_copied;
+    std::unordered_map<void*, std::size_t> positions; // of each pointer's first entry; made on demand
+    bool has_been_copied = false;
 };
 
 struct Registry {
@@ -84,6 +89,34 @@ void add_places(ReferencePlaces& places, const plan::Type& type, std::uint32_t o
     }
 }
 
+// The pointer may be that of a freed object.
+bool is_in_its_slot(void* pointer) {
+    std::int32_t index = -1;
+    const std::byte* place = static_cast<std::byte*>(pointer) + engine::layout().object.index;
+    return os::try_read(reinterpret_cast<std::uintptr_t>(place), &index, sizeof index) && index >= 0 &&
+           index < engine::object_count() && engine::object_at(index).address() == pointer;
+}
+
+// The pointer's entry in the copy, which the collector may have cleared, or null if it has none.
+void* const* find_entry(Instance& instance, void* pointer) {
+    if (instance.positions.empty()) {
+        for (std::size_t index = 0; index < instance.as_copied.size(); ++index) {
+            instance.positions.try_emplace(instance.as_copied[index], index);
+        }
+    }
+    const auto found = instance.positions.find(pointer);
+    return found != instance.positions.end() ? &instance.copy[found->second] : nullptr;
+}
+
+bool is_kept(Instance& instance, void* pointer) {
+    void* const* entry = find_entry(instance, pointer);
+    return entry != nullptr && *entry != nullptr;
+}
+
+void show_copy(Instance& instance) {
+    lay_over(instance.keepers.back(), static_cast<void*>(instance.copy.data()), instance.copy.size());
+}
+
 void refresh(const void* address, Instance& instance) {
     // A new object may have the address of a cleared one, and lies after it in an array.
     std::unordered_map<void*, std::size_t> cleared;
@@ -92,14 +125,27 @@ void refresh(const void* address, Instance& instance) {
             ++cleared[instance.as_copied[index]];
         }
     }
-    instance.as_copied.clear();
+    std::vector<void*> found;
+    found.reserve(instance.copy.size());
+    // What the collector has not been shown, it may have freed. A safe read is a system call, so when many
+    // pointers have moved they are looked up first.
+    std::size_t moved = 0;
+    const auto is_sound = [&](void* pointer) {
+        return (found.size() < instance.copy.size() && instance.copy[found.size()] == pointer) ||
+               (++moved > few_pointers && is_kept(instance, pointer)) || is_in_its_slot(pointer);
+    };
     const auto visit = [&](std::byte* place, std::uint32_t size) {
         void* pointer = engine::load<void*>(place);
+        if (pointer == nullptr) {
+            return;
+        }
         if (const auto stale = cleared.find(pointer); stale != cleared.end() && stale->second > 0) {
             --stale->second;
             std::memset(place, 0, size);
-        } else if (pointer != nullptr) {
-            instance.as_copied.push_back(pointer);
+        } else if (is_sound(pointer)) {
+            found.push_back(pointer);
+        } else {
+            std::memset(place, 0, size);
         }
     };
     auto* object = static_cast<std::byte*>(const_cast<void*>(address));
@@ -110,8 +156,13 @@ void refresh(const void* address, Instance& instance) {
                                         [&](void** place) { visit(reinterpret_cast<std::byte*>(place), 8); });
         }
     }
-    instance.copy = instance.as_copied;
-    lay_over(instance.keepers.back(), static_cast<void*>(instance.copy.data()), instance.copy.size());
+    if (found != instance.as_copied) {
+        instance.positions.clear();
+    }
+    instance.copy = found;
+    instance.as_copied = std::move(found);
+    instance.has_been_copied = true;
+    show_copy(instance);
 }
 
 void refresh_if(const void* object, bool (*is_due)(const Instance&)) {
@@ -195,8 +246,42 @@ void refresh_references(const void* object) {
     refresh_if(object, [](const Instance&) { return true; });
 }
 
+void add_references(const void* object, const plan::Type& type, std::byte* element) {
+    if (registry().copies == 0 || !type.holds_objects) {
+        return;
+    }
+    const std::lock_guard lock(registry().mutex);
+    const auto found = registry().instances.find(object);
+    if (found == registry().instances.end() || !found->second.places->needs_copy()) {
+        return;
+    }
+    Instance& instance = found->second;
+    // A cleared pointer has to go before a new object with its address comes.
+    bool is_due = !instance.has_been_copied;
+    plan::for_each_object_pointer(type, element, [&](std::byte* place, std::uint32_t) {
+        void* const* entry = find_entry(instance, engine::load<void*>(place));
+        is_due = is_due || (entry != nullptr && *entry == nullptr);
+    });
+    if (is_due) {
+        refresh(object, instance);
+    }
+    plan::for_each_object_pointer(type, element, [&](std::byte* place, std::uint32_t size) {
+        void* pointer = engine::load<void*>(place);
+        if (pointer == nullptr || !(is_kept(instance, pointer) || is_in_its_slot(pointer))) {
+            std::memset(place, 0, size);
+            return;
+        }
+        instance.positions.try_emplace(pointer, instance.copy.size());
+        instance.as_copied.push_back(pointer);
+        instance.copy.push_back(pointer);
+        show_copy(instance);
+    });
+}
+
 void clear_destroyed_references(const void* object) {
-    refresh_if(object, [](const Instance& instance) { return instance.copy != instance.as_copied; });
+    refresh_if(object, [](const Instance& instance) {
+        return !instance.has_been_copied || instance.copy != instance.as_copied;
+    });
 }
 
 void refresh_all_references() {

@@ -33,7 +33,9 @@ void forget_references(const void* object);
 
 // Call after changing a container in the object, which may be of any class.
 void refresh_references(const void* object);
-// Call before reading one, if a collection may have run since.
+// Or call this before an array gains the element. Its cost does not depend on the array's length.
+void add_references(const void* object, const plan::Type& type, std::byte* element);
+// Call before reading or copying one, if a collection may have run since.
 void clear_destroyed_references(const void* object);
 // Call once a frame.
 void refresh_all_references();

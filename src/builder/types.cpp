@@ -71,7 +71,7 @@ auto naming(std::string_view what, std::string_view name, Action action) {
     try {
         return action();
     } catch (const Error& error) {
-        fail("could not make {} '{}': {}", what, name.substr(0, 80), error.what());
+        fail("could not make {} '{}': {}", what, quotable(name), error.what());
     }
 }
 
@@ -158,7 +158,13 @@ std::string signature_of(const ClassDescription& description, const Members& mem
     return text;
 }
 
-engine::Class make_class(const ClassDescription& description, const Members& members) {
+engine::Class make_class(const ClassDescription& description, Members members) {
+    for (Member& member : members.list) {
+        TypeDescription& type = member.description.type;
+        if (const auto signature = std::exchange(type.own_signature, {})) {
+            type.target = define_signature(*signature, type.kind == Kind::MulticastDelegate);
+        }
+    }
     const engine::Class parent(description.parent);
     const ue4::ClassPlaces& places = ue4::class_places();
     // A Blueprint's subclass has to be a Blueprint class too, for its event graph's sake.
@@ -220,7 +226,6 @@ engine::Class reuse_or_make_class(const ClassDescription& description,
         made.functions.push_back(
             add_function(made.type, description.functions[index], std::move(bodies[index])));
     }
-    ue4::resolve_later_class(made.type);
     if (ticks(description)) {
         allow_ticks(made.type);
     }
@@ -304,7 +309,8 @@ engine::Class define_class(const ClassDescription& description, std::vector<std:
 void release_class(engine::Class type) {
     NewClass& made = class_of(type);
     made.in_use = false;
-    set_lifecycle(made, {});
+    // Its objects stay, and so must what they hold.
+    set_lifecycle(made, {.construct = {}, .destruct = {}, .references = made.lifecycle->references});
     for (const engine::Function function : std::exchange(made.functions, {})) {
         set_body(function, nullptr);
     }

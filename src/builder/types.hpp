@@ -25,8 +25,9 @@ struct Lifecycle {
 // be described again before that.
 engine::Class define_class(const ClassDescription& description,
                            std::vector<std::unique_ptr<Body>> bodies = {}, Lifecycle lifecycle = {});
-// Takes the bodies of its functions away, and its `construct` and `references`. An instance is always
-// destructed by the callback that came with the one that constructed it.
+// Takes the bodies of its functions away, and its `construct`. Its `references` runs until the class is
+// described again. An instance is always destructed by the callback that came with the one that constructed
+// it.
 void release_class(engine::Class type);
 // Releases it, and has the next class of its name be a new one, whatever its layout.
 void retire_class(engine::Class type);

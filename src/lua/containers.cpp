@@ -1,5 +1,6 @@
 #include "lua/containers.hpp"
 
+#include "builder/references.hpp"
 #include "engine/arrays.hpp"
 #include "lua/delegates.hpp"
 #include "lua/maps.hpp"
@@ -33,13 +34,14 @@ struct Container {
     }
 };
 
-template <int (*operation)(lua_State*, const Container&)>
+// An operation that is `selective` opens an array again before it uses the elements that are there.
+template <int (*operation)(lua_State*, const Container&), bool selective = false>
 int on_container(lua_State* L) {
     const View* view = test_container(L, 1);
     if (view == nullptr) {
         fail_expected(L, 1, "container reference");
     }
-    std::byte* value = open_view(*view);
+    std::byte* value = open_view(*view, !selective || view->value_type->kind != Kind::array);
     lua_settop(L, 3);
     return without_finalizers(L, [&] { return operation(L, {*view, value, *view->value_type}); });
 }
@@ -61,7 +63,14 @@ void append(lua_State* L, const Container& array, int index) {
     if (!lua_isnil(L, index)) {
         store(L, index, element, added.data());
     }
+    const bool is_in_object = array.view.root == Root::object;
+    if (is_in_object) {
+        builder::add_references(array.view.owner, element, added.data());
+    }
     std::swap_ranges(added.data(), added.data() + element.size, plan::append(array.type, array.value, 1));
+    if (!is_in_object) {
+        note_write(array.view);
+    }
 }
 
 void require_array(const Container& container) {
@@ -73,7 +82,6 @@ void require_array(const Container& container) {
 int add(lua_State* L, const Container& array) {
     require_array(array);
     append(L, array, 2);
-    note_write(array.view);
     lua_pushinteger(L, array.length());
     return 1;
 }
@@ -94,9 +102,11 @@ int index(lua_State* L, const Container& container) {
         return container.is_map() ? index_map(L, container.view, container.value) : index_multicast(L);
     }
     if (lua_type(L, 2) == LUA_TNUMBER) {
+        open_view(container.view);
         return push_element(L, container, lua_tointeger(L, 2));
     }
-    return push_method(L, {{"add", guarded<on_container<add>>}, {"remove", guarded<on_container<remove>>}});
+    return push_method(
+        L, {{"add", guarded<on_container<add, true>>}, {"remove", guarded<on_container<remove>>}});
 }
 
 void assign_element(lua_State* L, const Container& array) {
@@ -104,13 +114,20 @@ void assign_element(lua_State* L, const Container& array) {
     if (number < 1 || number > array.length() + (State::of(L).follows_h7 ? 0 : 1)) {
         fail("array index {} out of range (1..{}); use :add()", number, array.length());
     }
-    number > array.length() ? append(L, array, 3) : assign(L, 3, *array.type.element, array.element(number));
+    if (number > array.length()) {
+        append(L, array, 3);
+    } else {
+        open_view(array.view);
+        assign(L, 3, *array.type.element, array.element(number));
+        note_write(array.view);
+    }
 }
 
 int new_index(lua_State* L, const Container& container) {
     try {
         if (container.is_map()) {
             assign_map(L, container.view, container.value);
+            note_write(container.view);
         } else {
             require_array(container);
             assign_element(L, container);
@@ -118,7 +135,6 @@ int new_index(lua_State* L, const Container& container) {
     } catch (const Error& error) {
         fail("cannot write into {}: {}", container.type.name, error.what());
     }
-    note_write(container.view);
     return 0;
 }
 
@@ -153,12 +169,13 @@ int pairs(lua_State* L) {
 
 void open_containers(lua_State* L) {
     State& state = State::of(L);
-    state.container_metatable_address = push_metatable(L, "container reference",
-                                                       {{"__index", guarded<on_container<index>>},
-                                                        {"__newindex", guarded<on_container<new_index>>},
-                                                        {"__len", guarded<on_container<length>>},
-                                                        {"__pairs", pairs},
-                                                        {"__tostring", guarded<view_to_string>}});
+    state.container_metatable_address =
+        push_metatable(L, "container reference",
+                       {{"__index", guarded<on_container<index, true>>},
+                        {"__newindex", guarded<on_container<new_index, true>>},
+                        {"__len", guarded<on_container<length, true>>},
+                        {"__pairs", pairs},
+                        {"__tostring", guarded<view_to_string>}});
     state.container_metatable = luaL_ref(L, LUA_REGISTRYINDEX);
 }
 

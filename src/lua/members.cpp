@@ -1,5 +1,6 @@
 #include "lua/members.hpp"
 
+#include "builder/functions.hpp"
 #include "builder/references.hpp"
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
@@ -30,6 +31,7 @@ struct Member : jit::Member {
     jit::Code setter;
     int function_anchor = LUA_NOREF;
     bool depends_on_state = false;
+    bool is_outdated = false; // a new function may have hidden it
 };
 
 // Of a class, unless `structure` or `function` is set.
@@ -59,9 +61,19 @@ constexpr std::array metamethods{
     Metamethod{"__newindex", Subject::view, Access::set, guarded<assign_view>},
 };
 
+std::vector<Members*>& members_of_all_states() {
+    static auto& all = *new std::vector<Members*>;
+    return all;
+}
+
 } // namespace
 
 struct Members {
+    Members() { members_of_all_states().push_back(this); }
+    Members(const Members&) = delete;
+    Members& operator=(const Members&) = delete;
+    ~Members() { std::erase(members_of_all_states(), this); }
+
     std::unordered_map<std::int32_t, MemberTable> tables; // by the type's serial number
     std::unordered_map<std::string_view, Member> methods;
     std::array<jit::Code, metamethods.size()> dispatchers;
@@ -85,6 +97,32 @@ void make_function_member(lua_State* L, Member& member) {
     const auto constant = jit::lua_layout::holds() ? jit::lua_layout::top_value(L) : jit::lua_layout::Value{};
     member.function_anchor = luaL_ref(L, LUA_REGISTRYINDEX);
     member.constant = constant;
+}
+
+// Tables hold members by address, and any state may be running. So each member stays, without the constant
+// that thunks would push, and its own state looks it up again.
+void outdate_members(engine::Function published) {
+    const std::string name = engine::lower_case(published.name());
+    for (Members* members : members_of_all_states()) {
+        for (auto& [serial, table] : members->tables) {
+            const auto found = table.by_lower_case_name.find(name);
+            if (found != table.by_lower_case_name.end() && found->second.function_anchor != LUA_NOREF) {
+                found->second.constant = {};
+                found->second.is_outdated = true;
+            }
+        }
+    }
+}
+
+// Of the key in slot 2.
+void renew_function_member(lua_State* L, const MemberTable& table, Member& member) {
+    if (const engine::Function function = table.reflection().find_function(text_at(L, 2))) {
+        push_function(L, function);
+        const int earlier = member.function_anchor;
+        make_function_member(L, member);
+        release_anchor(L, earlier);
+    }
+    member.is_outdated = false;
 }
 
 // Calls `visit` with each field of a struct or an args proxy, and its place.
@@ -204,6 +242,9 @@ int get(lua_State* L, MemberTable& table, std::byte* container, const Holder& ho
         const auto function = engine::ue3::find_virtual_function(engine::Object(container), text_at(L, 2));
         function ? push_function(L, function) : lua_pushnil(L);
     } else {
+        if (member->is_outdated) {
+            renew_function_member(L, table, *member);
+        }
         push_anchored(L, member->function_anchor);
     }
     return 1;
@@ -279,6 +320,7 @@ void set_metamethods(lua_State* L) {
 void open_members(lua_State* L) {
     State& state = State::of(L);
     state.members = std::make_shared<Members>();
+    builder::set_publish_listener(outdate_members);
     state.world.object_metatable =
         push_metatable(L, "engine object", {{"__tostring", guarded<object_to_string>}});
     state.object_metatable = luaL_ref(L, LUA_REGISTRYINDEX);

@@ -1,6 +1,7 @@
 #include "lua/specs.hpp"
 
 #include "builder/functions.hpp"
+#include "builder/members.hpp"
 #include "lua/objects.hpp"
 
 #include <algorithm>
@@ -55,7 +56,7 @@ PropertyDescription read_property(lua_State* L, int index, std::string_view own_
         property.offset = read_count(L, index, "offset");
         finish(property, index);
     } catch (const Error& error) {
-        fail("property '{}': {}", property.name, error.what());
+        fail("property '{}': {}", builder::quotable(property.name), error.what());
     }
     return property;
 }
@@ -187,7 +188,8 @@ PropertyDescription read_member(lua_State* L, int index, std::string_view own_cl
         if ((is_multicast || member.type.kind == Kind::Delegate) && !member.type.target) {
             builder::FunctionDescription signature{fmt::format("{}_{}", own_class, member.name)};
             read_params(L, entry, signature, own_class);
-            member.type.target = builder::define_signature(signature, is_multicast);
+            builder::check_signature(signature);
+            member.type.own_signature = std::make_shared<builder::FunctionDescription>(std::move(signature));
         } else if (is_set(L, entry, "params") || is_set(L, entry, "returns")) {
             fail("only a delegate without a named signature takes 'params' and 'returns'");
         }

@@ -83,7 +83,7 @@ ClassSpec read_class(lua_State* L) {
             try {
                 read_method(L, spec, name, is_event);
             } catch (const Error& error) {
-                fail("function '{}': {}", name, error.what());
+                fail("function '{}': {}", builder::quotable(name), error.what());
             }
         });
     }

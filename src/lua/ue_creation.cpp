@@ -1,5 +1,6 @@
 // ue.new_object and its kin.
 
+#include "builder/members.hpp"
 #include "builder/objects.hpp"
 #include "builder/references.hpp"
 #include "engine/names.hpp"
@@ -18,10 +19,7 @@ std::uint64_t usual_flags() {
 }
 
 Object find_existing(const builder::NewObject& request) {
-    return request.name.empty()
-               ? Object()
-               : builder::find_child(request.outer ? request.outer : builder::transient_package(),
-                                     request.name);
+    return request.name.empty() ? Object() : builder::find_child(builder::outer_for(request), request.name);
 }
 
 Object create(const builder::NewObject& request) {
@@ -31,7 +29,7 @@ Object create(const builder::NewObject& request) {
         return object;
     } catch (const Error& error) {
         fail("could not create {} '{}': {}", request.type.name(),
-             request.name.empty() ? "None" : request.name.substr(0, 80), error.what());
+             request.name.empty() ? "None" : builder::quotable(request.name), error.what());
     }
 }
 
@@ -96,7 +94,7 @@ int package(lua_State* L) {
     try {
         found = builder::package(name);
     } catch (const Error& error) {
-        fail("could not create package '{}': {}", name.substr(0, 80), error.what());
+        fail("could not create package '{}': {}", builder::quotable(name), error.what());
     }
     push_object(L, found);
     return 1;
@@ -107,7 +105,7 @@ int name(lua_State* L) {
     try {
         engine::make_name(text);
     } catch (const Error& error) {
-        fail("could not create name '{}': {}", text.substr(0, 80), error.what());
+        fail("could not create name '{}': {}", builder::quotable(text), error.what());
     }
     lua_settop(L, 1);
     return 1;

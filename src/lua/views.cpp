@@ -88,9 +88,11 @@ View& push_proxy(lua_State* L, const jit::AddressTable& members) {
     return proxy;
 }
 
-std::byte* open_view(const View& view) {
+std::byte* open_view(const View& view, bool reads_objects) {
     if (view.parent != nullptr) {
-        std::byte* value = open_view(*view.parent);
+        // Finding a map's entry hashes its key.
+        const bool is_in_map = view.parent->value_type->kind == plan::Kind::map;
+        std::byte* value = open_view(*view.parent, reads_objects || is_in_map);
         const bool is_element = view.step.index != Step::none;
         return (is_element ? find_element(*view.parent->value_type, value, view.step) : value) + view.offset;
     }
@@ -99,7 +101,7 @@ std::byte* open_view(const View& view) {
     } else if (!is_current(view)) {
         view.root == Root::hook ? fail("this value referred to hook parameters and is no longer valid")
                                 : fail_dead(view.owner);
-    } else if (view.root == Root::object) {
+    } else if (view.root == Root::object && reads_objects) {
         builder::clear_destroyed_references(view.owner);
     }
     return view.data;

@@ -67,8 +67,9 @@ inline bool is_current(const ViewRef& view) {
                                   engine::layout().item.serial));
 }
 
-// The view's memory, ready to use. Throws if the view has expired.
-std::byte* open_view(const View& view);
+// The view's memory, ready to use. Throws if the view has expired. Without `reads_objects`, the
+// containers of a new class are spared a search for destroyed objects, and may still hold them.
+std::byte* open_view(const View& view, bool reads_objects = true);
 // Call after changing that memory.
 void note_write(const View& view);
 

@@ -166,4 +166,8 @@ void for_each_object_pointer(const Struct& type, std::byte* value, const Pointer
     }
 }
 
+void for_each_object_pointer(const Type& type, std::byte* value, const PointerVisitor& visit) {
+    visit_pointers(type, value, visit);
+}
+
 } // namespace uthunk::plan

@@ -26,5 +26,6 @@ void write_soft_path(const Type& type, std::byte* value, std::string_view path);
 // takes.
 using PointerVisitor = std::function<void(std::byte* pointer, std::uint32_t size)>;
 void for_each_object_pointer(const Struct& type, std::byte* value, const PointerVisitor& visit);
+void for_each_object_pointer(const Type& type, std::byte* value, const PointerVisitor& visit);
 
 } // namespace uthunk::plan

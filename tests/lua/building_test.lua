@@ -166,6 +166,71 @@ test("objects in new properties stay alive, and destroyed ones are cleared", fun
     end
 end)
 
+local bag = ue.class("Bag", {
+    parent = "Actor", properties = { { "Early", "array<object>" }, { "Seen", "array<object>" } },
+})
+
+-- Leaves the array with a pointer to a freed actor, and returns the actor that has taken its address.
+local function free_an_entry(array)
+    local doomed = spawn(drone:get_class())
+    array:add(doomed)
+    doomed:K2_DestroyActor()
+    library:CollectGarbageNow()
+    return spawn(drone:get_class())
+end
+
+test("a copy gets no pointer to a freed object", function()
+    local function check(source, copy)
+        local reuser = free_an_entry(source.Seen)
+        local made = copy(source)
+        same({ #made.Seen, made.Seen[1] }, { 1 })
+        source.Seen = {}
+        reuser:K2_DestroyActor()
+        made:K2_DestroyActor()
+    end
+    local source, target = spawn(bag), spawn(bag)
+    local function replace(template)
+        local options = { name = target:get_name(), outer = target:get_outer(), replace = true, template = template }
+        return ue.new_object(bag, options)
+    end
+    check(source, function() return ue.clone(source, "CopyOf" .. source:get_name()) end)
+    check(source, replace)
+    target = spawn(bag)
+    check(bag:get_default(), function() return replace() end)
+    check(bag:get_default(), function() return spawn(bag) end)
+    check(bag:get_default(), function() return spawn(ue.class("SmallBag", { parent = bag })) end)
+    source:K2_DestroyActor()
+end)
+
+test("what is added to an array stays alive, even at the address of a freed entry", function()
+    local actor, held = spawn(bag), {}
+    local reuser = free_an_entry(actor.Seen)
+    actor.Early:add(reuser)
+    for index = 1, 40 do
+        held[index] = ue.new_object("SandboxObject")
+        actor.Early[#actor.Early + 1] = held[index]
+    end
+    library:CollectGarbageNow()
+    same({ actor.Early[1], actor.Seen[1] }, { reuser })
+    actor.Early:remove(1)
+    library:RunFrames(1)
+    library:CollectGarbageNow()
+    same(test.copy(actor.Early), held)
+    assert(held[1]:is_valid() and held[40]:is_valid())
+    reuser:K2_DestroyActor()
+    actor:K2_DestroyActor()
+end)
+
+test("a parameter of the class's own type takes only that class", function()
+    local link = ue.new_object(ue.class("Link", { functions = { Join = {
+        params = { { "Other", "Link" }, { "More", "array<Link>" } }, returns = "int",
+        body = function(_, _, more) return #more end,
+    } } }))
+    same(link:Join(link, { link }), 1)
+    raises("is not a Link", link.Join, link, drone, {})
+    raises("is not a Link", link.Join, link, link, { drone })
+end)
+
 test("a subclass of a Blueprint overrides what bytecode calls, and a subclass of that inherits it", function()
     local plated = ue.class("PlatedDrone", {
         parent = "BP_Drone_C", defaults = { Health = 50 },
@@ -231,6 +296,10 @@ test("a bad description names the property, and changes nothing", function()
     refused_class({ "'ActorHasTag'", "final" }, { parent = "Actor", events = { ActorHasTag = print } })
     refused_class({ "'ReceiveTick'", "not those of" },
         { parent = "Actor", functions = { ReceiveTick = { body = print } } })
+    refused_class({ "'X'", "misaligned" }, { properties = { { "D", "multicast" }, { "X", "int", offset = 1001 } } })
+    refused_class({ "'D'", "'a'", "used twice" },
+        { properties = { { "D", "delegate", params = { { "A", "int" }, { "a", "int" } } } } })
+    same(ue.find("/Script/Mods.Refused_D__DelegateSignature"), nil)
     refused_class({ "'Count'", "bad default" }, { properties = { { "Count", "int", default = "many" } } })
     raises("already exists", ue.class, "Turret", {})
 end)

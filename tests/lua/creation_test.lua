@@ -50,6 +50,35 @@ test("packages and names", function()
     raises("could not create package 'a.b'", ue.package, "a.b")
 end)
 
+test("a top-level package can be replaced, and a collection is safe", function()
+    local name = "/Test/" .. fresh("Loose")
+    local package = ue.new_object("Package", { name = name })
+    raises("pass replace = true", ue.new_object, "Package", { name = name })
+    same(ue.new_object("Package", { name = name, replace = true }), package)
+    same({ ue.clone(package, name) }, { package, false })
+    local unnamed = ue.new_object("Package", { flags = 0 })
+    library:CollectGarbageNow()
+    same({ package:is_valid(), unnamed:is_valid() }, { is_ue3, is_ue3 })
+end)
+
+test("a name that the engine would store as other text is refused", function()
+    for name, reason in pairs({ ["W\xe9"] = "UTF-8", ["W\xed\xa0\x80"] = "UTF-8", ["W\0x"] = "control character" }) do
+        raises(reason, ue.new_object, "SandboxObject", { name = name, replace = true })
+        raises(reason, ue.clone, ue.new_object("SandboxObject"), name)
+        raises(reason, ue.package, name)
+        raises(reason, ue.define, "SandboxObject", name, {}, print)
+        raises(reason, ue.define, "SandboxObject", "Misnamed", { params = { { name, "int" } } }, print)
+        if not is_ue3 then
+            raises(reason, ue.class, name, {})
+            raises(reason, ue.class, "Misnamed", { properties = { { name, "int" } } })
+            raises(reason, ue.class, "Misnamed", { functions = { [name] = print } })
+        end
+    end
+    local name = fresh("Zoé")
+    ue.new_object("SandboxObject", { name = name })
+    raises("already exists", ue.new_object, "SandboxObject", { name = name })
+end)
+
 test.from_ue4("what would stop the game is an error", function()
     raises({ "could not create Vague", "abstract" }, ue.new_object, ue.class("Vague", { abstract = true }))
     raises("an empty Function", ue.new_object, "CoreUObject.Function")

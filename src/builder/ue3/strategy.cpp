@@ -148,8 +148,10 @@ public:
         if (request.pattern && !takes_pattern) {
             reset_object(Object(made), request.pattern);
         }
+        // The engine has hashed a package under its first outer, and would stop the game on collecting it.
+        const std::uint64_t rooted = request.outer ? 0 : flags_of_objects.root_set;
         store(made, layout().object.outer, request.outer.address());
-        store(made, layout().object.flags, all_flags(Object(made)) | request.flags);
+        store(made, layout().object.flags, all_flags(Object(made)) | request.flags | rooted);
         return Object(made);
     }
 

@@ -117,6 +117,7 @@ public:
     }
 
     [[nodiscard]] Object construct(const Construction& request) const override {
+        clear_destroyed_references(request.pattern.address());
         return Object(ue4::is_at_least(4, 26)           ? construct_from_struct(request)
                       : layout().names.preserves_case() ? construct_from_arguments<3>(request)
                                                         : construct_from_arguments<2>(request));
@@ -135,6 +136,9 @@ public:
             construct({engine::core_class(is_signature ? "DelegateFunction" : "Function"), outer,
                        engine::make_name(description.name), description.object_flags | RF_MarkAsRootSet}));
         ue4::link(function, overridden, params);
+        if (!is_signature) {
+            ue4::resolve_later_class(engine::Class(outer));
+        }
         store(function.address(), layout().function.flags, description.flags);
         store_param_summary(function, ue4::function_places().param_count, params);
         return function;
