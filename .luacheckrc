@@ -6,6 +6,7 @@ files["src/mods/lua/"] = { globals = { "ue" } }
 files["examples/h7/"] = { read_globals = { "h7" } }
 files["tests/dialects/h7/"] = { read_globals = { "h7" } }
 files["tests/lua/"] = {
+    globals = { "test.is_for_another_engine" },
     read_globals = { "test", "same", "raises", "library", "new_probe", "kinds", "host", "opcodes", "is_ue3", "own", "destroy" },
 }
 files["tests/lua/harness.lua"] = { allow_defined_top = true, ignore = { "121", "131" } }

@@ -2,8 +2,10 @@
 
 #include "mods/host.hpp"
 
+#include "builder/functions.hpp"
 #include "engine/tick.hpp"
 #include "lua/listeners.hpp"
+#include "lua/objects.hpp"
 #include "mods/files.hpp"
 #include "mods/journal.hpp"
 #include "mods/messages.hpp"
@@ -76,6 +78,12 @@ int name_hook(lua_State* L) {
             hook->owner = lua::check_text(L, 2);
         }
     }
+    return 0;
+}
+
+// release_function(a new function), for a mod whose state outlives it
+int release_function(lua_State* L) {
+    builder::set_body(lua::check_function(L, 1), nullptr);
     return 0;
 }
 
@@ -161,9 +169,11 @@ int spawn(lua_State* L) {
                                                std::string(lua::check_text(L, 1)),
                                                lua_toboolean(L, 2) != 0 ? print<true> : print<false>))
                              .state;
-    load_host_scripts(
-        state, module,
-        {{"ask", guarded<ask>}, {"print", guarded<print_as>}, {"name_hook", guarded<name_hook>}});
+    load_host_scripts(state, module,
+                      {{"ask", guarded<ask>},
+                       {"print", guarded<print_as>},
+                       {"name_hook", guarded<name_hook>},
+                       {"release_function", guarded<release_function>}});
     state.follows_h7 = dialect == "h7";
     state.reads_soft_paths = dialect == "ue4ss";
     lua_pushlightuserdata(L, &made.back());

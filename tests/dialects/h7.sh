@@ -75,6 +75,23 @@ LUA
     has "$game/H7ModEngine.ini" "Disabled = a"
 }
 
+new_functions() {
+    put H7ModEngine.ini ''
+    put mods/a/main.lua <<'LUA'
+_G.loads = (loads or 0) + 1
+local load = loads
+h7.define("SandboxLibrary", "Load", { returns = "int" }, function() print("called") return load end)
+LUA
+    put mods/b/main.lua <<'LUA'
+local library = h7.find_class("SandboxLibrary"):get_default()
+h7.after(0.1, function() print(library:Load()) h7.set_mod_enabled("a", false) end)
+h7.after(0.2, function() print(library:Load()) h7.set_mod_enabled("a", true) end)
+h7.after(0.3, function() print(library:Load()) end)
+LUA
+    expect 0 run "$game"
+    prints $'[a] called\n[b] 1\n[b] 0\n[a] called\n[b] 2'
+}
+
 its_files() {
     put H7ModEngine.ini $'[Mods]\r\nEnabled=Gold #2, 100%\r\n[Mod.Gold #2, 100%]\r\namount=7\r'
     put mods/a/mod.lua 'return { name = "Gold #2, 100%", settings = { { key = "amount", default = 1, step = 0 } } }'
@@ -137,4 +154,4 @@ LUA
 }
 
 [[ $profile == ue3* ]] && last=examples || last=in_a_game
-run_groups api shared_state ownership its_files beside_ue_mods console_and_new_objects "$last"
+run_groups api shared_state ownership new_functions its_files beside_ue_mods console_and_new_objects "$last"

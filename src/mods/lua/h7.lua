@@ -55,6 +55,25 @@ function ue.unhook(id)
     ue.cancel(cleanups[id])
 end
 
+local define = ue.define
+
+---@param class any
+---@param name string
+---@param spec table
+---@param body function
+function ue.define(class, name, spec, body)
+    local owner = scope.current
+    local is_made, made = pcall(define, class, name, spec, type(body) ~= "function" and body or body and function(...)
+        local _ <close> = scope.enter(owner)
+        return body(...)
+    end)
+    if not is_made then
+        error(made, 2)
+    end
+    scheduler.on_drop(function() native.release_function(made) end)
+    return made
+end
+
 -- A short name that several types have stands for the first of them.
 for _, name in ipairs({ "find_class", "first", "find_all", "enum", "properties", "functions" }) do
     local find = ue[name]
