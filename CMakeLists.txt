@@ -11,6 +11,7 @@ endif()
 option(UTHUNK_BUILD_PROGRAMS "Build the loader, the command and the sandbox" ${PROJECT_IS_TOP_LEVEL})
 option(UTHUNK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(UTHUNK_BUILD_BENCH "Build uthunk-bench" ${PROJECT_IS_TOP_LEVEL})
+option(UTHUNK_ANGELSCRIPT "Build the AngelScript preprocessor" ON)
 option(UTHUNK_WERROR "Treat warnings as errors" OFF)
 set(UTHUNK_SANITIZE "" CACHE STRING "Sanitizers for the runtime and its tests, such as address,undefined")
 set(UTHUNK_CORPUS_DIR "${PROJECT_SOURCE_DIR}/../shared/corpus"

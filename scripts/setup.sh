@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 
 packages=(g++ cmake ninja-build ccache dpkg-dev jq libfmt-dev libcli11-dev rapidjson-dev zlib1g-dev
     libutfcpp-dev libzycore-dev liblua5.4-dev libgtest-dev libbenchmark-dev libedit2 libxml2-utils
-    libsimpleini-dev luajit lua5.4 libffi-dev libsqlite3-dev gcc-mingw-w64-x86-64-posix "$@")
+    libsimpleini-dev angelscript-dev luajit lua5.4 libffi-dev libsqlite3-dev gcc-mingw-w64-x86-64-posix "$@")
 sources=(asmjit lua5.4 zydis)
 deps=$PWD/build/deps
 

@@ -31,6 +31,11 @@ uthunk_add_layer(dump FOLDER dump USES os engine plan hook)
 target_include_directories(uthunk_dump SYSTEM PUBLIC "${UTHUNK_RAPIDJSON_INCLUDE_DIR}")
 target_link_libraries(uthunk_dump PRIVATE -l:libz.a)
 
+if(UTHUNK_ANGELSCRIPT)
+    uthunk_add_layer(angelscript FOLDER angelscript USES os engine)
+    target_compile_definitions(uthunk_angelscript INTERFACE UTHUNK_ANGELSCRIPT)
+endif()
+
 uthunk_add_layer(tools FOLDER tools USES os)
 file(GLOB scripts CONFIGURE_DEPENDS tools/lua/*.lua)
 uthunk_embed_lua(uthunk_tools tool_scripts ${scripts})

@@ -61,3 +61,6 @@ add_test(NAME command.building COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/building
 set_tests_properties(command.building PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
 
 add_subdirectory(ffi)
+if(UTHUNK_ANGELSCRIPT)
+    add_subdirectory(angelscript)
+endif()

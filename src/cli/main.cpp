@@ -104,9 +104,9 @@ int run_command(Words words) {
 
     std::string function;
     CLI::App& explain =
-        *app.add_subcommand("explain", "Show a function's plan and its annotated machine code");
+        *app.add_subcommand("explain", "Show a function's plan and machine code, or a preprocessed .as file");
     add_world_options(explain, run);
-    explain.add_option("FUNC", function, "A path, or a unique Class.Function")->required();
+    explain.add_option("FUNC", function, "A path, a unique Class.Function, or FILE.as")->required();
 
     bool json = false;
     CLI::App& check =

@@ -2,14 +2,17 @@
 
 #include "loader/loader.hpp"
 
+#include "angelscript/explain.hpp"
 #include "api/attach.hpp"
 #include "check/check.hpp"
 #include "engine/discovery/discovery.hpp"
 #include "engine/lookup.hpp"
+#include "engine/suggest.hpp"
 #include "loader/ini.hpp"
 #include "loader/protocol.hpp"
 #include "lua/functions.hpp"
 #include "mods/host.hpp"
+#include "mods/source.hpp"
 #include "os/system.hpp"
 #include "plan/describe.hpp"
 #include "plan/mode.hpp"
@@ -118,6 +121,14 @@ void give_up(std::string_view reason) {
 }
 
 void print_explanation(const std::string& name) {
+    if (engine::lower_case(name).ends_with(".as")) {
+#ifdef UTHUNK_ANGELSCRIPT
+        fmt::print("{}", angelscript::explain(os::to_path(name), mods::read_text));
+        return;
+#else
+        fail("{}: this uthunk was built without UTHUNK_ANGELSCRIPT", name);
+#endif
+    }
     const engine::Function function = engine::find_function(name);
     const auto state = mods::new_plain_state("explain");
     const plan::Explanation call = lua::explain_call(state->main_thread(), function);

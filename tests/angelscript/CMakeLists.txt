@@ -1,0 +1,21 @@
+find_library(UTHUNK_ANGELSCRIPT_LIBRARY libangelscript.a REQUIRED)
+add_executable(uthunk_angelscript_tests preprocessor_test.cpp)
+target_compile_definitions(uthunk_angelscript_tests PRIVATE AS_USE_NAMESPACE SCRIPTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_options(uthunk_angelscript_tests PRIVATE -O0)
+target_link_libraries(uthunk_angelscript_tests PRIVATE GTest::gtest_main uthunk_angelscript
+                                                       "${UTHUNK_ANGELSCRIPT_LIBRARY}")
+add_test(NAME angelscript.preprocessor COMMAND uthunk_angelscript_tests)
+
+add_test(NAME angelscript.explain COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/explain.sh" $<TARGET_FILE:uthunk>
+                                          "${UTHUNK_CORPUS_DIR}/ue5.6.jmap.gz")
+set_tests_properties(angelscript.explain PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
+
+if(UTHUNK_BUILD_FUZZERS)
+    file(GLOB sources "${PROJECT_SOURCE_DIR}/src/angelscript/*.cpp")
+    list(FILTER sources EXCLUDE REGEX "/(explain|reflected_types)\\.cpp$")
+    add_executable(uthunk-fuzz-angelscript preprocessor_fuzzer.cpp ${sources})
+    target_compile_options(uthunk-fuzz-angelscript PRIVATE -fsanitize=fuzzer,address,undefined
+                                                           -fno-sanitize-recover=all)
+    target_link_options(uthunk-fuzz-angelscript PRIVATE -fsanitize=fuzzer,address,undefined)
+    target_link_libraries(uthunk-fuzz-angelscript PRIVATE uthunk_os)
+endif()

@@ -1,0 +1,393 @@
+#include "mock_types.hpp"
+#include "uthunk/error.hpp"
+
+#include <angelscript.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <fstream>
+
+namespace uthunk::angelscript {
+namespace {
+
+using namespace AngelScript;
+using Texts = std::initializer_list<std::string_view>;
+
+Module lower(const std::string& text, const Settings& settings = {}) {
+    MockTypes engine;
+    return preprocess({{"a.as", text}}, engine, settings);
+}
+
+std::string example(const std::string& name) {
+    std::string text;
+    std::getline(std::ifstream(SCRIPTS_DIR "/" + name), text, '\0');
+    return text;
+}
+
+// In the descriptions and the numbered code.
+void expect_output(const std::string& text, Texts parts, const Settings& settings = {}) {
+    const Module module = lower(text, settings);
+    const std::string output = to_string(module, module.sections[0]);
+    for (const std::string_view part : parts) {
+        EXPECT_NE(output.find(part), std::string::npos) << "no " << part << " in\n" << output;
+    }
+}
+
+void expect_body(const std::string& body, std::string_view lowered) {
+    expect_output("class A : AActor { int Hp; A Pal; TArray<int> Ns; void F(int P) { " + body + " } }",
+                  {"int P) { " + std::string(lowered) + " }\n"});
+}
+
+void expect_error(const std::string& text, std::string_view start) {
+    try {
+        lower(text);
+        ADD_FAILURE() << "no error, but expected: " << start;
+    } catch (const Error& error) {
+        EXPECT_EQ(std::string_view(error.what()).substr(0, start.size() + 5), "a.as:" + std::string(start));
+    }
+}
+
+std::string repeated(std::string_view part, std::size_t count) {
+    std::string text;
+    while (count-- > 0) {
+        text += part;
+    }
+    return text;
+}
+
+TEST(Preprocessor, ConditionsFollowTheSettings) {
+    const std::string text = "#if EDITOR // why\nint A;\n#if RELEASE\nint B;\n#endif\n#elif !TEST\nint C;\n"
+                             "#else\nclass {\n#endif";
+    EXPECT_EQ(lower(text).sections[0].code, "// why\n\n\n\n\n\nint C;\n\n\n\n");
+    Settings editor;
+    editor.flags["EDITOR"] = true;
+    expect_output(text, {"2  int A;\n   4  int B;\n"}, editor);
+}
+
+TEST(Preprocessor, FilesUseEachOtherInAnyOrder) {
+    MockTypes engine;
+    const Module module = preprocess(
+        {{"b.as", "import a; class B : A { default Hp = 1; }"}, {"a.as", "class A { int Hp; }"}}, engine);
+    ASSERT_EQ(module.types.size(), 2U);
+    EXPECT_EQ(module.types[0].name + module.types[0].parent + module.types[1].file, "AUObjectb.as");
+    ASSERT_EQ(module.sections.size(), 2U);
+    EXPECT_EQ(module.sections[0].file, "b.as");
+    EXPECT_EQ(module.sections[0].code, " void B__Init0(B this) { this.Hp = 1; }\n"
+                                       "namespace B { UClass StaticClass() { return __StaticType_B; } }\n");
+}
+
+TEST(Preprocessor, ListenersSeeChunksAndThenTheFinalText) {
+    Settings settings;
+    settings.on_process_chunks.emplace_back([](const std::string& file, std::vector<Chunk>& chunks) {
+        std::string seen = file;
+        for (const Chunk& chunk : chunks) {
+            seen += " " + std::to_string(static_cast<int>(chunk.kind)) + chunk.type;
+        }
+        ASSERT_EQ(seen, "a.as 0 1A 2FS 3E 4FD 0");
+        EXPECT_EQ(chunks[1].text, "\nclass A { int Hp; default Hp = 1; }");
+        EXPECT_EQ(chunks[4].text, "");
+        chunks[1].text.insert(chunks[1].text.size() - 1, "default Hp = 2;");
+    });
+    settings.on_post_process_code.emplace_back([](const std::string&, std::string& code) {
+        EXPECT_NE(code.find("__Index0"), std::string::npos);
+        EXPECT_NE(code.find("StaticClass"), std::string::npos);
+        code += "int Late;";
+    });
+    expect_output("void F() { for (int N : G()) {} }\nclass A { UPROPERTY() int Hp; default Hp = 1; } "
+                  "struct FS {}; enum E {} delegate void FD();",
+                  {"void A__Init1(A this) { this.Hp = 2; }", "4  int Late;"}, settings);
+}
+
+TEST(Preprocessor, DescribesEnumsAndStructs) {
+    expect_output(
+        "UENUM() enum E { A, B = -4, C UMETA(Hidden), D = 1 << 4 | 0x1, F = D, }\n"
+        "USTRUCT() struct FS { int X = 1, Y; FVector V(1, 2, 3); int Sum() const { return X + Y; } }",
+        {"enum E UENUM(), line 1\n  A = 0\n  B = -4\n  C = -3 UMETA(Hidden)\n  D = 17\n  F = 17\n",
+         "struct FS USTRUCT(), line 2\n  property int X\n  property int Y\n  property FVector V\n",
+         "void FS__Init0(FS& this) { this.X = 1; }", "{ this.V = FVector(1, 2, 3); }",
+         "int FS__Sum(const FS& this) { return this.X + this.Y; }", "function int Sum() const, in"});
+}
+
+TEST(Preprocessor, MacrosBecomeDescriptions) {
+    const std::string text = R"as(UCLASS(abstract, HideCategories = (Input, "A B")) class A {
+        UPROPERTY(Category = "a, (b)") private TMap<FName, TArray<float>> M;
+        UFUNCTION(BlueprintPure) protected float32 F(FVector V, FVector& W, int&out N, FName K = n"k") { }
+        int GetX() const property { return X; } }
+        namespace N { UFUNCTION() void G(FString S) {} })as";
+    expect_output(text, {"UCLASS(Abstract, HideCategories = (Input, A B))",
+                         "property private TMap<FName, TArray<double>> M UPROPERTY(Category = \"a, (b)\")",
+                         "function protected float F(const FVector&in V, FVector& W, int&out N, ",
+                         "int&out N, const FName&in K = __Name_0) UFUNCTION(BlueprintPure), in A__F",
+                         "return this.X;", "function void G(const FString&in S) UFUNCTION(), in N::G"});
+    const Module module = lower(text);
+    EXPECT_EQ(to_string(module.types[0].functions[0].params[0].type), "const FVector&in");
+    for (const char* word : {"UCLASS", "UPROPERTY", "UFUNCTION", "class", "protected", "property"}) {
+        EXPECT_EQ(module.sections[0].code.find(word), std::string::npos) << word;
+    }
+}
+
+TEST(Preprocessor, DelegatesBecomeTypes) {
+    expect_output("delegate float FAsk(FVector At);\nevent void FTell();",
+                  {"delegate FAsk, line 1\n  signature double(const FVector&in At)", "event FTell, line 2"});
+}
+
+TEST(Preprocessor, MembersGetThisUnlessHidden) {
+    expect_body("Hp = P + Pal.Hp + N::Hp; DestroyActor();",
+                "this.Hp = P + this.Pal.Hp + N::Hp; this.DestroyActor();");
+    expect_body("{ Hp++; int X = 1, Hp = 2; Hp++; } Hp++;",
+                "{ this.Hp++; int X = 1, Hp = 2; Hp++; } this.Hp++;");
+    expect_body("for (int Hp = 0;;) if (P) Hp++; else Hp--; Hp++;",
+                "for (int Hp = 0;;) if (P) Hp++; else Hp--; this.Hp++;");
+    expect_body("G(Hp = Hp, Tags: 1); if (Hp = 1) return Hp;",
+                "G(Hp = this.Hp, Tags: 1); if (this.Hp = 1) return this.Hp;");
+    expect_body("TMap<int, A> Tags; Tags.Add(P < Hp, Hp > P ? Hp : 1);",
+                "TMap<int, A> Tags; Tags.Add(P < this.Hp, this.Hp > P ? this.Hp : 1);");
+}
+
+TEST(Preprocessor, LowersExpressions) {
+    expect_body("float X; float64 Y; float32 Z = 1.f; A O = nullptr;",
+                "double X; double Y; float Z = 1.f; A O = null;");
+    expect_body("G(Cast<A>(Owner), A, A::StaticClass(), TArray<A>());",
+                "G(A::__Cast(this.Owner), A::__Class(), A::StaticClass(), TArray<A>());");
+    expect_body("G(Owner==G(), G() != this, Pal.Hp == 1, Hp != P);",
+                "G(this.Owner is G(), G() !is this, this.Pal.Hp == 1, this.Hp != P);");
+    expect_output("class A { void F() {} } class B : A {} class C : B { void F() override { Super::F(); } }",
+                  {"void C__F(C this) { A__F(this); }"});
+}
+
+TEST(Preprocessor, LowersLiterals) {
+    expect_body(R"(G(n"a", n"b", n"a");)", "G(__Name_0, __Name_1, __Name_0);");
+    expect_body(R"(G(f"a {Hp}", f"{{\"}}", f"{Hp =}{P > 0 ? E::X : 1:>4}!");)",
+                R"(G(("a " + Fmt(this.Hp)), ("{\"}"), )"
+                R"(("Hp = " + Fmt(this.Hp) + "" + Fmt(P > 0 ? E::X : 1, ">4") + "!"));)");
+}
+
+TEST(Preprocessor, LowersRangeFor) {
+    const std::string loop = "for (int __Index0 = 0; __Index0 < ";
+    expect_body("for (int Hp : Ns) G(Hp);",
+                loop + "this.Ns.Num(); ++__Index0) { int Hp = this.Ns[__Index0]; G(Hp); }");
+    expect_body("for (int& N : Ns) N += Pal.N;",
+                loop + "this.Ns.Num(); ++__Index0) { this.Ns[__Index0] += this.Pal.N; }");
+    expect_body("for (auto Ns : G(Ns)) {}",
+                "{ auto __Array0 = G(this.Ns); " + loop +
+                    "__Array0.Num(); ++__Index0) { auto Ns = __Array0[__Index0]; {} } }");
+}
+
+TEST(Preprocessor, LowersAssets) {
+    expect_output("asset Big of UData { Size = 9; }\nasset Plain of UData;\nclass UData { int Size; }",
+                  {"asset Big of UData, line 1\nasset Plain of UData, line 2",
+                   "1  void __Asset_Big(UData this) { this.Size = 9; }\n   4"});
+}
+
+TEST(Preprocessor, LeavesCommentsAndStringsAlone) {
+    const std::string text =
+        "// UCLASS() class A {\n/* UPROPERTY( \n#if X */ FString S = \"UENUM() \\\" float {\" +\n"
+        "\"\"\"\n#endif n\"é\" nullptr\n\"\"\" + '}';\n";
+    EXPECT_EQ(lower(text).sections[0].code, text);
+}
+
+TEST(Preprocessor, TakesAnyLineEndAndLayout) {
+    const std::string text = example("battery.as");
+    for (const std::string_view line_end : {"\r\n", "\r"}) {
+        std::string saved = "\xEF\xBB\xBF";
+        for (const char& letter : text) {
+            saved += letter == '\n' ? line_end : std::string_view(&letter, 1);
+        }
+        EXPECT_EQ(lower(saved).sections[0].code, lower(text).sections[0].code);
+    }
+    expect_output("UCLASS\n(\n)class\nA\n{UPROPERTY()int\nX\n=\n1;void\nF\n(\n)\n{X++;}};",
+                  {"12  {this.X++;}\n"});
+}
+
+TEST(Preprocessor, ErrorsGiveTheFileAndLine) {
+    expect_error("\n/* a\n", "2: this comment is never closed");
+    expect_error("\nint A = \"a\n\";", "2: this string is not closed");
+    expect_error("void F() {\n(]}", "2: this ']' does not close the '(' of line 2");
+    expect_error("\n#if EDITOR\n", "2: this #if has no #endif");
+    expect_error("\n#if EDITR\n#endif", "2: unknown condition 'EDITR'");
+    expect_error("\xFF\xFEi", "1: the file is saved as UTF-16");
+    expect_error("class A {}\nstruct A {}", "2: 'A' is already declared at a.as:1");
+    expect_error("class A : B {}\nclass B : A {}", "1: 'A' derives from itself");
+    expect_error("class A {\nUPROPERTY(Edit) int X; }", "2: UPROPERTY has no specifier 'Edit'");
+    expect_error("class A {\nUPROPERTY() void F() {} }", "2: UPROPERTY does not fit 'F'");
+    expect_error("class A {\nTArray<FVectr> X; }", "2: unknown type 'FVectr'");
+    expect_error("class A {\nint out; }", "2: 'out' is reserved");
+    expect_error("class A {\nA* X; }", "2: objects are references already");
+    expect_error("class A { int X = 1\nUPROPERTY() int Y; }", "2: expected ';'");
+    expect_error("struct S {\nUFUNCTION() void F() {} }", "2: a struct's method cannot be a UFUNCTION");
+    expect_error("class A : AActor {\nvoid BeginPlay() {} }", "2: 'BeginPlay' is an event of 'AActor'");
+    expect_error("class A {\nUFUNCTION(BlueprintOverride) void F() {} }", "2: 'UObject' has no event 'F'");
+    expect_error("class A : AActor { void F() {\nSuper::BeginPlay(); } }",
+                 "2: Super:: reaches script parents only");
+    expect_error("\nevent int FE();", "2: an event cannot return a value");
+    expect_error("\nAActor Boss;", "2: a global variable cannot hold an object");
+    expect_error("void F() {\nG(f\"{A\"); }", "2: a format literal has a lone '{'");
+    expect_error("void F() {\nfor (int& N : G().Ns) N++; }", "2: this array would be copied");
+    expect_error("void F() { for (int& N : Ns) {\n{ int N; } } }", "2: 'N' is the loop's reference");
+}
+
+TEST(Preprocessor, HasLimits) {
+    const auto nested = [](std::size_t depth) {
+        return "void F() " + repeated("{", depth) + repeated("}", depth);
+    };
+    EXPECT_EQ(lower(nested(max_nesting)).sections[0].code, nested(max_nesting) + "\n");
+    expect_error(nested(max_nesting + 1), "1: brackets are nested deeper than the limit of 200");
+    expect_error("void F() { for (;;) " + repeated("if (A) ", 300) + "; }",
+                 "1: statements are nested deeper");
+    expect_error(repeated("#if TEST\n", 300), "201: #if is nested deeper");
+    expect_error(repeated("TArray<", 9), "1: templates are nested deeper than the limit of 8");
+    expect_error("class " + repeated("A", 256) + " {}", "1: this name is longer than the limit of 255");
+    expect_error(std::string(max_file_size + 1, ' '), "1: the file is larger than the limit of 4 MB");
+}
+
+TEST(Examples, Battery) {
+    expect_output(example("battery.as"),
+                  {"7      double ABattery__Drain(ABattery this, double Amount) { this.Charge -= Amount; "
+                   "return this.Charge; }",
+                   "11      void ASharedBattery__Init0(ASharedBattery this) { this.Charge = 40.0; }"});
+}
+
+TEST(Examples, Bell) {
+    expect_output(example("bell.as"),
+                  {"Clapper UPROPERTY(DefaultComponent, Attach = \"Frame\")", "overrides ReceiveBeginPlay",
+                   "{ this.Clapper.bHiddenInGame = true; }", "this.OnRung.AddUFunction(this, __Name_0);",
+                   "name __Name_0 = \"Report\"", "void FTally__Bump(FTally& this) { this.Count++; }"});
+}
+
+TEST(Examples, Ability) {
+    expect_output(example("ability.as"),
+                  {"UGameplayAbility UCLASS(Abstract)",
+                   "property float Distance UPROPERTY(EditDefaultsOnly, Meta = (",
+                   "{ this.Distance = 600.f; }", "overrides K2_ActivateAbility", "this.EndAbility();"});
+}
+
+// Registers what the descriptions say with the stock library. Every property takes eight bytes, every array
+// is `users`, and a string is the last number that was formatted.
+class MockHost final : public asIStringFactory {
+public:
+    struct Object {
+        double charge = 0;
+        std::uint64_t array = 0;
+    };
+    static inline std::array<Object*, 3> users{};
+    static inline double printed = 0;
+    asIScriptEngine* engine = asCreateScriptEngine();
+
+    explicit MockHost(const Module& module) {
+        engine->SetMessageCallback(asFUNCTION(complain), nullptr, asCALL_CDECL);
+        engine->SetEngineProperty(asEP_ALLOW_IMPLICIT_HANDLE_TYPES, 1);
+        engine->SetEngineProperty(asEP_ALLOW_UNSAFE_REFERENCES, 1);
+        add_class("UClass");
+        add_class("AActor");
+        add_library();
+        for (const Type& type : module.types) {
+            add_class(type.name);
+            add_global("UClass __StaticType_" + type.name);
+            add_members(module, type);
+            engine->SetDefaultNamespace(type.name.c_str());
+            add_function(type.name + " __Cast(AActor)", pass_argument);
+            engine->SetDefaultNamespace("");
+        }
+    }
+    ~MockHost() override { engine->ShutDownAndRelease(); }
+
+    const void* GetStringConstant(const char*, asUINT) override { return &zero_; }
+    int ReleaseStringConstant(const void*) override { return 0; }
+    int GetRawStringData(const void*, char*, asUINT* size) const override {
+        *size = 0;
+        return 0;
+    }
+
+private:
+    using Generic = void (*)(asIScriptGeneric*);
+
+    static void complain(const asSMessageInfo* info, void*) {
+        ADD_FAILURE() << info->row << ": " << info->message;
+    }
+    static void pass_argument(asIScriptGeneric* call) { call->SetReturnAddress(call->GetArgAddress(0)); }
+    static void return_string(asIScriptGeneric* call, const void* number) {
+        std::memcpy(call->GetAddressOfReturnLocation(), number, sizeof(double));
+    }
+
+    void add_class(const std::string& name) const {
+        engine->RegisterObjectType(name.c_str(), 0, asOBJ_REF | asOBJ_NOCOUNT | asOBJ_IMPLICIT_HANDLE);
+    }
+    void add_global(const std::string& declaration) {
+        engine->RegisterGlobalProperty(declaration.c_str(), &zero_);
+    }
+    void add_function(const std::string& declaration, Generic body) const {
+        engine->RegisterGlobalFunction(declaration.c_str(), asFUNCTION(body), asCALL_GENERIC);
+    }
+    void add_method(const std::string& type, const std::string& declaration, Generic body) const {
+        engine->RegisterObjectMethod(type.c_str(), declaration.c_str(), asFUNCTION(body), asCALL_GENERIC);
+    }
+
+    void add_library() {
+        engine->RegisterObjectType("FString", 8, asOBJ_VALUE | asOBJ_POD);
+        engine->RegisterStringFactory("FString", this);
+        add_method("FString", "FString opAdd(const FString&in) const",
+                   [](asIScriptGeneric* call) { return_string(call, call->GetArgAddress(0)); });
+        add_function("FString Fmt(const double&in)",
+                     [](asIScriptGeneric* call) { return_string(call, call->GetArgAddress(0)); });
+        add_function("void Print(const FString&in)",
+                     [](asIScriptGeneric* call) { std::memcpy(&printed, call->GetArgAddress(0), 8); });
+        engine->RegisterObjectType("TArray<class T>", 0, asOBJ_REF | asOBJ_NOCOUNT | asOBJ_TEMPLATE);
+        engine->RegisterObjectType("TArray<AActor@>", 8, asOBJ_VALUE | asOBJ_POD);
+        add_method("TArray<AActor@>", "int Num() const",
+                   [](asIScriptGeneric* call) { call->SetReturnDWord(users.size()); });
+        add_method("TArray<AActor@>", "AActor opIndex(int) const",
+                   [](asIScriptGeneric* call) { call->SetReturnAddress(users.at(call->GetArgDWord(0))); });
+    }
+
+    void add_members(const Module& module, const Type& type) const {
+        int offset = 0;
+        for (const Type& up : module.types) {
+            if (up.name != type.name && up.name != type.parent) {
+                continue;
+            }
+            for (const Variable& property : up.properties) {
+                const std::string declaration = to_string(property.type) + " " + property.name;
+                engine->RegisterObjectProperty(type.name.c_str(), declaration.c_str(), offset);
+                offset += 8;
+            }
+            add_method(type.name, up.parent + " opImplCast()",
+                       [](asIScriptGeneric* call) { call->SetReturnAddress(call->GetObject()); });
+        }
+    }
+
+    double zero_ = 0;
+};
+
+TEST(Examples, BatteryRunsOnTheStockLibrary) {
+    const Module module = lower(example("battery.as"));
+    const MockHost host(module);
+    asIScriptModule* compiled = host.engine->GetModule("mods", asGM_ALWAYS_CREATE);
+    compiled->AddScriptSection(module.sections[0].file.c_str(), module.sections[0].code.c_str());
+    ASSERT_GE(compiled->Build(), 0);
+    asIScriptContext* context = host.engine->CreateContext();
+    const auto prepare = [&](const std::string& function, MockHost::Object& self) {
+        context->Prepare(compiled->GetFunctionByName(function.c_str()));
+        context->SetArgAddress(0, &self);
+    };
+    std::array<MockHost::Object, 2> objects; // one of each class
+    for (std::size_t type = 0; type < objects.size(); ++type) {
+        for (std::size_t object = type; object < objects.size(); ++object) {
+            prepare(module.types.at(type).initializers.at(0), objects[object]);
+            EXPECT_EQ(context->Execute(), asEXECUTION_FINISHED);
+        }
+    }
+    auto& [other, shared] = objects;
+    MockHost::users = {&other, &shared, nullptr};
+    prepare(module.types[1].functions.at(0).body, shared);
+    context->SetArgDouble(1, 4);
+    EXPECT_EQ(context->Execute(), asEXECUTION_FINISHED);
+    EXPECT_EQ(context->GetReturnDouble(), 38);
+    EXPECT_EQ(other.charge, 11);
+    EXPECT_EQ(MockHost::printed, 38);
+    context->Release();
+}
+
+} // namespace
+} // namespace uthunk::angelscript
