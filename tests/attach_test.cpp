@@ -2,7 +2,9 @@
 
 #include "engine/discovery/discovery.hpp"
 #include "engine/lookup.hpp"
+#include "hook/hooks.hpp"
 #include "mods/host.hpp"
+#include "plan/describe.hpp"
 #include "support/game.hpp"
 #include "uthunk/uthunk.hpp"
 
@@ -227,7 +229,10 @@ TEST(Threads, AnotherThreadCallsWhileHooksComeAndGo) {
             right += params[2] == 3 ? 1 : INT16_MIN;
         }
     });
-    for (int round = 0; round < 200 || (right >= 0 && right < 1000); ++round) {
+    const auto has_met_a_hook = [&] {
+        return hooks::calls_on_other_threads(*plan::function_of(function)) != 0;
+    };
+    for (int round = 0; round < 200 || (right >= 0 && (right < 1000 || !has_met_a_hook())); ++round) {
         mod.run(R"(for id in pairs(ue.stats().hooks) do ue.unhook(id) end
             ue.hook("KismetMathLibrary.Subtract_IntInt", function() return true, 0 end)
             ue.mode(ue.mode() == "jit" and "generic" or "jit"))");

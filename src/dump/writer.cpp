@@ -12,7 +12,7 @@ using engine::Object;
 using engine::Property;
 
 // The flags that mean the same in UE3 as later.
-constexpr std::uint64_t ue3_shared_flags = 0x1 | 0x2 | 0x20 | 0x80 | 0x100 | 0x400 | 0x2000 | 0x4000;
+constexpr std::uint64_t ue3_shared_flags = 0x1 | 0x20 | 0x80 | 0x100 | 0x400 | 0x2000 | 0x4000;
 
 // A game's own kind of pointer is given as the kind that it derives from.
 std::string type_of(Property property) {

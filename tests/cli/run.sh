@@ -10,11 +10,11 @@ source "$root/tests/cli/common.sh"
 
 run_suite() {
     echo 'test.finish()' >finish.lua
-    for mode in jit generic; do
-        for file in "$root"/tests/lua/*_test.lua; do
-            expect 0 run --ticks 200 --mode "$mode" "$@" "$root/tests/lua/harness.lua" "$file" finish.lua
-        done
+    for file in "$root"/tests/lua/*_test.lua; do
+        expect 0 run --ticks 200 "$@" "$root/tests/lua/harness.lua" "$file" finish.lua
     done
+    # The in-process suite has the other modes on every file.
+    expect 0 run --mode generic "$@" "$root"/tests/lua/{harness,containers_test}.lua finish.lua
 }
 
 # The profile comes from the dump, if there is one.

@@ -215,7 +215,8 @@ round_trip() {
     echo 'ue.hook("Actor.GetALocalPlayerController", type, { deferred = true }) ue.dump("second.jmap.gz")' >second.lua
     expect 0 "$uthunk" run --ticks 0 --dump "$dump" first.lua
     expect 0 "$uthunk" run --ticks 0 --dump first.jmap.gz second.lua
-    zcat "$dump" | jq '.objects | keys' >paths.json
+    # The UE3 sandbox has its own version of the classes that reflection is made of.
+    zcat "$dump" | jq '.objects | with_entries(select(.value.type != "Class" or .value.outer != "Core")) | keys' >paths.json
     types_in "$dump" paths.json >original
     types_in first.jmap.gz paths.json >first
     types_in second.jmap.gz paths.json >second

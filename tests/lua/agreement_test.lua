@@ -15,9 +15,9 @@ local function pick(list)
     return list[math.random(list.n or #list)]
 end
 
-local owned = ue.struct("Vector")
+local owned, rotator = ue.struct("Vector"), ue.struct("Rotator")
 local oddities = table.pack(nil, true, false, 0, -1, 3.0, 3.5, 1e300, 0 / 0, -1 / 0, "", "7", "0x10", "text", "\xC3",
-    ("w"):rep(41), print, io.stdout, dead, probe, owned, ue.struct("Rotator"),
+    ("w"):rep(41), print, io.stdout, dead, probe, owned, rotator,
     probe.PlainValue, library:MakePlain(99), probe.ArrayValue, probe.MapValue, library.MakeKey and library:MakeKey("Odd", 3))
 local fields = { "X", "y", "Z", "Count", "bFirst", "BSECOND", "Weight", "Label", "Position", "Target", "Nope", 1, 2,
     "Ids", "Title", "object", "func" }
@@ -57,7 +57,8 @@ local function agree(make_case)
     for _, mode in ipairs({ "generic", "jit" }) do
         ue.mode(mode)
         for index, case in ipairs(cases) do
-            owned.X, owned.Y, owned.Z = 2, 0, 0 -- an earlier case may have filled it
+            owned.X, owned.Y, owned.Z = 2, 0, 0 -- an earlier case may have filled these
+            rotator.Pitch, rotator.Roll = 0, 0
             local got = outcome(table.unpack(case, 1, case.n))
             expected[index] = expected[index] or got
             same(got, expected[index], "case " .. index)
