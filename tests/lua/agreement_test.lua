@@ -18,7 +18,8 @@ end
 local owned, rotator = ue.struct("Vector"), ue.struct("Rotator")
 local oddities = table.pack(nil, true, false, 0, -1, 3.0, 3.5, 1e300, 0 / 0, -1 / 0, "", "7", "0x10", "text", "\xC3",
     ("w"):rep(41), print, io.stdout, dead, probe, owned, rotator,
-    probe.PlainValue, library:MakePlain(99), probe.ArrayValue, probe.MapValue, library.MakeKey and library:MakeKey("Odd", 3))
+    probe.PlainValue, library:MakePlain(99), probe.ArrayValue, probe.MapValue, library.MakeKey
+        and library:MakeKey("Odd", 3))
 local fields = { "X", "y", "Z", "Count", "bFirst", "BSECOND", "Weight", "Label", "Position", "Target", "Nope", 1, 2,
     "Ids", "Title", "object", "func" }
 

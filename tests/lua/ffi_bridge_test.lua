@@ -6,7 +6,8 @@ local function address_of(pointer)
 end
 
 test("a ctype has the real offsets of every property", function()
-    for _, name in ipairs({ "Actor", own "BP_Probe_C", is_ue3 and "Matrix" or "HitResult", "Quat", "SandboxPlain", "SandboxTree" }) do
+    for _, name in ipairs({ "Actor", own "BP_Probe_C", is_ue3 and "Matrix" or "HitResult", "Quat", "SandboxPlain",
+        "SandboxTree" }) do
         local ctype = ue.ctype(name)
         assert(ctype == ue.ctype(name))
         for _, property in ipairs(ue.properties(name)) do

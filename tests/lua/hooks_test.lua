@@ -70,7 +70,8 @@ for kind, values in pairs(kinds) do
 end
 
 test("each argument expression is evaluated once, also when the call is blocked or filtered out", function()
-    local cases = { { "SandboxObject.Add", "AddCounted", 2, 3 }, { own "BP_Probe_C.ScriptEchoInt", "EchoCounted", 1, 1 } }
+    local cases = { { "SandboxObject.Add", "AddCounted", 2, 3 }, { own "BP_Probe_C.ScriptEchoInt", "EchoCounted", 1,
+        1 } }
     for _, case in ipairs(cases) do
         local path, caller, evaluations, result = table.unpack(case)
         local function check(expected, block, options)
@@ -249,7 +250,8 @@ test("unhooking stops that hook only, and may be repeated", function()
 end)
 
 test("hooks changed during a call: a removed one is skipped at once, an added one starts with the next", function()
-    for _, case in ipairs({ { "SandboxObject.Add", "AddCounted" }, { own "BP_Probe_C.ScriptEchoInt", "EchoCounted" } }) do
+    for _, case in ipairs({ { "SandboxObject.Add", "AddCounted" }, { own "BP_Probe_C.ScriptEchoInt",
+        "EchoCounted" } }) do
         local seen, ids = {}, {}
         ids[1] = ue.hook(case[1], function(_, args)
             ue.unhook(ids[1])

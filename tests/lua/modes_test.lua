@@ -52,7 +52,8 @@ test("explain shows the plan, and each parameter in the listing", function()
     ue.watch("SandboxLibrary.CopyFloat", function(_, value) return value end)
     local explained = ue.explain("SandboxLibrary.CopyFloat")
     for text, parts in pairs({
-        [explained.plan] = { "exec function, entered directly", "const&  float In", is_ue3 and "in-out  float Out" or "out     float Out" },
+        [explained.plan] = { "exec function, entered directly", "const&  float In", is_ue3
+            and "in-out  float Out" or "out     float Out" },
         [explained.asm] = { "; float In: argument 1 to +0", "cvtsd2ss", "; float Out: +4 to result 1" },
         [explained.hook.asm] = { "; float In: find its out record", "; float In: evaluate it once", "lua_pcallk" },
     }) do

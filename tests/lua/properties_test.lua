@@ -31,7 +31,8 @@ test("keys ignore case, and an unknown one reads as nil", function()
     object.intvalue = 4
     same({ object.INTVALUE, object.IntValue }, { 4, 4 })
     same({ object.Nope, object[1], object[true], object[("x"):rep(100)] }, {})
-    raises({ own "BP_Probe_C has no property 'IntValeu'", "did you mean 'IntValue'" }, function() object.IntValeu = 1 end)
+    raises({ own "BP_Probe_C has no property 'IntValeu'", "did you mean 'IntValue'" },
+        function() object.IntValeu = 1 end)
     raises("has no property 'Add'", function() object.Add = 1 end)
     raises("has no property 'get_name'", function() object.get_name = 1 end)
     raises("has no property '1'", function() object[1] = 1 end)

@@ -26,7 +26,8 @@ end)
 test("an unaligned pointer, an interface's second pointer, and a map", function()
     local object = new_probe()
     object.UnalignedValue, object.Tag = library, 12
-    same({ object.UnalignedValue, object.UnalignedValue, object:TagOf(object), object.MapValue }, { library, library, 12 })
+    same({ object.UnalignedValue, object.UnalignedValue, object:TagOf(object), object.MapValue }, { library,
+        library, 12 })
     object.ScriptInterfaceValue = object
     same({ object.ScriptInterfaceValue, object:GetTag() }, { object, 12 })
     raises("assigning MapProperty properties is not supported", function() object.MapValue = {} end)
@@ -140,7 +141,8 @@ test("iterators, latent functions and short-circuit operators", function()
     raises("it is latent", ue.watch, "Actor.Sleep", type)
     raises("it is latent", sentry.Sleep, sentry, 1)
     raises("short-circuit", ue.watch, "Object.AndAnd_BoolBool", type)
-    same({ core:AndAnd_BoolBool(false, true), core:AndAnd_BoolBool(true, true), core:OrOr_BoolBool(true) }, { false, true, true })
+    same({ core:AndAnd_BoolBool(false, true), core:AndAnd_BoolBool(true, true), core:OrOr_BoolBool(true) }, { false,
+        true, true })
     ue.watch("Sentry.CountActors", type)
     same(sentry:CountActors(sentry:get_class()), #ue.find_all("Sentry"))
     library:Release(sentry)
@@ -153,7 +155,8 @@ test("an object that takes the slot, the address, the class and the name of anot
     local address = first:get_address()
     library:CollectGarbageNow()
     local second = probe:Construct(class, "Twin")
-    same({ second:get_address(), second == first, first:is_valid(), second:is_valid() }, { address, false, false, true })
+    same({ second:get_address(), second == first, first:is_valid(), second:is_valid() }, { address, false, false,
+        true })
     raises("no longer valid", function() return first.Member0 end)
 end)
 

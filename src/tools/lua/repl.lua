@@ -46,7 +46,8 @@ local function members_of(value, only_functions)
         local is_object = getmetatable(value) == "engine object"
         names = table.move(OBJECT_METHODS, 1, is_object and #OBJECT_METHODS or 0, 1, {})
         value = is_object and value:get_class() or value
-        for _, list in ipairs({ is_object and ue.functions(value) or {}, only_functions and {} or ue.properties(value) }) do
+        for _, list in ipairs({ is_object and ue.functions(value) or {}, only_functions
+            and {} or ue.properties(value) }) do
             for _, member in ipairs(list) do
                 names[#names + 1] = member.name
             end
@@ -54,7 +55,8 @@ local function members_of(value, only_functions)
     end
     while type(value) == "table" do
         for key, member in next, value do
-            names[#names + 1] = type(key) == "string" and (not only_functions or type(member) == "function") and key or nil
+            names[#names + 1] = type(key) == "string" and (not only_functions or type(member) == "function")
+                and key or nil
         end
         value = type(getmetatable(value)) == "table" and getmetatable(value).__index
     end

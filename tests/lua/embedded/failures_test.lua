@@ -18,7 +18,8 @@ test("an error in a hook is logged with a traceback, and everything else goes on
         local other = add("SandboxObject.Add", function() ran = ran + 1 end)
         for round = 1, 2 do
             same({ probe:Add(1, 2), ran }, { 3, round })
-            expect_log(own "ERROR in hook /Script/Sandbox.SandboxObject:Add (test): ", "boom", "stack traceback", "culprit")
+            expect_log(own "ERROR in hook /Script/Sandbox.SandboxObject:Add (test): ", "boom", "stack traceback",
+                "culprit")
         end
         same(ue.stats().hooks[failing].errors, 2)
         ue.unhook(failing)
