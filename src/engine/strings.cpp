@@ -102,7 +102,7 @@ void read_string(const void* string, std::string& out) {
     const auto count = static_cast<std::size_t>(units.data != nullptr ? std::max(units.count, 0) : 0);
     const bool is_terminated = count > 0 && load<char16_t>(units.data + 2 * (count - 1)) == 0;
     out.resize(is_terminated ? count - 1 : count);
-    if (!narrow_ascii(units.data, out.size(), out.data())) {
+    if (count > 0 && !narrow_ascii(units.data, out.size(), out.data())) {
         out.clear();
         append_utf8(out, units.data, count);
     }

@@ -8,6 +8,7 @@
 #include "plan/describe.hpp"
 #include "plan/lifetime.hpp"
 
+#include <algorithm>
 #include <span>
 
 namespace uthunk::hooks {

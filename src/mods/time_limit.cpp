@@ -162,7 +162,7 @@ int run_coroutine(lua_State* L, int upvalue, lua_State* coroutine, lua_CFunction
     };
     const lua::Cleanup cleanup(L, restore, watched.coroutine.load(std::memory_order_relaxed), &watched);
     watched.coroutine.store(coroutine, std::memory_order_relaxed);
-    return original(L);
+    return original != nullptr ? original(L) : 0;
 }
 
 int resume(lua_State* L) {

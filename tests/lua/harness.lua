@@ -98,8 +98,8 @@ local function rotator(number)
     return { Pitch = number, Yaw = 0, Roll = number }
 end
 
-local component_class = is_ue3 and ue.find_class(ue.properties(ue.find("Sandbox.SandboxLibrary.EchoComponent"))[1].type_name)
-    local component_class = is_ue3 and ue.find_class(ue.properties(ue.find("Sandbox.SandboxLibrary.EchoComponent"))[1].type_name)
+local component_class = is_ue3
+    and ue.find_class(ue.properties(ue.find("Sandbox.SandboxLibrary.EchoComponent"))[1].type_name)
 
 -- For each kind of the sandbox's test content: its zero value, and two others that survive a round trip.
 kinds = {

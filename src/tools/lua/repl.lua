@@ -46,8 +46,8 @@ local function members_of(value, only_functions)
         local is_object = getmetatable(value) == "engine object"
         names = table.move(OBJECT_METHODS, 1, is_object and #OBJECT_METHODS or 0, 1, {})
         value = is_object and value:get_class() or value
-        for _, list in ipairs({ is_object and ue.functions(value) or {}, only_functions
-            and {} or ue.properties(value) }) do
+        local functions = is_object and ue.functions(value) or {}
+        for _, list in ipairs({ functions, only_functions and {} or ue.properties(value) }) do
             for _, member in ipairs(list) do
                 names[#names + 1] = member.name
             end
