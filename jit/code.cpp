@@ -103,7 +103,6 @@ Code::Code(Assembly assembly) {
     }
     address_ = address;
     size_ = size;
-    os::name_code({address, code_size}, assembly.name);
     // Frameless code only jumps onwards, so it is never anything's caller.
     if (assembly.frame.exists()) {
         unwind_data_ = host_abi == Abi::win64
@@ -111,6 +110,7 @@ Code::Code(Assembly assembly) {
                            : dwarf_unwind_data(assembly.frame, address, code_size);
         os::register_unwind_data(unwind_data_.data());
     }
+    os::name_code({address, code_size}, assembly.name, unwind_data_);
 }
 
 Code::~Code() {

@@ -11,7 +11,8 @@ namespace uthunk::os {
 // For the code that is made from now on.
 void start_naming_code();
 
-void name_code(std::span<const std::byte> code, std::string_view name);
+void name_code(std::span<const std::byte> code, std::string_view name,
+               std::span<const std::byte> unwind_data);
 void forget_code_name(const std::byte* code);
 
 } // namespace uthunk::os

@@ -1,5 +1,6 @@
 #include "os/code_names.hpp"
 #include "os/log.hpp"
+#include "os/memory.hpp"
 
 #include <algorithm>
 #include <array>
@@ -34,10 +35,10 @@ extern "C" {
 namespace uthunk::os {
 namespace {
 
-// An object file with one function in it. The names follow.
+// An object file with one function in it. The names follow, and then its unwind data.
 struct ElfHead {
     Elf64_Ehdr header;
-    std::array<Elf64_Shdr, 4> sections;
+    std::array<Elf64_Shdr, 5> sections;
     std::array<Elf64_Sym, 2> symbols;
 };
 
@@ -53,9 +54,10 @@ struct Names {
 
 Names* names = nullptr;
 
-std::vector<char> elf_for(std::span<const std::byte> code, std::string_view name) {
+std::vector<char> elf_for(std::span<const std::byte> code, std::string_view name,
+                          std::span<const std::byte> unwind_data) {
     using namespace std::string_view_literals;
-    constexpr std::string_view section_names = "\0.text\0.symtab\0.strtab\0"sv;
+    constexpr std::string_view section_names = "\0.text\0.symtab\0.strtab\0.eh_frame\0"sv;
     const std::size_t text_size = section_names.size() + name.size() + 1;
     ElfHead head{};
     head.header = {{ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
@@ -70,7 +72,7 @@ std::vector<char> elf_for(std::span<const std::byte> code, std::string_view name
                    0,
                    0,
                    sizeof(Elf64_Shdr),
-                   4,
+                   5,
                    3};
     head.sections[1] = {1,
                         SHT_NOBITS,
@@ -85,11 +87,14 @@ std::vector<char> elf_for(std::span<const std::byte> code, std::string_view name
     head.sections[2] = {7, SHT_SYMTAB,       0, 0, offsetof(ElfHead, symbols), sizeof head.symbols, 3, 1,
                         8, sizeof(Elf64_Sym)};
     head.sections[3] = {15, SHT_STRTAB, 0, 0, sizeof head, text_size, 0, 0, 1, 0};
+    head.sections[4] = {23, SHT_PROGBITS, 0, 0, sizeof head + text_size, unwind_data.size(), 0, 0, 1, 0};
     head.symbols[1] = {section_names.size(), ELF64_ST_INFO(STB_GLOBAL, STT_FUNC), 0, 1, 0, code.size()};
 
     std::vector<char> elf(sizeof head + text_size);
     auto* end = std::copy_n(reinterpret_cast<const char*>(&head), sizeof head, elf.data());
     std::ranges::copy(name, std::ranges::copy(section_names, end).out);
+    const auto* frames = reinterpret_cast<const char*>(unwind_data.data());
+    elf.insert(elf.end(), frames, frames + unwind_data.size());
     return elf;
 }
 
@@ -109,12 +114,14 @@ void start_naming_code() {
     const std::string file = fmt::format("/tmp/perf-{}.map", getpid());
     unlink(file.c_str());
     names = new Names{open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600), {}};
-    if (names->perf_map < 0) {
-        log(Level::warning, fmt::format("could not write {}, so perf has no names for thunks", file));
+    if (names->perf_map < 0 || !make_code_arena_anonymous()) {
+        log(Level::warning,
+            fmt::format("perf has no names for thunks, since {} or /proc/self/mem cannot be written", file));
     }
 }
 
-void name_code(std::span<const std::byte> code, std::string_view name) {
+void name_code(std::span<const std::byte> code, std::string_view name,
+               std::span<const std::byte> unwind_data) {
     if (names == nullptr) {
         return;
     }
@@ -125,7 +132,7 @@ void name_code(std::span<const std::byte> code, std::string_view name) {
     [[maybe_unused]] const auto written = write(names->perf_map, line.data(), line.size());
 
     Named& named = names->by_address[code.data()];
-    named.elf = elf_for(code, text);
+    named.elf = elf_for(code, text, unwind_data);
     named.entry = {__jit_debug_descriptor.first, nullptr, named.elf.data(), named.elf.size()};
     if (named.entry.next != nullptr) {
         named.entry.next->previous = &named.entry;

@@ -7,7 +7,7 @@ void start_naming_code() {
     log(Level::warning, "thunks get names on Linux only");
 }
 
-void name_code(std::span<const std::byte>, std::string_view) {}
+void name_code(std::span<const std::byte>, std::string_view, std::span<const std::byte>) {}
 void forget_code_name(const std::byte*) {}
 
 } // namespace uthunk::os

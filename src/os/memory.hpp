@@ -27,6 +27,9 @@ std::vector<Segment> main_module_segments();
 std::span<const std::byte> code_arena();
 bool write_code(const std::byte* where, std::span<const std::byte> code);
 
+// Linux only, and only before any code is written: perf takes names for no other kind of memory.
+bool make_code_arena_anonymous();
+
 // A RUNTIME_FUNCTION, and the address that its offsets count from.
 struct FunctionTable {
     std::uint32_t begin;

@@ -13,6 +13,7 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <utility>
 
 extern "C" void __register_frame(const void* frames);
 extern "C" void __deregister_frame(const void* frames);
@@ -77,6 +78,7 @@ struct Arena {
     int file = -1;
     std::byte* base = nullptr;
     std::size_t used = 0;
+    bool is_anonymous = false; // then the file is the process's own memory
 };
 Arena arena;
 
@@ -108,8 +110,10 @@ bool map_arena() {
 // A forked server must not write into its parent's code.
 void unshare_arena() {
     close(arena.file);
-    arena.file = -1;
-    map_arena();
+    arena.file = arena.is_anonymous ? open("/proc/self/mem", O_RDWR | O_CLOEXEC) : -1;
+    if (!arena.is_anonymous) {
+        map_arena();
+    }
 }
 
 } // namespace
@@ -152,9 +156,31 @@ std::span<const std::byte> code_arena() {
     return {arena.base, mapped ? arena_size : 0};
 }
 
+bool make_code_arena_anonymous() {
+    const int memory =
+        code_arena().empty() || arena.used != 0 ? -1 : open("/proc/self/mem", O_RDWR | O_CLOEXEC);
+    if (memory < 0) {
+        return false;
+    }
+    // The system may forbid writing through that file to what is not writable.
+    constexpr int anonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    void* mapped = mmap(nullptr, arena_size, PROT_READ | PROT_EXEC, anonymous, -1, 0);
+    const bool works = mapped != MAP_FAILED && pwrite(memory, "", 1, reinterpret_cast<off_t>(mapped)) == 1;
+    munmap(mapped, arena_size);
+    if (!works ||
+        mmap(arena.base, arena_size, PROT_READ | PROT_EXEC, anonymous | MAP_FIXED, -1, 0) == MAP_FAILED) {
+        close(memory);
+        return false;
+    }
+    close(std::exchange(arena.file, memory));
+    arena.is_anonymous = true;
+    return true;
+}
+
 bool write_code(const std::byte* where, std::span<const std::byte> code) {
     const off_t offset = where - arena.base;
-    if (pwrite(arena.file, code.data(), code.size(), offset) != static_cast<ssize_t>(code.size())) {
+    const off_t position = arena.is_anonymous ? reinterpret_cast<off_t>(where) : offset;
+    if (pwrite(arena.file, code.data(), code.size(), position) != static_cast<ssize_t>(code.size())) {
         return false;
     }
     arena.used = std::max(arena.used, static_cast<std::size_t>(offset) + code.size());
