@@ -217,8 +217,40 @@ exec_folder() {
     [[ -f $game/exec/once.lua.done && -f $game/exec/wrong.lua.done ]] || complain "the scripts were not renamed"
 }
 
+killed_while_saving() {
+    put mods/saver/main.lua <<'LUA'
+local save = mod.load()
+for index = 1, save.turn and 20000 or 0 do
+    assert(save[index] == save.turn, "the save is torn")
+end
+print("loaded turn", save.turn)
+local marker = assert(io.open(mod.dir .. "/../../pid", "w"))
+for turn = 1, os.getenv("FOREVER") and math.maxinteger or 0 do
+    save.turn = turn
+    for index = 1, 20000 do
+        save[index] = turn
+    end
+    mod.save(save)
+    if turn == 1 then
+        marker:write(io.open("/proc/self/stat"):read("n"), " ready\n"):close()
+    end
+end
+LUA
+    local delay
+    for delay in 0.003 0.011 0.017 0.029 0.043; do
+        rm -f "$game/pid"
+        FOREVER=1 run --time-limit 0 --ticks 0 "$game" >/dev/null 2>&1 &
+        until_text "$game/pid" ready
+        sleep $delay
+        kill -KILL "$(cut -d ' ' -f 1 "$game/pid")"
+        wait $!
+        expect 0 run --ticks 0 "$game"
+        grep -q 'loaded turn.[1-9]' out || complain "the save was lost"
+    done
+}
+
 for group in order_and_manifests broken_mods_stop_nothing events_timers_and_coroutines settings_and_toggles saves \
-    maps_and_latent_functions hot_reload exec_folder; do
+    killed_while_saving maps_and_latent_functions hot_reload exec_folder; do
     rm -rf "$game"
     echo "$group"
     "$group"
