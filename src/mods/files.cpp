@@ -135,7 +135,7 @@ int fingerprint(lua_State* L) {
             }
             if (is_script(entry) || entry.path() == library) {
                 text += fmt::format("{} {} {}\n", to_utf8(entry), entry.file_size(ignored),
-                                    entry.last_write_time(ignored).time_since_epoch().count());
+                                    os::write_stamp(entry.path()));
             } else if (entry.is_directory(ignored)) {
                 folders.push_back(entry);
             }

@@ -28,6 +28,9 @@ std::filesystem::path program_file();
 // The library or program that holds this code.
 std::filesystem::path own_module_file();
 
+// When the file was last written, in the system's own units, or 0. MinGW's last_write_time has whole seconds.
+std::int64_t write_stamp(const std::filesystem::path& file);
+
 // Takes main()'s arguments, which on Windows have lost the letters outside the system's code page.
 std::vector<std::string> program_arguments(int count, char** words);
 

@@ -19,6 +19,12 @@ std::filesystem::path own_module_file() {
     return std::filesystem::canonical(module.dli_fname);
 }
 
+std::int64_t write_stamp(const std::filesystem::path& file) {
+    std::error_code error;
+    const auto time = std::filesystem::last_write_time(file, error);
+    return error ? 0 : time.time_since_epoch().count();
+}
+
 std::vector<std::string> program_arguments(int count, char** words) {
     return {words, words + count};
 }

@@ -59,6 +59,19 @@ std::filesystem::path own_module_file() {
     return file_of(module);
 }
 
+std::int64_t write_stamp(const std::filesystem::path& file) {
+    // Through a handle, so that a link gives its target's time.
+    HANDLE handle = CreateFileW(file.c_str(), FILE_READ_ATTRIBUTES,
+                                FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
+                                OPEN_EXISTING, 0, nullptr);
+    FILETIME time{};
+    if (handle != INVALID_HANDLE_VALUE) {
+        GetFileTime(handle, nullptr, nullptr, &time);
+        CloseHandle(handle);
+    }
+    return (std::int64_t{time.dwHighDateTime} << 32) | time.dwLowDateTime;
+}
+
 std::vector<std::string> program_arguments(int count, char**) {
     wchar_t** words = nullptr;
     wchar_t** environment = nullptr;

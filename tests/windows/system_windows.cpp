@@ -7,10 +7,24 @@
 #include <windows.h>
 
 #include <array>
+#include <fstream>
 #include <span>
 
 namespace uthunk::test {
 namespace {
+
+TEST(WriteStamp, TellsApartEditsWithinASecond) {
+    const std::filesystem::path file = "write_stamp.txt";
+    std::int64_t last = 0;
+    for (int edit = 0; edit < 4; ++edit) {
+        std::ofstream(file) << edit;
+        EXPECT_GT(os::write_stamp(file), last);
+        last = os::write_stamp(file);
+        Sleep(40);
+    }
+    std::filesystem::remove(file);
+    EXPECT_EQ(os::write_stamp(file), 0);
+}
 
 TEST(GuardedReads, SurviveMemoryThatChangesAfterItWasSeen) {
     auto* pages =
