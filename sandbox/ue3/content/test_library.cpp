@@ -188,8 +188,9 @@ Immortal<std::vector<FName>> crowd; // By name, because a test may release and c
 
 void make_objects(UClass* type, std::int32_t count) {
     for (int i = 0; can_instantiate(type) && i < count; ++i) {
-        crowd->emplace_back(
-            FName{StaticConstructObject(type, GTransientPackage, {}, RF_Transient | RF_RootSet)->Name});
+        const FName name =
+            StaticConstructObject(type, GTransientPackage, {}, RF_Transient | RF_RootSet)->Name;
+        crowd->push_back(name);
     }
 }
 
