@@ -53,6 +53,8 @@ endif()
 
 if(UTHUNK_SANITIZE)
     add_compile_options(-fsanitize=${UTHUNK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+    # Instrumented code is slow to optimise, and the thread tests are brief.
+    add_compile_options($<IF:$<STREQUAL:${UTHUNK_SANITIZE},thread>,-O0,-O1>)
 endif()
 
 add_subdirectory(jit)
