@@ -12,7 +12,14 @@ using engine::Object;
 using engine::Property;
 
 // The flags that mean the same in UE3 as later.
-constexpr std::uint64_t ue3_shared_flags = 0x1 | 0x20 | 0x80 | 0x100 | 0x400 | 0x2000 | 0x4000;
+constexpr std::uint64_t ue3_shared_flags = 0xF222665E9;
+
+std::uint64_t schema_flags_of(Property property) {
+    namespace flag = engine::property_flag;
+    const std::uint64_t flags = property.stored_flags();
+    const std::uint64_t of_params = (flags & flag::param) != 0 ? flag::const_param : 0;
+    return is_ue3() ? flags & (ue3_shared_flags | of_params) : flags;
+}
 
 // A game's own kind of pointer is given as the kind that it derives from.
 std::string type_of(Property property) {
@@ -79,7 +86,7 @@ void Writer::property(Property property) {
     const std::string type = type_of(property);
     text("type", type);
     details(property);
-    flags("flags", FlagSet::property, property.stored_flags() & (is_ue3() ? ue3_shared_flags : UINT64_MAX));
+    flags("flags", FlagSet::property, schema_flags_of(property));
     if (is_ue3()) {
         flags("ue3_flags", FlagSet::ue3_property, property.stored_flags());
         hex("ue3_flag_bits", property.stored_flags());

@@ -204,7 +204,9 @@ types_in() {
         def property: [.name, .offset, .array_dim, .size, .type, .struct, .enum, .property_class, .meta_class,
             .interface_class, .signature_function, .byte_offset, .field_mask, .ue3_flag_bits,
             (.flags | [scan("CPF_[A-Za-z]*Parm")]), (.inner, .key_prop, .value_prop, .container | values | property)];
-        .objects[$wanted[0][]] | [.type, .outer, .class, .super_struct, .properties_size, .names, .ue3_flag_bits,
+        # Published UE3 dumps do not say which function another overrides.
+        def super: if .ue3_native_index then null else .super_struct end;
+        .objects[$wanted[0][]] | [.type, .outer, .class, super, .properties_size, .names, .ue3_flag_bits,
             .ue3_native_index, (.function_flags | values | split(" | ") | sort), (.properties[]? | property)]' |
         tr '[:upper:]' '[:lower:]' # a name has the spelling that the engine saw first
 }

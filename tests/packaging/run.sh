@@ -82,7 +82,7 @@ ini() {
     with_ini '[offsets]\nfunction.exe = 1' "uthunk.ini: [offsets] has no key 'function.exe'" "'function.exec'"
     with_ini '[slots]\ntick = many' "tick must be a whole number"
     with_ini '[offsets]\nframe.code = 0x400' "can be at most"
-    with_ini '[discovery]\nversion = 3.0' "version must be from 4.22"
+    with_ini '[discovery]\nversion = 4.1' "version must be 3, from 4.22"
     with_ini '\xFF\xFE[\0' "saved as UTF-16"
 }
 
