@@ -22,13 +22,15 @@ __attribute__((no_sanitize("undefined"))) Word enter_win64(Word a, Word b, Word 
 __attribute__((ms_abi, no_sanitize("address", "thread", "undefined"))) Word leave_win64(Word a, Word b,
                                                                                         Word c, Word d,
                                                                                         Word e, Word f) {
+    const std::array words{a, b, c, d}; // unoptimised code keeps these in the shadow space
     // A Win64 callee owns its shadow space, so use it: a thunk that keeps anything there then fails.
     auto* shadow_space = static_cast<volatile Word*>(__builtin_dwarf_cfa());
     for (int word = 0; word < 4; ++word) {
         shadow_space[word] = ~Word{0};
     }
     using Target = Word (*)(Word, Word, Word, Word, Word, Word);
-    return reinterpret_cast<Target>(const_cast<void*>(bridge_target))(a, b, c, d, e, f);
+    return reinterpret_cast<Target>(const_cast<void*>(bridge_target))(words[0], words[1], words[2], words[3],
+                                                                      e, f);
 }
 
 } // namespace
