@@ -54,7 +54,11 @@ endif()
 if(UTHUNK_SANITIZE)
     add_compile_options(-fsanitize=${UTHUNK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
     # Instrumented code is slow to optimise, and the thread tests are brief.
-    add_compile_options($<IF:$<STREQUAL:${UTHUNK_SANITIZE},thread>,-O0,-O1>)
+    if(UTHUNK_SANITIZE STREQUAL "thread")
+        add_compile_options(-O0)
+    else()
+        add_compile_options(-O1)
+    endif()
 endif()
 
 add_subdirectory(jit)
