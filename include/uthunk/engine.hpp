@@ -7,6 +7,8 @@
 #include "uthunk/error.hpp"
 #include "uthunk/flags.hpp"
 
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -111,7 +113,9 @@ template <class T>
 struct Codec {
     using Plain =
         typename std::conditional_t<std::is_enum_v<T>, std::underlying_type<T>, std::type_identity<T>>::type;
-    static constexpr bool in_place = true;
+    using Bytes = std::array<std::byte, sizeof(T)>; // NOLINT(bugprone-sizeof-expression): T may be a pointer
+    // UE3 may align to 4 bytes only, so what is wider is copied.
+    static constexpr bool in_place = !std::is_trivially_copyable_v<T> || alignof(T) <= 4;
     static constexpr uthunk_value value{std::is_same_v<T, bool>           ? UTHUNK_BOOL
                                         : std::is_pointer_v<T>            ? UTHUNK_POINTER
                                         : std::is_same_v<T, FString>      ? UTHUNK_STRING
@@ -125,8 +129,20 @@ struct Codec {
     static_assert(!std::is_pointer_v<T> || std::is_class_v<std::remove_pointer_t<T>>,
                   "only objects go by pointer");
 
-    static T& load(void* place) { return *static_cast<T*>(place); }
-    static void store(void* place, T given) { load(place) = std::move(given); }
+    static std::conditional_t<in_place, T&, T> load(void* place) {
+        if constexpr (in_place) {
+            return *static_cast<T*>(place);
+        } else {
+            return std::bit_cast<T>(*static_cast<Bytes*>(place));
+        }
+    }
+    static void store(void* place, T given) {
+        if constexpr (in_place) {
+            load(place) = std::move(given);
+        } else {
+            *static_cast<Bytes*>(place) = std::bit_cast<Bytes>(given);
+        }
+    }
 };
 
 template <>

@@ -17,16 +17,17 @@ constexpr int operand_offset = 3;
 
 std::uint16_t taken_index = 0;
 
-// The frames of that function on this thread's stack whose next opcode is in `script`. Nothing lists them, so
-// they are found by their contents. One that has returned may be among them, and changing it does no harm.
-__attribute__((no_sanitize("address", "thread"), noinline)) std::vector<Frame>
-frames_within(const void* function, const TArray& script) {
+// Moves one pointer, as far as `to` is from `from`, in each frame of that function on this thread's stack
+// whose next opcode is in `script`. Nothing lists the frames, so they are found by their contents. The
+// remains of one that has returned may be among them, which is why the sanitizers must not look.
+__attribute__((no_sanitize("address", "thread"), noinline)) void
+move_in_frames(const void* function, const TArray& script, std::ptrdiff_t member, const void* from,
+               const void* to) {
     static const os::Stack stack = os::own_stack();
     const Layout::Frame at = layout().frame;
     const auto vtable = reinterpret_cast<std::uintptr_t>(current().frame_vtable);
     const auto first_byte = reinterpret_cast<std::uintptr_t>(script.data);
     using Word [[gnu::aligned(4), gnu::may_alias]] = std::uintptr_t;
-    std::vector<Frame> frames;
     auto* place = static_cast<std::byte*>(__builtin_frame_address(0));
     const auto* end = reinterpret_cast<std::byte*>(stack.lowest + stack.size) - at.out_params;
     for (; place < end; place += 4) {
@@ -34,10 +35,10 @@ frames_within(const void* function, const TArray& script) {
             *reinterpret_cast<Word*>(place) == vtable &&
             *reinterpret_cast<Word*>(place + at.code) - first_byte <=
                 static_cast<std::uintptr_t>(script.count)) {
-            frames.emplace_back(place);
+            *reinterpret_cast<Word*>(place + member) +=
+                reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from);
         }
     }
-    return frames;
 }
 
 std::span<const std::byte> bytes_of(const TArray& script) {
@@ -113,9 +114,7 @@ void Trampoline::install(Exec target) {
     real_ = real;
     body_ = real.data + *defaults;
     target_ = target;
-    for (const Frame frame : frames_within(function_.object, real)) {
-        frame.set_node(copy_.data());
-    }
+    move_in_frames(function_.object, real, layout().frame.node, function_.object, copy_.data());
     store(function_.object, layout().structure.script, replacement_);
     // ProcessEvent passes over an event that has no body.
     was_defined_ = (function().function_flags() & function_flag::defined) != 0;
@@ -130,9 +129,7 @@ void Trampoline::remove() {
     function().set_flags(function_flag::defined, was_defined_);
     store(function_.object, layout().structure.script, real_);
     // These are still among the default values, which both scripts have.
-    for (const Frame frame : frames_within(function_.object, replacement_)) {
-        frame.set_code(real_.data + (reinterpret_cast<const std::byte*>(frame.code()) - replacement_.data));
-    }
+    move_in_frames(function_.object, replacement_, layout().frame.code, replacement_.data, real_.data);
     release(std::exchange(replacement_, {}).data);
 }
 
