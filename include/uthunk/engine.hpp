@@ -314,13 +314,30 @@ inline UFunction* UObject::findFunction(const std::string& name) {
     return detail::get<UFunction>(&uthunk_api::find_function, getClass(), name.c_str());
 }
 
+#pragma pack(push, 4)
+/// A frame's pointer into bytecode, which in UE3 may be aligned to 4 bytes only.
+struct CodeCounter {
+    operator std::uint8_t*() const { return next; }
+    CodeCounter& operator=(std::uint8_t* place) {
+        next = place;
+        return *this;
+    }
+    CodeCounter& operator+=(std::ptrdiff_t bytes) { return *this = next + bytes; }
+    CodeCounter& operator++() { return *this += 1; }
+    std::uint8_t* operator++(int) { return next++; }
+
+    std::uint8_t* next;
+};
+#pragma pack(pop)
+
 /// What an exec function reads its parameters from, whether bytecode or a parameter struct gives them.
 ///
 /// Step each in order, and then write `stack.code += !!stack.code` or call finish(). What an exec function
 /// leaves undone, by returning or throwing early, is done for it.
 class FFrame {
 public:
-    explicit FFrame(uthunk_frame* frame) : code(*frame->code), frame_(frame) {}
+    explicit FFrame(uthunk_frame* frame)
+        : code(*reinterpret_cast<CodeCounter*>(frame->code)), frame_(frame) {}
 
     /// Copies the next parameter into a value that you have constructed.
     template <class T>
@@ -339,7 +356,7 @@ public:
     }
     void finish() { code += code != nullptr ? 1 : 0; }
 
-    std::uint8_t*& code; ///< The caller's next byte of bytecode, or null
+    CodeCounter& code; ///< The caller's next byte of bytecode, or null
 
 private:
     uthunk_frame* frame_;
