@@ -11,7 +11,7 @@ endif()
 option(UTHUNK_BUILD_PROGRAMS "Build the loader, the command and the sandbox" ${PROJECT_IS_TOP_LEVEL})
 option(UTHUNK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(UTHUNK_BUILD_BENCH "Build uthunk-bench" ${PROJECT_IS_TOP_LEVEL})
-option(UTHUNK_ANGELSCRIPT "Build the AngelScript preprocessor" ON)
+option(UTHUNK_ANGELSCRIPT "Build AngelScript support" ON)
 option(UTHUNK_WERROR "Treat warnings as errors" OFF)
 set(UTHUNK_SANITIZE "" CACHE STRING "Sanitizers for the runtime and its tests, such as address,undefined")
 set(UTHUNK_CORPUS_DIR "${PROJECT_SOURCE_DIR}/../shared/corpus"
@@ -32,6 +32,9 @@ if(UTHUNK_CCACHE AND PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(cmake/Dependencies.cmake)
+if(UTHUNK_ANGELSCRIPT AND UTHUNK_BUILD_PROGRAMS)
+    include(cmake/AngelScript.cmake)
+endif()
 include(cmake/EmbedLua.cmake)
 include(cmake/Layers.cmake)
 

@@ -12,8 +12,10 @@ set(UTHUNK_LUA_DIR "${uthunk_sources}/lua5.4" CACHE PATH "Lua 5.4.4 source folde
 set(UTHUNK_ZYDIS_DIR "${uthunk_sources}/zydis" CACHE PATH "Zydis 4.0 source folder")
 
 # Stops unless `header`, below the folder that `variable` names, has a line that matches `pattern`.
+# `ARGN` is further advice.
 function(uthunk_require_source title variable header pattern)
     set(advice "On Debian 12, scripts/setup.sh fetches it. Elsewhere, unpack ${title} and pass -D${variable}=FOLDER.")
+    string(JOIN " " advice "${advice}" ${ARGN})
     if(NOT EXISTS "${${variable}}/${header}")
         message(FATAL_ERROR "The source of ${title} is missing: there is no ${${variable}}/${header}. ${advice}")
     endif()

@@ -28,6 +28,9 @@ install(DIRECTORY docs DESTINATION ${documents} COMPONENT programs)
 # The notices are those of the very copies that were compiled in. Without one there is no package.
 set(UTHUNK_NOTICES_DIR /usr/share/doc CACHE PATH "Has PACKAGE/copyright for each packaged library, as on Debian")
 set(notices "asmjit=${UTHUNK_ASMJIT_DIR}/LICENSE.md" "Zydis=${UTHUNK_ZYDIS_DIR}/LICENSE" "Lua=${UTHUNK_LUA_DIR}/src/lua.h")
+if(UTHUNK_ANGELSCRIPT)
+    list(APPEND notices "AngelScript=${uthunk_as_headers}/angelscript.h")
+endif()
 set(packaged Zycore=libzycore-dev fmt=libfmt-dev utfcpp=libutfcpp-dev CLI11=libcli11-dev SimpleIni=libsimpleini-dev
              RapidJSON=rapidjson-dev zlib=zlib1g-dev)
 if(WIN32)

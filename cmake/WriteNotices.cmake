@@ -11,6 +11,8 @@ foreach(notice IN LISTS NOTICES)
     file(READ "${file}" licence)
     if(title STREQUAL "Lua") # it ends the header
         string(REGEX MATCH "\\* Copyright \\(C\\) 1994.*SOFTWARE\\." licence "${licence}")
+    elseif(title STREQUAL "AngelScript") # it begins the header
+        string(REGEX MATCH "Copyright \\(c\\).*source[ \r\n]+distribution\\." licence "${licence}")
     endif()
     string(APPEND text "\n\n======== ${title} ========\n\n${licence}")
 endforeach()

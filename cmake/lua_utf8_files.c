@@ -5,6 +5,7 @@
 #undef rename
 
 #include <stdio.h>
+#include <wchar.h>
 #include <windows.h>
 
 enum { longest_name = 4096, longest_mode = 16 };

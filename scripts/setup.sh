@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the Debian 12 packages that are missing, and fetches the three libraries that uthunk compiles
 # itself into build/deps. Arguments name further packages. Does nothing when all is there.
-# With --sources-only FOLDER it installs nothing, and fetches the three into that folder.
+# With --sources-only FOLDER [NAME...] it installs nothing, and fetches the three, or those named, into that folder.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -92,6 +92,7 @@ fetch_sources() {
 
 if [[ ${1:-} == --sources-only ]]; then
     deps=$2
+    (($# == 2)) || sources=("${@:3}")
     if is_debian_12; then
         fetch_sources
     fi
