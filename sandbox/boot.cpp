@@ -23,6 +23,7 @@ Schema built_in_schema() {
     declare_engine_types(declare);
     declare_kismet_libraries(declare);
     declare_probe_types(declare);
+    declare_abilities(declare);
     declare_test_types(declare);
     declare_test_library(declare);
     declare_oracle(declare);

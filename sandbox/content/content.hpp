@@ -12,6 +12,7 @@ constexpr std::uint32_t exported = stock::exports_functions ? FUNC_RequiredAPI :
 constexpr std::uint32_t callable = FUNC_Public | FUNC_BlueprintCallable;
 constexpr std::uint32_t final_callable = callable | FUNC_Final;
 constexpr std::uint32_t static_callable = final_callable | FUNC_Static;
+constexpr std::uint32_t pure_getter = final_callable | FUNC_BlueprintPure | FUNC_Const;
 constexpr std::uint32_t server_rpc = FUNC_Net | FUNC_NetReliable | FUNC_NetServer;
 constexpr std::uint32_t plain_struct =
     STRUCT_Native | STRUCT_IsPlainOldData | STRUCT_NoDestructor | STRUCT_ZeroConstructor;
@@ -30,6 +31,7 @@ void declare_filler(Declarer& declare);
 void declare_engine_types(Declarer& declare);
 void declare_kismet_libraries(Declarer& declare);
 void declare_probe_types(Declarer& declare);
+void declare_abilities(Declarer& declare);
 void declare_test_types(Declarer& declare);
 void declare_test_library(Declarer& declare);
 void declare_blueprints(Declarer& declare);
@@ -38,7 +40,8 @@ void declare_blueprints(Declarer& declare);
 void declare_timer_functions(Declarer& declare);
 void declare_gameplay_statics(Declarer& declare);
 
-// Each adds to the class that is open, or the last two to its package.
+// Each adds to the class that is open, or the last three to its package.
+void declare_actor_components(Declarer& declare);
 void declare_pawn_members(Declarer& declare);
 void declare_controller_members(Declarer& declare);
 void declare_player_controller_members(Declarer& declare);
@@ -46,6 +49,7 @@ void declare_player_getter(Declarer& declare);
 void declare_console_function(Declarer& declare);
 void declare_asset_function(Declarer& declare);
 void declare_input_functions(Declarer& declare);
+void declare_components(Declarer& declare);
 void declare_game_types(Declarer& declare);
 void declare_data_tables(Declarer& declare);
 

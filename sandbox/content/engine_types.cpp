@@ -70,10 +70,10 @@ void declare_actor(Declarer& declare) {
                    CPF_BlueprintVisible | CPF_AdvancedDisplay);
     declare.member("Actor* Owner", layout::actor_owner, CPF_Net | CPF_RepNotify | object_ptr);
     declare.member("Byte<ENetRole> Role", layout::actor_role, CPF_Net | private_member);
+    declare_actor_components(declare);
     declare.member("Array<Name> Tags", layout::actor_tags, visible | CPF_AdvancedDisplay);
 
-    constexpr std::uint32_t getter = final_callable | FUNC_BlueprintPure | FUNC_Const;
-    declare.function("K2_GetActorLocation", getter | FUNC_HasDefaults, "-> Vector",
+    declare.function("K2_GetActorLocation", pure_getter | FUNC_HasDefaults, "-> Vector",
                      exec_method<get_actor_location>());
     declare
         .function("K2_SetActorLocation", final_callable | exported | FUNC_HasDefaults,
@@ -81,7 +81,7 @@ void declare_actor(Declarer& declare) {
                   erased(exec_set_actor_location))
         .properties[2]
         .flags |= CPF_ContainsInstancedReference;
-    declare.function("ActorHasTag", getter | exported, "Name Tag -> Bool", exec_method<actor_has_tag>());
+    declare.function("ActorHasTag", pure_getter | exported, "Name Tag -> Bool", exec_method<actor_has_tag>());
     declare.function("K2_DestroyActor", callable | exported, "", exec_method<destroy_actor>());
     declare.function("ReceiveBeginPlay", FUNC_Event | FUNC_Protected | FUNC_BlueprintEvent | exported, "");
     declare

@@ -53,15 +53,6 @@ void declare_controllers(Declarer& declare) {
     declare.function("WasInputKeyJustReleased", query, "Key Key -> Bool");
 }
 
-void declare_components(Declarer& declare) {
-    declare.add_class("Interface_AssetUserData", "Interface").flags |= CLASS_Interface | CLASS_Abstract;
-    declare.add_class("ActorComponent", "Object", by_generation(176, 184)).flags |= CLASS_Abstract;
-    declare.member("Array<Name> ComponentTags", by_generation(96, 104), visible);
-    declare.member("Enum<EComponentCreationMethod,Byte> CreationMethod", by_generation(140, 177));
-    declare.add_class("SceneComponent", "ActorComponent", by_generation(512, 576)).cast_flags =
-        CASTCLASS_USceneComponent;
-}
-
 } // namespace
 
 // A dumper takes nothing for an object array that has fewer than 2,048 objects or starts with few classes.

@@ -1,5 +1,6 @@
 #include "engine/collector.hpp"
 
+#include "engine/components.hpp"
 #include "engine/construction.hpp"
 #include "engine/frame.hpp"
 #include "engine/reflection.hpp"
@@ -125,6 +126,9 @@ private:
         for (const FProperty* member : type->ReferenceTokenStream->members) {
             trace_member(member, object);
         }
+        for (UObject*& component : components_of(object)) {
+            trace_reference(component);
+        }
     }
 
     void trace_member(const FProperty* member, void* container) {
@@ -173,6 +177,7 @@ void destroy_members(UObject* object) {
         FMemory::Free(locals);
     });
     forget_sparse_delegates(object);
+    forget_components(object);
     destroy_struct(object->ClassPrivate, object, 1);
 }
 

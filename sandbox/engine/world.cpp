@@ -1,6 +1,7 @@
 #include "engine/world.hpp"
 
 #include "engine/collector.hpp"
+#include "engine/components.hpp"
 #include "engine/construction.hpp"
 #include "engine/latent.hpp"
 #include "engine/players.hpp"
@@ -267,6 +268,11 @@ void end_play(UObject* actor, EEndPlayReason reason) {
         }
     }
     if (survivor.get() != nullptr) {
+        for (UObject* component : components_of(actor)) {
+            if (component != nullptr) {
+                mark_as_garbage(component);
+            }
+        }
         mark_as_garbage(actor);
     }
 }

@@ -143,7 +143,9 @@ void Declarer::add_enum(std::string_view name, EnumForm form, const std::vector<
 PropertySpec& Declarer::member(std::string_view declaration, int offset, std::uint64_t flags) {
     PropertySpec& property = type_->properties.emplace_back(parse_declaration(declaration));
     property.offset = offset;
-    property.flags = (flags & CPF_NativeAccessSpecifierPrivate) != 0 ? flags : flags | access_flag(*type_);
+    constexpr std::uint64_t restricted =
+        CPF_NativeAccessSpecifierProtected | CPF_NativeAccessSpecifierPrivate;
+    property.flags = (flags & restricted) != 0 ? flags : flags | access_flag(*type_);
     return property;
 }
 
