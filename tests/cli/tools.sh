@@ -101,7 +101,7 @@ LUA
     play() {
         rm -f game/logs/discovery.txt
         expect 0 env UTHUNK_ROOT=game LD_PRELOAD="${uthunk%/*}/libuthunk.so" "$uthunk-sandbox-$profile" --wait-fd 0 \
-            < <(until_text game/logs/discovery.txt 'Found the engine\|runs untouched')
+            --load-ms 300 < <(until_text game/logs/discovery.txt 'Found the engine\|runs untouched')
     }
     printf '[Debug]\r\nProfile = Yes ; for now\r\n' >game/uthunk.ini
     play
