@@ -32,22 +32,34 @@ UObject* component_by_class(UObject* actor, UClass* type) {
     return found.Num > 0 ? found[0] : nullptr;
 }
 
-// Components have no place here, so the transform is not used.
+bool is_component_class(const UClass* type) {
+    return type->is_child_of(require<UClass>("/Script/Engine.ActorComponent"));
+}
+
+// Components have no place here, so there is no transform to apply.
+void finish_component(UObject* actor, UObject* component, bool is_manual) {
+    if (!is_manual && is_valid(component) && has_cast_flag(component, CASTCLASS_USceneComponent)) {
+        UObject* root = object_member(actor, "RootComponent");
+        root != nullptr ? set_member(component, "AttachParent", Kind::Object, root)
+                        : set_member(actor, "RootComponent", Kind::Object, component);
+    }
+}
+
 void exec_add_component(UObject* actor, FFrame& stack, void* result) {
     static const auto* const function = require<UFunction>("/Script/Engine.Actor:AddComponentByClass");
     const Arguments arguments(function, stack);
     UClass* type = *at<UClass*>(arguments[0].address, 0);
-    UObject* component = nullptr;
-    if (can_instantiate(type) && type->is_child_of(require<UClass>("/Script/Engine.ActorComponent"))) {
-        component = NewObject(actor, type);
-        const bool is_manual = *arguments[1].address != 0 || *arguments[3].address != 0;
-        if (!is_manual && has_cast_flag(component, CASTCLASS_USceneComponent)) {
-            UObject* root = object_member(actor, "RootComponent");
-            root != nullptr ? set_member(component, "AttachParent", Kind::Object, root)
-                            : set_member(actor, "RootComponent", Kind::Object, component);
-        }
+    UObject* component = can_instantiate(type) && is_component_class(type) ? NewObject(actor, type) : nullptr;
+    if (*arguments[3].address == 0) {
+        finish_component(actor, component, *arguments[1].address != 0);
     }
     *static_cast<UObject**>(result) = component;
+}
+
+void exec_finish_component(UObject* actor, FFrame& stack, void* /*result*/) {
+    static const auto* const function = require<UFunction>("/Script/Engine.Actor:FinishAddComponent");
+    const Arguments arguments(function, stack);
+    finish_component(actor, *at<UObject*>(arguments[0].address, 0), *arguments[1].address != 0);
 }
 
 void end_ability(UObject* ability) {
@@ -83,6 +95,12 @@ void declare_actor_components(Declarer& declare) {
                                    "Class<ActorComponent> Class, Bool bManualAttachment, "
                                    "in Transform RelativeTransform, Bool bDeferredFinish -> ActorComponent*",
                                    erased(exec_add_component));
+        declare
+            .function("FinishAddComponent", final_callable | exported | FUNC_HasDefaults,
+                      "ActorComponent* Component, Bool bManualAttachment, in Transform RelativeTransform",
+                      erased(exec_finish_component))
+            .properties[0]
+            .flags |= CPF_InstancedReference;
     }
 }
 

@@ -95,7 +95,9 @@ test.from_ue4("an actor keeps its components, and they are destroyed with it", f
     same({ mesh:GetOwner(), actor:GetComponentByClass(scene) }, { actor, mesh })
     if ue.find("Engine.Actor.AddComponentByClass") then
         local root = actor:AddComponentByClass(scene, false, {}, false)
-        local child = actor:AddComponentByClass(scene, false, {}, false)
+        local child = actor:AddComponentByClass(scene, false, {}, true)
+        same(child.AttachParent, nil)
+        actor:FinishAddComponent(child, false, {})
         same({ actor.RootComponent, child.AttachParent }, { root, root })
         same(test.copy(actor:K2_GetComponentsByClass(scene)), { mesh, root, child })
     end
