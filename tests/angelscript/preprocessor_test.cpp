@@ -189,7 +189,7 @@ TEST(Preprocessor, LeavesCommentsAndStringsAlone) {
 }
 
 TEST(Preprocessor, TakesAnyLineEndAndLayout) {
-    const std::string text = example("battery.as");
+    const std::string text = example("tank.as");
     for (const std::string_view line_end : {"\r\n", "\r"}) {
         std::string saved = "\xEF\xBB\xBF";
         for (const char& letter : text) {
@@ -242,18 +242,19 @@ TEST(Preprocessor, HasLimits) {
     expect_error(std::string(max_file_size + 1, ' '), "1: the file is larger than the limit of 4 MB");
 }
 
-TEST(Examples, Battery) {
-    expect_output(example("battery.as"),
-                  {"7      double ABattery__Drain(ABattery this, double Amount) { this.Charge -= Amount; "
-                   "return this.Charge; }",
-                   "11      void ASharedBattery__Init0(ASharedBattery this) { this.Charge = 40.0; }"});
+TEST(Examples, Tank) {
+    expect_output(example("tank.as"),
+                  {"9      double ATank__Fill(ATank this, double Poured) { this.Litres += Poured; "
+                   "return this.Litres; }",
+                   "14      void AOverflowTank__Init0(AOverflowTank this) { this.Litres = 20.0; }"});
 }
 
-TEST(Examples, Bell) {
-    expect_output(example("bell.as"),
-                  {"Clapper UPROPERTY(DefaultComponent, Attach = \"Frame\")", "overrides ReceiveBeginPlay",
-                   "{ this.Clapper.bHiddenInGame = true; }", "this.OnRung.AddUFunction(this, __Name_0);",
-                   "name __Name_0 = \"Report\"", "void FTally__Bump(FTally& this) { this.Count++; }"});
+TEST(Examples, Turnstile) {
+    expect_output(example("turnstile.as"),
+                  {"Arm UPROPERTY(DefaultComponent, Attach = \"Post\")", "overrides ReceiveBeginPlay",
+                   "{ this.Arm.bHiddenInGame = true; }", "this.OnPassed.AddUFunction(this, __Name_0);",
+                   "name __Name_0 = \"Announce\"",
+                   "int FTakings__Charge(FTakings& this, int Fare) { this.Coins"});
 }
 
 TEST(Examples, Ability) {
@@ -264,14 +265,14 @@ TEST(Examples, Ability) {
 }
 
 // Registers what the descriptions say with the stock library. Every property takes eight bytes, every array
-// is `users`, and a string is the last number that was formatted.
+// is `linked`, and a string is the last number that was formatted.
 class MockHost final : public asIStringFactory {
 public:
     struct Object {
-        double charge = 0;
+        double litres = 0;
         std::uint64_t array = 0;
     };
-    static inline std::array<Object*, 3> users{};
+    static inline std::array<Object*, 3> linked{};
     static inline double printed = 0;
     asIScriptEngine* engine = asCreateScriptEngine();
 
@@ -336,9 +337,9 @@ private:
         engine->RegisterObjectType("TArray<class T>", 0, asOBJ_REF | asOBJ_NOCOUNT | asOBJ_TEMPLATE);
         engine->RegisterObjectType("TArray<AActor@>", 8, asOBJ_VALUE | asOBJ_POD);
         add_method("TArray<AActor@>", "int Num() const",
-                   [](asIScriptGeneric* call) { call->SetReturnDWord(users.size()); });
+                   [](asIScriptGeneric* call) { call->SetReturnDWord(linked.size()); });
         add_method("TArray<AActor@>", "AActor opIndex(int) const",
-                   [](asIScriptGeneric* call) { call->SetReturnAddress(users.at(call->GetArgDWord(0))); });
+                   [](asIScriptGeneric* call) { call->SetReturnAddress(linked.at(call->GetArgDWord(0))); });
     }
 
     void add_members(const Module& module, const Type& type) const {
@@ -360,8 +361,8 @@ private:
     double zero_ = 0;
 };
 
-TEST(Examples, BatteryRunsOnTheStockLibrary) {
-    const Module module = lower(example("battery.as"));
+TEST(Examples, TankRunsOnTheStockLibrary) {
+    const Module module = lower(example("tank.as"));
     const MockHost host(module);
     asIScriptModule* compiled = host.engine->GetModule("mods", asGM_ALWAYS_CREATE);
     compiled->AddScriptSection(module.sections[0].file.c_str(), module.sections[0].code.c_str());
@@ -378,14 +379,14 @@ TEST(Examples, BatteryRunsOnTheStockLibrary) {
             EXPECT_EQ(context->Execute(), asEXECUTION_FINISHED);
         }
     }
-    auto& [other, shared] = objects;
-    MockHost::users = {&other, &shared, nullptr};
-    prepare(module.types[1].functions.at(0).body, shared);
-    context->SetArgDouble(1, 4);
+    auto& [other, overflow] = objects;
+    MockHost::linked = {&other, &overflow, nullptr};
+    prepare(module.types[1].functions.at(0).body, overflow);
+    context->SetArgDouble(1, 8);
     EXPECT_EQ(context->Execute(), asEXECUTION_FINISHED);
-    EXPECT_EQ(context->GetReturnDouble(), 38);
-    EXPECT_EQ(other.charge, 11);
-    EXPECT_EQ(MockHost::printed, 38);
+    EXPECT_EQ(context->GetReturnDouble(), 26);
+    EXPECT_EQ(other.litres, 7);
+    EXPECT_EQ(MockHost::printed, 26);
     context->Release();
 }
 
