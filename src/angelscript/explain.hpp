@@ -1,11 +1,10 @@
 #pragma once
 
-#include <filesystem>
-#include <string>
+#include "angelscript/preprocessor.hpp"
 
 namespace uthunk::angelscript {
 
-// What `uthunk explain` prints. A file below a folder named Script may use the types of the others there.
-std::string explain(const std::filesystem::path& file, std::string (*read)(const std::filesystem::path&));
+// What `uthunk explain` prints for the first of the files, which may use the others' types.
+std::string explain(const std::vector<SourceFile>& sources);
 
 } // namespace uthunk::angelscript

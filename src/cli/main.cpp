@@ -65,7 +65,9 @@ int run_command(Words words) {
     bool names_thunks = false;
     run_mods.add_flag("--symbols", names_thunks, "Give thunks names in perf and gdb");
     run_mods
-        .add_option("PATH", run.paths, "Lua files, which run in order as one mod, or folders with a main.lua")
+        .add_option(
+            "PATH", run.paths,
+            "Lua and .as files, which run in order as one mod, or folders with a main.lua or a Script folder")
         ->required();
 
     std::string folder;
@@ -73,7 +75,8 @@ int run_command(Words words) {
     make.add_option("DIR", folder, "Its folder, which must be new or empty")->required();
 
     ModTests tests;
-    CLI::App& test = *app.add_subcommand("test", "Run a mod's tests/*.lua in the sandbox");
+    CLI::App& test =
+        *app.add_subcommand("test", "Run a mod's tests/*.lua and its AngelScript tests in the sandbox");
     add_world_options(test, run);
     test.add_option("--junit", tests.junit, "Also write a JUnit XML report")->type_name("FILE");
     test.add_option("--filter", tests.filter, "Run only the tests with this in their names")
@@ -83,7 +86,7 @@ int run_command(Words words) {
     CLI::App& repl = *app.add_subcommand("repl", "Type Lua into the sandbox");
     add_world_options(repl, run);
     repl.add_option("PATH", run.paths,
-                    "Lua files or mod folders to load first. The last one's globals are yours");
+                    "Lua and .as files or mod folders to load first. The last one's globals are yours");
 
     std::optional<double> time_limit;
     for (CLI::App* command : {&run_mods, &test, &repl}) {

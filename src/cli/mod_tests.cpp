@@ -37,22 +37,32 @@ std::string lower_case(std::string text) {
     return text;
 }
 
-std::vector<fs::path> test_files(const fs::path& mod) {
-    std::vector<fs::path> files;
+struct Suite {
+    std::string file; // "." for the tests in the mod's AngelScript
+    std::string label;
+};
+
+std::vector<Suite> suites_of(const fs::path& mod) {
+    std::vector<Suite> suites;
     for (const fs::directory_entry& folder : fs::directory_iterator(mod)) {
-        if (lower_case(folder.path().filename().string()) != "tests" || !folder.is_directory()) {
+        const std::string folder_name =
+            folder.is_directory() ? lower_case(folder.path().filename().string()) : "";
+        if (folder_name == "script") {
+            suites.push_back({".", "Script"});
+        }
+        if (folder_name != "tests") {
             continue;
         }
         for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
             // Editors and macOS leave hidden files beside the real ones.
-            const std::string name = lower_case(entry.path().filename().string());
-            if (name.ends_with(".lua") && !name.starts_with('.') && entry.is_regular_file()) {
-                files.push_back(entry);
+            const std::string name = entry.path().filename().string();
+            if (lower_case(name).ends_with(".lua") && !name.starts_with('.') && entry.is_regular_file()) {
+                suites.push_back({entry.path().string(), "tests/" + name});
             }
         }
     }
-    std::ranges::sort(files);
-    return files;
+    std::ranges::sort(suites, {}, &Suite::label);
+    return suites;
 }
 
 // For a file whose sandbox ended before its tests did.
@@ -84,21 +94,20 @@ int run_mod_tests(const ModTests& tests, const SandboxRun& sandbox) {
     if (!fs::is_directory(mod)) {
         fail("{}: there is no such folder", tests.mod);
     }
-    const std::vector<fs::path> files = test_files(mod);
+    const std::vector<Suite> files = suites_of(mod);
     if (files.empty()) {
-        fail("{} has no tests/*.lua", tests.mod);
+        fail("{} has no tests/*.lua, and no Script folder", tests.mod);
     }
     std::string suites;
     int count = 0;
     int failures = 0;
-    for (const fs::path& file : files) {
+    for (const auto& [file, label] : files) {
         const ScratchFolder scratch;
         const fs::path report = scratch.path / "suite.xml";
-        const std::string label = "tests/" + file.filename().string();
         SandboxRun run = sandbox;
         run.ticks = max_frames;
         run.paths = {tests.mod};
-        run.tool = {"tester", file.string(), label, report.string(), tests.filter};
+        run.tool = {"tester", file, label, report.string(), tests.filter};
         std::fflush(stdout);
         const int status = run_in_sandbox(run);
         if (status == exit_bad_input) {

@@ -12,6 +12,7 @@
 #include "loader/protocol.hpp"
 #include "lua/functions.hpp"
 #include "mods/host.hpp"
+#include "mods/script_files.hpp"
 #include "mods/source.hpp"
 #include "os/system.hpp"
 #include "plan/describe.hpp"
@@ -123,7 +124,11 @@ void give_up(std::string_view reason) {
 void print_explanation(const std::string& name) {
     if (engine::lower_case(name).ends_with(".as")) {
 #ifdef UTHUNK_ANGELSCRIPT
-        fmt::print("{}", angelscript::explain(os::to_path(name), mods::read_text));
+        std::vector<angelscript::SourceFile> sources{{name, mods::read_text(os::to_path(name))}};
+        for (const fs::path& other : mods::neighbours_of(os::to_path(name))) {
+            sources.push_back({other.string(), mods::read_text(other)});
+        }
+        fmt::print("{}", angelscript::explain(sources));
         return;
 #else
         fail("{}: this uthunk was built without UTHUNK_ANGELSCRIPT", name);

@@ -25,22 +25,6 @@ bool is_script(const fs::path& path) {
     return engine::equal_ignoring_case(to_utf8(path.extension()), ".lua");
 }
 
-bool is_hidden(const fs::path& path) {
-    return to_utf8(path.filename()).starts_with('.');
-}
-
-// Empty for a folder that cannot be read.
-std::vector<fs::directory_entry> entries_of(const fs::path& folder) {
-    std::vector<fs::directory_entry> entries;
-    std::error_code error;
-    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
-         entry.increment(error)) {
-        entries.push_back(*entry);
-    }
-    std::ranges::sort(entries);
-    return entries;
-}
-
 int exists(lua_State* L) {
     std::error_code ignored;
     lua_pushboolean(L, fs::exists(check_path(L, 1), ignored) ? 1 : 0);
@@ -134,8 +118,7 @@ int fingerprint(lua_State* L) {
                 continue;
             }
             if (is_script(entry) || entry.path() == library) {
-                text += fmt::format("{} {} {}\n", to_utf8(entry), entry.file_size(ignored),
-                                    os::write_stamp(entry.path()));
+                text += fingerprint_of(entry);
             } else if (entry.is_directory(ignored)) {
                 folders.push_back(entry);
             }
@@ -150,6 +133,26 @@ int fingerprint(lua_State* L) {
 std::string to_utf8(const fs::path& path) {
     const std::u8string text = path.generic_u8string();
     return {text.begin(), text.end()};
+}
+
+bool is_hidden(const fs::path& path) {
+    return to_utf8(path.filename()).starts_with('.');
+}
+
+std::vector<fs::directory_entry> entries_of(const fs::path& folder) {
+    std::vector<fs::directory_entry> entries;
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+         entry.increment(error)) {
+        entries.push_back(*entry);
+    }
+    std::ranges::sort(entries);
+    return entries;
+}
+
+std::string fingerprint_of(const fs::path& file) {
+    std::error_code ignored;
+    return fmt::format("{} {} {}\n", to_utf8(file), fs::file_size(file, ignored), os::write_stamp(file));
 }
 
 fs::path child_of(const fs::path& folder, const fs::path& name) {

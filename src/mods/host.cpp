@@ -10,6 +10,8 @@
 #include "mods/journal.hpp"
 #include "mods/messages.hpp"
 #include "mods/native_mods.hpp"
+#include "mods/script_files.hpp"
+#include "mods/script_mods.hpp"
 #include "mods/services.hpp"
 #include "mods/source.hpp"
 #include "mods/time_limit.hpp"
@@ -135,6 +137,7 @@ void load_host_scripts(const lua::State& state, const char* module,
         add_native_module_functions(L);
         add_console_functions(L);
         add_tool_functions(L);
+        add_script_functions(L);
         if (is_ue4ss) {
             add_ue4ss_wrapper_functions(L);
             add_ue4ss_memory_functions(L);
@@ -190,6 +193,7 @@ int send_to_mod(lua_State* L) {
         sample.emplace(mod->name, message == "advance" ? "timers" : "event handlers");
     }
     const bool was_loading = limit.set_loading(message == "run" || message == "execute" || message == "tool");
+    const LoadingScripts loading(message == "run");
     int results = 0;
     try {
         results = send(L, 2, *mod);
@@ -227,7 +231,7 @@ void tell_manager(const char* message, Push push_argument) {
 void frame(float seconds) {
     end_instrumented_frame();
     // A frame inside a mod's own call must not unload that mod.
-    if (!host().manager->is_running() &&
+    if (!host().manager->is_running() && running_script_call() == 0 &&
         std::ranges::none_of(host().mods, &lua::State::is_running, &Host::Mod::state)) {
         tell_manager("frame", [&](lua_State* L) { lua_pushnumber(L, seconds); });
     }
@@ -259,8 +263,8 @@ void push_source(lua_State* L, const Source& source) {
 void push_tool(lua_State* L, const Tool& tool) {
     lua_newtable(L);
     lua::set_field(L, "script", tool.script);
-    lua_pushboolean(L, tool.spares_saves ? 1 : 0);
-    lua_setfield(L, -2, "spares_saves");
+    lua_pushboolean(L, tool.is_test ? 1 : 0);
+    lua_setfield(L, -2, "is_test");
     lua_Integer count = 0;
     for (const std::string& argument : tool.arguments) {
         lua::push_text(L, argument);
@@ -281,13 +285,15 @@ void start(const fs::path& root, const fs::path& program_folder, const std::vect
     capture_runtime_log();
     start_instruments(options.instruments, mod_states);
     host().manager = std::make_unique<lua::State>("uthunk", print<true>);
-    load_host_scripts(*host().manager, "mods.manager",
-                      {{"spawn", guarded<spawn>},
-                       {"send", guarded<send_to_mod>},
-                       {"find_library", guarded<find_library>},
-                       {"load_library", [](lua_State* L) { return guarded<load_library>(L, print_line); }},
-                       {"close", guarded<close>},
-                       {"open_journal", guarded<open_another_journal>}});
+    load_host_scripts(
+        *host().manager, "mods.manager",
+        {{"spawn", guarded<spawn>},
+         {"send", guarded<send_to_mod>},
+         {"find_library", guarded<find_library>},
+         {"load_library", [](lua_State* L) { return guarded<load_library>(L, print_line); }},
+         {"compile_scripts", [](lua_State* L) { return guarded<compile_scripts>(L, print_line); }},
+         {"close", guarded<close>},
+         {"open_journal", guarded<open_another_journal>}});
     tell_manager("start", [&](lua_State* L) {
         lua_newtable(L);
         if (!root.empty()) {
@@ -344,7 +350,8 @@ fs::path main_script(const fs::path& folder) {
 
 bool is_mod(const fs::path& folder) {
     std::error_code ignored;
-    return fs::exists(main_script(folder), ignored) || has_child(folder, library_name);
+    return fs::exists(main_script(folder), ignored) || has_child(folder, library_name) ||
+           !script_files(folder).empty();
 }
 
 bool is_mods_folder(const fs::path& folder) {
@@ -378,7 +385,7 @@ void start_paths(std::span<const fs::path> paths, const Options& options) {
                                 : sources.emplace_back(Source{fs::absolute(path).parent_path(), {}});
             loose.scripts.emplace_back(path, read_source(path));
         } else if (is_mod(path)) {
-            if (!has_child(path, library_name) || fs::exists(main_script(path))) {
+            if (fs::exists(main_script(path))) {
                 read_source(main_script(path));
             }
             const fs::path parent =
@@ -386,7 +393,7 @@ void start_paths(std::span<const fs::path> paths, const Options& options) {
             // A mod in its place keeps its settings, saves and libraries.
             root = root.empty() && is_mods_folder(parent) ? parent.parent_path() : root;
         } else {
-            fail("{}: a mod's folder needs a main.lua", path.string());
+            fail("{}: a mod's folder needs a main.lua, or .as files in Script", path.string());
         }
     }
     if (!sources.empty() || !options.tool.script.empty()) {

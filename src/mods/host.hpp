@@ -15,7 +15,7 @@ namespace uthunk::mods {
 struct Tool {
     std::string_view script; // empty for none
     std::vector<std::string> arguments;
-    bool spares_saves = false; // the root's saves and settings are neither read nor written
+    bool is_test = false; // then the root's saves, settings and cache are neither read nor written
 };
 
 struct Options {

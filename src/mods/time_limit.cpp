@@ -2,6 +2,7 @@
 
 #include "lua/functions.hpp"
 #include "lua/listeners.hpp"
+#include "mods/script_mods.hpp"
 #include "os/interrupt.hpp"
 
 #include <algorithm>
@@ -39,6 +40,7 @@ constexpr auto longest_gap = 100ms;
 struct Watchdog {
     std::chrono::duration<double> limit{};
     std::atomic<std::uint64_t> frames = 0;
+    std::atomic<int> loading_scripts = 0;
     std::mutex
         mutex; // the watching thread holds it while it reads the list, and the game thread to change it
     std::vector<Watched*> all;
@@ -140,10 +142,30 @@ void time_what_runs() {
     }
 }
 
+// Counts in checks, so that time for which the whole process stood still is not the script's.
+class ScriptClock {
+public:
+    void check(bool frame_is_overdue) {
+        const std::uint64_t call =
+            frame_is_overdue && watchdog().loading_scripts == 0 ? running_script_call() : 0;
+        checks_ = call != 0 && call == call_ ? checks_ + 1 : 0;
+        call_ = call;
+        if (checks_ * check_interval >= watchdog().limit) {
+            stop_script_call(call);
+        }
+    }
+
+private:
+    std::uint64_t call_ = 0;
+    std::int64_t checks_ = 0;
+};
+
 void watch(const os::InterruptibleThread& game_thread) {
+    ScriptClock script_clock;
     for (std::uint64_t seen = 0;;) {
         std::this_thread::sleep_for(check_interval);
         const std::uint64_t frames = watchdog().frames;
+        script_clock.check(seen == frames);
         const std::lock_guard lock(watchdog().mutex);
         // Only a guess from this thread, but it spares a game that is loading any interruption.
         const auto seems_to_run = [](Watched* it) { return it->state.is_running(); };
@@ -209,6 +231,14 @@ void start_time_limit(double seconds) {
 
 void note_frame() {
     watchdog().frames.fetch_add(1, std::memory_order_relaxed);
+}
+
+LoadingScripts::LoadingScripts(bool is_loading) : count_(is_loading ? 1 : 0) {
+    watchdog().loading_scripts += count_;
+}
+
+LoadingScripts::~LoadingScripts() {
+    watchdog().loading_scripts -= count_;
 }
 
 TimeLimit::TimeLimit(lua::State& state) {

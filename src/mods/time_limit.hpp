@@ -2,7 +2,7 @@
 
 // Stops a mod's callback that would freeze the game. It costs the mods nothing until a frame is overdue: then
 // a thread has Lua count the time of whatever is running, and raise an error in it once that is past the
-// limit.
+// limit. That thread also stops an AngelScript call that has held up the frame for as long.
 
 #include "lua/state.hpp"
 
@@ -15,6 +15,18 @@ void note_frame();
 
 // Has what runs in that state count from zero again.
 void restart_time_limit(lua_State* L);
+
+// While one that was given true lives, AngelScript may take as long as it likes.
+class LoadingScripts {
+public:
+    explicit LoadingScripts(bool is_loading);
+    LoadingScripts(const LoadingScripts&) = delete;
+    LoadingScripts& operator=(const LoadingScripts&) = delete;
+    ~LoadingScripts();
+
+private:
+    int count_;
+};
 
 // Puts a state under the limit. It must go before the state does.
 class TimeLimit {

@@ -207,6 +207,39 @@ function ue.set_mod_setting(name, key, value) end
 ---@param enabled boolean
 function ue.set_mod_enabled(name, enabled) end
 function ue.reload() end
+---@param most? "soft"|"full"
+---@return "FullyHandled"|"PartiallyHandled"|"ErrorNeedFullReload"|"Error"
+---@return string message
+function ue.reload_scripts(most) end
+
+---@class ue.DefaultComponent
+---@field ComponentClass ue.Object
+---@field ComponentName string
+---@field VariableOffset integer
+---@field bIsRoot boolean
+---@field bEditorOnly boolean
+---@field Attach string
+---@field AttachSocket string
+
+---@class ue.OverrideComponent
+---@field ComponentClass ue.Object
+---@field OverrideComponentName string
+---@field VariableName string
+---@field VariableOffset integer
+
+---@class ue.ScriptInfo
+---@field mod string
+---@field file string
+---@field line integer
+---@field name string as the script has it
+---@field specifiers table<string, true|string|table>
+---@field default_components ue.DefaultComponent[]
+---@field override_components ue.OverrideComponent[]
+
+---@param reflected string|ue.Object a class, struct or function
+---@return ue.ScriptInfo?
+function ue.script_info(reflected) end
+
 ---@param section string
 ---@param key string
 ---@param default? any

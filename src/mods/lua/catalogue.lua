@@ -26,6 +26,7 @@ local ue4ss_folder = require("mods.ue4ss_folder")
 ---@field state? userdata while it is loaded
 ---@field unload_library? function
 ---@field fingerprint? string
+---@field angelscript? AngelScript from its first load on
 
 local catalogue = {}
 

@@ -52,7 +52,17 @@ end
 for _, name in ipairs({ "mods", "mod_settings", "set_mod_setting", "set_mod_enabled", "reload", "clipboard" }) do
     ue[name] = function(...) return at_caller(pcall(native.ask, name, ...)) end
 end
-ue.log_lines, ue.json = native.log_lines, json
+ue.log_lines, ue.json, ue.script_info = native.log_lines, json, native.script_info
+
+---@param most? "soft"|"full"
+---@return CompileResult
+---@return string message
+function ue.reload_scripts(most)
+    if most ~= nil and most ~= "soft" and most ~= "full" then
+        error(("unknown kind of reload '%s' (use soft or full)"):format(most), 2)
+    end
+    return native.ask("reload_scripts", scope.current.name, most ~= "soft")
+end
 
 ---@param section string
 ---@param key string
@@ -129,6 +139,7 @@ end
 ---What the script of `uthunk test`, `repl` or `stubs` is given.
 ---@class Tool
 ---@field arguments string[]
+---@field mod string its name
 ---@field environment table the mod's globals
 ---@field native table
 ---@field compile fun(path: string, text?: string, environment?: table): function
@@ -140,7 +151,7 @@ function receiver.tool(name, given)
     local guest = guests[name]
     local tool = {
         arguments = given, environment = guest.environment, native = native, compile = modules.compile,
-        write_stubs = write_stubs,
+        write_stubs = write_stubs, mod = name,
     }
     scheduler.protected("uthunk", { owner = guest }, assert(load(given.script, "=mods.tool", "t", _ENV)), tool)
 end

@@ -1,5 +1,6 @@
 -- Loads, reloads and unloads the mods. It has a state of its own, and values pass between states as copies.
 
+local AngelScript = require("mods.angelscript")
 local Ini = require("mods.ini")
 local catalogue = require("mods.catalogue")
 local commands = require("mods.commands")
@@ -23,7 +24,7 @@ local POLL_SECONDS = 1
 ---@field root? string
 ---@field program_folder? string where to look for other loaders' roots
 ---@field sources? Source[] without them, the roots' mods folders are scanned
----@field tool? { script: string, spares_saves: boolean, [integer]: string }
+---@field tool? { script: string, is_test: boolean, [integer]: string }
 
 ---@type Config
 local config
@@ -105,7 +106,7 @@ end
 local function dialect_of(root, scripts)
     local names_h7, names_ue = false, false
     for _, script in ipairs(scripts) do
-        local text = script.text or native.read_script(script.path) or ""
+        local text = not AngelScript.is_file(script.path) and (script.text or native.read_script(script.path)) or ""
         names_h7 = names_h7 or catalogue.uses_global(text, "h7")
         names_ue = names_ue or catalogue.uses_global(text, "ue")
     end
@@ -113,9 +114,15 @@ local function dialect_of(root, scripts)
 end
 
 ---@param mod Mod
+---@return boolean? whether what it prints goes without its name
+local function prints_bare(mod)
+    return mod.scripts and #mods <= 1
+end
+
+---@param mod Mod
 ---@param names_h7 boolean
 local function start_state(mod, names_h7)
-    local values, root, is_bare = {}, mod.root, mod.scripts and #mods <= 1
+    local values, root, is_bare = {}, mod.root, prints_bare(mod)
     for _, setting in ipairs(mod.settings) do
         values[setting.key] = setting.value
     end
@@ -142,8 +149,11 @@ local function load_mod(mod)
         native.warn(("Mod %s has C++ code for UE4SS in its dlls folder, which uthunk cannot run"):format(mod.name))
     end
     local library = not mod.scripts and not is_ue4ss and native.find_library(mod.dir)
+    local angelscript = AngelScript.new(mod, not prints_bare(mod), config.tool and config.tool.is_test)
+    local has_script_folder = not mod.scripts and #angelscript:files() > 0
+    mod.angelscript = angelscript
     if not mod.scripts and not native.exists(scripts[1].path) then
-        if not library then
+        if not library and not has_script_folder then
             return native.warn(("Mod %s has no main.lua; skipped"):format(mod.name))
         end
         scripts = {}
@@ -161,10 +171,18 @@ local function load_mod(mod)
             native.report(("in %s: %s"):format(library, outcome))
         end
     end
-    for _, script in ipairs(scripts) do
-        local label = mod.dialect == "h7" and not mod.scripts and mod.name .. "/main.lua" or script.path
-        loaded = native.send(mod.state, "run", mod.name, label, script.path, script.text) and loaded
+    if has_script_folder then
+        loaded = angelscript:load(true) and loaded
     end
+    for _, script in ipairs(scripts) do
+        if not AngelScript.is_file(script.path) then
+            local label = mod.dialect == "h7" and not mod.scripts and mod.name .. "/main.lua" or script.path
+            loaded = native.send(mod.state, "run", mod.name, label, script.path, script.text) and loaded
+        elseif not angelscript.was_tried then
+            loaded = angelscript:load(true) and loaded
+        end
+    end
+    angelscript:start()
     if loaded then
         local credit = mod.author ~= "" and " by " .. mod.author or ""
         native.note(("Loaded mod %s %s%s"):format(mod.name, mod.version, credit))
@@ -176,6 +194,7 @@ local function unload_mod(mod)
     local state = mod.state
     if state then
         native.send(state, "stop", mod.name)
+        mod.angelscript:unload()
         if mod.unload_library then
             mod.unload_library()
         end
@@ -188,7 +207,7 @@ local function unload_mod(mod)
 end
 
 local function open_roots()
-    roots, reload_chord = { root_folders.open(config.root, config.tool and config.tool.spares_saves) }, nil
+    roots, reload_chord = { root_folders.open(config.root, config.tool and config.tool.is_test) }, nil
     local others = config.program_folder and root_folders.of_other_loaders(roots[1], config.program_folder) or {}
     table.move(others, 1, #others, 2, roots)
     for _, root in ipairs(roots) do
@@ -254,6 +273,12 @@ local function poll()
     for _, mod in ipairs(mods) do
         if mod.enabled and mod.fingerprint and mod.fingerprint ~= native.fingerprint(mod.dir) then
             restarts[mod] = true
+        elseif mod.enabled and mod.angelscript:has_changed() then
+            if mod.state then
+                mod.angelscript:reload(false)
+            else
+                restarts[mod] = true
+            end
         end
     end
     for _, root in ipairs(config.sources and {} or roots) do
@@ -265,6 +290,17 @@ local function poll()
         end
     end
     commands.try_to_connect()
+end
+
+local function finish_script_reloads()
+    for _, mod in ipairs(mods) do
+        if mod.state then
+            if mod.angelscript.is_queued then
+                mod.angelscript:reload(true)
+            end
+            mod.angelscript:start() -- those that did not compile at first
+        end
+    end
 end
 
 local function apply_changes()
@@ -308,6 +344,7 @@ end
 ---@param seconds number
 function manager.frame(seconds)
     seconds = seconds > 0 and seconds <= 1 and seconds or 1 / 60
+    finish_script_reloads()
     until_poll = until_poll - seconds
     if until_poll <= 0 then
         until_poll = POLL_SECONDS
@@ -402,6 +439,19 @@ end
 
 function manager.reload()
     wants_reload = true
+end
+
+---@param name string
+---@param is_full boolean
+---@return CompileResult
+---@return string message
+function manager.reload_scripts(name, is_full)
+    for _, mod in ipairs(mods) do
+        if mod.name == name and mod.state then
+            return mod.angelscript:compile(is_full)
+        end
+    end
+    return "Error", "this code belongs to no mod, so it has no .as files"
 end
 
 ---@param name string

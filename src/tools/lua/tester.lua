@@ -1,4 +1,5 @@
--- `uthunk test`: runs one file of tests in the mod's own state, and ends the process.
+-- `uthunk test`: runs one file of tests in the mod's own state, and ends the process. The file "." stands for the
+-- tests in the mod's AngelScript.
 
 ---@type Tool
 local tool = ...
@@ -237,10 +238,24 @@ local function announce(case)
     io.stdout:flush()
 end
 
+local function declare_script_tests()
+    for _, name in ipairs(native.script_tests(tool.mod)) do
+        test(name, function()
+            local failures = native.run_script_test(tool.mod, name)
+            if #failures > 0 then
+                error(table.concat(failures, "\n"), 0)
+            end
+        end)
+    end
+end
+
 ue.async(function()
     -- What the mod logged while it loaded counts against this.
     local loading = { name = "the mod and the file load" }
     function loading.body()
+        if file == "." then
+            return declare_script_tests()
+        end
         local environment = setmetatable({ test = test }, { __index = tool.environment, __newindex = tool.environment })
         tool.compile(file, nil, environment)()
     end

@@ -1,0 +1,16 @@
+#pragma once
+
+// Where a mod keeps its AngelScript.
+
+#include <filesystem>
+#include <vector>
+
+namespace uthunk::mods {
+
+// The .as files below the mod's Script folder, sorted, without the folders that a shipped game skips.
+std::vector<std::filesystem::path> script_files(const std::filesystem::path& mod_folder);
+
+// The others that are compiled with this file, if it is below a Script folder.
+std::vector<std::filesystem::path> neighbours_of(const std::filesystem::path& file);
+
+} // namespace uthunk::mods
