@@ -257,7 +257,7 @@ end
 local function run_exec_folder(root)
     for _, path in ipairs(native.list(native.child(root.dir, "exec"), "scripts")) do
         local text, problem = native.read_script(path)
-        local is_h7 = dialect_of(root, { { text = text or "" } }) == "h7"
+        local is_h7 = dialect_of(root, { { path = path, text = text or "" } }) == "h7"
         if not is_h7 and not console then
             start_console(root)
         end
