@@ -10,6 +10,13 @@ files["tests/lua/"] = {
     read_globals = { "test", "same", "raises", "library", "new_probe", "kinds", "host", "opcodes", "is_ue3", "own", "destroy" },
 }
 files["tests/lua/harness.lua"] = { allow_defined_top = true, ignore = { "121", "131" } }
+files["tests/angelscript/"] = {
+    read_globals = {
+        "test", "same", "raises", "library", "kinds", "destroy", "spawn", "compile", "use", "logged", "has",
+        "property_of",
+    },
+}
+files["tests/angelscript/helpers.lua"] = { allow_defined_top = true, ignore = { "121", "131" } }
 files["tests/ffi/"] = { max_line_length = 150 } -- one case a line
 -- UE4SS's globals are the only ones that start with a capital.
 for _, folder in ipairs({ "examples/ue4ss/", "tests/dialects/ue4ss/", "bench/scale/" }) do

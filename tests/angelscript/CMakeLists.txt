@@ -10,6 +10,22 @@ add_test(NAME angelscript.explain COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/explain.s
                                           "${UTHUNK_CORPUS_DIR}/ue5.6.jmap.gz")
 set_tests_properties(angelscript.explain PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
 
+add_executable(uthunk_script_tests scripts_test.cpp)
+target_compile_options(uthunk_script_tests PRIVATE -O0)
+target_link_libraries(uthunk_script_tests PRIVATE GTest::gtest_main uthunk_angelscript uthunk_api sandbox_ue5_6)
+add_test(NAME angelscript.compiling COMMAND uthunk_script_tests)
+
+set(command "${CMAKE_CURRENT_SOURCE_DIR}/run.sh" $<TARGET_FILE:uthunk>)
+set(names angelscript.host)
+add_test(NAME angelscript.host COMMAND ${command} ue5.6 jit host)
+foreach(profile ue4.27 ue5.6)
+    foreach(mode jit generic)
+        list(APPEND names angelscript.${profile}.${mode})
+        add_test(NAME angelscript.${profile}.${mode} COMMAND ${command} ${profile} ${mode})
+    endforeach()
+endforeach()
+set_tests_properties(${names} PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
+
 if(UTHUNK_BUILD_FUZZERS)
     file(GLOB sources "${PROJECT_SOURCE_DIR}/src/angelscript/*.cpp")
     list(FILTER sources EXCLUDE REGEX "/(explain|reflected_types)\\.cpp$")

@@ -1,0 +1,162 @@
+-- Calls between scripts, the engine and Lua.
+
+local script_types = {
+    Int8 = "int8", Int16 = "int16", Int = "int", Int64 = "int64", Byte = "uint8", UInt16 = "uint16", UInt32 = "uint",
+    UInt64 = "uint64", Float = "float32", Double = "float", Bool = "bool", Name = "FName", String = "FString",
+    Text = "FText", Vector = "FVector", Transform = "FTransform", ByteEnum = "ESandboxColor", Enum8 = "ESandboxEnum8",
+    Enum32 = "ESandboxEnum32", Object = "UObject", Actor = "AActor", Class = "UClass", Plain = "FSandboxPlain",
+    Owning = "FSandboxOwning", Array = "TArray<int>", StringArray = "TArray<FString>", BoolArray = "TArray<bool>",
+    VectorArray = "TArray<FVector>", ActorArray = "TArray<AActor>", OwningArray = "TArray<FSandboxOwning>",
+    Map = "TMap<FName, int>", Set = "TSet<int>",
+}
+
+for kind, type in pairs(script_types) do
+    test(type .. " goes through a script to the engine and back, by each route", function()
+        use((([[
+            class UEcho@K
+            {
+                UFUNCTION() @T Echo(@T Value) { return Sandbox::Echo@K(Value); }
+                UFUNCTION() void Copy(@T From, @T&out To) { Sandbox::Copy@K(From, To); }
+                UFUNCTION() void Swap(@T& A, @T& B) { Sandbox::Swap@K(A, B); }
+            }]]):gsub("@(.)", { K = kind, T = type })))
+        local object, first, second = spawn("Echo" .. kind), kinds[kind][2], kinds[kind][3]
+        test.each_route(object, "Echo", function(echo, route) same(echo(object, first), first, route) end)
+        test.each_route(object, "Copy", function(copy, route) same(copy(object, second), second, route) end)
+        test.each_route(object, "Swap", function(swap, route)
+            same({ swap(object, first, second) }, { second, first }, route)
+        end)
+        test.leaks_nothing(function() object:Swap(object:Echo(first), object:Copy(second)) end)
+    end)
+end
+
+test("an override runs when the engine raises the event", function()
+    use [[
+        class AClock : AActor
+        {
+            UPROPERTY() FString Events;
+            UPROPERTY() float Time;
+            UFUNCTION(BlueprintOverride) void BeginPlay() { Events += "begin "; }
+            UFUNCTION(BlueprintOverride) void Tick(float DeltaSeconds) { Time += DeltaSeconds; }
+            UFUNCTION(BlueprintOverride) void EndPlay(EEndPlayReason Reason) { Print(f"{Events}{Reason :n}"); }
+            UFUNCTION() void Stop() { DestroyActor(); }
+        }]]
+    local clock = spawn("Clock")
+    library:RunFrames(2)
+    same(clock.Time, 2 * ("f"):unpack(("f"):pack(1 / 60)), "a 32-bit input, widened")
+    has(logged(clock.Stop, clock), "begin Destroyed")
+    same(clock:is_valid(), false)
+end)
+
+test("a function without parameters, and one with many", function()
+    use [[
+        class UMixer
+        {
+            UPROPERTY() int Count;
+            UFUNCTION() void Bump() { Count++; }
+            UFUNCTION()
+            FString Mix(int8 A, float B, bool C, FString D, FName E, AActor F, FVector G, int64 H, float32 I, FString J)
+            {
+                return Sandbox::Mix(A, B, C, D, E, F, G, H, I, J);
+            }
+            int Scaled(int Value, int Factor = 2, int Extra = 0) { return Value * Factor + Extra; }
+            UFUNCTION() int Named() { return Scaled(5, Extra = 1); }
+        }]]
+    local mixer, routes = spawn("Mixer"), 0
+    test.each_route(mixer, "Bump", function(bump)
+        bump(mixer)
+        routes = routes + 1
+    end)
+    same(mixer.Count, routes)
+    test.each_route(mixer, "Mix", function(mix)
+        same(mix(mixer, -1, 2.5, true, "d", "e", nil, { X = 1, Y = 2, Z = 3 }, 4, 0.5, "j"),
+            "-1|2.5|true|d|e|None|1,2,3|4|0.5|j")
+    end)
+    same(mixer:Named(), 11)
+end)
+
+test("scripts use the engine's functions and properties by their short names", function()
+    use [[
+        class UUser
+        {
+            UFUNCTION() float Move(AActor Actor)
+            {
+                FHitResult Hit;
+                Actor.SetActorLocation(FVector(1, 2, 3) * 2, false, Hit, false);
+                Actor.bHidden = true;
+                return Actor.ActorLocation.Y + Actor.GetActorLocation().Z;
+            }
+            UFUNCTION() float32 Hurt(ABP_Drone_C Drone) { Drone.Health = 50.f; return Drone.TakeHit(8.f); }
+            UFUNCTION() APlayerController Player() { return Gameplay::GetPlayerController(0); }
+            UFUNCTION() bool Valid(UObject Object) { return System::IsValid(Object); }
+        }]]
+    local user, drone = spawn("User"), library:SpawnDrone()
+    same({ user:Move(drone), drone.bHidden, drone.bCanBeDamaged }, { 10.0, true, true })
+    same({ user:Hurt(drone), user:Player() }, { 42.0, ue.first("PlayerController") })
+    same({ user:Valid(drone), user:Valid(nil) }, { true, false })
+end)
+
+local scale = [[
+    class UScale
+    {
+        UFUNCTION() int Twice(int Value) { return 2 * Value; }
+        UFUNCTION(BlueprintEvent) int Weigh(int Value) { return Value + 1; }
+        UFUNCTION() int Read(int Value) { return Weigh(Value); }
+    }]]
+
+test("Lua hooks a script's function", function()
+    use(scale)
+    local object, seen = spawn("Scale"), {}
+    ue.watch("Scale.Twice", function(self, value) seen = { self, value } end)
+    ue.hook("Scale.Twice", function(_, args) args.Value = args.Value + 1 end)
+    ue.hook_post("Scale.Twice", function(_, _, result) return result + 100 end)
+    test.each_route(object, "Twice", function(twice, route) same(twice(object, 4), 110, route) end)
+    same(seen, { object, 4 })
+    ue.hook("Scale.Weigh", function() return true, -5 end)
+    same(object:Read(1), -5)
+end)
+
+test("a Lua class overrides a script's event", function()
+    use(scale)
+    local class = ue.class("FineScale", { parent = "Scale", events = { Weigh = function(_, value) return -value end } })
+    same({ spawn("Scale"):Read(3), ue.new_object(class):Read(3) }, { 4, -3 })
+end)
+
+test("a script calls Lua's functions, and Lua's hooks see its calls", function()
+    ue.class("Abacus", {
+        properties = { { "Beads", "int", default = 3 } },
+        functions = { Spell = { params = { { "Count", "int" } }, returns = "string", body = function(_, count)
+            return ("o"):rep(count)
+        end } },
+    })
+    use [[
+        class UBigAbacus : UAbacus
+        {
+            UFUNCTION() FString Show(USandboxObject Adder) { return Spell(Adder.Add(Beads, 1)); }
+        }]]
+    local abacus, adder = spawn("BigAbacus"), spawn("SandboxObject")
+    same(abacus:Show(adder), "oooo")
+    ue.hook("SandboxObject.Add", function(_, args) args.B = -1 end)
+    same(abacus:Show(adder), "oo")
+end)
+
+test("a script hooks the engine's functions and Lua's", function()
+    ue.define("SandboxObject", "Greet", { params = { { "Who", "string" } } }, function() end)
+    use [[
+        class UListener
+        {
+            UPROPERTY() FString Heard;
+            UFUNCTION() int Listen(FString Function, FName Handler) { return Hook(Function, this, Handler); }
+            UFUNCTION() void Leave(int Id) { Unhook(Id); }
+            UFUNCTION() void OnAdd(UObject Self, int A) { Heard += f"{Cast<USandboxObject>(Self).Tag}+{A} "; }
+            UFUNCTION() void OnGreet(UObject Self, FString Who) { Heard += Who; }
+        }]]
+    local listener, object = spawn("Listener"), spawn("SandboxObject")
+    local ids = { listener:Listen("SandboxObject.Add", "OnAdd"), listener:Listen("SandboxObject.Greet", "OnGreet") }
+    for _ = 1, 2 do
+        same(object:Add(2, 3), 5)
+        object:Greet("you")
+        same(listener.Heard, "7+2 you")
+        listener:Leave(ids[1])
+        listener:Leave(ids[2])
+    end
+end)
