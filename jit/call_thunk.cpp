@@ -53,10 +53,8 @@ public:
             register_cleanup();
             a.call_function(Symbol(helpers_.verify_arguments, "compare, and run the function"),
                             {rbx, verification_, Argument::address_of(block_)});
-        } else if (function_.route == plan::Route::exec) {
-            enter_exec();
         } else {
-            enter_process_event();
+            enter_engine(a, {layout_, function_, record_, self_, block_, records_});
         }
         return_results();
         a.note("rare cases");
@@ -187,48 +185,6 @@ private:
                     {rbx, Symbol(&function_, "the plan"), number - 1, Argument::address_of(block_)});
             }
         }
-    }
-
-    void enter_exec() {
-        const engine::Layout::Frame& frame = layout_.frame;
-        a.note("fill in the FFrame");
-        a.load(r10, Symbol(&record_, "the frame and the counters"));
-        a.inc(at(r10, offsetof(CallRecord, calls)));
-        a.store(at(r10, frame.object), self_);
-        a.store(at(r10, frame.locals), Argument::address_of(block_));
-        if (function_.script != nullptr) {
-            a.store(at(r10, frame.code), Symbol(function_.script, "the code that gives the arguments"));
-        } else {
-            a.store(at(r10, frame.property_chain), Symbol(function_.first_property, "the first parameter"));
-        }
-        if (function_.reference_count != 0) {
-            OutRecords records(a, records_, at(r10, frame.out_params));
-            for (const plan::Param& param : function_.params) {
-                if (param.by_reference()) {
-                    a.note("{}: its out record", param.name);
-                    records.add(param, Argument::address_of(value_of(param)));
-                }
-            }
-            records.finish();
-        }
-        a.note("enter the exec function");
-        a.load(r11, Symbol(function_.handle.object, "the UFunction"));
-        const Argument result =
-            function_.result ? Argument::address_of(value_of(*function_.result)) : Argument(0);
-        a.call_function(at(r11, layout_.function.exec), {self_, r10, result});
-        a.load(r10, Symbol(&record_, "the frame and the counters"));
-        a.mov(at(r10, frame.object), 0);
-    }
-
-    void enter_process_event() {
-        a.note("call the object's ProcessEvent: {}", function_.route_reason);
-        a.load(r10, Symbol(&record_, "the counters"));
-        a.inc(at(r10, offsetof(CallRecord, calls)));
-        a.mov(r10, self_);
-        a.mov(r11, at(r10, 0));
-        a.call_function(
-            at(r11, std::int64_t{8} * layout_.slots.process_event),
-            {r10, Symbol(function_.handle.object, "the UFunction"), Argument::address_of(block_)});
     }
 
     void register_cleanup() {

@@ -5,6 +5,7 @@
 
 #include "jit/emitter.hpp"
 #include "jit/ffi_abi.hpp"
+#include "jit/stack_values.hpp"
 
 namespace uthunk::jit {
 namespace {
@@ -192,12 +193,37 @@ private:
         });
     }
 
+    void call_stack_body(const Mem& params) {
+        const Label filled = a.newLabel();
+        a.call_function(at(rbx, offsetof(DirectBody, function)), {at(rbx, offsetof(DirectBody, data)), self_});
+        a.mov(r11, rax);
+        a.test(r11, r11);
+        a.jz(filled);
+        for (const StackSlot* slot = exec_.stack->layout.params.data();
+             const plan::Param& param : function_.params) {
+            param.by_reference() ? a.mov(r10, address_of(param)) : a.lea(r10, at(params, param.offset));
+            if (slot->indirect) {
+                a.mov(at(r11, slot->offset), r10);
+            } else {
+                convert_value(a, param.type, at(r11, slot->offset, slot->size), at(r10, 0, param.type.size));
+            }
+            ++slot;
+        }
+        a.bind(filled);
+        a.call_function(Symbol(exec_.stack->finish, "run the body"),
+                        {at(rbx, offsetof(DirectBody, data)), r11, r13});
+    }
+
     void call_body(const Mem& params) {
         const auto& result = function_.result;
         if (result) {
             a.lea(rax, at(params, result->offset));
             a.test(r13, r13);
             a.cmovz(r13, rax);
+        }
+        if (exec_.stack != nullptr) {
+            call_stack_body(params);
+            return;
         }
         CClassifier places(exec_.abi, {});
         const auto pass_pointer = [&](const Argument& value) {

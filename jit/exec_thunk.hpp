@@ -4,6 +4,7 @@
 
 #include "jit/abi.hpp"
 #include "jit/hook_data.hpp"
+#include "jit/stack_thunk.hpp"
 
 namespace uthunk::jit {
 
@@ -21,6 +22,8 @@ struct DirectBody {
     const void* function = nullptr;
     void* data = nullptr;
     Abi abi = host_abi;
+    const StackBody* stack = nullptr; // if it is set, it says what `function` is instead
+    bool is_paused = false;           // the interpreter takes its calls for now
 };
 
 struct ExecGate {
@@ -32,6 +35,7 @@ struct ExecPlan {
     const plan::Function* function = nullptr;
     const ExecGate* gate = nullptr;
     Abi abi = host_abi;
+    const StackBody* stack = nullptr;
 
     const engine::Layout* layout = nullptr;
     const engine::Exec* natives = nullptr;

@@ -33,4 +33,18 @@ private:
     Mem link_;
 };
 
+struct CallRecord;
+
+struct EngineCall {
+    const engine::Layout& layout;
+    const plan::Function& function;
+    CallRecord& record;
+    Mem self;
+    Mem block;
+    Mem records; // of out_records_size(), if a parameter travels by reference
+};
+
+// Counts the call, and enters the function by its route. The record's frame must be free.
+void enter_engine(Emitter& a, const EngineCall& call);
+
 } // namespace uthunk::jit

@@ -32,7 +32,8 @@ target_include_directories(uthunk_dump SYSTEM PUBLIC "${UTHUNK_RAPIDJSON_INCLUDE
 target_link_libraries(uthunk_dump PRIVATE -l:libz.a)
 
 if(UTHUNK_ANGELSCRIPT)
-    uthunk_add_layer(angelscript FOLDER angelscript USES os engine)
+    uthunk_add_layer(angelscript FOLDER angelscript USES os engine plan jit hook builder)
+    target_link_libraries(uthunk_angelscript PRIVATE uthunk_as_library)
     target_compile_definitions(uthunk_angelscript INTERFACE UTHUNK_ANGELSCRIPT)
 endif()
 

@@ -55,6 +55,7 @@ struct Function {
     std::string overrides = {};   // the event's reflected name, such as ReceiveBeginPlay
     std::string body = {};        // the global function in the code. A method's takes `this` first
     std::string declaration = {}; // to register it by, with default arguments and without `this`
+    std::string file = {};
 };
 
 struct Enumerator {

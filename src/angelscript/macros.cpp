@@ -33,6 +33,7 @@ Function describe_function(const Project& project, const Tokens& tokens, const D
     Function function{tokens.name(found.name), found.type,       {},
                       tokens[found.name].line, found.macro,      found.access,
                       found.is_const,          found.is_accessor};
+    function.file = tokens.file();
     check_type(project, tokens.file(), function.line, function.result);
     for (ParameterSyntax& param : read_parameters(tokens, found.name + 1)) {
         check_type(project, tokens.file(), param.variable.line, param.variable.type);

@@ -17,8 +17,7 @@ Category Project::category(std::string_view type) const {
                 "uint64", "float", "double"})) {
         return Category::primitive;
     }
-    if (is_any({"FString", "FName", "FText", "TArray", "TMap", "TSet", "TSubclassOf", "TWeakObjectPtr",
-                "TSoftObjectPtr", "TSoftClassPtr"})) {
+    if (is_any({"FString", "FName", "FText"}) || is_template_name(type)) {
         return Category::structure;
     }
     const KnownType* known = find(type);

@@ -9,22 +9,21 @@ namespace {
 
 using engine::Cast;
 
-// Reflection leaves out the letter that C++ and scripts put before the name of a class or a struct.
-std::string script_name(engine::Object type) {
-    if (type.is(Cast::class_object)) {
-        return (engine::Struct(type).derives_from(engine::find_class("Engine.Actor")) ? "A" : "U") +
-               type.name();
-    }
-    return (type.is(Cast::script_struct) ? "F" : "") + type.name();
+constexpr std::string_view signature_suffix = "__DelegateSignature";
+
+bool is_signature(engine::Object object) {
+    return object.is(Cast::function) && (engine::Function(object).function_flags() & FUNC_Delegate) != 0;
 }
 
-std::string without_prefix(const std::string& function) {
-    for (const std::string_view prefix : {"Received_", "Receive", "BP_", "K2_"}) {
-        if (function.starts_with(prefix)) {
-            return function.substr(prefix.size());
-        }
+// "System" for "KismetSystemLibrary".
+std::string_view namespace_of(std::string_view name) {
+    for (const std::string_view prefix : {"Kismet", "Blueprint"}) {
+        name.remove_prefix(name.starts_with(prefix) ? prefix.size() : 0);
     }
-    return function;
+    for (const std::string_view suffix : {"Statics", "FunctionLibrary", "Library", "Blueprint"}) {
+        name.remove_suffix(name.ends_with(suffix) ? suffix.size() : 0);
+    }
+    return name;
 }
 
 Category category_of(engine::Property property) {
@@ -57,10 +56,17 @@ KnownType describe(engine::Object object) {
     if (object.is(Cast::enumeration)) {
         return {Category::enumeration};
     }
+    if (is_signature(object)) {
+        const bool is_event = (engine::Function(object).function_flags() & FUNC_MulticastDelegate) != 0;
+        return {is_event ? Category::event : Category::delegate};
+    }
     const engine::Struct type(object);
     KnownType known{object.is(Cast::class_object) ? Category::object : Category::structure};
     if (type.super()) {
         known.parent = script_name(type.super());
+    } else if (known.category == Category::object) {
+        known.functions = {{"GetName", {}}, {"GetFName", {}}, {"GetPathName", {}},
+                           {"GetClass", {}}, {"GetOuter", {}}, {"IsA", {}}};
     }
     for (engine::Property property = type.first_property(); property; property = property.next()) {
         known.properties.emplace(engine::to_string(property.fname()), Member{category_of(property)});
@@ -73,15 +79,60 @@ KnownType describe(engine::Object object) {
 
 } // namespace
 
-ReflectedTypes::ReflectedTypes() {
+// Reflection leaves out the letter that C++ and scripts put before the name of a class or a struct.
+std::string script_name(engine::Object type) {
+    std::string name = type.name();
+    if (type.is(Cast::class_object)) {
+        return ((engine::Class(type).cast_flags() & bit(Cast::actor)) != 0 ? "A" : "U") + name;
+    }
+    if (name.ends_with(signature_suffix)) {
+        name.resize(name.size() - signature_suffix.size());
+    }
+    return (type.is(Cast::enumeration) ? "" : "F") + name;
+}
+
+std::string without_prefix(const std::string& function) {
+    for (const std::string_view prefix : {"Received_", "Receive", "BP_", "K2_"}) {
+        if (function.starts_with(prefix)) {
+            return function.substr(prefix.size());
+        }
+    }
+    return function;
+}
+
+ReflectedTypes::ReflectedTypes(const std::set<const void*>& hidden) {
+    constexpr std::uint64_t kinds =
+        bit(Cast::class_object) | bit(Cast::script_struct) | bit(Cast::enumeration) | bit(Cast::function);
     for (std::int32_t index = 0, count = engine::object_count(); index < count; ++index) {
         const engine::Object object = engine::live_object_at(index);
-        if (object && !object.is_template() &&
-            (object.is(Cast::class_object) || object.is(Cast::script_struct) ||
-             object.is(Cast::enumeration))) {
+        if (object && (object.type().cast_flags() & kinds) != 0 && !object.is_template() &&
+            (!object.is(Cast::function) || is_signature(object)) && !engine::is_superseded(object) &&
+            !hidden.contains(object.address())) {
             entries_.emplace(script_name(object), Entry{object});
         }
     }
+}
+
+engine::Object ReflectedTypes::object(std::string_view name) const {
+    const auto found = entries_.find(name);
+    return found != entries_.end() ? found->second.object : engine::Object();
+}
+
+std::vector<engine::Class> ReflectedTypes::libraries(std::string_view name) {
+    if (libraries_.empty()) {
+        for (const auto& [own_name, entry] : entries_) {
+            if (entry.object.is(Cast::class_object)) {
+                libraries_.emplace(own_name, engine::Class(entry.object));
+                libraries_.emplace(namespace_of(std::string_view(own_name).substr(1)),
+                                   engine::Class(entry.object));
+            }
+        }
+    }
+    std::vector<engine::Class> found;
+    for (auto [it, end] = libraries_.equal_range(name); it != end; ++it) {
+        found.push_back(it->second);
+    }
+    return found;
 }
 
 const KnownType* ReflectedTypes::find(std::string_view name) {

@@ -135,12 +135,39 @@ private:
 
 } // namespace
 
+namespace {
+
+struct PlacedError : Error {
+    using Error::Error;
+};
+
+} // namespace
+
 void fail_at(std::string_view file, int line, std::string_view message) {
-    fail("{}:{}: {}", file, line, message);
+    throw PlacedError(fmt::format("{}:{}: {}", file, line, message));
 }
 
-bool Token::is_any(std::initializer_list<std::string_view> wanted) const {
-    return std::ranges::find(wanted, text) != wanted.end();
+void rethrow_at(std::string_view file, int line) {
+    try {
+        throw;
+    } catch (const PlacedError&) {
+        throw;
+    } catch (const Error& error) {
+        fail_at(file, line, error.what());
+    }
+}
+
+bool is_keyword(std::string_view word) {
+    Token token;
+    token.text = word;
+    return is_reserved(token) || token.is_any({"auto", "bool", "double", "float", "int", "int8", "int16", "int32", "int64",
+                                               "uint", "uint8", "uint16", "uint32", "uint64", "void"});
+}
+
+bool is_template_name(std::string_view word) {
+    Token token;
+    token.text = word;
+    return token.is_any({"TArray", "TMap", "TSet", "TSubclassOf", "TWeakObjectPtr", "TSoftObjectPtr", "TSoftClassPtr"});
 }
 
 bool is_reserved(const Token& token) {

@@ -30,6 +30,18 @@ struct Token {
 
 [[noreturn]] void fail_at(std::string_view file, int line, std::string_view message);
 
+// Gives an Error that `action` throws that place, unless it has one.
+void rethrow_at(std::string_view file, int line);
+template <class Action>
+decltype(auto) at_line(std::string_view file, int line, Action action) {
+    try {
+        return action();
+    } catch (...) {
+        rethrow_at(file, line);
+        throw;
+    }
+}
+
 // Refers to the file's name and to the text, which must outlive it. Ranges leave out their end.
 class Tokens {
 public:
@@ -64,5 +76,9 @@ private:
 };
 
 bool is_reserved(const Token& token);
+// Those, and the names of the compiler's own types.
+bool is_keyword(std::string_view word);
+// TArray and its kin.
+bool is_template_name(std::string_view word);
 
 } // namespace uthunk::angelscript

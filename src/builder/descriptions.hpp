@@ -37,6 +37,7 @@ struct PropertyDescription {
     std::uint32_t array_dim = 1;
     std::uint8_t bit = 0; // of a bool that shares its byte
     std::uint32_t object_flags = RF_Public | RF_Transient;
+    bool own_to_each = false; // an instance keeps what Lifecycle::construct gave it, and takes no default
 };
 
 inline constexpr std::uint64_t output_flags = CPF_Parm | CPF_OutParm;
@@ -75,6 +76,7 @@ struct ClassDescription : StructDescription {
     std::uint64_t removed_cast_flags = 0;
     std::string config = {};
     const void* vtable = nullptr; // to copy; else that of the parent's default object
+    engine::Class declared = {};  // what declare_class() gave, if it was called
 
     // The parent's or an interface's, or null.
     [[nodiscard]] engine::Function inherited_function(std::string_view function) const;

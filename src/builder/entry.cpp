@@ -60,17 +60,6 @@ void run_overridden(const Call& call, engine::Function overridden) {
     plan::destroy_params(function, block);
 }
 
-void run(Body* body, const Call& call) {
-    if (body != nullptr) {
-        body->run(call);
-    } else if (const engine::Function overridden{plan::reflection_of(call.function).super()};
-               overridden && !overridden.owner().is_interface()) {
-        run_overridden(call, overridden);
-    } else if (call.function.result) {
-        plan::reset(call.function.result->type, call.result);
-    }
-}
-
 void interpret(void* context, void* frame_address, void* result, void* gate) {
     const auto& entry = *static_cast<Entry*>(static_cast<jit::ExecGate*>(gate));
     const plan::Function& function = *entry.function;
@@ -99,7 +88,9 @@ void interpret(void* context, void* frame_address, void* result, void* gate) {
         result = function.result ? block + function.result->offset : nullptr;
     }
     // Evaluating the arguments may have replaced the body.
-    run(entry.body, {function, context, arguments, static_cast<std::byte*>(result)});
+    const Call call{function, context, arguments, static_cast<std::byte*>(result)};
+    Body* body = entry.body;
+    body != nullptr ? body->run(call) : run_without_body(call);
     if (from_bytecode) {
         plan::destroy_params(function, block);
     }
@@ -113,6 +104,15 @@ void numbered_entry_code() asm("uthunk_numbered_entries");
 
 void enter_numbered(void* context, void* frame, void* result, std::uint32_t number) {
     interpret(context, frame, result, static_cast<jit::ExecGate*>(numbered_entries[number]));
+}
+
+void run_without_body(const Call& call) {
+    if (const engine::Function overridden{plan::reflection_of(call.function).super()};
+        overridden && !overridden.owner().is_interface()) {
+        run_overridden(call, overridden);
+    } else if (call.function.result) {
+        plan::reset(call.function.result->type, call.result);
+    }
 }
 
 std::byte* step_argument(const plan::Param& param, Frame caller, std::byte* value) {
@@ -137,12 +137,15 @@ engine::Exec open_entry(Entry& entry) {
     const plan::Function& function = *entry.function;
     const Body* body = entry.body;
     entry.interpreter = interpret;
+    entry.stack = body != nullptr ? body->direct.stack : nullptr;
     entry.has_thunk =
-        body != nullptr && body->direct.function != nullptr && jit::thunk_obstacle(function) == nullptr;
+        body != nullptr && body->direct.function != nullptr && jit::thunk_obstacle(function) == nullptr &&
+        (entry.stack == nullptr || jit::can_fill_stack(function, entry.stack->layout));
     entry.abi = entry.has_thunk ? body->direct.abi : jit::host_abi;
     const jit::ExecPlan thunk{.function = &function,
                               .gate = &entry,
                               .abi = entry.abi,
+                              .stack = entry.stack,
                               .layout = &engine::layout(),
                               .natives = engine::current().natives,
                               .recent_address = engine::current().recent_address,

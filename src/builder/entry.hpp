@@ -15,7 +15,8 @@ struct Entry : jit::ExecGate {
     std::atomic<Body*> body = nullptr;
     jit::Code code;
     bool has_thunk = false;
-    jit::Abi abi = jit::host_abi; // of the thunk
+    jit::Abi abi = jit::host_abi; // these two are what the thunk was made for
+    const jit::StackBody* stack = nullptr;
 
     std::string signature;
     bool published = false;

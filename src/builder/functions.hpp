@@ -44,6 +44,8 @@ public:
 // For a body: counts a failure, and logs the first nine and then every power of two.
 void report_failure(std::uint64_t& count, std::string_view owner, std::string_view where,
                     std::string_view message);
+// For a body that has nothing to run: does what the function would do without it.
+void run_without_body(const Call& call);
 // Evaluates the caller's next expression into `value`. Returns the variable that an output names, or else
 // `value`.
 std::byte* step_argument(const plan::Param& param, engine::Frame caller, std::byte* value);

@@ -71,29 +71,6 @@ const NewClass* nearest_new_class(engine::Struct type) {
     return nullptr;
 }
 
-// The engine takes the members of a native class from its constructor, and not from a subclass's default
-// object.
-void copy_changed_defaults(engine::Struct type, std::byte* to, const std::byte* defaults,
-                           const std::byte* inherited) {
-    constexpr std::uint64_t own_to_each = CPF_InstancedReference | CPF_DuplicateTransient | CPF_Transient;
-    for (; type; type = type.super()) {
-        for (Property property = type.first_property(); property; property = property.next()) {
-            const bool skipped =
-                (property.flags() & own_to_each) != 0 || property.is(Cast::multicast_delegate);
-            for (std::uint32_t index = 0; !skipped && index < property.array_dim(); ++index) {
-                const std::size_t at = property.offset() + std::size_t{index} * property.element_size();
-                if (property.is(Cast::struct_property)) {
-                    copy_changed_defaults(engine::Struct(Object(property.extra<void*>())), to + at,
-                                          defaults + at, inherited + at);
-                } else if ((property.flags() & CPF_ContainsInstancedReference) == 0 &&
-                           !property.identical(defaults + at, inherited + at)) {
-                    property.copy(to + at, defaults + at, 1);
-                }
-            }
-        }
-    }
-}
-
 template <class Visit>
 void for_each_own_value(const NewClass& made, Object object, Visit visit) {
     for (Property property = made.type.first_property(); property; property = property.next()) {
@@ -145,6 +122,8 @@ void construct_instance(void* initializer) {
             lifecycles[level]->construct(object.address());
         }
     }
+    // The engine takes the members of a native class from its constructor, and not from a subclass's default
+    // object.
     if (defaults && native != object.type()) {
         copy_changed_defaults(native, object.address(), defaults.address(),
                               engine::Class(native).default_object().address());
@@ -202,6 +181,27 @@ void construct_defaults(const NewClass& made) {
 }
 
 } // namespace
+
+void copy_changed_defaults(engine::Struct type, std::byte* to, const std::byte* defaults,
+                           const std::byte* inherited) {
+    constexpr std::uint64_t own_to_each = CPF_InstancedReference | CPF_DuplicateTransient | CPF_Transient;
+    for (; type; type = type.super()) {
+        for (Property property = type.first_property(); property; property = property.next()) {
+            const bool skipped =
+                (property.flags() & own_to_each) != 0 || property.is(Cast::multicast_delegate);
+            for (std::uint32_t index = 0; !skipped && index < property.array_dim(); ++index) {
+                const std::size_t at = property.offset() + std::size_t{index} * property.element_size();
+                if (property.is(Cast::struct_property)) {
+                    copy_changed_defaults(engine::Struct(Object(property.extra<void*>())), to + at,
+                                          defaults + at, inherited + at);
+                } else if ((property.flags() & CPF_ContainsInstancedReference) == 0 &&
+                           !property.identical(defaults + at, inherited + at)) {
+                    property.copy(to + at, defaults + at, 1);
+                }
+            }
+        }
+    }
+}
 
 void set_lifecycle(NewClass& made, Lifecycle lifecycle) {
     auto shared = std::make_shared<const Lifecycle>(std::move(lifecycle));

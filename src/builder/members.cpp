@@ -15,7 +15,6 @@ namespace uthunk::builder {
 namespace {
 
 constexpr std::size_t max_name_size = 500;
-constexpr std::size_t max_members = 4096;
 constexpr std::uint32_t max_type_size = 1U << 24;
 // The engine counts parameters in 8 bits, and their bytes in 16.
 constexpr std::size_t max_params = UINT8_MAX;

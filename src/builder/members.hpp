@@ -7,6 +7,8 @@
 
 namespace uthunk::builder {
 
+inline constexpr std::size_t max_members = 4096;
+
 struct Measure {
     std::uint32_t size = 0; // of one element
     std::uint32_t alignment = 1;

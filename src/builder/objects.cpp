@@ -81,6 +81,11 @@ Object new_object(const NewObject& request) {
     return strategy().construct({request.type, outer, name, request.flags, request.pattern});
 }
 
+Object new_part(engine::Class type, Object outer, engine::FName name, Object pattern) {
+    const std::uint64_t flags = outer.is_template() ? object_flags().archetype | object_flags().is_public : 0;
+    return strategy().construct({type, outer, name, flags, pattern});
+}
+
 void reset_object(Object object, Object pattern) {
     check_plain_class(object.type());
     check_pattern(object.type(), pattern);

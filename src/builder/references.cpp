@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
 #include <mutex>
 #include <unordered_map>
 
@@ -36,7 +37,7 @@ struct Registry {
 
     std::recursive_mutex mutex;
     std::vector<engine::Handle> idle_keepers;
-    std::unordered_map<const void*, Instance> instances;
+    std::map<const void*, Instance> instances; // in order, for find_holder()
     std::atomic<std::size_t> copies = 0;
     Instance shown; // its copy is all that it has
 };
@@ -203,6 +204,10 @@ void require_keepers() {
         define_class(description, {}, {.construct = {}, .destruct = empty_array, .references = {}});
 }
 
+bool is_keeper(Object object) {
+    return object.type() == registry().keeper_class;
+}
+
 ReferencePlaces find_references(const NewClass& made) {
     ReferencePlaces places = made.parent != nullptr ? made.parent->references : ReferencePlaces();
     for (auto property = made.type.first_property(); property; property = property.next()) {
@@ -240,6 +245,20 @@ void forget_references(const void* object) {
         }
         registry().copies -= node.mapped().places->needs_copy() ? 1U : 0U;
     }
+}
+
+std::span<const std::byte> find_holder(const void* place) {
+    if (registry().copies == 0) {
+        return {};
+    }
+    const std::lock_guard lock(registry().mutex);
+    const auto next = registry().instances.upper_bound(place);
+    if (next == registry().instances.begin()) {
+        return {};
+    }
+    const Object object(const_cast<void*>(std::prev(next)->first));
+    const std::span<const std::byte> bytes(object.address(), object.type().size());
+    return std::less<const void*>()(place, bytes.data() + bytes.size()) ? bytes : std::span<const std::byte>();
 }
 
 void refresh_references(const void* object) {

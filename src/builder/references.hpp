@@ -25,11 +25,15 @@ struct ReferencePlaces {
 
 // Throws if this game has nothing to make keepers of.
 void require_keepers();
+bool is_keeper(engine::Object object);
 ReferencePlaces find_references(const NewClass& made);
 
 // Both are safe on any thread.
 void watch_references(engine::Object object, const ReferencePlaces& places);
 void forget_references(const void* object);
+
+// The bytes of the watched object that the place is within. Empty if there is none.
+std::span<const std::byte> find_holder(const void* place);
 
 // Call after changing a container in the object, which may be of any class.
 void refresh_references(const void* object);

@@ -66,6 +66,11 @@ Object construct_type(engine::Class meta_class, std::string_view package, std::s
         {meta_class, package_without(package, name), engine::make_name(name), type_flags});
 }
 
+// A Blueprint's subclass has to be a Blueprint class too, for its event graph's sake.
+engine::Class construct_class(std::string_view package, std::string_view name, engine::Class parent) {
+    return engine::Class(construct_type(parent.type(), package, name));
+}
+
 template <class Action>
 auto naming(std::string_view what, std::string_view name, Action action) {
     try {
@@ -83,11 +88,15 @@ NewClass& class_of(engine::Class type) {
     return *found;
 }
 
+bool overrides_tick(const ClassDescription& description) {
+    return std::ranges::any_of(description.functions, [](const FunctionDescription& function) {
+        return engine::equal_ignoring_case(function.name, "ReceiveTick");
+    });
+}
+
 bool ticks(const ClassDescription& description) {
     return (engine::Class(description.parent).cast_flags() & bit(Cast::actor)) != 0 &&
-           std::ranges::any_of(description.functions, [](const FunctionDescription& function) {
-               return engine::equal_ignoring_case(function.name, "ReceiveTick");
-           });
+           overrides_tick(description);
 }
 
 std::uint32_t flags_of(const ClassDescription& description) {
@@ -109,7 +118,7 @@ bool may_hold_objects(const TypeDescription& type) {
            type.kind == Kind::Struct || std::ranges::any_of(type.inner, may_hold_objects);
 }
 
-Members check_class(const ClassDescription& description, const std::vector<std::unique_ptr<Body>>& bodies) {
+Members check_members(const ClassDescription& description, const std::vector<std::unique_ptr<Body>>& bodies) {
     const engine::Class parent(description.parent);
     if (!parent || !parent.is(Cast::class_object) || !parent.default_object() ||
         (parent.class_flags() & CLASS_TokenStreamAssembled) == 0) {
@@ -144,6 +153,9 @@ Members check_class(const ClassDescription& description, const std::vector<std::
             check_function(interface, function, nullptr);
         }
     }
+    if (std::ranges::any_of(description.properties, may_hold_objects, &PropertyDescription::type)) {
+        require_keepers();
+    }
     return members;
 }
 
@@ -167,8 +179,8 @@ engine::Class make_class(const ClassDescription& description, Members members) {
     }
     const engine::Class parent(description.parent);
     const ue4::ClassPlaces& places = ue4::class_places();
-    // A Blueprint's subclass has to be a Blueprint class too, for its event graph's sake.
-    const engine::Class type(construct_type(parent.type(), description.package, description.name));
+    const engine::Class type =
+        description.declared ? description.declared : construct_class(description.package, description.name, parent);
     store(type.address(), layout().type.flags, flags_of(description));
     store(type.address(), layout().type.cast_flags, parent.cast_flags() | description.cast_flags);
     store(type.address(), places.within, engine::load<void*>(parent.address(), places.within));
@@ -184,8 +196,8 @@ engine::Class make_class(const ClassDescription& description, Members members) {
     return type;
 }
 
-void allow_ticks(engine::Class type) {
-    const engine::Property tick = type.find_property("PrimaryActorTick");
+void allow_ticks(engine::Class type, std::string_view member) {
+    const engine::Property tick = type.find_property(member);
     if (!tick || !tick.is(Cast::struct_property)) {
         return;
     }
@@ -202,9 +214,8 @@ engine::Class reuse_or_make_class(const ClassDescription& description,
                                   std::vector<std::unique_ptr<Body>>& bodies, Lifecycle& lifecycle) {
     Latest& latest = latest_of(description.package, description.name);
     bodies.resize(description.functions.size());
-    const Members members = check_class(description, bodies);
-    if (lifecycle.references ||
-        std::ranges::any_of(description.properties, may_hold_objects, &PropertyDescription::type)) {
+    const Members members = check_members(description, bodies);
+    if (lifecycle.references) {
         require_keepers();
     }
     const std::string signature = signature_of(description, members, lifecycle);
@@ -226,8 +237,8 @@ engine::Class reuse_or_make_class(const ClassDescription& description,
         made.functions.push_back(
             add_function(made.type, description.functions[index], std::move(bodies[index])));
     }
-    if (ticks(description)) {
-        allow_ticks(made.type);
+    if (overrides_tick(description)) {
+        allow_ticks(made.type, ticks(description) ? "PrimaryActorTick" : "PrimaryComponentTick");
     }
     return made.type;
 }
@@ -300,6 +311,22 @@ engine::Function ClassDescription::inherited_function(std::string_view function)
     return found;
 }
 
+engine::Class declare_class(std::string_view package, std::string_view name, engine::Class parent) {
+    return naming("class", name, [&] {
+        Latest& latest = latest_of(package, name);
+        const engine::Class type = construct_class(package, name, parent);
+        ue4::set_super(type, parent);
+        latest = {type, ""};
+        return type;
+    });
+}
+
+void check_class(const ClassDescription& description) {
+    strategy().require_types();
+    check_name(description.name);
+    check_members(description, std::vector<std::unique_ptr<Body>>(description.functions.size()));
+}
+
 engine::Class define_class(const ClassDescription& description, std::vector<std::unique_ptr<Body>> bodies,
                            Lifecycle lifecycle) {
     return naming("class", description.name,
@@ -326,6 +353,11 @@ void retire_class(engine::Class type) {
     }
 }
 
+plan::Type detached_type(Kind kind) {
+    strategy().require_types();
+    return plan::field_of(ue4::detached_property(kind), {}).type;
+}
+
 engine::Struct define_struct(const StructDescription& description) {
     return naming("struct", description.name, [&] {
         Latest& latest = latest_of(description.package, description.name);
@@ -347,6 +379,10 @@ engine::Struct define_struct(const StructDescription& description) {
         }
         return engine::Struct(latest.type);
     });
+}
+
+void check_enum(const EnumDescription& description) {
+    stored_values(description);
 }
 
 Object define_enum(const EnumDescription& description) {

@@ -21,6 +21,12 @@ struct Lifecycle {
     std::function<void(void* object, const std::function<void(void** pointer)>& visit)> references;
 };
 
+// For classes that refer to each other. Descriptions may name the result at once, as a target or as the
+// parent of another declared class. It must be defined before the engine runs again, and is always a new one.
+engine::Class declare_class(std::string_view package, std::string_view name, engine::Class parent);
+// Throws if define_class() would refuse it for its parent, properties or functions.
+void check_class(const ClassDescription& description);
+
 // `bodies` has one for each function, or is empty. The class is its maker's until release_class(), and cannot
 // be described again before that.
 engine::Class define_class(const ClassDescription& description,
@@ -32,7 +38,12 @@ void release_class(engine::Class type);
 // Releases it, and has the next class of its name be a new one, whatever its layout.
 void retire_class(engine::Class type);
 
+// For values that belong to no property: what copies, compares and hashes a kind that holds no other type.
+plan::Type detached_type(Kind kind);
+
 engine::Struct define_struct(const StructDescription& description);
+// Throws if define_enum() would refuse its values.
+void check_enum(const EnumDescription& description);
 engine::Object define_enum(const EnumDescription& description);
 
 } // namespace uthunk::builder

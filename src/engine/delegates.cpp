@@ -31,11 +31,6 @@ Packed pack(const FScriptDelegate& delegate) {
     return packed;
 }
 
-std::uint32_t delegate_size() {
-    return static_cast<std::uint32_t>(sizeof(FWeakObjectPtr)) +
-           static_cast<std::uint32_t>(layout().names.size);
-}
-
 auto same_as(const FScriptDelegate& wanted) {
     return [&wanted](const FScriptDelegate& other) {
         return other.object == wanted.object && same_name(other.function, wanted.function);
@@ -43,6 +38,11 @@ auto same_as(const FScriptDelegate& wanted) {
 }
 
 } // namespace
+
+std::uint32_t delegate_size() {
+    return static_cast<std::uint32_t>(sizeof(FWeakObjectPtr)) +
+           static_cast<std::uint32_t>(layout().names.size);
+}
 
 FScriptDelegate load_delegate(const void* place) {
     return {generation().delegates_hold_pointers() ? make_weak(Object(load<void*>(place)))

@@ -4,10 +4,12 @@
 
 namespace uthunk::engine {
 
+std::uint32_t delegate_size();
 FScriptDelegate load_delegate(const void* place);
 void store_delegate(void* place, const FScriptDelegate& delegate);
 
 // The bindings of a multicast delegate. A sparse one keeps them elsewhere, under the object that it is in.
+// Any other needs neither a property nor an owner.
 class Multicast {
 public:
     Multicast(Property property, std::byte* value, void* owner)
@@ -21,7 +23,7 @@ public:
     void clear() const;
 
 private:
-    [[nodiscard]] bool is_sparse() const { return property_.is(Cast::sparse_delegate); }
+    [[nodiscard]] bool is_sparse() const { return property_ && property_.is(Cast::sparse_delegate); }
     [[nodiscard]] std::vector<FScriptDelegate> list() const;
 
     Property property_;

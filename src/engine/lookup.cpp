@@ -64,11 +64,6 @@ Object scan(Visit visit) {
     return {};
 }
 
-// A type that a mod has described anew, or one of its functions.
-bool is_superseded(Object object) {
-    return layout().major > 3 && (object.flags() & object_flag::newer_version_exists) != 0;
-}
-
 Object search(Cast kind, std::string_view name) {
     const std::string_view own_name = last_part(name);
     Object found;
@@ -115,6 +110,10 @@ std::string suggest_functions(Struct type, std::string_view name, bool with_owne
 }
 
 } // namespace
+
+bool is_superseded(Object object) {
+    return layout().major > 3 && (object.flags() & object_flag::newer_version_exists) != 0;
+}
 
 Object find_object(std::string_view path) {
     // Names may hold spaces, but a class's name has no slash or separator.

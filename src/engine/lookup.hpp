@@ -8,6 +8,9 @@
 
 namespace uthunk::engine {
 
+// A type that a mod has described anew, or one of its functions. Only its complete path finds it.
+bool is_superseded(Object object);
+
 // Takes a complete path, optionally after the exact class name and a space. Null if there is none.
 Object find_object(std::string_view path);
 

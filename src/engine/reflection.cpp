@@ -134,6 +134,18 @@ std::span<const ImplementedInterface> Class::own_interfaces() const {
     return {reinterpret_cast<const ImplementedInterface*>(list.data), static_cast<std::size_t>(list.count)};
 }
 
+std::byte* find_object_member(Object object, std::string_view name) {
+    const Property property = object ? object.type().find_property(name) : Property();
+    return property && (property.is(Cast::object) || property.is(Cast::object_pointer))
+               ? object.address() + property.offset()
+               : nullptr;
+}
+
+Object read_object_member(Object object, std::string_view name) {
+    const std::byte* place = find_object_member(object, name);
+    return Object(place != nullptr ? load<void*>(place) : nullptr);
+}
+
 void* sub_object(Object object, const ImplementedInterface& implemented) {
     return generation().sub_object(object, implemented);
 }

@@ -155,6 +155,11 @@ public:
     void set_event_graph(void* function) const;
 };
 
+// Where the object has its pointer to another. Null if it is null, or has no such property.
+std::byte* find_object_member(Object object, std::string_view name);
+// What that points to, or null.
+Object read_object_member(Object object, std::string_view name);
+
 // The part of the object that C++ sees as the interface. Null where a Blueprint implements it.
 void* sub_object(Object object, const ImplementedInterface& implemented);
 

@@ -24,6 +24,20 @@ Word* allocate_words(std::int32_t count) {
 
 } // namespace
 
+SetLayout set_layout(std::uint32_t size, std::uint32_t alignment) {
+    alignment = std::max(alignment, 4U);
+    const auto next = static_cast<std::int32_t>(round_up(size, 4));
+    const auto stride = static_cast<std::int32_t>(round_up(round_up(size, 4) + 8, alignment));
+    return {next, next + 4, stride, static_cast<std::int32_t>(alignment), stride};
+}
+
+std::pair<std::int32_t, SetLayout> map_layout(std::uint32_t key_size, std::uint32_t key_alignment,
+                                              std::uint32_t value_size, std::uint32_t value_alignment) {
+    const std::uint32_t offset = round_up(key_size, value_alignment);
+    const std::uint32_t alignment = std::max(key_alignment, value_alignment);
+    return {static_cast<std::int32_t>(offset), set_layout(round_up(offset + value_size, alignment), alignment)};
+}
+
 struct Set::Header {
     TArray slots;
     std::array<std::uint32_t, 4> inline_bits;
@@ -40,6 +54,12 @@ struct Set::Header {
 Set::Set(const std::byte* address, const SetLayout& layout, Property key)
     : header_(*reinterpret_cast<Header*>(const_cast<std::byte*>(address))), layout_(layout), key_(key) {
     static_assert(sizeof(Header) == size_in_memory);
+}
+
+void Set::release_storage() const {
+    release(header_.slots.data);
+    release(header_.heap_bits);
+    release(header_.heap_buckets);
 }
 
 std::uint32_t* Set::bits() const {

@@ -23,6 +23,8 @@ public:
     // Adds a zeroed element, filed under that key, which the caller must then move into it.
     std::int32_t add(const void* key);
     void remove(std::int32_t slot);
+    // Frees its memory, and leaves it unusable.
+    void release_storage() const;
 
 private:
     struct Header;
@@ -38,5 +40,10 @@ private:
     const SetLayout& layout_;
     Property key_;
 };
+
+SetLayout set_layout(std::uint32_t size, std::uint32_t alignment);
+// The offset of the value within a pair, and the layout of the set of pairs.
+std::pair<std::int32_t, SetLayout> map_layout(std::uint32_t key_size, std::uint32_t key_alignment,
+                                              std::uint32_t value_size, std::uint32_t value_alignment);
 
 } // namespace uthunk::engine

@@ -21,6 +21,10 @@ void store(void* base, std::ptrdiff_t offset, const T& value) {
     std::memcpy(static_cast<std::byte*>(base) + offset, &value, sizeof value);
 }
 
+constexpr std::uint32_t round_up(std::uint32_t size, std::uint32_t alignment) {
+    return (size + alignment - 1) / alignment * alignment;
+}
+
 // One indivisible store, for a pointer that other threads read. UE3 may align it to 4 bytes only, which
 // std::atomic_ref does not allow.
 inline void publish(void* place, const void* pointer) {

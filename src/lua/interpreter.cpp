@@ -1,33 +1,16 @@
 #include "lua/interpreter.hpp"
 
-#include "engine/frame.hpp"
 #include "jit/thunks.hpp"
 #include "lua/objects.hpp"
 #include "lua/values.hpp"
 #include "plan/describe.hpp"
+#include "plan/enter.hpp"
 #include "plan/lifetime.hpp"
 
 namespace uthunk::lua {
 namespace {
 
 constexpr int self_slot = 1;
-
-void enter_exec(const plan::Function& function, void* self, std::byte* block) {
-    engine::OutRecords records(UTHUNK_STACK_ARRAY(engine::FOutParmRec, function.reference_count + 1));
-    for (const plan::Param& param : function.params) {
-        if (param.by_reference()) {
-            records.add(param.type.property, block + param.offset);
-        }
-    }
-    engine::FrameStorage frame({.function = function.handle.object,
-                                .object = self,
-                                .code = function.script,
-                                .locals = block,
-                                .first_property = function.first_property,
-                                .out_params = records.head()});
-    plan::reflection_of(function).exec()(self, frame.address(),
-                                         function.result ? block + function.result->offset : nullptr);
-}
 
 bool is_table_to_fill(lua_State* L, const plan::Function& function, int slot) {
     const auto index = static_cast<std::size_t>(slot - first_argument_slot);
@@ -81,14 +64,6 @@ void store_arguments(lua_State* L, const plan::Function& function, std::byte* bl
     }
 }
 
-void enter_engine(const plan::Function& function, void* self, std::byte* block) {
-    if (function.route == plan::Route::exec) {
-        enter_exec(function, self, block);
-    } else {
-        engine::process_event(self, function.handle.object, block);
-    }
-}
-
 int push_outputs(lua_State* L, const plan::Function& function, const std::byte* block) {
     int results = 0;
     for_each_output(function, [&](const plan::Field& field, int slot) {
@@ -121,7 +96,7 @@ int interpret_call(lua_State* L, const plan::Function& function, std::uint64_t& 
     const Cleanup cleanup(L, destroy_params, &function, block);
     store_arguments(L, function, block);
     ++calls;
-    enter_engine(function, self, block);
+    plan::enter_engine(function, self, block);
     return push_outputs(L, function, block);
 }
 

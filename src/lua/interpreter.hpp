@@ -9,11 +9,10 @@ namespace uthunk::lua {
 // Calls the function with the object and the arguments on the stack, and counts it if the engine is entered.
 int interpret_call(lua_State* L, const plan::Function& function, std::uint64_t& calls);
 
-// Its steps, in order.
+// Its steps, in order. plan::enter_engine() comes before the last.
 void pad_arguments(lua_State* L, const plan::Function& function);
 void* check_self(lua_State* L, const plan::Function& function);
 void store_arguments(lua_State* L, const plan::Function& function, std::byte* block);
-void enter_engine(const plan::Function& function, void* self, std::byte* block);
 int push_outputs(lua_State* L, const plan::Function& function, const std::byte* block);
 
 void store_argument(lua_State* L, const plan::Function* function, std::size_t index, std::byte* block);

@@ -3,6 +3,7 @@
 #include "lua/interpreter.hpp"
 #include "lua/tables.hpp"
 #include "lua/values.hpp"
+#include "plan/enter.hpp"
 #include "plan/lifetime.hpp"
 
 #include <bit>
@@ -138,7 +139,7 @@ void verify_arguments(lua_State* L, void* verification, std::byte* block) {
         }
     }
     ++calls;
-    enter_engine(function, self, own_block);
+    plan::enter_engine(function, self, own_block);
     plan::for_each_param(function, [&, source = own_block](const plan::Field& field) {
         plan::copy(field.type, block + field.offset, source + field.offset);
     });

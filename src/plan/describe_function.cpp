@@ -24,10 +24,6 @@ Plans& plans_by_serial() {
     return plans;
 }
 
-std::uint32_t round_up(std::uint32_t size) {
-    return (size + 15) & ~15U;
-}
-
 Direction direction_of(std::uint64_t flags) {
     if ((flags & property_flag::out_param) == 0) {
         return Direction::in;
@@ -48,7 +44,7 @@ void add_property(Function& plan, engine::Property property) {
     }
     plan.needs_construction = plan.needs_construction || needs_construction(field.type);
     plan.owns_memory = plan.owns_memory || !field.type.plain;
-    plan.params_size = std::max(plan.params_size, round_up(field.offset + field.type.size));
+    plan.params_size = std::max(plan.params_size, engine::round_up(field.offset + field.type.size, 16));
     if ((flags & property_flag::return_param) != 0) {
         plan.result = std::move(field);
         return;
@@ -72,7 +68,7 @@ Function describe(engine::Function function) {
     for (auto property = function.first_property(); property; property = property.next()) {
         add_property(plan, property);
     }
-    plan.frame_size = std::max(plan.params_size, round_up(function.size()));
+    plan.frame_size = std::max(plan.params_size, engine::round_up(function.size(), 16));
 
     (engine::layout().major == 3 ? plan_ue3_routes : plan_ue4_routes)(function, plan);
     if (plan.refusal.empty() && plan.frame_size > max_frame_size) {

@@ -27,11 +27,13 @@ Mode mode_of(const Function& function) {
 
 void set_default_mode(Mode mode) {
     fallback = mode;
+    ++mode_version;
     modes_by_serial().clear();
 }
 
 void set_mode_of(const Function& function, Mode mode) {
     modes_by_serial()[function.handle.serial] = mode;
+    ++mode_version;
 }
 
 const char* mode_name(Mode mode) {

@@ -9,6 +9,9 @@
 
 namespace uthunk::plan {
 
+// Goes up with each change, for whoever remembers a function's mode.
+inline constinit std::uint32_t mode_version = 1;
+
 Mode default_mode();
 Mode mode_of(const Function& function);
 

@@ -111,17 +111,6 @@ Property construct(Kind kind, Owner owner, std::string_view name, std::uint32_t 
     return Property(constructor_of(example)(variant.data(), fname.data(), flags));
 }
 
-std::int32_t round_up(std::uint32_t size, std::uint32_t alignment) {
-    return static_cast<std::int32_t>((size + alignment - 1) / alignment * alignment);
-}
-
-engine::SetLayout set_layout(std::uint32_t size, std::uint32_t value_alignment) {
-    const std::uint32_t alignment = std::max(value_alignment, 4U);
-    const std::int32_t next = round_up(size, 4);
-    const std::int32_t stride = round_up(static_cast<std::uint32_t>(next) + 8, alignment);
-    return {next, next + 4, stride, static_cast<std::int32_t>(alignment), stride};
-}
-
 // The places that wait for a class, by its name.
 std::vector<std::pair<std::string, std::byte*>>& waiting_places() {
     static auto& places = *new std::vector<std::pair<std::string, std::byte*>>;
@@ -168,17 +157,15 @@ void make_inner_properties(Property property, const PropertyDescription& descrip
     } else if (type.kind == Kind::Set) {
         const Measure element = measure(type.inner[0]);
         make(0, description.name, type.inner[0]);
-        store(extra, 8, set_layout(element.size, element.alignment));
+        store(extra, 8, engine::set_layout(element.size, element.alignment));
     } else if (type.kind == Kind::Map) {
         const Measure key = measure(type.inner[0]);
         const Measure value = measure(type.inner[1]);
-        const std::int32_t offset = round_up(key.size, value.alignment);
-        const std::uint32_t alignment = std::max(key.alignment, value.alignment);
-        const std::int32_t pair = round_up(static_cast<std::uint32_t>(offset) + value.size, alignment);
+        const auto [offset, slots] = engine::map_layout(key.size, key.alignment, value.size, value.alignment);
         make(0, description.name + "_Key", type.inner[0]);
         make(8, description.name, type.inner[1], offset);
         store(extra, 0x10, offset);
-        store(extra, 0x14, set_layout(static_cast<std::uint32_t>(pair), alignment));
+        store(extra, 0x14, slots);
     }
 }
 
@@ -208,7 +195,7 @@ Property make_property(const PropertyDescription& description, std::uint32_t off
 Measure measure_struct(engine::Struct type) {
     namespace struct_flag = engine::struct_flag;
     const std::uint32_t alignment = std::max(type.alignment(), 1U);
-    Measure value{static_cast<std::uint32_t>(round_up(type.size(), alignment)), alignment, 0};
+    Measure value{engine::round_up(type.size(), alignment), alignment, 0};
     value.flags |= (type.struct_flags() & struct_flag::zero_constructor) != 0 ? flag::zero_constructor : 0;
     value.flags |= (type.struct_flags() & struct_flag::no_destructor) != 0 ? flag::no_destructor : 0;
     value.flags |=
@@ -216,19 +203,7 @@ Measure measure_struct(engine::Struct type) {
     return value;
 }
 
-void set_base_chain(engine::Struct type) {
-    const std::int32_t depth = type.super() ? type.super().depth() + 1 : 0;
-    std::byte* chain = engine::allocate(sizeof(void*) * (static_cast<std::size_t>(depth) + 1));
-    std::ptrdiff_t level = depth;
-    for (engine::Struct ancestor = type; ancestor; ancestor = ancestor.super()) {
-        store(chain, 8 * level--, ancestor.chain_entry());
-    }
-    engine::release(load<void*>(type.address(), layout().structure.base_chain));
-    store(type.address(), layout().structure.base_chain, chain);
-    store(type.address(), layout().structure.depth, depth);
-}
-
-bool belongs_in(Chain chain, Property property, engine::Struct owner) {
+bool belongs_in(Chain chain, Property property, const Member& member, engine::Struct owner) {
     const bool in_class = owner.is(Cast::class_object);
     switch (chain) {
     case references:
@@ -236,7 +211,7 @@ bool belongs_in(Chain chain, Property property, engine::Struct owner) {
     case destructors: // An instance's own destructor does it, after the callback that may still read them.
         return !in_class && (property.flags() & flag::no_destructor) == 0;
     case post_construct:
-        return in_class ? (engine::Class(owner).class_flags() & CLASS_Native) == 0
+        return in_class ? (engine::Class(owner).class_flags() & CLASS_Native) == 0 && !member.description.own_to_each
                         : (property.flags() & flag::zero_constructor) == 0;
     default:
         return true;
@@ -271,12 +246,34 @@ Measure measure(const TypeDescription& type) {
     }
 }
 
+Property detached_property(Kind kind) {
+    static auto& made = *new std::map<Kind, Property>;
+    Property& property = made[kind];
+    if (!property) {
+        property = make_property({fmt::format("Uthunk{}", info_of(kind).class_name), {kind}}, 0,
+                                 {transient_package().address(), true});
+    }
+    return property;
+}
+
+void set_super(engine::Struct type, engine::Struct super) {
+    store(type.address(), layout().structure.super, super.address());
+    const std::int32_t depth = super ? super.depth() + 1 : 0;
+    std::byte* chain = engine::allocate(sizeof(void*) * (static_cast<std::size_t>(depth) + 1));
+    std::ptrdiff_t level = depth;
+    for (engine::Struct ancestor = type; ancestor; ancestor = ancestor.super()) {
+        store(chain, 8 * level--, ancestor.chain_entry());
+    }
+    engine::release(load<void*>(type.address(), layout().structure.base_chain));
+    store(type.address(), layout().structure.base_chain, chain);
+    store(type.address(), layout().structure.depth, depth);
+}
+
 void link(engine::Struct type, engine::Struct super, const Members& members) {
     const FunctionPlaces& places = function_places();
-    store(type.address(), layout().structure.super, super.address());
+    set_super(type, super);
     store(type.address(), layout().structure.size, members.size());
     store(type.address(), layout().structure.alignment, static_cast<std::uint16_t>(members.alignment));
-    set_base_chain(type);
     keep_loaded(super);
     std::byte* tail = type.address() + layout().structure.properties;
     for (const Member& member : members.list) {
@@ -288,8 +285,9 @@ void link(engine::Struct type, engine::Struct super, const Members& members) {
     for (int chain = 0; chain < chain_count; ++chain) {
         const int head = places.chain_heads + 8 * chain;
         tail = type.address() + head;
+        const Member* member = members.list.data();
         for (Property property = type.first_property(); property; property = property.next()) {
-            if (belongs_in(static_cast<Chain>(chain), property, type)) {
+            if (belongs_in(static_cast<Chain>(chain), property, *member++, type)) {
                 store(
                     std::exchange(tail, property.address() + places.chain_links + std::ptrdiff_t{8} * chain),
                     0, property.address());

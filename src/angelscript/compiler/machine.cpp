@@ -1,0 +1,202 @@
+#include "angelscript/compiler/machine.hpp"
+
+#include "angelscript/compiler/values.hpp"
+#include "angelscript/scripts.hpp"
+#include "os/system.hpp"
+
+#include <angelscript.h>
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+
+namespace uthunk::angelscript {
+namespace {
+
+using as::asIScriptContext;
+
+constexpr std::string_view stack_line = "\n    at ";
+constexpr std::ptrdiff_t max_stack_lines = 20;
+constexpr std::uintptr_t max_stack_reserve = 1U << 18;
+
+struct Level {
+    asIScriptContext* context;
+    void* object;
+};
+
+struct Machine {
+    std::array<Level, max_call_depth> levels{};
+    std::size_t depth = 0;
+    std::uintptr_t lowest_stack = 0;
+    std::uint64_t calls = 0;
+    std::atomic<std::uint64_t> running = 0;
+    std::atomic<bool> stopped = false;
+};
+
+constinit Machine machine;
+
+struct Shared {
+    std::mutex mutex; // the watchdog reads the list
+    std::vector<asIScriptContext*> contexts;
+    std::vector<std::shared_ptr<void>> retired;
+};
+
+Shared& shared() {
+    static auto& instance = *new Shared;
+    return instance;
+}
+
+asIScriptContext& innermost() {
+    return *machine.levels[machine.depth - 1].context;
+}
+
+std::string line_at(asIScriptContext& context, as::asUINT level) {
+    const char* file = nullptr;
+    const int line = context.GetLineNumber(level, nullptr, &file);
+    return fmt::format("{}:{}", file != nullptr ? file : "?", line);
+}
+
+// "ABell::Ring" for the function ABell__Ring.
+std::string name_of(const as::asIScriptFunction* function) {
+    std::string name = function != nullptr ? function->GetName() : "?";
+    const std::size_t joint = name.find("__", 1);
+    return joint != std::string::npos ? name.replace(joint, 2, "::") : name;
+}
+
+[[noreturn]] void throw_exception(asIScriptContext& context) {
+    std::string text = context.GetState() == as::asEXECUTION_EXCEPTION
+                           ? context.GetExceptionString()
+                           : "the script has run past the time limit, and is stopped";
+    // One from a nested call has its place and its stack already.
+    if (text.find(stack_line) == std::string::npos) {
+        text = fmt::format("{}: {}", line_at(context, 0), text);
+    }
+    std::ptrdiff_t lines = std::ranges::count(text, '\n');
+    for (as::asUINT level = 0; level < context.GetCallstackSize() && lines <= max_stack_lines; ++level) {
+        text += stack_line;
+        text += lines++ < max_stack_lines
+                    ? fmt::format("{} ({})", name_of(context.GetFunction(level)), line_at(context, level))
+                    : "...";
+    }
+    context.Unprepare();
+    throw Error(text);
+}
+
+[[gnu::cold]] void check_depth() {
+    if (machine.lowest_stack == 0) {
+        const os::Stack stack = os::own_stack();
+        machine.lowest_stack = std::max<std::uintptr_t>(stack.lowest + std::min(max_stack_reserve, stack.size / 4), 1);
+    } else if (machine.stopped) {
+        fail("the script that set this call off has been stopped");
+    } else {
+        fail("stack overflow: {} calls through the engine or virtual methods are running", machine.depth);
+    }
+}
+
+// An idle context keeps the watchdog's request until it is unprepared.
+[[gnu::cold]] void forget_stop() {
+    const std::lock_guard lock(shared().mutex);
+    std::ranges::for_each(shared().contexts, &asIScriptContext::Unprepare);
+    machine.stopped = false;
+}
+
+} // namespace
+
+Contexts::~Contexts() {
+    const std::lock_guard lock(shared().mutex);
+    for (asIScriptContext* context : made_) {
+        std::erase(shared().contexts, context);
+        context->Release();
+    }
+}
+
+asIScriptContext& Contexts::at_depth(std::size_t depth) {
+    while (made_.size() <= depth) {
+        const std::lock_guard lock(shared().mutex);
+        shared().contexts.push_back(made_.emplace_back(engine_.CreateContext()));
+    }
+    return *made_[depth];
+}
+
+asIScriptContext& begin_call(Contexts& contexts, void* object) {
+    if (machine.depth == 0 && machine.stopped) {
+        forget_stop();
+    }
+    if (machine.depth == max_call_depth || machine.stopped ||
+        reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) <= machine.lowest_stack - 1) {
+        check_depth();
+    }
+    asIScriptContext& context = contexts.at_depth(machine.depth);
+    if (machine.depth == 0) {
+        machine.running.store(++machine.calls, std::memory_order_relaxed);
+    }
+    machine.levels[machine.depth++] = {&context, object};
+    return context;
+}
+
+std::byte* begin_call(Contexts& contexts, as::asIScriptFunction& function, void* object) {
+    asIScriptContext& context = begin_call(contexts, object);
+    if (context.Prepare(&function) < 0) {
+        end_call(true);
+        fail("stack overflow: there is no room for the variables of {}", name_of(&function));
+    }
+    return static_cast<std::byte*>(context.GetAddressOfArg(0));
+}
+
+std::byte* execute_call() {
+    asIScriptContext& context = innermost();
+    if (context.Execute() != as::asEXECUTION_FINISHED) {
+        throw_exception(context);
+    }
+    return static_cast<std::byte*>(context.GetAddressOfReturnValue());
+}
+
+void end_call(bool drop_result) noexcept {
+    if (drop_result) {
+        innermost().Unprepare();
+    }
+    if (--machine.depth == 0) {
+        machine.running.store(0, std::memory_order_relaxed);
+        show_touched();
+        shared().retired.clear();
+    }
+}
+
+bool is_stopped() {
+    return machine.stopped;
+}
+
+void retire(std::shared_ptr<void> program) {
+    if (machine.depth != 0) {
+        shared().retired.push_back(std::move(program));
+    }
+}
+
+void* world_context() {
+    for (std::size_t depth = machine.depth; depth-- > 0;) {
+        const engine::Object object(machine.levels[depth].object);
+        if (object && object.is(engine::Cast::actor) && !object.is_template()) {
+            return object.address();
+        }
+    }
+    const engine::Object viewport = engine::read_object_member(engine::Object(engine::current().game_engine), "GameViewport");
+    return engine::read_object_member(viewport, "World").address();
+}
+
+std::string running_line() {
+    return line_at(innermost(), 0);
+}
+
+std::uint64_t running_call() {
+    return machine.running.load(std::memory_order_relaxed);
+}
+
+void stop_call(std::uint64_t call) {
+    const std::lock_guard lock(shared().mutex);
+    if (call != 0 && call == running_call()) {
+        machine.stopped = true;
+        std::ranges::for_each(shared().contexts, &asIScriptContext::Abort);
+    }
+}
+
+} // namespace uthunk::angelscript

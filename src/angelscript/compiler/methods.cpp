@@ -1,0 +1,193 @@
+#include "angelscript/compiler/methods.hpp"
+
+#include "angelscript/compiler/program.hpp"
+#include "angelscript/tokens.hpp"
+#include "engine/names.hpp"
+#include "plan/describe.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace uthunk::angelscript {
+namespace {
+
+// Equal for a method and its overrides.
+std::string key_of(const Method& method) {
+    Signature params = method.signature;
+    params.result = nullptr;
+    params.returns_reference = false;
+    for (Parameter& param : params.params) {
+        param.name.clear();
+    }
+    return declaration_of(params, method.description->name);
+}
+
+// A script's `float` may stand for the engine's narrower one.
+bool is_alike(const ValueType* own, const ValueType* inherited) {
+    return own == inherited ||
+           (own != nullptr && inherited != nullptr && own->form == Form::floating && inherited->form == Form::floating);
+}
+
+void check_engine_event(TypeTable& types, const Method& method, engine::Function event) {
+    const Signature wanted = types.signature_of(*plan::function_of(event));
+    const Signature& own = method.signature;
+    if (!is_alike(own.result, wanted.result) ||
+        !std::ranges::equal(own.params, wanted.params, [](const Parameter& left, const Parameter& right) {
+            return is_alike(left.type, right.type) && left.is_output() == right.is_output();
+        })) {
+        fail("'{}' overrides {}, so it must be {}", method.description->name, event.path(), shown(wanted));
+    }
+}
+
+void link_to(Method& method, Method& inherited) {
+    const std::string& name = method.description->name;
+    const bool both_reflect = method.description->macro.present && inherited.description->macro.present;
+    if (key_of(method) != key_of(inherited) && !both_reflect) {
+        return;
+    }
+    if (key_of(method) != key_of(inherited) || method.signature.result != inherited.signature.result ||
+        method.signature.returns_reference != inherited.signature.returns_reference) {
+        fail("'{}' overrides that of {}, so it must be {}", name, inherited.owner->name, shown(inherited.signature));
+    }
+    if (inherited.reflecting != nullptr && method.is_event() && !inherited.is_event()) {
+        fail("'{}' cannot be an event, since that of {} is none", name, inherited.owner->name);
+    }
+    inherited.overriders.push_back(&method);
+    method.reflecting = inherited.reflecting != nullptr ? inherited.reflecting : method.reflecting;
+}
+
+void describe_method(Program& program, Method& method) {
+    const Function& description = *method.description;
+    method.signature = program.types.signature_of(description);
+    method.argument_bytes = stack_of(method.signature).second;
+    if (description.macro.present) {
+        if (method.signature.returns_reference) {
+            fail("a UFUNCTION cannot return a reference");
+        }
+        method.reflecting = &method;
+        method.calls = std::make_unique<CallsByName>(method.signature, CallsByName::Targets::overrides);
+        method.event = method.is_event() ? engine::make_name(method.reflected_name()) : engine::FName();
+    }
+    if (method.owner == nullptr || method.owner->form != Form::object) {
+        return;
+    }
+    for (const ValueType* up = method.owner->parent; up != nullptr; up = up->parent) {
+        for (Method* inherited : up->methods) {
+            if (inherited->description->name == description.name) {
+                link_to(method, *inherited);
+            }
+        }
+    }
+    const engine::Struct base(method.owner->engine_ancestor().reflected);
+    if (const engine::Function event = description.overrides.empty() ? engine::Function() : base.find_function(description.overrides)) {
+        check_engine_event(program.types, method, event);
+    }
+}
+
+void call_directly(const Method& method, const NativeCall& call) {
+    const ValueType* result = method.signature.result;
+    const bool is_value = result != nullptr && !method.signature.returns_reference;
+    std::byte* arguments = method.begin(call.self());
+    const CallScope scope(is_value && !result->plain);
+    if (method.argument_bytes != 0) {
+        std::memcpy(arguments, call.argument(0), method.argument_bytes);
+    }
+    std::byte* returned = execute_call();
+    if (result != nullptr) {
+        std::memcpy(call.result(), returned, is_value ? result->script_size() : sizeof(void*));
+    }
+    if (is_value && !result->plain) {
+        construct_blank(*result, returned);
+    }
+}
+
+// An event may have overrides that are no script's, and any UFUNCTION may have hooks.
+void forward(const NativeCall& call) {
+    const auto& method = call.data_as<Method>();
+    const Method* reflecting = method.reflecting;
+    if (reflecting == nullptr || !reflecting->function ||
+        (reflecting->event == engine::FName() && reflecting->function.exec() == reflecting->unhooked)) {
+        call_directly(method.version_for(call.self()), call);
+        return;
+    }
+    reflecting->calls->find(engine::Object(call.self()), reflecting->function.fname())
+        .run(call.self(), call.argument(0), call.result());
+}
+
+void register_method(Program& program, const ValueType& type, const Method& method) {
+    const Function& description = *method.description;
+    program.registry.claim(type, description.name);
+    program.registry.method(type, rewritten(description.declaration), forward, &method);
+    if (description.is_accessor) {
+        const std::string name = description.name.substr(3);
+        const std::string accessor = (description.name[0] == 'G' ? "get_" : "set_") + name;
+        program.registry.claim(type, name);
+        program.registry.method(
+            type, declaration_of(method.signature, accessor) + (description.is_const ? " const property" : " property"),
+            forward, &method);
+    }
+}
+
+} // namespace
+
+bool Method::is_event() const {
+    return description->macro.find("BlueprintEvent") != nullptr || !description->overrides.empty();
+}
+
+const std::string& Method::reflected_name() const {
+    return description->overrides.empty() ? description->name : description->overrides;
+}
+
+const Method& Method::find_version(void* object) const {
+    const engine::Class type = engine::Object(object).type();
+    // Only new classes derive from a script's, and those are never freed.
+    const auto [known, is_new] = by_class.try_emplace(type.address(), this);
+    for (std::size_t index = 0; is_new && index < overriders.size(); ++index) {
+        const engine::Struct candidate(overriders[index]->owner->reflected);
+        known->second = candidate && type.derives_from(candidate) ? overriders[index] : known->second;
+    }
+    return *known->second;
+}
+
+std::byte* Method::begin(void* self) const {
+    std::byte* stack = begin_call(*contexts, *code, owner != nullptr && owner->form == Form::object ? self : nullptr);
+    if (owner == nullptr) {
+        return stack;
+    }
+    engine::store(stack, 0, self);
+    return stack + sizeof self;
+}
+
+void run_on(const Method& method, void* self) {
+    static_cast<void>(method.begin(self));
+    const CallScope scope(false);
+    execute_call();
+}
+
+void describe_methods(Program& program, ValueType& type) {
+    const bool is_library = type.script == program.library;
+    for (const Function& description : type.script->functions) {
+        Method& method = program.methods.emplace_back(is_library ? nullptr : &type, &description, description.body);
+        at_line(description.file, description.line, [&] { describe_method(program, method); });
+        type.methods.push_back(&method);
+    }
+    for (const std::string& body : type.script->initializers) {
+        type.initializers.push_back(&program.methods.emplace_back(&type, nullptr, body));
+    }
+}
+
+void register_methods(Program& program, const ValueType& type) {
+    std::map<std::string, const ValueType*> seen;
+    for (const ValueType* up = &type; up != nullptr && type.script != program.library; up = up->parent) {
+        for (const Method* method : up->methods) {
+            const auto [first, is_new] = seen.emplace(key_of(*method), up);
+            // One that differs only in `const` is an overload, and a true repeat is the compiler's to report.
+            if (is_new || (first->second == up && method->description->is_const)) {
+                at_line(method->description->file, method->description->line,
+                        [&] { register_method(program, type, *method); });
+            }
+        }
+    }
+}
+
+} // namespace uthunk::angelscript

@@ -1,0 +1,79 @@
+#pragma once
+
+// One compilation of a mod's scripts, with a script engine of its own.
+
+#include "angelscript/compiler/methods.hpp"
+#include "angelscript/compiler/registry.hpp"
+#include "angelscript/scripts.hpp"
+
+namespace uthunk::angelscript {
+
+// What outlasts a compilation.
+struct Mod {
+    Host host;
+    std::vector<std::int64_t> hooks = {};
+};
+
+// The failures of the test that is running.
+using UnitTest = std::vector<std::string>;
+
+// Each stage throws an Error whose lines start with "file:line: ". None changes reflection.
+struct Program {
+    // Preprocesses. `hidden` has the types that the mod has made before.
+    Program(Mod& owner, const std::vector<SourceFile>& sources, const std::set<const void*>& hidden);
+
+    void lay_out_types();
+    void register_signatures();
+    // Returns whether the bytecode was a saved one.
+    bool compile_bytecode();
+    void initialize_globals();
+
+    // A global function with those parameters and no result, or null.
+    [[nodiscard]] as::asIScriptFunction* find_function(std::string_view name, std::string_view params) const;
+    [[nodiscard]] std::vector<std::string> test_names() const;
+
+    struct MadeAsset {
+        const Asset* description;
+        std::string file;
+        const ValueType* type;
+        const Method* initializer; // or null
+        engine::Object object = {};
+    };
+
+    Mod& mod;
+    ReflectedTypes reflected; // only while it is being compiled
+    Module module;
+    const Type* library = nullptr; // the class of the global UFUNCTIONs, among the module's types
+    Vocabulary vocabulary;
+    std::vector<std::string> code; // of each section
+    TypeTable types;
+    std::deque<Method> methods;
+    std::deque<MadeAsset> assets;
+    Registry registry{types, vocabulary};
+    Contexts contexts{registry.engine()};
+    as::asIScriptModule* compiled = nullptr;
+};
+
+// What scripts can use, each in a file of its own. Those that take a type are called once for it.
+void register_members(Program& program, const ValueType& type);
+void register_libraries(Program& program);
+void register_container(Program& program, const ValueType& type);
+void register_delegate(Program& program, const ValueType& type);
+// Returns the type of a sparse delegate, which is known by its place in an object.
+const ValueType& register_sparse_event(Program& program, const plan::Field& field);
+void register_strings(Program& program);
+void register_formatting(Program& program);
+void register_maths(Program& program);
+void register_arithmetic(Program& program, const ValueType& type);
+void register_object_methods(Program& program, const ValueType& type);
+void register_object_pointer(Program& program, const ValueType& type);
+void register_object_functions(Program& program);
+// Last, since it depends on which types there are.
+void register_class_conversions(Program& program);
+void register_hooks(Program& program);
+void register_unit_tests(Program& program);
+
+// As Fmt shows it. It may lie in the engine's memory or on the script's stack.
+std::string format_value(const ValueType& type, const std::byte* value, std::string_view specifier = {});
+
+} // namespace uthunk::angelscript

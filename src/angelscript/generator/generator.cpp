@@ -1,0 +1,266 @@
+#include "angelscript/generator/generator.hpp"
+
+#include "angelscript/generator/bodies.hpp"
+#include "angelscript/generator/reflection.hpp"
+#include "angelscript/generator/reinstancing.hpp"
+#include "angelscript/tokens.hpp"
+#include "builder/objects.hpp"
+#include "builder/references.hpp"
+#include "builder/types.hpp"
+#include "hook/hooks.hpp"
+#include "os/thread.hpp"
+#include "plan/describe.hpp"
+
+#include <algorithm>
+
+namespace uthunk::angelscript {
+namespace {
+
+using engine::Object;
+
+// Like the types that they describe, these are never freed.
+struct SideTables {
+    std::map<const void*, ScriptData> data;
+    std::map<const void*, Components> components; // by class
+};
+
+SideTables& tables() {
+    static auto& instance = *new SideTables;
+    return instance;
+}
+
+Versions versions_of(const Program& program) {
+    auto defaults = defaults_of(program.module);
+    Versions versions;
+    for (const Type& type : program.module.types) {
+        versions.emplace(type.name, Version{type, defaults[type.name]});
+    }
+    return versions;
+}
+
+// Each of a class's script parents has this too, and the nearest makes all the components.
+void construct_components(engine::Class own, void* address) {
+    const Object actor(address);
+    if (actor.is_template() || os::thread_token() != engine::current().game_thread) {
+        return;
+    }
+    engine::Struct nearest = actor.type();
+    while (!tables().components.contains(nearest.address())) {
+        nearest = nearest.super();
+    }
+    if (nearest == own) {
+        tables().components.at(own.address()).create(actor, actor.type().default_object());
+    }
+}
+
+// An exception there is the script's, and the reload goes on.
+template <class Action>
+void logging_exception(const Program& program, std::string_view where, Action action) {
+    try {
+        action();
+    } catch (const Error& error) {
+        os::log(os::Level::error, fmt::format("in {} ({}): {}", where, program.mod.host.name, error.what()));
+    }
+}
+
+// The default object began as a copy of its parent's, which may have had no values yet.
+void set_defaults(const Program& program, const ValueType& type, const Changes& changes) {
+    std::vector<const ValueType*> fresh;
+    const ValueType* settled = &type;
+    for (; settled->script != nullptr && changes.stale.contains(settled->name); settled = settled->parent) {
+        fresh.insert(fresh.begin(), settled);
+    }
+    const Object defaults = engine::Class(type.reflected).default_object();
+    tables().components.at(type.reflected.address()).create(defaults, engine::Class(settled->reflected).default_object());
+    for (const ValueType* level : fresh) {
+        logging_exception(program, "the defaults of " + type.name, [&] { run_initializers(*level, defaults.address()); });
+    }
+    builder::refresh_references(defaults.address());
+}
+
+void describe(const Program& program, const ValueType& type) {
+    ScriptData& data = tables().data[type.reflected.address()];
+    data = {program.mod.host.name, type.script->file, type.script->line, type.name, type.script->macro};
+    if (type.form == Form::object) {
+        list_components(type, data);
+    }
+}
+
+} // namespace
+
+const ScriptData* script_data(Object reflected) {
+    const auto found = tables().data.find(reflected.address());
+    return found != tables().data.end() ? &found->second : nullptr;
+}
+
+Changes ClassGenerator::set_up(const Program& program) const {
+    return compare(versions_, versions_of(program));
+}
+
+void ClassGenerator::share_types(Program& program, const std::set<std::string, std::less<>>& except) const {
+    for (const Type& type : program.module.types) {
+        if (const auto made = made_.find(type.name); made != made_.end() && !except.contains(type.name)) {
+            program.types.own(type).reflected = made->second.reflected;
+        }
+    }
+}
+
+void ClassGenerator::point_functions_at(Program& program) {
+    for (const Type& description : program.module.types) {
+        const auto made = made_.find(description.name);
+        if (made == made_.end() || (description.category != Category::object && description.category != Category::structure)) {
+            continue;
+        }
+        const ValueType& type = program.types.own(description);
+        describe(program, type);
+        for (Method* method : reflected_methods(type)) {
+            const Function& written = *method->description;
+            if (const auto body = made->second.bodies.find(written.name); body != made->second.bodies.end()) {
+                body->second->point_at(method);
+                method->function = body->second->function();
+                method->unhooked = hooks::original_exec(*plan::function_of(method->function));
+                tables().data[method->function.address()] = {program.mod.host.name, written.file, written.line, written.name, written.macro};
+            }
+        }
+    }
+    builder::apply_modes();
+}
+
+void ClassGenerator::make_assets(Program& program) {
+    std::map<std::string, Object> earlier = std::exchange(assets_, {});
+    for (Program::MadeAsset& asset : program.assets) {
+        const std::string& name = asset.description->name;
+        const engine::Class type(asset.type->reflected);
+        if (const auto same = earlier.find(name); same != earlier.end() && same->second.type() == type) {
+            asset.object = same->second;
+            builder::reset_object(asset.object, {});
+        } else if (type) {
+            logging_exception(program, "the asset " + name, [&] {
+                const Object outer = builder::package("/Script/AngelscriptAssets");
+                asset.object = at_line(asset.file, asset.description->line, [&] {
+                    return builder::new_object({type, outer, builder::find_child(outer, name) ? "" : name, RF_Public});
+                });
+            });
+        }
+        if (asset.object) {
+            builder::keep(assets_[name] = asset.object);
+        }
+    }
+    for (const auto& [name, object] : earlier) {
+        builder::let_go(object);
+    }
+    for (const Program::MadeAsset& asset : program.assets) {
+        if (asset.object && asset.initializer != nullptr) {
+            logging_exception(program, "the asset " + asset.description->name, [&] { run_on(*asset.initializer, asset.object.address()); });
+        }
+    }
+}
+
+void ClassGenerator::perform_soft_reload(Program& program) {
+    share_types(program, {});
+    // A UFUNCTION of one class may have become an override of a new one in its parent.
+    unload();
+    point_functions_at(program);
+    make_assets(program);
+}
+
+void ClassGenerator::make_value_type(ValueType& type) {
+    if (type.form == Form::enumeration) {
+        type.reflected = builder::define_enum(describe_enum(type));
+    } else if (type.form == Form::script_struct) {
+        type.reflected = builder::define_struct(describe_struct(type));
+    } else {
+        type.reflected = builder::define_signature(describe_signature(type), type.form == Form::event, script_package);
+    }
+    made_[type.name] = {type.reflected};
+}
+
+void ClassGenerator::make_class(Program& program, ValueType& type) {
+    const engine::Class declared(type.reflected);
+    const std::vector<Method*> methods = reflected_methods(type);
+    Made made{declared};
+    std::vector<std::unique_ptr<builder::Body>> bodies;
+    for (const Method* method : methods) {
+        auto body = std::make_unique<ScriptBody>(program.mod.host.name, method->signature);
+        made.bodies.emplace(method->description->name, body.get());
+        bodies.push_back(std::move(body));
+    }
+    builder::Lifecycle lifecycle;
+    if ((engine::Class(type.engine_ancestor().reflected).cast_flags() & bit(engine::Cast::actor)) != 0) {
+        lifecycle.construct = [declared](void* object) { construct_components(declared, object); };
+    }
+    builder::define_class(describe_class(type), std::move(bodies), std::move(lifecycle));
+    for (const Method* method : methods) {
+        made.bodies.at(method->description->name)->set_function(declared.find_function(method->reflected_name()));
+    }
+    made_[type.name] = std::move(made);
+}
+
+void ClassGenerator::perform_full_reload(Program& program, const Changes& changes) {
+    std::vector<engine::Class> old_classes;
+    std::vector<std::pair<std::string, Succession>> retired;
+    for (const std::string& name : changes.stale) {
+        if (const auto old = made_.find(name); old != made_.end() && old->second.components != nullptr) {
+            old_classes.emplace_back(old->second.reflected);
+            retired.push_back({name, {old_classes.back(), {}, old->second.components, nullptr}});
+        }
+    }
+    Reinstancer reinstancer(old_classes);
+    std::ranges::for_each(old_classes, builder::retire_class);
+    std::erase_if(made_, [&](const auto& entry) { return changes.stale.contains(entry.first); });
+    unload();
+
+    std::vector<ValueType*> classes; // parents first
+    for (const Type& description : program.module.types) {
+        if (description.category == Category::object && changes.stale.contains(description.name)) {
+            ValueType& type = *classes.emplace_back(&program.types.own(description));
+            type.reflected = builder::declare_class(script_package, reflected_name(type), engine::Class(type.parent->reflected));
+        }
+    }
+    for (ValueType& type : program.types.all()) {
+        if (type.script != nullptr && type.form != Form::object && changes.stale.contains(type.name)) {
+            at_line(type.script->file, type.script->line, [&] { make_value_type(type); });
+        }
+    }
+    for (ValueType* type : classes) {
+        at_line(type->script->file, type->script->line, [&] { make_class(program, *type); });
+    }
+    for (const ValueType* type : classes) {
+        made_.at(type->name).components = &(tables().components[type->reflected.address()] = Components(*type));
+    }
+    for (const auto& [name, made] : made_) {
+        ever_made_.insert(made.reflected.address());
+    }
+    versions_ = versions_of(program);
+    point_functions_at(program);
+
+    // An actor's components start as copies of their classes' default objects.
+    for (const bool actors : {false, true}) {
+        for (const ValueType* type : classes) {
+            if (((engine::Class(type->reflected).cast_flags() & bit(engine::Cast::actor)) != 0) == actors) {
+                set_defaults(program, *type, changes);
+            }
+        }
+    }
+    make_assets(program);
+    std::vector<Succession> successions;
+    for (auto& [name, succession] : retired) {
+        if (const auto now = made_.find(name); now != made_.end() && now->second.components != nullptr) {
+            succession.new_class = engine::Class(now->second.reflected);
+            succession.new_components = now->second.components;
+        }
+        successions.push_back(succession);
+    }
+    reinstancer.finish(successions);
+}
+
+void ClassGenerator::unload() {
+    for (const auto& [name, made] : made_) {
+        for (const auto& [function, body] : made.bodies) {
+            body->point_at(nullptr);
+        }
+    }
+    builder::apply_modes();
+}
+
+} // namespace uthunk::angelscript

@@ -1,0 +1,346 @@
+// TArray, TSet and TMap.
+
+#include "angelscript/compiler/program.hpp"
+#include "engine/arrays.hpp"
+#include "plan/lifetime.hpp"
+
+#include <algorithm>
+
+namespace uthunk::angelscript {
+namespace {
+
+using engine::Set;
+using engine::TArray;
+
+class Array {
+public:
+    explicit Array(const NativeCall& call) : Array(call.type, call.self()) {}
+    Array(const ValueType& type, std::byte* value) : element_(*type.element), value_(value) {
+        if (type.holds_objects) {
+            touch(value);
+        }
+    }
+
+    [[nodiscard]] int count() const { return engine::load<TArray>(value_).count; }
+    std::byte* operator[](int index) const {
+        return engine::load<TArray>(value_).data + std::ptrdiff_t{index} * element_.size;
+    }
+
+    [[nodiscard]] std::byte* at(int index) const {
+        check(index, count());
+        return (*this)[index];
+    }
+
+    // -1 if it is not there.
+    [[nodiscard]] int find(const std::byte* wanted) const {
+        for (int index = 0; index < count(); ++index) {
+            if (identical(element_, (*this)[index], wanted)) {
+                return index;
+            }
+        }
+        return -1;
+    }
+
+    // The new one is made first, since that may read this array or run a script. Null makes a default one.
+    void insert(int index, const std::byte* source) const {
+        std::byte* made = UTHUNK_STACK_BLOCK(element_.size, element_.alignment);
+        source != nullptr ? construct_copy(element_, made, source) : construct(element_, made);
+        try {
+            check(index, count() + 1);
+            std::byte* last = engine::append_zeroed(value_, 1, element_.size, element_.alignment);
+            std::copy_backward((*this)[index], last, last + element_.size);
+        } catch (...) {
+            destroy(element_, made);
+            throw;
+        }
+        std::memcpy((*this)[index], made, element_.size);
+    }
+
+    void add(const std::byte* source) const { insert(count(), source); }
+
+    void remove(int index) const {
+        destroy(element_, at(index));
+        engine::remove_element(value_, index, element_.size);
+    }
+
+    [[nodiscard]] int remove_equal(const std::byte* source, int most) const {
+        std::byte* wanted = UTHUNK_STACK_BLOCK(element_.size, element_.alignment);
+        construct_copy(element_, wanted, source);
+        int removed = 0;
+        for (int index = 0; index < count() && removed < most;) {
+            identical(element_, (*this)[index], wanted) ? (remove(index), ++removed) : ++index;
+        }
+        destroy(element_, wanted);
+        return removed;
+    }
+
+    void swap(int first, int second) const { std::swap_ranges(at(first), at(first) + element_.size, at(second)); }
+
+    void resize(int wanted) const {
+        if (wanted < 0 || std::int64_t{wanted} * element_.size > INT32_MAX) {
+            fail("an array cannot have {} elements of {} bytes", wanted, element_.size);
+        }
+        while (count() != wanted) {
+            count() < wanted ? add(nullptr) : remove(count() - 1);
+        }
+    }
+
+private:
+    void check(int index, int end) const {
+        if (index < 0 || index >= end) {
+            fail("index {} is outside an array of {}", index, count());
+        }
+    }
+
+    const ValueType& element_;
+    std::byte* value_;
+};
+
+std::byte* element_operand(const NativeCall& call, unsigned index = 0) {
+    return call.operand(index, *call.type.element);
+}
+
+void clear(const ValueType& type, std::byte* container) {
+    if (type.holds_objects) {
+        touch(container);
+    }
+    destroy(type, container);
+    construct_blank(type, container);
+}
+
+// The compiler cannot refer to an enum that is narrower than its own.
+bool is_addressable(const ValueType& type) {
+    return type.size == type.script_size();
+}
+
+template <std::byte* (*find)(const NativeCall&), const ValueType* ValueType::* held>
+void register_lookup(Registry& registry, const ValueType& type, std::string_view head) {
+    const ValueType& found = *(type.*held);
+    const Native by_address = [](const NativeCall& call) { call.give(find(call)); };
+    const Native by_value = [](const NativeCall& call) { call.give_copy(*(call.type.*held), find(call)); };
+    if (is_addressable(found)) {
+        registry.method(type, fmt::format("{}& {}", found.name, head), by_address);
+    }
+    found.is_scalar() ? registry.method(type, fmt::format("{} {} const", found.name, head), by_value)
+                      : registry.method(type, fmt::format("const {}& {} const", found.name, head), by_address);
+}
+
+template <std::byte* (*find)(const NativeCall&), const ValueType* ValueType::* held>
+void register_indexing(Registry& registry, const ValueType& type, std::string_view key) {
+    const ValueType& found = *(type.*held);
+    if (is_addressable(found)) {
+        register_lookup<find, held>(registry, type, fmt::format("opIndex({})", key));
+        return;
+    }
+    registry.method(type, fmt::format("{} get_opIndex({}) const property", found.name, key),
+                    [](const NativeCall& call) { call.give_copy(*(call.type.*held), find(call)); });
+    registry.method(type, fmt::format("void set_opIndex({}, {}) property", key, found.name),
+                    [](const NativeCall& call) { assign(*(call.type.*held), find(call), call.argument(1)); });
+}
+
+std::byte* element_at(const NativeCall& call) {
+    return Array(call).at(call.value<int>(0));
+}
+
+std::byte* element_from_end(const NativeCall& call) {
+    const Array array(call);
+    return array.at(static_cast<int>(std::max<std::int64_t>(std::int64_t{array.count()} - 1 - call.value<int>(0), -1)));
+}
+
+void append_array(const NativeCall& call) {
+    const Array other(call.type, call.reference(0));
+    for (int index = 0, count = other.count(); index < count; ++index) {
+        Array(call).add(other[index]);
+    }
+}
+
+void sort_numbers(const NativeCall& call) {
+    const ValueType& element = *call.type.element;
+    const Array array(call);
+    const auto sort_as = [&]<class Number>(Number) {
+        auto* first = reinterpret_cast<Number*>(array[0]);
+        // This order is total even with NaN.
+        std::sort(first, first + array.count(), [](Number left, Number right) { return std::strong_order(left, right) < 0; });
+        if (call.value<bool>(0)) {
+            std::reverse(first, first + array.count());
+        }
+    };
+    element.form == Form::floating ? (element.size == 4 ? sort_as(float{}) : sort_as(double{}))
+                                   : (element.size == 4 ? sort_as(int{}) : sort_as(std::int64_t{}));
+}
+
+void register_array(Registry& registry, const ValueType& type) {
+    register_indexing<element_at, &ValueType::element>(registry, type, "int Index");
+    register_lookup<element_at, &ValueType::element>(registry, type, "__At(int Index)");
+    register_lookup<element_from_end, &ValueType::element>(registry, type, "Last(int FromEnd = 0)");
+    const auto add = [&](std::string_view declaration, Native run) { registry.method(type, declaration, run); };
+    add("int Num() const", [](const NativeCall& call) { call.give(engine::load<TArray>(call.self()).count); });
+    add("bool IsEmpty() const", [](const NativeCall& call) { call.give(engine::load<TArray>(call.self()).count == 0); });
+    add("bool IsValidIndex(int Index) const", [](const NativeCall& call) {
+        call.give(call.value<int>(0) >= 0 && call.value<int>(0) < Array(call).count());
+    });
+    add("void Add($E Value)", [](const NativeCall& call) { Array(call).add(element_operand(call)); });
+    add("bool AddUnique($E Value)", [](const NativeCall& call) {
+        const bool is_new = Array(call).find(element_operand(call)) < 0;
+        is_new ? Array(call).add(element_operand(call)) : void();
+        call.give(is_new);
+    });
+    add("void Insert($E Value, int Index = 0)",
+        [](const NativeCall& call) { Array(call).insert(call.value<int>(1), element_operand(call)); });
+    add("void Append(const $T&in Other)", append_array);
+    add("bool Contains($E Value) const", [](const NativeCall& call) { call.give(Array(call).find(element_operand(call)) >= 0); });
+    add("int FindIndex($E Value) const", [](const NativeCall& call) { call.give(Array(call).find(element_operand(call))); });
+    add("int Remove($E Value)", [](const NativeCall& call) { call.give(Array(call).remove_equal(element_operand(call), INT32_MAX)); });
+    add("int RemoveSingle($E Value)", [](const NativeCall& call) { call.give(Array(call).remove_equal(element_operand(call), 1)); });
+    add("void RemoveAt(int Index)", [](const NativeCall& call) { Array(call).remove(call.value<int>(0)); });
+    add("void RemoveAtSwap(int Index)", [](const NativeCall& call) {
+        const Array array(call);
+        array.swap(call.value<int>(0), array.count() - 1);
+        array.remove(array.count() - 1);
+    });
+    add("void Swap(int First, int Second)", [](const NativeCall& call) { Array(call).swap(call.value<int>(0), call.value<int>(1)); });
+    add("void SetNum(int Count)", [](const NativeCall& call) { Array(call).resize(call.value<int>(0)); });
+    if (const builder::Kind kind = type.element->kind;
+        type.element->form == Form::floating || kind == builder::Kind::Int || kind == builder::Kind::Int64) {
+        add("void Sort(bool bDescending = false)", sort_numbers);
+    }
+}
+
+// A loop asks for each in turn, so the search goes on from the last answer while the storage is the same.
+std::byte* nth_element(const NativeCall& call) {
+    struct Answer {
+        std::array<std::byte, Set::size_in_memory> header;
+        int index;
+        std::int32_t slot;
+    };
+    static Answer last{};
+    OpenSet set(call.type, call.self());
+    const int wanted = call.value<int>(0);
+    if (wanted < 0 || wanted >= set->count()) {
+        fail("index {} is outside a {} of {}", wanted, call.type.shown, set->count());
+    }
+    if (set->count() == engine::load<TArray>(call.self()).count) {
+        return set->element(wanted);
+    }
+    if (wanted == 0 || wanted < last.index || std::memcmp(last.header.data(), call.self(), last.header.size()) != 0 ||
+        !set->holds(last.slot)) {
+        last = {engine::load<decltype(last.header)>(call.self()), 0, set->next_slot(0)};
+    }
+    for (; last.index < wanted && set->next_slot(last.slot + 1) != Set::none; ++last.index) {
+        last.slot = set->next_slot(last.slot + 1);
+    }
+    return set->element(last.slot);
+}
+
+// Null if the key is absent.
+std::byte* find_value(const NativeCall& call) {
+    OpenSet set(call.type, call.self());
+    const std::int32_t slot = set.find(element_operand(call));
+    return slot != Set::none ? set->element(slot) + call.type.mapped_offset : nullptr;
+}
+
+std::byte* value_at(const NativeCall& call) {
+    std::byte* value = find_value(call);
+    if (value == nullptr) {
+        fail("the map has no key {}", format_value(*call.type.element, element_operand(call)));
+    }
+    return value;
+}
+
+// Both operands are copied first, since they may lie within the map. Null is a new default value.
+std::byte* put(const NativeCall& call, const std::byte* source) {
+    const ValueType& key_type = *call.type.element;
+    const ValueType* mapped = call.type.mapped;
+    std::byte* value = UTHUNK_STACK_BLOCK(mapped != nullptr ? mapped->size : 0, 16);
+    if (mapped != nullptr) {
+        source != nullptr ? construct_copy(*mapped, value, source) : construct(*mapped, value);
+    }
+    std::byte* place = find_value(call);
+    if (place == nullptr) {
+        std::byte* key = UTHUNK_STACK_BLOCK(key_type.size, key_type.alignment);
+        construct_copy(key_type, key, element_operand(call));
+        place = OpenSet(call.type, call.self()).add(key);
+        destroy(key_type, key);
+    }
+    if (mapped != nullptr) {
+        std::swap_ranges(value, value + mapped->size, place);
+        destroy(*mapped, value);
+    }
+    return place;
+}
+
+std::byte* find_or_add(const NativeCall& call) {
+    std::byte* found = find_value(call);
+    return found != nullptr ? found : put(call, nullptr);
+}
+
+void remove_key(const NativeCall& call) {
+    OpenSet set(call.type, call.self());
+    const std::int32_t slot = set.find(element_operand(call));
+    slot != Set::none ? set.remove(slot) : void();
+    call.give(slot != Set::none);
+}
+
+void list_parts(const NativeCall& call, std::byte* list, std::uint32_t offset) {
+    const auto& list_type = call.data_as<ValueType>();
+    TArray made;
+    OpenSet(call.type, call.self()).for_each([&](const std::byte* element) {
+        Array(list_type, reinterpret_cast<std::byte*>(&made)).add(element + offset);
+    });
+    clear(list_type, list);
+    engine::store(list, 0, made);
+}
+
+void register_map(Program& program, const ValueType& type) {
+    Registry& registry = program.registry;
+    register_indexing<value_at, &ValueType::mapped>(registry, type, "$E Key");
+    registry.method(type, "void Add($E Key, $M Value)", [](const NativeCall& call) { put(call, call.operand(1, *call.type.mapped)); });
+    registry.method(type, "bool Find($E Key, $m& Value) const", [](const NativeCall& call) {
+        const ValueType& mapped = *call.type.mapped;
+        const std::byte* value = find_value(call);
+        if (value != nullptr) {
+            is_addressable(mapped) ? assign(mapped, call.reference(1), value)
+                                   : convert(mapped.planned, call.reference(1), mapped.script_size(), value, mapped.size);
+        }
+        call.give(value != nullptr);
+    });
+    if (is_addressable(*type.mapped)) {
+        registry.method(type, "$m& FindOrAdd($E Key)", [](const NativeCall& call) { call.give(find_or_add(call)); });
+    }
+    const auto add_list = [&](std::string_view name, const ValueType& element, Native run) {
+        if (program.vocabulary.words.contains(name)) {
+            const ValueType& list = program.types.get(TypeName{"TArray", {{element.name}}});
+            registry.method(type, fmt::format("void {}({}& List) const", name, list.name), run, &list);
+        }
+    };
+    add_list("GetKeys", *type.element, [](const NativeCall& call) { list_parts(call, call.reference(0), 0); });
+    add_list("GetValues", *type.mapped, [](const NativeCall& call) { list_parts(call, call.reference(0), call.type.mapped_offset); });
+    const ValueType& pair = program.types.pair_of(type);
+    registry.method(type, fmt::format("{} __At(int Index) const", pair.name),
+                    [](const NativeCall& call) { call.give_copy(call.data_as<ValueType>(), nth_element(call)); }, &pair);
+}
+
+} // namespace
+
+void register_container(Program& program, const ValueType& type) {
+    Registry& registry = program.registry;
+    for (const char* declaration : {"void Empty()", "void Reset()"}) {
+        registry.method(type, declaration, [](const NativeCall& call) { clear(call.type, call.self()); });
+    }
+    if (type.form == Form::array) {
+        register_array(registry, type);
+        return;
+    }
+    registry.method(type, "int Num() const", [](const NativeCall& call) { call.give(OpenSet(call.type, call.self())->count()); });
+    registry.method(type, "bool IsEmpty() const", [](const NativeCall& call) { call.give(OpenSet(call.type, call.self())->count() == 0); });
+    registry.method(type, "bool Contains($E Key) const", [](const NativeCall& call) { call.give(find_value(call) != nullptr); });
+    registry.method(type, "bool Remove($E Key)", remove_key);
+    if (type.form == Form::map) {
+        register_map(program, type);
+        return;
+    }
+    registry.method(type, "void Add($E Value)", [](const NativeCall& call) { put(call, nullptr); });
+    registry.method(type, "$e __At(int Index) const", [](const NativeCall& call) { call.give_copy(*call.type.element, nth_element(call)); });
+}
+
+} // namespace uthunk::angelscript

@@ -1,0 +1,127 @@
+// Hook and Unhook: a UFUNCTION runs before the body of another function.
+
+#include "hook/hooks.hpp"
+#include "angelscript/compiler/program.hpp"
+#include "engine/lookup.hpp"
+#include "engine/names.hpp"
+#include "plan/describe.hpp"
+#include "plan/enter.hpp"
+#include "plan/lifetime.hpp"
+
+#include <algorithm>
+
+namespace uthunk::angelscript {
+namespace {
+
+bool is_floating(const plan::Type& type) {
+    return type.kind == plan::Kind::float32 || type.kind == plan::Kind::float64;
+}
+
+void transfer(const plan::Type& to_type, std::byte* to, const plan::Type& from_type, const std::byte* from) {
+    is_floating(to_type) ? convert(to_type, to, to_type.size, from, from_type.size) : plan::copy(to_type, to, from);
+}
+
+// Calls `visit` with each of the handler's parameters after the object, and the input that it stands for.
+template <class Visit>
+bool for_each_input(const plan::Function& handler, const plan::Function& hooked, Visit visit) {
+    auto input = hooked.params.begin();
+    for (std::size_t index = 1; index < handler.params.size(); ++index, ++input) {
+        input = std::find_if(input, hooked.params.end(), [](const plan::Param& it) { return it.is_input(); });
+        if (input == hooked.params.end()) {
+            return false;
+        }
+        visit(handler.params[index], *input);
+    }
+    return true;
+}
+
+bool is_same(const plan::Type& left, const plan::Type& right) {
+    const auto same_part = [](const auto& first, const auto& second) { return !first || is_same(*first, *second); };
+    return left.kind == right.kind && left.size == right.size && left.structure == right.structure &&
+           left.object_class.chain_entry == right.object_class.chain_entry &&
+           left.base_class.chain_entry == right.base_class.chain_entry && same_part(left.element, right.element) &&
+           same_part(left.mapped, right.mapped);
+}
+
+void check_handler(const plan::Function& handler, const plan::Function& hooked) {
+    bool fits = !handler.result && handler.refusal.empty() && !handler.params.empty() &&
+                handler.params[0].type.kind == plan::Kind::object && handler.params[0].type.base_class.depth == 0 &&
+                !handler.params[0].is_output() &&
+                plan::passes(handler.params[0].type.object_class, plan::reflection_of(hooked).owner());
+    const auto check = [&](const plan::Param& own, const plan::Param& input) {
+        fits = fits && (is_same(own.type, input.type) || (is_floating(own.type) && is_floating(input.type)));
+    };
+    if (!for_each_input(handler, hooked, check) || !fits) {
+        fail("{} cannot hook {}: it must return nothing, and take the object and then the first of the inputs", handler.path, hooked.path);
+    }
+}
+
+struct ScriptHook final : hooks::Subscription {
+    engine::Handle target;
+    std::shared_ptr<const plan::Function> handler;
+
+    static void run(jit::Listener* base, hooks::HookCall* call) {
+        const auto& listener = *static_cast<hooks::Listener*>(base);
+        const auto& hook = static_cast<ScriptHook&>(*listener.subscription);
+        if (!engine::is_alive(hook.target)) {
+            hooks::remove({&hook.id, 1});
+            return;
+        }
+        const plan::Function& handler = *hook.handler;
+        const auto value_of = [&](const plan::Param& input) { return jit::place_of(input).in(reinterpret_cast<std::byte*>(call)); };
+        std::byte* block = UTHUNK_STACK_BLOCK(handler.params_size, handler.alignment);
+        plan::initialize_params(handler, block);
+        engine::store(block, handler.params[0].offset, call->self);
+        for_each_input(handler, *listener.function, [&](const plan::Param& own, const plan::Param& input) {
+            transfer(own.type, block + own.offset, input.type, value_of(input));
+        });
+        plan::enter_engine(handler, hook.target.object, block);
+        for_each_input(handler, *listener.function, [&](const plan::Param& own, const plan::Param& input) {
+            if (own.is_output() && input.direction != plan::Direction::const_reference) {
+                transfer(input.type, value_of(input), own.type, block + own.offset);
+            }
+        });
+        plan::destroy_params(handler, block);
+    }
+
+    std::shared_ptr<hooks::Listener> make_listener(const plan::Function&) override {
+        auto listener = std::make_shared<hooks::Listener>();
+        listener->run = run;
+        return listener;
+    }
+};
+
+void hook(const NativeCall& call) {
+    Mod& mod = call.data_as<Mod>();
+    const engine::Function hooked = engine::find_function(call.text(0));
+    const engine::Object target = call.object(1);
+    const std::string name = engine::to_string(engine::load_name(call.reference(2)));
+    const engine::Function handler = target ? target.type().find_function(name) : engine::Function();
+    if (!handler) {
+        fail("{} has no UFUNCTION '{}'", target ? script_name(target.type()) : "a null object", name);
+    }
+    const auto made = std::make_shared<ScriptHook>();
+    made->owner = mod.host.name;
+    made->name = hooked.path();
+    made->target = target.handle();
+    made->handler = plan::function_of(handler);
+    check_handler(*made->handler, *plan::function_of(hooked));
+    call.give(static_cast<int>(mod.hooks.emplace_back(hooks::add(made, hooked))));
+}
+
+void unhook(const NativeCall& call) {
+    const hooks::Id id = call.value<int>(0);
+    if (std::erase(call.data_as<Mod>().hooks, id) != 0) {
+        hooks::remove({&id, 1});
+    }
+}
+
+} // namespace
+
+void register_hooks(Program& program) {
+    const ValueType& type = program.types.get("int");
+    program.registry.function("", type, "int Hook(const FString&in Function, const UObject Target, const FName&in Handler)", hook, &program.mod);
+    program.registry.function("", type, "void Unhook(int Id)", unhook, &program.mod);
+}
+
+} // namespace uthunk::angelscript

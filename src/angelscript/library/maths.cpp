@@ -1,0 +1,180 @@
+// What Unreal has in C++ only, and so not in reflection: common functions, and arithmetic on vectors.
+
+#include "angelscript/compiler/program.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+namespace uthunk::angelscript {
+namespace {
+
+using Parts = std::array<double, 4>;
+
+constexpr double tolerance = 1e-4;
+
+Parts read(const ValueType& type, const std::byte* value) {
+    Parts parts{};
+    for (double* part = parts.data(); const plan::Field& field : type.planned.structure->fields) {
+        convert(field.type, reinterpret_cast<std::byte*>(part++), sizeof *part, value + field.offset, field.type.size);
+    }
+    return parts;
+}
+
+void write(const ValueType& type, std::byte* value, const Parts& parts) {
+    for (const double* part = parts.data(); const plan::Field& field : type.planned.structure->fields) {
+        convert(field.type, value + field.offset, field.type.size, reinterpret_cast<const std::byte*>(part++), sizeof *part);
+    }
+}
+
+Parts own(const NativeCall& call) {
+    return read(call.type, call.self());
+}
+
+Parts other(const NativeCall& call) {
+    return read(call.type, call.reference(0));
+}
+
+Parts all(double number) {
+    return {number, number, number, number};
+}
+
+template <class Operation>
+Parts each(Parts left, const Parts& right) {
+    std::ranges::transform(left, right, left.begin(), Operation());
+    return left;
+}
+
+double dot(const Parts& left, const Parts& right) {
+    return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
+}
+
+double length(const Parts& parts) {
+    return std::sqrt(dot(parts, parts));
+}
+
+template <class Operation, bool by_number, bool assigns>
+void combine(const NativeCall& call) {
+    const Parts parts = each<Operation>(own(call), by_number ? all(call.value<double>(0)) : other(call));
+    write(call.type, assigns ? call.self() : call.result(), parts);
+    if (assigns) {
+        call.give(call.self());
+    }
+}
+
+template <class Operation, bool by_number>
+void register_operator(Registry& registry, const ValueType& type, std::string_view name) {
+    const char* operand = by_number ? "double Number" : "const $T&in Other";
+    registry.method(type, fmt::format("$T op{}({}) const", name, operand), combine<Operation, by_number, false>);
+    registry.method(type, fmt::format("$T& op{}Assign({})", name, operand), combine<Operation, by_number, true>);
+}
+
+void register_constant(Registry& registry, const ValueType& type, std::string_view name, const Parts& parts) {
+    auto* value = reinterpret_cast<std::byte*>(&registry.keep<Parts>());
+    write(type, value, parts);
+    registry.variable(type.name, type, fmt::format("const $T {}", name), value);
+}
+
+void register_geometry(Registry& registry, const ValueType& type) {
+    const auto add = [&](std::string_view declaration, Native run) { registry.method(type, declaration, run); };
+    add("double Size() const", [](const NativeCall& call) { call.give(length(own(call))); });
+    add("double SizeSquared() const", [](const NativeCall& call) { call.give(dot(own(call), own(call))); });
+    add("double DotProduct(const $T&in Other) const", [](const NativeCall& call) { call.give(dot(own(call), other(call))); });
+    add("double Distance(const $T&in Other) const",
+        [](const NativeCall& call) { call.give(length(each<std::minus<>>(own(call), other(call)))); });
+    add("$T GetSafeNormal() const", [](const NativeCall& call) {
+        const double size = length(own(call));
+        write(call.type, call.result(), size < tolerance ? Parts{} : each<std::divides<>>(own(call), all(size)));
+    });
+    register_constant(registry, type, "ZeroVector", {});
+    if (type.name != "FVector") {
+        return;
+    }
+    add("$T CrossProduct(const $T&in Other) const", [](const NativeCall& call) {
+        const Parts a = own(call);
+        const Parts b = other(call);
+        write(call.type, call.result(), {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]});
+    });
+    register_constant(registry, type, "OneVector", all(1));
+    register_constant(registry, type, "ForwardVector", {1, 0, 0});
+    register_constant(registry, type, "RightVector", {0, 1, 0});
+    register_constant(registry, type, "UpVector", {0, 0, 1});
+}
+
+template <class Number>
+void register_comparisons(Registry& registry, const ValueType& type) {
+    const auto add = [&](std::string_view declaration, Native run) { registry.function("Math", type, declaration, run); };
+    add("$T Min($T A, $T B)", [](const NativeCall& call) { call.give(std::min(call.value<Number>(0), call.value<Number>(1))); });
+    add("$T Max($T A, $T B)", [](const NativeCall& call) { call.give(std::max(call.value<Number>(0), call.value<Number>(1))); });
+    add("$T Clamp($T Value, $T Min, $T Max)", [](const NativeCall& call) {
+        call.give(std::max(call.value<Number>(1), std::min(call.value<Number>(0), call.value<Number>(2))));
+    });
+    add("$T Abs($T Value)", [](const NativeCall& call) {
+        const auto value = call.value<Number>(0);
+        call.give(value < 0 && value != std::numeric_limits<Number>::min() ? -value : value);
+    });
+}
+
+void give_whole(const NativeCall& call, double number) {
+    call.give(std::isnan(number) ? 0 : static_cast<int>(std::clamp<double>(number, INT32_MIN, INT32_MAX)));
+}
+
+} // namespace
+
+void register_arithmetic(Program& program, const ValueType& type) {
+    Registry& registry = program.registry;
+    const auto& fields = type.planned.structure->fields;
+    const bool is_vector = type.name == "FVector" || type.name == "FVector2D";
+    if (!is_vector && type.name != "FRotator" && type.name != "FLinearColor" && type.name != "FVector4" && type.name != "FQuat") {
+        return;
+    }
+    if (fields.size() > Parts().size() || !std::ranges::all_of(fields, [](const plan::Field& field) {
+            return field.type.kind == plan::Kind::float32 || field.type.kind == plan::Kind::float64;
+        })) {
+        return;
+    }
+    std::string params;
+    for (const plan::Field& field : fields) {
+        params += fmt::format("{}double {}{}", params.empty() ? "" : ", ", field.name, field.name == "A" ? " = 1" : "");
+    }
+    registry.constructor(type, "(" + params + ")", [](const NativeCall& call) {
+        Parts parts{};
+        std::memcpy(parts.data(), call.argument(0), call.type.planned.structure->fields.size() * sizeof(double));
+        write(call.type, call.self(), parts);
+    });
+    registry.method(type, "FString ToString() const", [](const NativeCall& call) { call.give_text(format_value(call.type, call.self())); });
+    if (type.name == "FQuat") {
+        return;
+    }
+    register_operator<std::plus<>, false>(registry, type, "Add");
+    register_operator<std::minus<>, false>(registry, type, "Sub");
+    register_operator<std::multiplies<>, false>(registry, type, "Mul");
+    register_operator<std::multiplies<>, true>(registry, type, "Mul");
+    register_operator<std::divides<>, true>(registry, type, "Div");
+    registry.method(type, "$T opMul_r(double Number) const", combine<std::multiplies<>, true, false>);
+    registry.method(type, "$T opNeg() const", [](const NativeCall& call) { write(call.type, call.result(), each<std::minus<>>({}, own(call))); });
+    registry.method(type, "bool IsNearlyZero() const", [](const NativeCall& call) { call.give(length(own(call)) < tolerance); });
+    is_vector ? register_geometry(registry, type) : register_constant(registry, type, "ZeroRotator", {});
+}
+
+void register_maths(Program& program) {
+    Registry& registry = program.registry;
+    const ValueType& number = program.types.get("double");
+    register_comparisons<int>(registry, program.types.get("int"));
+    register_comparisons<double>(registry, number);
+    const auto add = [&](std::string_view declaration, Native run) { registry.function("Math", number, declaration, run); };
+    add("$T Sqrt($T Value)", [](const NativeCall& call) { call.give(std::sqrt(call.value<double>(0))); });
+    add("$T Sin($T Radians)", [](const NativeCall& call) { call.give(std::sin(call.value<double>(0))); });
+    add("$T Cos($T Radians)", [](const NativeCall& call) { call.give(std::cos(call.value<double>(0))); });
+    add("$T Pow($T Base, $T Exponent)", [](const NativeCall& call) { call.give(std::pow(call.value<double>(0), call.value<double>(1))); });
+    add("$T Lerp($T A, $T B, $T Alpha)", [](const NativeCall& call) {
+        call.give(std::lerp(call.value<double>(0), call.value<double>(1), call.value<double>(2)));
+    });
+    add("int FloorToInt($T Value)", [](const NativeCall& call) { give_whole(call, std::floor(call.value<double>(0))); });
+    add("int CeilToInt($T Value)", [](const NativeCall& call) { give_whole(call, std::ceil(call.value<double>(0))); });
+    add("int RoundToInt($T Value)", [](const NativeCall& call) { give_whole(call, std::floor(call.value<double>(0) + 0.5)); });
+    registry.variable("", number, "const $T PI", &registry.keep<double>(std::numbers::pi));
+}
+
+} // namespace uthunk::angelscript

@@ -1,0 +1,30 @@
+#include "plan/enter.hpp"
+
+#include "engine/frame.hpp"
+#include "plan/describe.hpp"
+#include "plan/lifetime.hpp"
+
+namespace uthunk::plan {
+
+void enter_engine(const Function& function, void* self, std::byte* block) {
+    if (function.route != Route::exec) {
+        engine::process_event(self, function.handle.object, block);
+        return;
+    }
+    engine::OutRecords records(UTHUNK_STACK_ARRAY(engine::FOutParmRec, function.reference_count + 1));
+    for (const Param& param : function.params) {
+        if (param.by_reference()) {
+            records.add(param.type.property, block + param.offset);
+        }
+    }
+    engine::FrameStorage frame({.function = function.handle.object,
+                                .object = self,
+                                .code = function.script,
+                                .locals = block,
+                                .first_property = function.first_property,
+                                .out_params = records.head()});
+    reflection_of(function).exec()(self, frame.address(),
+                                   function.result ? block + function.result->offset : nullptr);
+}
+
+} // namespace uthunk::plan
