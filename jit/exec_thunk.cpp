@@ -195,7 +195,8 @@ private:
 
     void call_stack_body(const Mem& params) {
         const Label filled = a.newLabel();
-        a.call_function(at(rbx, offsetof(DirectBody, function)), {at(rbx, offsetof(DirectBody, data)), self_});
+        a.call_function(at(rbx, offsetof(DirectBody, function)),
+                        {at(rbx, offsetof(DirectBody, data)), self_});
         a.mov(r11, rax);
         a.test(r11, r11);
         a.jz(filled);

@@ -1,7 +1,5 @@
 #include "jit/frames.hpp"
 
-#include "jit/lua_data.hpp"
-
 namespace uthunk::jit {
 namespace {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "jit/emitter.hpp"
-#include "plan/types.hpp"
+#include "jit/lua_data.hpp"
 
 namespace uthunk::jit {
 
@@ -32,8 +32,6 @@ private:
     Mem next_;
     Mem link_;
 };
-
-struct CallRecord;
 
 struct EngineCall {
     const engine::Layout& layout;

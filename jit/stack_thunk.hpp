@@ -1,7 +1,7 @@
 #pragma once
 
-// Calls to and from a typed virtual machine, such as AngelScript's, whose arguments lie on a stack of its own.
-// Its values are as the engine has them, except that a number may have another width.
+// Calls to and from a typed virtual machine, such as AngelScript's, whose arguments lie on a stack of its
+// own. Its values are as the engine has them, except that a number may have another width.
 
 #include "jit/lua_data.hpp"
 

@@ -65,7 +65,7 @@ KnownType describe(engine::Object object) {
     if (type.super()) {
         known.parent = script_name(type.super());
     } else if (known.category == Category::object) {
-        known.functions = {{"GetName", {}}, {"GetFName", {}}, {"GetPathName", {}},
+        known.functions = {{"GetName", {}},  {"GetFName", {}}, {"GetPathName", {}},
                            {"GetClass", {}}, {"GetOuter", {}}, {"IsA", {}}};
     }
     for (engine::Property property = type.first_property(); property; property = property.next()) {

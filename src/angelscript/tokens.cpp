@@ -157,17 +157,23 @@ void rethrow_at(std::string_view file, int line) {
     }
 }
 
+bool Token::is_any(std::initializer_list<std::string_view> wanted) const {
+    return std::ranges::find(wanted, text) != wanted.end();
+}
+
 bool is_keyword(std::string_view word) {
     Token token;
     token.text = word;
-    return is_reserved(token) || token.is_any({"auto", "bool", "double", "float", "int", "int8", "int16", "int32", "int64",
-                                               "uint", "uint8", "uint16", "uint32", "uint64", "void"});
+    return is_reserved(token) ||
+           token.is_any({"auto", "bool", "double", "float", "int", "int8", "int16", "int32", "int64", "uint",
+                         "uint8", "uint16", "uint32", "uint64", "void"});
 }
 
 bool is_template_name(std::string_view word) {
     Token token;
     token.text = word;
-    return token.is_any({"TArray", "TMap", "TSet", "TSubclassOf", "TWeakObjectPtr", "TSoftObjectPtr", "TSoftClassPtr"});
+    return token.is_any(
+        {"TArray", "TMap", "TSet", "TSubclassOf", "TWeakObjectPtr", "TSoftObjectPtr", "TSoftClassPtr"});
 }
 
 bool is_reserved(const Token& token) {

@@ -4,6 +4,7 @@
 #include "hook/hooks.hpp"
 #include "lua/interpreter.hpp"
 #include "plan/describe.hpp"
+#include "plan/enter.hpp"
 #include "plan/lifetime.hpp"
 
 #include <set>
@@ -47,7 +48,7 @@ void process_event(void* object, void* address, void* params) {
     }
     // UE3's ProcessEvent ignores a native that has an index.
     function->native_index != 0
-        ? lua::enter_engine(*function, context_for(*function, object), static_cast<std::byte*>(params))
+        ? plan::enter_engine(*function, context_for(*function, object), static_cast<std::byte*>(params))
         : engine::process_event(context_for(*function, object), address, params);
 }
 
@@ -73,7 +74,7 @@ void call(const void* checked, void* self, uthunk_on_values before, uthunk_on_va
     std::byte* result = function.result ? block + function.result->offset : nullptr;
     plan::initialize_params(function, block);
     if (before(data, arguments, result) != 0) {
-        lua::enter_engine(function, self, block);
+        plan::enter_engine(function, self, block);
         narrow_bools(function, arguments, result);
         after(data, arguments, result);
     }

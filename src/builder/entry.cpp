@@ -138,9 +138,9 @@ engine::Exec open_entry(Entry& entry) {
     const Body* body = entry.body;
     entry.interpreter = interpret;
     entry.stack = body != nullptr ? body->direct.stack : nullptr;
-    entry.has_thunk =
-        body != nullptr && body->direct.function != nullptr && jit::thunk_obstacle(function) == nullptr &&
-        (entry.stack == nullptr || jit::can_fill_stack(function, entry.stack->layout));
+    entry.has_thunk = body != nullptr && body->direct.function != nullptr &&
+                      jit::thunk_obstacle(function) == nullptr &&
+                      (entry.stack == nullptr || jit::can_fill_stack(function, entry.stack->layout));
     entry.abi = entry.has_thunk ? body->direct.abi : jit::host_abi;
     const jit::ExecPlan thunk{.function = &function,
                               .gate = &entry,

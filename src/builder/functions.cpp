@@ -74,7 +74,9 @@ bool names_later_class(const TypeDescription& type) {
 void choose_back_end(Entry& entry) {
     const Body* body = entry.body;
     const bool is_direct = entry.has_thunk && body != nullptr && body->direct.function != nullptr &&
-                           !body->direct.is_paused && body->direct.abi == entry.abi && body->direct.stack == entry.stack && plan::mode_of(*entry.function) != Mode::generic;
+                           !body->direct.is_paused && body->direct.abi == entry.abi &&
+                           body->direct.stack == entry.stack &&
+                           plan::mode_of(*entry.function) != Mode::generic;
     std::atomic_ref(entry.direct).store(is_direct ? &body->direct : nullptr);
 }
 

@@ -28,7 +28,8 @@ void set_lifecycle(NewClass& made, Lifecycle lifecycle);
 // Gives the default object the values that it would have if it were new.
 void reset_defaults(const NewClass& made);
 
-// Copies those properties of `type` in which `defaults` differs from `inherited`, but none that is an object's own.
+// Copies those properties of `type` in which `defaults` differs from `inherited`, but none that is an
+// object's own.
 void copy_changed_defaults(engine::Struct type, std::byte* to, const std::byte* defaults,
                            const std::byte* inherited);
 

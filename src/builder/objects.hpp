@@ -32,7 +32,8 @@ std::string creation_obstacle();
 engine::Object outer_for(const NewObject& request);
 // Throws for whatever the engine would stop the game for, such as a name that is taken.
 engine::Object new_object(const NewObject& request);
-// For Lifecycle::construct. It checks nothing: the class must be one that new_object() takes, and the name free.
+// For Lifecycle::construct. It checks nothing: the class must be one that new_object() takes, and the name
+// free.
 engine::Object new_part(engine::Class type, engine::Object outer, engine::FName name, engine::Object pattern);
 // Gives the reflected properties of an existing object the values that a new one would have.
 void reset_object(engine::Object object, engine::Object pattern);

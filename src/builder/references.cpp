@@ -258,7 +258,8 @@ std::span<const std::byte> find_holder(const void* place) {
     }
     const Object object(const_cast<void*>(std::prev(next)->first));
     const std::span<const std::byte> bytes(object.address(), object.type().size());
-    return std::less<const void*>()(place, bytes.data() + bytes.size()) ? bytes : std::span<const std::byte>();
+    return std::less<const void*>()(place, bytes.data() + bytes.size()) ? bytes
+                                                                        : std::span<const std::byte>();
 }
 
 void refresh_references(const void* object) {

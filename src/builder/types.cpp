@@ -179,8 +179,9 @@ engine::Class make_class(const ClassDescription& description, Members members) {
     }
     const engine::Class parent(description.parent);
     const ue4::ClassPlaces& places = ue4::class_places();
-    const engine::Class type =
-        description.declared ? description.declared : construct_class(description.package, description.name, parent);
+    const engine::Class type = description.declared
+                                   ? description.declared
+                                   : construct_class(description.package, description.name, parent);
     store(type.address(), layout().type.flags, flags_of(description));
     store(type.address(), layout().type.cast_flags, parent.cast_flags() | description.cast_flags);
     store(type.address(), places.within, engine::load<void*>(parent.address(), places.within));

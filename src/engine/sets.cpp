@@ -35,7 +35,8 @@ std::pair<std::int32_t, SetLayout> map_layout(std::uint32_t key_size, std::uint3
                                               std::uint32_t value_size, std::uint32_t value_alignment) {
     const std::uint32_t offset = round_up(key_size, value_alignment);
     const std::uint32_t alignment = std::max(key_alignment, value_alignment);
-    return {static_cast<std::int32_t>(offset), set_layout(round_up(offset + value_size, alignment), alignment)};
+    return {static_cast<std::int32_t>(offset),
+            set_layout(round_up(offset + value_size, alignment), alignment)};
 }
 
 struct Set::Header {

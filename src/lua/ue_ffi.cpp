@@ -13,6 +13,7 @@
 #include "plan/c_declarations.hpp"
 #include "plan/containers.hpp"
 #include "plan/describe.hpp"
+#include "plan/enter.hpp"
 
 namespace uthunk::lua {
 
@@ -118,7 +119,7 @@ int invoke(lua_State* L) {
         fail("bad parameters in a call to {}: its ue.ctype of {} bytes expected, got {}", function->path,
              needed, params ? fmt::format("{} bytes", params->size.value_or(0)) : type_name(L, 2));
     }
-    enter_engine(*function, self, static_cast<std::byte*>(params ? params->address : nullptr));
+    plan::enter_engine(*function, self, static_cast<std::byte*>(params ? params->address : nullptr));
     return 1;
 }
 

@@ -36,7 +36,8 @@ public:
 
 // The library trusts the bytecode that it loads, so the first line vouches for the rest as well.
 std::string first_line(std::size_t key, std::string_view bytecode) {
-    return fmt::format("uthunk {} bytecode {:016x} {:016x}\n", version, key, std::hash<std::string_view>()(bytecode));
+    return fmt::format("uthunk {} bytecode {:016x} {:016x}\n", version, key,
+                       std::hash<std::string_view>()(bytecode));
 }
 
 std::size_t key_of(const Program& program) {
@@ -59,10 +60,12 @@ bool load(Program& program, std::size_t key) {
     }
     Stream stream;
     stream.bytes.resize(size);
-    std::ifstream(program.mod.host.cache, std::ios::binary).read(stream.bytes.data(), static_cast<std::streamsize>(size));
+    std::ifstream(program.mod.host.cache, std::ios::binary)
+        .read(stream.bytes.data(), static_cast<std::streamsize>(size));
     stream.position = stream.bytes.find('\n') + 1;
-    const bool loaded = stream.bytes.starts_with(first_line(key, std::string_view(stream.bytes).substr(stream.position))) &&
-                        new_module(program)->LoadByteCode(&stream) >= 0;
+    const bool loaded =
+        stream.bytes.starts_with(first_line(key, std::string_view(stream.bytes).substr(stream.position))) &&
+        new_module(program)->LoadByteCode(&stream) >= 0;
     program.registry.take_messages();
     return loaded;
 }
@@ -74,14 +77,16 @@ void save(const Program& program, std::size_t key) {
     std::filesystem::create_directories(path.parent_path(), ignored);
     if (program.compiled->SaveByteCode(&stream) < 0 ||
         !(std::ofstream(path, std::ios::binary) << first_line(key, stream.bytes) << stream.bytes).flush()) {
-        program.mod.host.print(os::Level::warning, fmt::format("could not save the bytecode in {}", path.string()));
+        program.mod.host.print(os::Level::warning,
+                               fmt::format("could not save the bytecode in {}", path.string()));
     }
 }
 
 // Objects are compared with `is`, and only the compiler knows which operands are objects. Keeps the columns
 // of the operators before it.
 bool patch_comparison(std::string& code, const Registry::Message& message) {
-    if (!message.text.starts_with("No matching operator") && !message.text.starts_with("No appropriate opEquals")) {
+    if (!message.text.starts_with("No matching operator") &&
+        !message.text.starts_with("No appropriate opEquals")) {
         return false;
     }
     std::size_t at = 0;
@@ -113,12 +118,14 @@ bool names_classes(Program& program, std::string_view text) {
 }
 
 bool patch_comparisons(Program& program, Messages messages) {
-    std::ranges::sort(messages, std::greater(), [](const Registry::Message& it) { return std::pair{it.line, it.column}; });
+    std::ranges::sort(messages, std::greater(),
+                      [](const Registry::Message& it) { return std::pair{it.line, it.column}; });
     bool patched = false;
     for (const Registry::Message& message : messages) {
         const auto section = std::ranges::find(program.module.sections, message.file, &Section::file);
         if (section != program.module.sections.end() && names_classes(program, message.text)) {
-            patched |= patch_comparison(program.code[static_cast<std::size_t>(section - program.module.sections.begin())], message);
+            patched |= patch_comparison(
+                program.code[static_cast<std::size_t>(section - program.module.sections.begin())], message);
         }
     }
     return patched;
@@ -131,12 +138,14 @@ void build(Program& program) {
             module->AddScriptSection(program.module.sections[index].file.c_str(), program.code[index].data(),
                                      program.code[index].size());
         }
-        const bool built = program.code.empty() || module->Build() >= 0;
+        module->AddScriptSection("", "void __Nothing() {}"); // the compiler refuses an empty module
+        const bool built = module->Build() >= 0;
         const Messages messages = program.registry.take_messages();
         if (built) {
             for (const Registry::Message& message : messages) {
                 if (message.level == os::Level::warning) {
-                    program.mod.host.print(message.level, fmt::format("{}:{}: {}", message.file, message.line, message.text));
+                    program.mod.host.print(
+                        message.level, fmt::format("{}:{}: {}", message.file, message.line, message.text));
                 }
             }
             return;
@@ -168,11 +177,12 @@ std::string error_text(const Messages& messages) {
     for (const Registry::Message& message : messages) {
         const bool is_note = message.level == os::Level::info && !message.text.starts_with("Compiling ");
         if ((message.level == os::Level::error || (is_note && lines > 0)) && ++lines <= max_error_lines) {
-            text += fmt::format("{}{}:{}: {}{}", lines > 1 ? "\n" : "", message.file, message.line, is_note ? "  " : "",
-                                message.text);
+            text += fmt::format("{}{}:{}: {}{}", lines > 1 ? "\n" : "", message.file, message.line,
+                                is_note ? "  " : "", message.text);
         }
     }
-    return lines > max_error_lines ? fmt::format("{}\nand {} more lines", text, lines - max_error_lines) : text;
+    return lines > max_error_lines ? fmt::format("{}\nand {} more lines", text, lines - max_error_lines)
+                                   : text;
 }
 
 } // namespace uthunk::angelscript

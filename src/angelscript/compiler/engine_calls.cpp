@@ -46,7 +46,8 @@ EngineCall::EngineCall(engine::Function function, const Signature& signature)
 
 void EngineCall::choose_back_end() {
     mode_version_ = plan::mode_version;
-    const bool compiles = plan::mode_of(*function_) != Mode::generic && jit::thunk_obstacle(*function_) == nullptr;
+    const bool compiles =
+        plan::mode_of(*function_) != Mode::generic && jit::thunk_obstacle(*function_) == nullptr;
     if (compiles && !code_) {
         code_ = jit::Code(jit::assemble_stack_call(engine::layout(), *function_, stack_, helpers, record_));
     }

@@ -85,11 +85,12 @@ std::string name_of(const as::asIScriptFunction* function) {
 [[gnu::cold]] void check_depth() {
     if (machine.lowest_stack == 0) {
         const os::Stack stack = os::own_stack();
-        machine.lowest_stack = std::max<std::uintptr_t>(stack.lowest + std::min(max_stack_reserve, stack.size / 4), 1);
+        machine.lowest_stack =
+            std::max<std::uintptr_t>(stack.lowest + std::min(max_stack_reserve, stack.size / 4), 1);
     } else if (machine.stopped) {
         fail("the script that set this call off has been stopped");
     } else {
-        fail("stack overflow: {} calls through the engine or virtual methods are running", machine.depth);
+        fail("stack overflow: calls through the engine or virtual methods are nested {} deep", machine.depth);
     }
 }
 
@@ -179,7 +180,8 @@ void* world_context() {
             return object.address();
         }
     }
-    const engine::Object viewport = engine::read_object_member(engine::Object(engine::current().game_engine), "GameViewport");
+    const engine::Object viewport =
+        engine::read_object_member(engine::Object(engine::current().game_engine), "GameViewport");
     return engine::read_object_member(viewport, "World").address();
 }
 

@@ -42,21 +42,24 @@ void set_member(const NativeCall& call) {
     }
 }
 
-void register_property(Registry& registry, const ValueType& owner, const std::string& name, const Place& place,
-                       bool is_writable = true) {
+void register_property(Registry& registry, const ValueType& owner, const std::string& name,
+                       const Place& place, bool is_writable = true) {
     const ValueType& type = *place.type;
     const bool is_odd = type.form == Form::boolean
                             ? place.stored.mask != UINT8_MAX || place.stored.size != 1
                             : type.form == Form::enumeration && place.stored.size != type.script_size();
     if (!is_odd && place.offset <= max_direct_offset && (is_writable || type.form != Form::object)) {
-        registry.property(owner, fmt::format("{}{} {}", is_writable ? "" : "const ", type.name, name), place.offset);
+        registry.property(owner, fmt::format("{}{} {}", is_writable ? "" : "const ", type.name, name),
+                          place.offset);
         return;
     }
     const Place& kept = registry.keep<Place>(place);
-    registry.method(owner, fmt::format("{}{} get_{}() const property", type.name, type.is_scalar() ? "" : "&", name),
+    registry.method(owner,
+                    fmt::format("{}{} get_{}() const property", type.name, type.is_scalar() ? "" : "&", name),
                     get_member, &kept);
     if (is_writable) {
-        const Signature setter{nullptr, {{"", &type, type.is_scalar() ? Reference::none : Reference::in, !type.is_scalar()}}};
+        const Signature setter{
+            nullptr, {{"", &type, type.is_scalar() ? Reference::none : Reference::in, !type.is_scalar()}}};
         registry.method(owner, declaration_of(setter, "set_" + name) + " property", set_member, &kept);
     }
 }
@@ -78,15 +81,18 @@ void for_each_spelling(Program& program, std::string_view scope, std::string_vie
 
 void register_engine_properties(Program& program, const ValueType& type, engine::Struct owner) {
     for (engine::Property property = owner.first_property(); property; property = property.next()) {
-        for_each_spelling(program, type.name, engine::to_string(property.fname()), [&](const std::string& name) {
-            const plan::Field field = plan::field_of(property, owner);
-            if (field.type.kind == plan::Kind::sparse_multicast && type.form == Form::object) {
-                program.registry.property(type, fmt::format("{} {}", register_sparse_event(program, field).name, name),
-                                          field.offset);
-            } else {
-                register_property(program.registry, type, name, {&program.types.of(field.type), field.type, field.offset});
-            }
-        });
+        for_each_spelling(
+            program, type.name, engine::to_string(property.fname()), [&](const std::string& name) {
+                const plan::Field field = plan::field_of(property, owner);
+                if (field.type.kind == plan::Kind::sparse_multicast && type.form == Form::object) {
+                    program.registry.property(
+                        type, fmt::format("{} {}", register_sparse_event(program, field).name, name),
+                        field.offset);
+                } else {
+                    register_property(program.registry, type, name,
+                                      {&program.types.of(field.type), field.type, field.offset});
+                }
+            });
     }
 }
 
@@ -116,15 +122,22 @@ void register_engine_method(Program& program, const ValueType& type, engine::Fun
                             const Signature& signature, const std::string& declaration) {
     Registry& registry = program.registry;
     if ((function.function_flags() & FUNC_Final) != 0) {
-        registry.method(type, declaration, [](const NativeCall& call) {
-            call.data_as<EngineCall>().run(call.self(), call.argument(0), call.result());
-        }, &registry.keep<EngineCall>(function, signature));
+        registry.method(
+            type, declaration,
+            [](const NativeCall& call) {
+                call.data_as<EngineCall>().run(call.self(), call.argument(0), call.result());
+            },
+            &registry.keep<EngineCall>(function, signature));
         return;
     }
-    registry.method(type, declaration, [](const NativeCall& call) {
-        auto& [calls, name] = call.data_as<Overridable>();
-        calls.find(call.self_object(), name).run(call.self(), call.argument(0), call.result());
-    }, &registry.keep<Overridable>(CallsByName(signature, CallsByName::Targets::overrides), function.fname()));
+    registry.method(
+        type, declaration,
+        [](const NativeCall& call) {
+            auto& [calls, name] = call.data_as<Overridable>();
+            calls.find(call.self_object(), name).run(call.self(), call.argument(0), call.result());
+        },
+        &registry.keep<Overridable>(CallsByName(signature, CallsByName::Targets::overrides),
+                                    function.fname()));
 }
 
 bool is_method(engine::Function function) {
@@ -154,13 +167,15 @@ void register_accessors(Program& program, const ValueType& type, engine::Functio
         if (!getting.params.empty()) {
             return;
         }
-        register_engine_method(program, type, getter, getting, declaration_of(getting, "get_" + spelling) + " const property");
+        register_engine_method(program, type, getter, getting,
+                               declaration_of(getting, "get_" + spelling) + " const property");
         const engine::Function setter = getter.owner().find_function("Set" + name.substr(3));
         if (setter && is_method(setter) && plan::function_of(setter)->params.size() == 1) {
             const Signature setting = callable_signature(program, setter);
-            if (setting.result == nullptr && setting.params[0].type == getting.result && !setting.params[0].is_output() &&
-                setting.params[0].is_const != getting.result->is_scalar()) {
-                register_engine_method(program, type, setter, setting, declaration_of(setting, "set_" + spelling) + " property");
+            if (setting.result == nullptr && setting.params[0].type == getting.result &&
+                !setting.params[0].is_output() && setting.params[0].is_const != getting.result->is_scalar()) {
+                register_engine_method(program, type, setter, setting,
+                                       declaration_of(setting, "set_" + spelling) + " property");
             }
         }
     });
@@ -188,17 +203,21 @@ struct StaticFunction {
     void* library;
 };
 
-void register_static(Program& program, const std::string& scope, const std::string& name, engine::Class library) {
+void register_static(Program& program, const std::string& scope, const std::string& name,
+                     engine::Class library) {
     for (const char* prefix : {"", "K2_", "BP_"}) {
         const engine::Function function = library.find_function(prefix + name);
         if (function && (function.function_flags() & FUNC_Static) != 0 && function.owner().default_object() &&
             program.registry.claim(scope, name)) {
             const Signature signature = callable_signature(program, function);
             // The table keeps the class loaded.
-            program.registry.function(scope, program.types.of(library), declaration_of(signature, name), [](const NativeCall& call) {
-                auto& target = call.data_as<StaticFunction>();
-                target.call.run(target.library, call.argument(0), call.result());
-            }, &program.registry.keep<StaticFunction>(function, signature));
+            program.registry.function(
+                scope, program.types.of(library), declaration_of(signature, name),
+                [](const NativeCall& call) {
+                    auto& target = call.data_as<StaticFunction>();
+                    target.call.run(target.library, call.argument(0), call.result());
+                },
+                &program.registry.keep<StaticFunction>(function, signature));
         }
     }
 }

@@ -24,8 +24,8 @@ std::string key_of(const Method& method) {
 
 // A script's `float` may stand for the engine's narrower one.
 bool is_alike(const ValueType* own, const ValueType* inherited) {
-    return own == inherited ||
-           (own != nullptr && inherited != nullptr && own->form == Form::floating && inherited->form == Form::floating);
+    return own == inherited || (own != nullptr && inherited != nullptr && own->form == Form::floating &&
+                                inherited->form == Form::floating);
 }
 
 void check_engine_event(TypeTable& types, const Method& method, engine::Function event) {
@@ -47,7 +47,8 @@ void link_to(Method& method, Method& inherited) {
     }
     if (key_of(method) != key_of(inherited) || method.signature.result != inherited.signature.result ||
         method.signature.returns_reference != inherited.signature.returns_reference) {
-        fail("'{}' overrides that of {}, so it must be {}", name, inherited.owner->name, shown(inherited.signature));
+        fail("'{}' overrides that of {}, so it must be {}", name, inherited.owner->name,
+             shown(inherited.signature));
     }
     if (inherited.reflecting != nullptr && method.is_event() && !inherited.is_event()) {
         fail("'{}' cannot be an event, since that of {} is none", name, inherited.owner->name);
@@ -79,7 +80,8 @@ void describe_method(Program& program, Method& method) {
         }
     }
     const engine::Struct base(method.owner->engine_ancestor().reflected);
-    if (const engine::Function event = description.overrides.empty() ? engine::Function() : base.find_function(description.overrides)) {
+    if (const engine::Function event =
+            description.overrides.empty() ? engine::Function() : base.find_function(description.overrides)) {
         check_engine_event(program.types, method, event);
     }
 }
@@ -122,9 +124,10 @@ void register_method(Program& program, const ValueType& type, const Method& meth
         const std::string name = description.name.substr(3);
         const std::string accessor = (description.name[0] == 'G' ? "get_" : "set_") + name;
         program.registry.claim(type, name);
-        program.registry.method(
-            type, declaration_of(method.signature, accessor) + (description.is_const ? " const property" : " property"),
-            forward, &method);
+        program.registry.method(type,
+                                declaration_of(method.signature, accessor) +
+                                    (description.is_const ? " const property" : " property"),
+                                forward, &method);
     }
 }
 
@@ -150,7 +153,8 @@ const Method& Method::find_version(void* object) const {
 }
 
 std::byte* Method::begin(void* self) const {
-    std::byte* stack = begin_call(*contexts, *code, owner != nullptr && owner->form == Form::object ? self : nullptr);
+    std::byte* stack =
+        begin_call(*contexts, *code, owner != nullptr && owner->form == Form::object ? self : nullptr);
     if (owner == nullptr) {
         return stack;
     }
@@ -167,7 +171,8 @@ void run_on(const Method& method, void* self) {
 void describe_methods(Program& program, ValueType& type) {
     const bool is_library = type.script == program.library;
     for (const Function& description : type.script->functions) {
-        Method& method = program.methods.emplace_back(is_library ? nullptr : &type, &description, description.body);
+        Method& method =
+            program.methods.emplace_back(is_library ? nullptr : &type, &description, description.body);
         at_line(description.file, description.line, [&] { describe_method(program, method); });
         type.methods.push_back(&method);
     }

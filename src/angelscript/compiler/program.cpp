@@ -29,7 +29,10 @@ std::string library_name(std::string_view mod) {
 }
 
 Module with_library(Module module, std::string_view mod) {
-    Type library{.category = Category::object, .name = library_name(mod), .file = "", .parent = "UBlueprintFunctionLibrary"};
+    Type library{.category = Category::object,
+                 .name = library_name(mod),
+                 .file = "",
+                 .parent = "UBlueprintFunctionLibrary"};
     for (const Section& section : module.sections) {
         library.functions.insert(library.functions.end(), section.functions.begin(), section.functions.end());
     }
@@ -38,8 +41,10 @@ Module with_library(Module module, std::string_view mod) {
     }
     library.file = library.functions[0].file;
     library.line = library.functions[0].line;
-    if (const auto other = std::ranges::find(module.types, library.name, &Type::name); other != module.types.end()) {
-        fail_at(other->file, other->line, fmt::format("'{}' is the class of this mod's global UFUNCTIONs", other->name));
+    if (const auto other = std::ranges::find(module.types, library.name, &Type::name);
+        other != module.types.end()) {
+        fail_at(other->file, other->line,
+                fmt::format("'{}' is the class of this mod's global UFUNCTIONs", other->name));
     }
     module.types.push_back(std::move(library));
     return module;
@@ -47,8 +52,9 @@ Module with_library(Module module, std::string_view mod) {
 
 void register_value_type(Registry& registry, const ValueType& type) {
     registry.constructor(type, "()", [](const NativeCall& call) { construct(call.type, call.self()); });
-    registry.constructor(type, "(const $T&in Other)",
-                         [](const NativeCall& call) { construct_copy(call.type, call.self(), call.reference(0)); });
+    registry.constructor(type, "(const $T&in Other)", [](const NativeCall& call) {
+        construct_copy(call.type, call.self(), call.reference(0));
+    });
     registry.method(type, "bool opEquals(const $T&in Other) const", [](const NativeCall& call) {
         call.give(identical(call.type, call.self(), call.reference(0)));
     });
@@ -88,8 +94,9 @@ void register_literals(Program& program) {
     }
     for (Program::MadeAsset& asset : program.assets) {
         at_line(asset.file, asset.description->line, [&] {
-            registry.function("", *asset.type, fmt::format("$T get_{}() property", asset.description->name),
-                              [](const NativeCall& call) { call.give(call.data_as<engine::Object>()); }, &asset.object);
+            registry.function(
+                "", *asset.type, fmt::format("$T get_{}() property", asset.description->name),
+                [](const NativeCall& call) { call.give(call.data_as<engine::Object>()); }, &asset.object);
         });
     }
 }
@@ -106,10 +113,12 @@ void check_global(Program& program, as::asUINT index) {
     }
     for (const Section& section : program.module.sections) {
         const Tokens tokens(section.file, section.code);
-        for (std::size_t at = 0; at < tokens.size(); at = tokens[at - 2].is("namespace") ? at + 1 : tokens.after(at)) {
+        for (std::size_t at = 0; at < tokens.size();
+             at = tokens[at - 2].is("namespace") ? at + 1 : tokens.after(at)) {
             if (tokens[at].is(name)) {
-                tokens.fail(at, "a global variable cannot hold an object, since the garbage collector would not "
-                                "see it; make it a member or an asset");
+                tokens.fail(at,
+                            "a global variable cannot hold an object, since the garbage collector would not "
+                            "see it; make it a member or an asset");
             }
         }
     }
@@ -125,7 +134,8 @@ void keep_global_class(Program& program, as::asUINT index) {
     };
     int id = 0;
     program.compiled->GetGlobalVar(index, nullptr, nullptr, &id);
-    if (const ValueType* type = program.registry.type_by_id(id); type != nullptr && type->form == Form::subclass) {
+    if (const ValueType* type = program.registry.type_by_id(id);
+        type != nullptr && type->form == Form::subclass) {
         const engine::Object held(engine::load<void*>(program.compiled->GetAddressOfGlobalVar(index)));
         if (held && !held.path().starts_with("/Script/")) {
             program.registry.keep<Kept>(held);
@@ -145,7 +155,8 @@ Program::Program(Mod& owner, const std::vector<SourceFile>& sources, const std::
 }
 
 void Program::lay_out_types() {
-    for (const char* name : {"bool", "int8", "int16", "int", "int64", "uint8", "uint16", "uint", "uint64", "float", "double", "FString", "FName"}) {
+    for (const char* name : {"bool", "int8", "int16", "int", "int64", "uint8", "uint16", "uint", "uint64",
+                             "float", "double", "FString", "FName"}) {
         types.get(name);
     }
     for (const Type& type : module.types) {
@@ -174,11 +185,14 @@ void Program::register_signatures() {
         for (const Asset& asset : section.assets) {
             const ValueType& type = types.get(asset.type);
             assets.push_back({&asset, section.file, &type,
-                              asset.initializer.empty() ? nullptr : &methods.emplace_back(&type, nullptr, asset.initializer)});
+                              asset.initializer.empty()
+                                  ? nullptr
+                                  : &methods.emplace_back(&type, nullptr, asset.initializer)});
         }
     }
-    for (const auto add : {register_literals, register_strings, register_formatting, register_maths,
-                           register_object_functions, register_hooks, register_unit_tests, register_libraries}) {
+    for (const auto add :
+         {register_literals, register_strings, register_formatting, register_maths, register_object_functions,
+          register_hooks, register_unit_tests, register_libraries}) {
         add(*this);
     }
     // A member may bring further types.
@@ -195,12 +209,14 @@ bool Program::compile_bytecode() {
         Signature signature = method.signature;
         if (method.owner != nullptr) {
             signature.params.insert(signature.params.begin(),
-                                    {"", method.owner, method.owner->form == Form::object ? Reference::none : Reference::in_out,
+                                    {"", method.owner,
+                                     method.owner->form == Form::object ? Reference::none : Reference::in_out,
                                      method.description != nullptr && method.description->is_const});
         }
         const bool returns_const = method.description != nullptr && method.description->result.is_const;
         method.contexts = &contexts;
-        method.code = compiled->GetFunctionByDecl(((returns_const ? "const " : "") + declaration_of(signature, method.body)).c_str());
+        method.code = compiled->GetFunctionByDecl(
+            ((returns_const ? "const " : "") + declaration_of(signature, method.body)).c_str());
         if (method.code == nullptr) {
             fail("the compiled code lacks the function {}, which a listener must have removed", method.body);
         }
@@ -230,7 +246,8 @@ as::asIScriptFunction* Program::find_function(std::string_view name, std::string
 
 std::vector<std::string> Program::test_names() const {
     std::vector<std::string> names;
-    for (as::asUINT index = 0; vocabulary.words.contains("FUnitTest") && index < compiled->GetFunctionCount(); ++index) {
+    for (as::asUINT index = 0; vocabulary.words.contains("FUnitTest") && index < compiled->GetFunctionCount();
+         ++index) {
         const as::asIScriptFunction* function = compiled->GetFunctionByIndex(index);
         const std::string_view name = function->GetName();
         if (name.starts_with(test_prefix) && find_function(name, "FUnitTest&") == function) {

@@ -76,7 +76,8 @@ std::string with_words(std::string_view text, Change change) {
     std::string changed;
     for (std::size_t at = 0; at < text.size();) {
         std::size_t end = at + 1;
-        while (end < text.size() && is_word_letter(text[end]) && (is_word_letter(text[at]) || text[at] == '$')) {
+        while (end < text.size() && is_word_letter(text[end]) &&
+               (is_word_letter(text[at]) || text[at] == '$')) {
             ++end;
         }
         changed += change(text.substr(at, end - at));
@@ -90,8 +91,11 @@ std::string expanded(std::string_view declaration, const ValueType& type) {
         if (word.size() != 2 || word[0] != '$') {
             return std::string(word);
         }
-        const ValueType& meant = word == "$T" ? type : word == "$e" || word == "$E" ? *type.element : *type.mapped;
-        return (word == "$E" || word == "$M") && !meant.is_scalar() ? fmt::format("const {}&in", meant.name) : meant.name;
+        const ValueType& meant = word == "$T"                   ? type
+                                 : word == "$e" || word == "$E" ? *type.element
+                                                                : *type.mapped;
+        return (word == "$E" || word == "$M") && !meant.is_scalar() ? fmt::format("const {}&in", meant.name)
+                                                                    : meant.name;
     });
 }
 
@@ -132,7 +136,8 @@ std::string NativeCall::text(unsigned index) const {
 const ValueType& NativeCall::type_of(unsigned index) const {
     const auto& registry = *static_cast<const Registry*>(generic.GetEngine()->GetUserData());
     const ValueType* found = registry.type_by_id(generic.GetArgTypeId(index));
-    if (found == nullptr || (found->form == Form::object && (generic.GetArgTypeId(index) & asTYPEID_OBJHANDLE) == 0)) {
+    if (found == nullptr ||
+        (found->form == Form::object && (generic.GetArgTypeId(index) & asTYPEID_OBJHANDLE) == 0)) {
         fail("argument {} has no value that can be used here", index + 1);
     }
     return *found;
@@ -165,6 +170,7 @@ Registry::Registry(TypeTable& types, const Vocabulary& vocabulary)
              {asEP_REQUIRE_ENUM_SCOPE, 1},
              {asEP_INIT_GLOBAL_VARS_AFTER_BUILD, 0},
              {asEP_AUTO_GARBAGE_COLLECT, 0}, // scripts have no objects of the library's
+             {asEP_MAX_NESTED_CALLS, 2 * max_call_depth},
              {asEP_MAX_CALL_STACK_SIZE, max_script_depth},
              {asEP_MAX_STACK_SIZE, stack_bytes}}) {
         engine_->SetEngineProperty(property, value);
@@ -185,7 +191,7 @@ void Registry::check(int status, std::string_view scope, std::string_view declar
          scope.empty() ? "" : " in " + in_scripts_terms(std::string(scope)),
          status == asNAME_TAKEN || status == asALREADY_REGISTERED ? "the name is taken"
          : messages.size() > 1                                    ? messages[0].text
-                                                                  : "the name or the type is not allowed there");
+                               : "the name or the type is not allowed there");
 }
 
 void Registry::register_type(const ValueType& type) {
@@ -193,7 +199,8 @@ void Registry::register_type(const ValueType& type) {
     if (type.form == Form::enumeration) {
         check(engine_->RegisterEnum(name), "", type.name);
     } else if (type.form == Form::object) {
-        check(engine_->RegisterObjectType(name, 0, asOBJ_REF | asOBJ_NOCOUNT | asOBJ_IMPLICIT_HANDLE), "", type.name);
+        check(engine_->RegisterObjectType(name, 0, asOBJ_REF | asOBJ_NOCOUNT | asOBJ_IMPLICIT_HANDLE), "",
+              type.name);
     } else if (!type.is_scalar()) {
         // The library copies plain data in whole words.
         const asDWORD flags = type.plain && type.size % 4 == 0 ? asOBJ_VALUE | asOBJ_POD : asOBJ_VALUE;
@@ -238,14 +245,16 @@ std::string Registry::prepare(const std::string& scope, const ValueType& type, s
     std::string_view name = name_in(declaration);
     name.remove_prefix(declaration.ends_with(" property") ? 4 : 0);
     const bool is_operator = is_member && (name.starts_with("op") || name == "__At");
-    const bool is_wanted = is_member || scope.empty() ? vocabulary_.words.contains(name)
-                                                      : vocabulary_.scoped.contains({scope, std::string(name)});
+    const bool is_wanted = is_member || scope.empty()
+                               ? vocabulary_.words.contains(name)
+                               : vocabulary_.scoped.contains({scope, std::string(name)});
     if (!is_wanted && !is_operator) {
         return "";
     }
     // The engine's types that it names are registered first.
     const std::string text = with_words(expanded(declaration, type), [&](std::string_view word) {
-        if (word.size() > 2 && word != name && std::string_view("AEFU").find(word[0]) != std::string_view::npos &&
+        if (word.size() > 2 && word != name &&
+            std::string_view("AEFU").find(word[0]) != std::string_view::npos &&
             std::isupper(static_cast<unsigned char>(word[1])) != 0) {
             types_.find(word);
         }
@@ -271,25 +280,28 @@ void Registry::method(const ValueType& type, std::string_view declaration, Nativ
 void Registry::constructor(const ValueType& type, std::string_view params, Native run, const void* data) {
     const std::string text = prepare(type.name, type, fmt::format("void opConstruct{}", params), true);
     check(engine_->RegisterObjectBehaviour(type.name.c_str(), asBEHAVE_CONSTRUCT, text.c_str(),
-                                           asFUNCTION(Binding::dispatch), asCALL_GENERIC, bind(type, run, data)),
+                                           asFUNCTION(Binding::dispatch), asCALL_GENERIC,
+                                           bind(type, run, data)),
           type.name, text);
 }
 
 void Registry::destructor(const ValueType& type, Native run) {
     check(engine_->RegisterObjectBehaviour(type.name.c_str(), asBEHAVE_DESTRUCT, "void f()",
-                                           asFUNCTION(Binding::dispatch), asCALL_GENERIC, bind(type, run, nullptr)),
+                                           asFUNCTION(Binding::dispatch), asCALL_GENERIC,
+                                           bind(type, run, nullptr)),
           type.name, "its destructor");
 }
 
 void Registry::property(const ValueType& type, std::string_view declaration, std::uint32_t offset) {
     if (const std::string text = prepare(type.name, type, declaration, true); !text.empty()) {
-        check(engine_->RegisterObjectProperty(type.name.c_str(), text.c_str(), static_cast<int>(offset)), type.name, text);
+        check(engine_->RegisterObjectProperty(type.name.c_str(), text.c_str(), static_cast<int>(offset)),
+              type.name, text);
         record_ += fmt::format("{}\n", offset);
     }
 }
 
-void Registry::function(const std::string& scope, const ValueType& type, std::string_view declaration, Native run,
-                        const void* data) {
+void Registry::function(const std::string& scope, const ValueType& type, std::string_view declaration,
+                        Native run, const void* data) {
     if (const std::string text = prepare(scope, type, declaration, false); !text.empty()) {
         engine_->SetDefaultNamespace(scope.c_str());
         check(engine_->RegisterGlobalFunction(text.c_str(), asFUNCTION(Binding::dispatch), asCALL_GENERIC,
@@ -336,7 +348,8 @@ std::vector<Registry::Message> Registry::take_messages() {
     for (Message& message : messages_) {
         std::string reasons;
         with_words(message.text, [&](std::string_view word) {
-            if (const auto absence = absences_.find(word); absence != absences_.end() && message.level == os::Level::error) {
+            if (const auto absence = absences_.find(word);
+                absence != absences_.end() && message.level == os::Level::error) {
                 reasons = fmt::format(" ('{}' is not bound: {})", word, absence->second);
             }
             return word;

@@ -69,7 +69,8 @@ public:
     // `scope` is a namespace, or empty.
     void function(const std::string& scope, const ValueType& type, std::string_view declaration, Native run,
                   const void* data = nullptr);
-    void variable(const std::string& scope, const ValueType& type, std::string_view declaration, void* address);
+    void variable(const std::string& scope, const ValueType& type, std::string_view declaration,
+                  void* address);
     // Of which scripts can only be given a reference.
     const ValueType& opaque_type(std::string name);
     // Registers the types that the table has gained.
@@ -108,7 +109,8 @@ private:
     class Literals;
 
     // Empty if it is to be skipped.
-    std::string prepare(const std::string& scope, const ValueType& type, std::string_view declaration, bool is_member);
+    std::string prepare(const std::string& scope, const ValueType& type, std::string_view declaration,
+                        bool is_member);
     void* bind(const ValueType& type, Native run, const void* data);
     void check(int status, std::string_view scope, std::string_view declaration);
     void register_type(const ValueType& type);

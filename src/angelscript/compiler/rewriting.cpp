@@ -27,7 +27,8 @@ public:
         for (auto [it, end] = definitions_.equal_range(method); it != end; ++it) {
             const auto [type, is_reflected] = it->second;
             const bool is_inherited = derives(owner, type->name);
-            if (is_inherited ? is_reflected || (found != nullptr && found != type) : derives(type->name, owner)) {
+            if (is_inherited ? is_reflected || (found != nullptr && found != type)
+                             : derives(type->name, owner)) {
                 return nullptr;
             }
             found = is_inherited ? type : found;
@@ -73,8 +74,10 @@ std::size_t rewrite_template(Tokens& tokens, std::size_t begin, Vocabulary& voca
         --end;
     }
     tokens.blank(begin + 1, end);
-    tokens[begin].out = compiler_name(*type) + (tokens[end].is_word() && tokens[end].space.empty() ? " " : "");
-    vocabulary.templates.try_emplace(compiler_name(*type), *type, std::string(tokens.file()), tokens[begin].line);
+    tokens[begin].out =
+        compiler_name(*type) + (tokens[end].is_word() && tokens[end].space.empty() ? " " : "");
+    vocabulary.templates.try_emplace(compiler_name(*type), *type, std::string(tokens.file()),
+                                     tokens[begin].line);
     return end - 1;
 }
 
@@ -132,6 +135,7 @@ std::vector<std::string> Vocabulary::spellings(std::string_view name) const {
 std::vector<std::string> rewrite(const Module& module, Vocabulary& vocabulary) {
     const DirectCalls direct_calls(module);
     std::vector<std::string> code;
+    vocabulary.words.emplace("NAME_None"); // a default argument of the library's
     for (const Section& section : module.sections) {
         Tokens tokens(section.file, section.code);
         rewrite_tokens(tokens, vocabulary, direct_calls);
@@ -164,7 +168,9 @@ std::map<std::string, std::string> defaults_of(const Module& module) {
             for (std::size_t at = body; owner != owners.end() && at < tokens.after(body); ++at) {
                 // A literal's number depends on all the others.
                 const std::string_view text = tokens[at].text;
-                const std::size_t number = text.starts_with(literal) ? std::strtoul(text.data() + literal.size(), nullptr, 10) : nowhere;
+                const std::size_t number = text.starts_with(literal)
+                                               ? std::strtoul(text.data() + literal.size(), nullptr, 10)
+                                               : nowhere;
                 defaults[std::string(owner->second)] +=
                     fmt::format("{} ", number < module.names.size() ? module.names[number] : text);
             }

@@ -84,7 +84,8 @@ std::string declaration_of(const Signature& signature, std::string_view name) {
 std::string shown(const Signature& signature) {
     std::string params;
     for (const Parameter& param : signature.params) {
-        params += fmt::format("{}{}{}", params.empty() ? "" : ", ", param.type->shown, param.is_output() ? "&" : "");
+        params += fmt::format("{}{}{}", params.empty() ? "" : ", ", param.type->shown,
+                              param.is_output() ? "&" : "");
     }
     return fmt::format("{}({})", signature.result != nullptr ? signature.result->shown : "void", params);
 }
@@ -96,7 +97,8 @@ bool fits(const Signature& signature, const plan::Function& function) {
         return false;
     }
     for (const plan::Param* wanted = function.params.data(); const Parameter& given : signature.params) {
-        if (given.is_output() != wanted->is_output() || !fits_type(*given.type, wanted->type, given.is_output())) {
+        if (given.is_output() != wanted->is_output() ||
+            !fits_type(*given.type, wanted->type, given.is_output())) {
             return false;
         }
         ++wanted;

@@ -31,13 +31,13 @@ struct Builtin {
 };
 
 constexpr std::array builtins{
-    Builtin{"bool", Form::boolean, Kind::Bool, 1},     Builtin{"int8", Form::integer, Kind::Int8, 1},
-    Builtin{"int16", Form::integer, Kind::Int16, 2},   Builtin{"int", Form::integer, Kind::Int, 4},
-    Builtin{"int64", Form::integer, Kind::Int64, 8},   Builtin{"uint8", Form::integer, Kind::Byte, 1},
-    Builtin{"uint16", Form::integer, Kind::UInt16, 2}, Builtin{"uint", Form::integer, Kind::UInt32, 4},
-    Builtin{"uint64", Form::integer, Kind::UInt64, 8}, Builtin{"float", Form::floating, Kind::Float, 4},
+    Builtin{"bool", Form::boolean, Kind::Bool, 1},      Builtin{"int8", Form::integer, Kind::Int8, 1},
+    Builtin{"int16", Form::integer, Kind::Int16, 2},    Builtin{"int", Form::integer, Kind::Int, 4},
+    Builtin{"int64", Form::integer, Kind::Int64, 8},    Builtin{"uint8", Form::integer, Kind::Byte, 1},
+    Builtin{"uint16", Form::integer, Kind::UInt16, 2},  Builtin{"uint", Form::integer, Kind::UInt32, 4},
+    Builtin{"uint64", Form::integer, Kind::UInt64, 8},  Builtin{"float", Form::floating, Kind::Float, 4},
     Builtin{"double", Form::floating, Kind::Double, 8}, Builtin{"FName", Form::name, Kind::Name},
-    Builtin{"FString", Form::string, Kind::Str},       Builtin{"FText", Form::text, Kind::Text},
+    Builtin{"FString", Form::string, Kind::Str},        Builtin{"FText", Form::text, Kind::Text},
 };
 
 std::string_view canonical(std::string_view name) {
@@ -91,13 +91,27 @@ ValueType make_delegate(bool is_event) {
     const Kind kind = is_event ? Kind::MulticastDelegate : Kind::Delegate;
     const auto any = std::make_shared<const builder::FunctionDescription>();
     const builder::Measure measure = builder::measure({"Delegate", {.kind = kind, .own_signature = any}});
-    return {is_event ? Form::event : Form::delegate, "", "", measure.size, measure.alignment, !is_event, false, kind};
+    return {is_event ? Form::event : Form::delegate,
+            "",
+            "",
+            measure.size,
+            measure.alignment,
+            !is_event,
+            false,
+            kind};
 }
 
 ValueType make_engine_struct(engine::Struct reflected) {
     const plan::Struct& planned = plan::struct_of(reflected);
-    ValueType type{Form::engine_struct, "", "", round_up(std::max(planned.size, 1U), planned.alignment),
-                   planned.alignment, planned.plain, planned.holds_objects, Kind::Struct, planned.type};
+    ValueType type{Form::engine_struct,
+                   "",
+                   "",
+                   round_up(std::max(planned.size, 1U), planned.alignment),
+                   planned.alignment,
+                   planned.plain,
+                   planned.holds_objects,
+                   Kind::Struct,
+                   planned.type};
     if (type.size > max_struct_size) {
         fail("{} is larger than the limit of {} bytes", script_name(reflected), max_struct_size);
     }
@@ -110,7 +124,8 @@ ValueType make_engine_struct(engine::Struct reflected) {
 }
 
 engine::Property key_property(const ValueType& key) {
-    if (!key.is_scalar() && key.form != Form::subclass && key.form != Form::name && key.form != Form::string) {
+    if (!key.is_scalar() && key.form != Form::subclass && key.form != Form::name &&
+        key.form != Form::string) {
         fail("'{}' cannot be a key", key.shown);
     }
     return engine::Property(builder::detached_type(key.kind).property);
@@ -244,7 +259,8 @@ const ValueType& TypeTable::make_template(const std::string& name, const ValueTy
     type.shown = fmt::format("{}<{}{}>", name, first.shown, second != nullptr ? ", " + second->shown : "");
     type.element = &first;
     type.mapped = second;
-    (name == "TArray" || name == "TSet" || name == "TMap" ? describe_container : describe_pointer)(type, name);
+    (name == "TArray" || name == "TSet" || name == "TMap" ? describe_container : describe_pointer)(type,
+                                                                                                   name);
     return add(std::move(type));
 }
 
@@ -271,7 +287,8 @@ void TypeTable::lay_out(ValueType& type, Extent start) {
 
 const ValueType& TypeTable::make_script_type(const Type& description) {
     if (std::ranges::find(unfinished_, &description) != unfinished_.end()) {
-        fail("'{}' cannot hold itself, not even in a container or as a delegate's parameter", description.name);
+        fail("'{}' cannot hold itself, not even in a container or as a delegate's parameter",
+             description.name);
     }
     if (unfinished_.size() > max_nesting) {
         fail("types are nested deeper than the limit of {}", max_nesting);
@@ -356,7 +373,8 @@ const ValueType& TypeTable::class_of(const plan::ClassTest& test) {
 const ValueType& TypeTable::of(const plan::Type& type) {
     using Planned = plan::Kind;
     const engine::Property property(type.property);
-    if (const engine::Object values = type.kind <= Planned::unsigned_integer ? enum_of(type) : engine::Object()) {
+    if (const engine::Object values =
+            type.kind <= Planned::unsigned_integer ? enum_of(type) : engine::Object()) {
         return by_object_.contains(values.address()) ? of(values) : make_engine_type(values, type.size);
     }
     if (const Builtin* builtin = find_builtin(type.kind, type.size)) {
@@ -377,8 +395,9 @@ const ValueType& TypeTable::of(const plan::Type& type) {
     case Planned::weak_object:
         return make_template("TWeakObjectPtr", class_of(type.object_class), nullptr);
     case Planned::soft_object:
-        return property.is(Cast::soft_class) ? make_template("TSoftClassPtr", class_of(type.base_class), nullptr)
-                                             : make_template("TSoftObjectPtr", class_of(type.object_class), nullptr);
+        return property.is(Cast::soft_class)
+                   ? make_template("TSoftClassPtr", class_of(type.base_class), nullptr)
+                   : make_template("TSoftObjectPtr", class_of(type.object_class), nullptr);
     case Planned::delegate:
     case Planned::multicast:
         if (void* signature = property.extra<void*>()) {
@@ -408,7 +427,8 @@ Signature TypeTable::signature_of(const Function& function) {
         Signature signature{function.result.name != "void" ? &get(function.result) : nullptr};
         signature.returns_reference = function.result.reference != Reference::none;
         for (const Variable& param : function.params) {
-            signature.params.push_back({param.name, &get(param.type), param.type.reference, param.type.is_const});
+            signature.params.push_back(
+                {param.name, &get(param.type), param.type.reference, param.type.is_const});
         }
         return signature;
     });
@@ -433,7 +453,8 @@ Signature TypeTable::signature_of(const plan::Function& function) {
 }
 
 engine::EnumValues values_of(const ValueType& type) {
-    engine::EnumValues values = type.script == nullptr ? engine::enum_values(type.reflected) : engine::EnumValues();
+    engine::EnumValues values =
+        type.script == nullptr ? engine::enum_values(type.reflected) : engine::EnumValues();
     for (auto& [name, value] : values) {
         name.erase(0, name.rfind(':') + 1);
     }

@@ -73,9 +73,12 @@ void copy_array(const ValueType& type, std::byte* to, TArray from) {
 
 bool identical_planned(const plan::Type& type, const std::byte* left, const std::byte* right) {
     if (type.kind == plan::Kind::structure) {
-        return std::ranges::all_of(type.structure->fields, [&](const plan::Field& field) {
-            return identical_planned(field.type, left + field.offset, right + field.offset);
-        }) && (!type.structure->fields.empty() || std::memcmp(left, right, type.size) == 0);
+        return std::ranges::all_of(type.structure->fields,
+                                   [&](const plan::Field& field) {
+                                       return identical_planned(field.type, left + field.offset,
+                                                                right + field.offset);
+                                   }) &&
+               (!type.structure->fields.empty() || std::memcmp(left, right, type.size) == 0);
     }
     if (type.kind == plan::Kind::fixed_array) {
         bool same = true;
@@ -136,7 +139,8 @@ void construct_blank(const ValueType& type, std::byte* value) {
         while_aligned(type.planned, value, true,
                       [&](std::byte* aligned) { engine::Struct(type.reflected).initialize_zeroed(aligned); });
     } else if (is_planned(type)) {
-        while_aligned(type.planned, value, true, [&](std::byte* aligned) { plan::initialize(type.planned, aligned); });
+        while_aligned(type.planned, value, true,
+                      [&](std::byte* aligned) { plan::initialize(type.planned, aligned); });
     } else if (type.form == Form::script_struct) {
         for (const Field& field : type.fields) {
             construct_blank(*field.type, value + field.offset);
@@ -172,7 +176,8 @@ void destroy(const ValueType& type, std::byte* value) {
         return;
     }
     if (is_planned(type)) {
-        while_aligned(type.planned, value, true, [&](std::byte* aligned) { plan::destroy(type.planned, aligned); });
+        while_aligned(type.planned, value, true,
+                      [&](std::byte* aligned) { plan::destroy(type.planned, aligned); });
     } else if (type.form == Form::script_struct) {
         for (const Field& field : type.fields) {
             destroy(*field.type, value + field.offset);
@@ -188,7 +193,8 @@ void destroy(const ValueType& type, std::byte* value) {
         set->release_storage();
     } else {
         const auto array = load<TArray>(value);
-        for (int index = 0; type.form == Form::array && !type.element->plain && index < array.count; ++index) {
+        for (int index = 0; type.form == Form::array && !type.element->plain && index < array.count;
+             ++index) {
             destroy(*type.element, array.data + std::ptrdiff_t{index} * type.element->size);
         }
         engine::free_array(value);
@@ -212,7 +218,8 @@ void construct_copy(const ValueType& type, std::byte* to, const std::byte* from)
     }
     construct_blank(type, to);
     if (is_planned(type)) {
-        while_aligned(type.planned, to, true, [&](std::byte* aligned) { copy_planned(type.planned, aligned, from); });
+        while_aligned(type.planned, to, true,
+                      [&](std::byte* aligned) { copy_planned(type.planned, aligned, from); });
     } else if (type.form == Form::set || type.form == Form::map) {
         OpenSet set(type, to);
         OpenSet(type, from).for_each([&](const std::byte* element) {
@@ -247,7 +254,8 @@ bool identical(const ValueType& type, const std::byte* left, const std::byte* ri
     }
     switch (type.form) {
     case Form::floating:
-        return type.size == 4 ? load<float>(left) == load<float>(right) : load<double>(left) == load<double>(right);
+        return type.size == 4 ? load<float>(left) == load<float>(right)
+                              : load<double>(left) == load<double>(right);
     case Form::name:
         return engine::same_name(engine::load_name(left), engine::load_name(right));
     case Form::text:
@@ -284,7 +292,8 @@ void convert(const plan::Type& type, std::byte* to, std::uint32_t to_size, const
         to_size == 8 ? engine::store(to, 0, double{load<float>(from)})
                      : engine::store(to, 0, static_cast<float>(load<double>(from)));
     } else {
-        const bool is_negative = type.kind == plan::Kind::signed_integer && load<std::int8_t>(from, from_size - 1) < 0;
+        const bool is_negative =
+            type.kind == plan::Kind::signed_integer && load<std::int8_t>(from, from_size - 1) < 0;
         std::int64_t number = is_negative ? -1 : 0;
         std::memcpy(&number, from, from_size);
         std::memcpy(to, &number, to_size);

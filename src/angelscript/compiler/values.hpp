@@ -1,6 +1,7 @@
 #pragma once
 
-// Making, copying and comparing values. They may lie on the script's stack, and so be aligned to 4 bytes only.
+// Making, copying and comparing values. They may lie on the script's stack, and so be aligned to 4 bytes
+// only.
 
 #include "angelscript/compiler/value_types.hpp"
 #include "engine/sets.hpp"
@@ -56,7 +57,7 @@ public:
 private:
     const ValueType& type_;
     std::byte* value_;
-    alignas(8) std::array<std::byte, engine::Set::size_in_memory> header_;
+    alignas(8) std::array<std::byte, engine::Set::size_in_memory> header_{};
     engine::Set set_;
     bool changed_ = false;
 };

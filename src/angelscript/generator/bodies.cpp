@@ -39,16 +39,23 @@ std::byte* ScriptBody::begin(void* body, void* self) noexcept {
     const Method* method = own.method_.load(std::memory_order_relaxed);
     if (os::thread_token() != engine::current().game_thread) {
         if (!own.warned_.exchange(true)) {
-            os::log(os::Level::warning, fmt::format("{} was called off the game thread, where its script does not run", own.function_->path));
+            os::log(os::Level::warning,
+                    fmt::format("{} was called off the game thread, where its script does not run",
+                                own.function_->path));
         }
         return nullptr;
     }
     try {
         // Each override of an event has a UFunction of its own.
-        std::byte* stack = method == nullptr ? nullptr : (method->event != engine::FName() ? *method : method->version_for(self)).begin(self);
-        return stack != nullptr || method == nullptr ? stack : static_cast<std::byte*>(body); // it has no arguments
+        std::byte* stack =
+            method == nullptr
+                ? nullptr
+                : (method->event != engine::FName() ? *method : method->version_for(self)).begin(self);
+        return stack != nullptr || method == nullptr ? stack
+                                                     : static_cast<std::byte*>(body); // it has no arguments
     } catch (const std::exception& error) {
-        own.report(error.what());
+        own.report(
+            fmt::format("{}:{}: {}", method->description->file, method->description->line, error.what()));
         return nullptr;
     }
 }
@@ -94,11 +101,15 @@ void ScriptBody::run(const builder::Call& call) {
     const auto& slots = stack_.layout.params;
     // For variables that the script has in another width.
     std::byte* widened = UTHUNK_STACK_BLOCK(8 * params.size(), 8);
-    const auto is_widened = [&](std::size_t index) { return slots[index].indirect && slots[index].size != params[index].type.size; };
+    const auto is_widened = [&](std::size_t index) {
+        return slots[index].indirect && slots[index].size != params[index].type.size;
+    };
     std::byte* stack = begin(this, call.self);
     for (std::size_t index = 0; stack != nullptr && index < params.size(); ++index) {
         const jit::StackSlot& slot = slots[index];
-        std::byte* value = !slot.indirect ? stack + slot.offset : is_widened(index) ? widened + 8 * index : call.arguments[index];
+        std::byte* value = !slot.indirect      ? stack + slot.offset
+                           : is_widened(index) ? widened + 8 * index
+                                               : call.arguments[index];
         if (value != call.arguments[index]) {
             convert(params[index].type, value, slot.size, call.arguments[index], params[index].type.size);
         }
@@ -109,7 +120,8 @@ void ScriptBody::run(const builder::Call& call) {
     finish(this, stack, call.result);
     for (std::size_t index = 0; stack != nullptr && index < params.size(); ++index) {
         if (is_widened(index) && params[index].is_output()) {
-            convert(params[index].type, call.arguments[index], params[index].type.size, widened + 8 * index, slots[index].size);
+            convert(params[index].type, call.arguments[index], params[index].type.size, widened + 8 * index,
+                    slots[index].size);
         }
     }
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace uthunk::angelscript {
 namespace {
@@ -19,7 +20,8 @@ std::string text_of(const Specifier& specifier) {
 std::set<std::string> specifiers_of(const Macro& macro, bool metadata) {
     std::set<std::string> found{macro.present && !metadata ? "macro" : ""};
     for (const Specifier& specifier : macro.specifiers) {
-        if ((specifier.name == "Category" || specifier.name == "DisplayName" || specifier.name == "Meta") == metadata) {
+        if ((specifier.name == "Category" || specifier.name == "DisplayName" || specifier.name == "Meta") ==
+            metadata) {
             found.insert(text_of(specifier));
         }
     }
@@ -31,7 +33,8 @@ bool differ(const Macro& left, const Macro& right, bool metadata) {
 }
 
 std::string signature_of(const Function& function) {
-    std::string text = fmt::format("{} {} {}", to_string(function.result), function.is_const, function.overrides);
+    std::string text =
+        fmt::format("{} {} {}", to_string(function.result), function.is_const, function.overrides);
     for (const Variable& param : function.params) {
         text += ", " + to_string(param.type);
     }
@@ -53,7 +56,8 @@ bool is_reflected(const Type& type, const Function& function) {
 }
 
 const Function* find_reflected(const Type& type, std::string_view name) {
-    const auto found = std::ranges::find_if(type.functions, [&](const Function& it) { return it.name == name && is_reflected(type, it); });
+    const auto found = std::ranges::find_if(
+        type.functions, [&](const Function& it) { return it.name == name && is_reflected(type, it); });
     return found != type.functions.end() ? &*found : nullptr;
 }
 
@@ -69,7 +73,8 @@ public:
         for (const auto& [name, version] : wanted) {
             type_ = &version.description;
             const auto old = made.find(name);
-            old != made.end() ? compare_types(old->second, version) : note(Need::full_suggested, type_->line, "it is new");
+            old != made.end() ? compare_types(old->second, version)
+                              : note(Need::full_suggested, type_->line, "it is new");
         }
         for (std::size_t before = 0; std::exchange(before, changes_.stale.size()) != changes_.stale.size();) {
             for (const auto& [name, version] : wanted) {
@@ -89,7 +94,8 @@ private:
             changes_.reasons.clear();
         }
         if (need == changes_.need) {
-            changes_.reasons += fmt::format("{}{}:{}: {}: {}", changes_.reasons.empty() ? "" : "\n", type_->file, line, type_->name, what);
+            changes_.reasons += fmt::format("{}{}:{}: {}: {}", changes_.reasons.empty() ? "" : "\n",
+                                            type_->file, line, type_->name, what);
         }
     }
 
@@ -107,9 +113,10 @@ private:
         if (differ(was.macro, type_->macro, false) || differ(was.macro, type_->macro, true)) {
             note(Need::full_suggested, type_->line, "its specifiers have changed");
         }
-        if (!std::ranges::equal(was.values, type_->values, [](const Enumerator& left, const Enumerator& right) {
-                return left.name == right.name && left.value == right.value;
-            })) {
+        if (!std::ranges::equal(was.values, type_->values,
+                                [](const Enumerator& left, const Enumerator& right) {
+                                    return left.name == right.name && left.value == right.value;
+                                })) {
             note(Need::full_suggested, type_->line, "its values have changed");
         }
     }
@@ -125,7 +132,9 @@ private:
         const bool has_same_names = was.properties.size() == type_->properties.size();
         for (const Variable& now : type_->properties) {
             const auto old = std::ranges::find(was.properties, now.name, &Variable::name);
-            const auto report = [&](Need need, std::string_view how) { note(need, now.line, fmt::format("the member '{}' {}", now.name, how)); };
+            const auto report = [&](Need need, std::string_view how) {
+                note(need, now.line, fmt::format("the member '{}' {}", now.name, how));
+            };
             if (old == was.properties.end()) {
                 report(Need::full_required, "is new");
             } else if (to_string(old->type) != to_string(now.type)) {
@@ -143,17 +152,22 @@ private:
     void compare_functions(const Type& was) {
         for (const Function& old : was.functions) {
             if (is_reflected(was, old) && find_reflected(*type_, old.name) == nullptr) {
-                note(Need::full_required, type_->line, fmt::format("the UFUNCTION '{}' is removed", old.name));
+                note(Need::full_required, type_->line,
+                     fmt::format("the UFUNCTION '{}' is removed", old.name));
             }
         }
         for (const Function& now : type_->functions) {
             const Function* old = find_reflected(was, now.name);
-            const auto report = [&](Need need, std::string_view how) { note(need, now.line, fmt::format("the function '{}' {}", now.name, how)); };
+            const auto report = [&](Need need, std::string_view how) {
+                note(need, now.line, fmt::format("the function '{}' {}", now.name, how));
+            };
             if (!is_reflected(*type_, now)) {
                 continue;
             }
             if (old == nullptr) {
-                report(now.macro.find("BlueprintEvent") != nullptr ? Need::full_required : Need::full_suggested, "is new");
+                report(now.macro.find("BlueprintEvent") != nullptr ? Need::full_required
+                                                                   : Need::full_suggested,
+                       "is new");
             } else if (signature_of(*old) != signature_of(now)) {
                 report(Need::full_required, "has another signature");
             } else if (differ(old->macro, now.macro, false)) {
@@ -173,7 +187,8 @@ private:
         const auto holds_stale = [this](const Variable& variable) { return is_stale(variable.type); };
         return changes_.stale.contains(type.parent) || std::ranges::any_of(type.properties, holds_stale) ||
                std::ranges::any_of(type.functions, [&](const Function& function) {
-                   return is_reflected(type, function) && (is_stale(function.result) || std::ranges::any_of(function.params, holds_stale));
+                   return is_reflected(type, function) &&
+                          (is_stale(function.result) || std::ranges::any_of(function.params, holds_stale));
                });
     }
 

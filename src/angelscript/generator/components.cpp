@@ -27,7 +27,8 @@ const Field* find_component(const ValueType* type, std::string_view name) {
     for (; type != nullptr && type->script != nullptr; type = type->parent) {
         for (std::size_t index = 0; index < type->fields.size(); ++index) {
             const Variable& property = type->script->properties[index];
-            if (has(property, "DefaultComponent") ? property.name == name : value_of(property, "OverrideComponent") == name) {
+            if (has(property, "DefaultComponent") ? property.name == name
+                                                  : value_of(property, "OverrideComponent") == name) {
                 return &type->fields[index];
             }
         }
@@ -46,9 +47,12 @@ void check_attachment(TypeTable& types, const ValueType& owner, const Variable& 
         const Field* own = find_component(&owner, name);
         const engine::Struct base(owner.engine_ancestor().reflected);
         const engine::Property inherited = own == nullptr ? base.find_property(name) : engine::Property();
-        const ValueType* type = own != nullptr ? own->type : inherited ? &types.of(plan::field_of(inherited, base).type) : nullptr;
+        const ValueType* type = own != nullptr ? own->type
+                                : inherited    ? &types.of(plan::field_of(inherited, base).type)
+                                               : nullptr;
         if (type == nullptr || !type->derives_from(types.get("USceneComponent"))) {
-            fail("'{}' cannot attach to '{}', which is no scene component of {}", property.name, name, owner.name);
+            fail("'{}' cannot attach to '{}', which is no scene component of {}", property.name, name,
+                 owner.name);
         }
         if (!seen.insert(name).second) {
             fail("'{}' would be attached to itself", name);
@@ -58,8 +62,10 @@ void check_attachment(TypeTable& types, const ValueType& owner, const Variable& 
     }
 }
 
-void check_component(TypeTable& types, const ValueType& owner, const Variable& property, const ValueType& type) {
-    const bool is_placed = has(property, "RootComponent") || has(property, "Attach") || has(property, "AttachSocket");
+void check_component(TypeTable& types, const ValueType& owner, const Variable& property,
+                     const ValueType& type) {
+    const bool is_placed =
+        has(property, "RootComponent") || has(property, "Attach") || has(property, "AttachSocket");
     if (is_placed && !has(property, "DefaultComponent")) {
         fail("RootComponent, Attach and AttachSocket need DefaultComponent");
     }
@@ -87,7 +93,8 @@ void check_component(TypeTable& types, const ValueType& owner, const Variable& p
         return;
     }
     const std::string name = value_of(property, "OverrideComponent");
-    const Field* overridden = has(property, "DefaultComponent") ? nullptr : find_component(owner.parent, name);
+    const Field* overridden =
+        has(property, "DefaultComponent") ? nullptr : find_component(owner.parent, name);
     if (overridden == nullptr) {
         fail("OverrideComponent needs a default component of a script parent, and '{}' is none", name);
     }
@@ -122,15 +129,18 @@ void list_components(const ValueType& type, ScriptData& data) {
         const Field& field = type.fields[index];
         const engine::Class component(field.type->reflected);
         if (has(property, "DefaultComponent")) {
-            data.default_components.push_back({component, field.name, field.offset, has(property, "RootComponent"), false,
-                                               value_of(property, "Attach"), value_of(property, "AttachSocket")});
+            data.default_components.push_back(
+                {component, field.name, field.offset, has(property, "RootComponent"), false,
+                 value_of(property, "Attach"), value_of(property, "AttachSocket")});
         } else if (has(property, "OverrideComponent")) {
-            data.override_components.push_back({component, value_of(property, "OverrideComponent"), field.name, field.offset});
+            data.override_components.push_back(
+                {component, value_of(property, "OverrideComponent"), field.name, field.offset});
         }
     }
 }
 
-Components::Components(const ValueType& type) : root_offset_(offset_of(engine::Class(type.reflected), "RootComponent")) {
+Components::Components(const ValueType& type)
+    : root_offset_(offset_of(engine::Class(type.reflected), "RootComponent")) {
     add_parts(type, type);
     for (Part& part : parts_) {
         part.attach_parent = offset_of(part.type, "AttachParent");
@@ -149,15 +159,22 @@ void Components::add_parts(const ValueType& leaf, const ValueType& type) {
         for (Part& earlier : parts_) {
             earlier.is_root = earlier.is_root && !component.is_root;
         }
-        parts_.push_back({component.component_class, engine::make_name(component.component_name), {component.variable_offset}, component.is_root});
+        parts_.push_back({component.component_class,
+                          engine::make_name(component.component_name),
+                          {component.variable_offset},
+                          component.is_root});
         if (!component.attach.empty()) {
             const Field* declared = find_component(&leaf, component.attach);
-            parts_.back().parent_offset = declared != nullptr ? declared->offset : offset_of(engine::Class(leaf.reflected), component.attach);
+            parts_.back().parent_offset = declared != nullptr
+                                              ? declared->offset
+                                              : offset_of(engine::Class(leaf.reflected), component.attach);
         }
-        parts_.back().socket = component.attach_socket.empty() ? engine::FName() : engine::make_name(component.attach_socket);
+        parts_.back().socket =
+            component.attach_socket.empty() ? engine::FName() : engine::make_name(component.attach_socket);
     }
     for (const OverrideComponent& component : own.override_components) {
-        const auto part = std::ranges::find_if(parts_, [&](const Part& it) { return engine::name_equals(it.name, component.overridden_name); });
+        const auto part = std::ranges::find_if(
+            parts_, [&](const Part& it) { return engine::name_equals(it.name, component.overridden_name); });
         part->type = component.component_class;
         part->offsets.push_back(component.variable_offset);
     }
@@ -167,13 +184,21 @@ void Components::create(Object actor, Object pattern) const {
     if (parts_.empty()) {
         return;
     }
-    const auto member = [](Object object, std::uint32_t offset) { return Object(load<void*>(object.address(), offset)); };
+    const auto member = [](Object object, std::uint32_t offset) {
+        return Object(load<void*>(object.address(), offset));
+    };
     // A root that a native constructor has made is the actor's own. Any other is a copy of the pattern's.
-    const Object native = root_offset_ != 0 && member(actor, root_offset_) && member(actor, root_offset_).outer() == actor ? member(actor, root_offset_) : Object();
+    const Object native =
+        root_offset_ != 0 && member(actor, root_offset_) && member(actor, root_offset_).outer() == actor
+            ? member(actor, root_offset_)
+            : Object();
     Object root = native;
     for (const Part& part : parts_) {
-        const Object counterpart = part.offsets[0] < pattern.type().size() ? member(pattern, part.offsets[0]) : Object();
-        const Object made = builder::new_part(part.type, actor, part.name, counterpart && part.type.derives_from(counterpart.type()) ? counterpart : Object());
+        const Object counterpart =
+            part.offsets[0] < pattern.type().size() ? member(pattern, part.offsets[0]) : Object();
+        const Object made = builder::new_part(
+            part.type, actor, part.name,
+            counterpart && part.type.derives_from(counterpart.type()) ? counterpart : Object());
         for (const std::uint32_t offset : part.offsets) {
             engine::store(actor.address(), offset, made);
         }
@@ -183,7 +208,10 @@ void Components::create(Object actor, Object pattern) const {
         const Object made = member(actor, part.offsets[0]);
         if (part.attach_parent != 0 && part.attach_socket != 0) {
             const bool names_other = part.parent_offset && *part.parent_offset != root_offset_;
-            engine::store(made.address(), part.attach_parent, made == root ? Object() : names_other ? member(actor, *part.parent_offset) : root);
+            engine::store(made.address(), part.attach_parent,
+                          made == root  ? Object()
+                          : names_other ? member(actor, *part.parent_offset)
+                                        : root);
             engine::store_name(made.address() + part.attach_socket, part.socket);
         }
     }

@@ -71,9 +71,12 @@ void set_defaults(const Program& program, const ValueType& type, const Changes& 
         fresh.insert(fresh.begin(), settled);
     }
     const Object defaults = engine::Class(type.reflected).default_object();
-    tables().components.at(type.reflected.address()).create(defaults, engine::Class(settled->reflected).default_object());
+    tables()
+        .components.at(type.reflected.address())
+        .create(defaults, engine::Class(settled->reflected).default_object());
     for (const ValueType* level : fresh) {
-        logging_exception(program, "the defaults of " + type.name, [&] { run_initializers(*level, defaults.address()); });
+        logging_exception(program, "the defaults of " + type.name,
+                          [&] { run_initializers(*level, defaults.address()); });
     }
     builder::refresh_references(defaults.address());
 }
@@ -108,7 +111,8 @@ void ClassGenerator::share_types(Program& program, const std::set<std::string, s
 void ClassGenerator::point_functions_at(Program& program) {
     for (const Type& description : program.module.types) {
         const auto made = made_.find(description.name);
-        if (made == made_.end() || (description.category != Category::object && description.category != Category::structure)) {
+        if (made == made_.end() ||
+            (description.category != Category::object && description.category != Category::structure)) {
             continue;
         }
         const ValueType& type = program.types.own(description);
@@ -119,7 +123,8 @@ void ClassGenerator::point_functions_at(Program& program) {
                 body->second->point_at(method);
                 method->function = body->second->function();
                 method->unhooked = hooks::original_exec(*plan::function_of(method->function));
-                tables().data[method->function.address()] = {program.mod.host.name, written.file, written.line, written.name, written.macro};
+                tables().data[method->function.address()] = {program.mod.host.name, written.file,
+                                                             written.line, written.name, written.macro};
             }
         }
     }
@@ -138,7 +143,8 @@ void ClassGenerator::make_assets(Program& program) {
             logging_exception(program, "the asset " + name, [&] {
                 const Object outer = builder::package("/Script/AngelscriptAssets");
                 asset.object = at_line(asset.file, asset.description->line, [&] {
-                    return builder::new_object({type, outer, builder::find_child(outer, name) ? "" : name, RF_Public});
+                    return builder::new_object(
+                        {type, outer, builder::find_child(outer, name) ? "" : name, RF_Public});
                 });
             });
         }
@@ -151,7 +157,8 @@ void ClassGenerator::make_assets(Program& program) {
     }
     for (const Program::MadeAsset& asset : program.assets) {
         if (asset.object && asset.initializer != nullptr) {
-            logging_exception(program, "the asset " + asset.description->name, [&] { run_on(*asset.initializer, asset.object.address()); });
+            logging_exception(program, "the asset " + asset.description->name,
+                              [&] { run_on(*asset.initializer, asset.object.address()); });
         }
     }
 }
@@ -170,7 +177,8 @@ void ClassGenerator::make_value_type(ValueType& type) {
     } else if (type.form == Form::script_struct) {
         type.reflected = builder::define_struct(describe_struct(type));
     } else {
-        type.reflected = builder::define_signature(describe_signature(type), type.form == Form::event, script_package);
+        type.reflected =
+            builder::define_signature(describe_signature(type), type.form == Form::event, script_package);
     }
     made_[type.name] = {type.reflected};
 }
@@ -191,7 +199,8 @@ void ClassGenerator::make_class(Program& program, ValueType& type) {
     }
     builder::define_class(describe_class(type), std::move(bodies), std::move(lifecycle));
     for (const Method* method : methods) {
-        made.bodies.at(method->description->name)->set_function(declared.find_function(method->reflected_name()));
+        made.bodies.at(method->description->name)
+            ->set_function(declared.find_function(method->reflected_name()));
     }
     made_[type.name] = std::move(made);
 }
@@ -214,7 +223,8 @@ void ClassGenerator::perform_full_reload(Program& program, const Changes& change
     for (const Type& description : program.module.types) {
         if (description.category == Category::object && changes.stale.contains(description.name)) {
             ValueType& type = *classes.emplace_back(&program.types.own(description));
-            type.reflected = builder::declare_class(script_package, reflected_name(type), engine::Class(type.parent->reflected));
+            type.reflected = builder::declare_class(script_package, reflected_name(type),
+                                                    engine::Class(type.parent->reflected));
         }
     }
     for (ValueType& type : program.types.all()) {
@@ -226,7 +236,8 @@ void ClassGenerator::perform_full_reload(Program& program, const Changes& change
         at_line(type->script->file, type->script->line, [&] { make_class(program, *type); });
     }
     for (const ValueType* type : classes) {
-        made_.at(type->name).components = &(tables().components[type->reflected.address()] = Components(*type));
+        made_.at(type->name).components =
+            &(tables().components[type->reflected.address()] = Components(*type));
     }
     for (const auto& [name, made] : made_) {
         ever_made_.insert(made.reflected.address());
@@ -251,7 +262,7 @@ void ClassGenerator::perform_full_reload(Program& program, const Changes& change
         }
         successions.push_back(succession);
     }
-    reinstancer.finish(successions);
+    reinstancer.finish(successions, program.types);
 }
 
 void ClassGenerator::unload() {

@@ -30,18 +30,30 @@ Flags with_effects(Flags flags, const Macro& macro, std::initializer_list<Effect
 }
 
 std::uint64_t flags_of(const Variable& property, const ValueType& type) {
-    constexpr std::uint64_t no_template = 0x800, no_instance = 0x10000, constant = 0x20000, on_spawn = 1ULL << 48;
+    constexpr std::uint64_t no_template = 0x800, no_instance = 0x10000, constant = 0x20000,
+                            on_spawn = 1ULL << 48;
     if (!property.macro.present) {
         return 0;
     }
-    return with_effects<std::uint64_t>(
-        CPF_Edit | CPF_BlueprintVisible | (type.form == Form::event ? CPF_BlueprintAssignable : 0), property.macro,
-        {{"EditDefaultsOnly", no_instance}, {"EditInstanceOnly", no_template}, {"VisibleAnywhere", constant},
-         {"VisibleDefaultsOnly", constant | no_instance}, {"VisibleInstanceOnly", constant | no_template},
-         {"EditConst", constant}, {"NotEditable", 0, CPF_Edit}, {"NotVisible", 0, CPF_Edit},
-         {"BlueprintReadOnly", CPF_BlueprintReadOnly}, {"BlueprintHidden", 0, CPF_BlueprintVisible},
-         {"Transient", CPF_Transient}, {"Config", CPF_Config}, {"SaveGame", CPF_SaveGame}, {"ExposeOnSpawn", on_spawn},
-         {"DefaultComponent", CPF_InstancedReference}, {"OverrideComponent", CPF_InstancedReference}});
+    return with_effects<std::uint64_t>(CPF_Edit | CPF_BlueprintVisible |
+                                           (type.form == Form::event ? CPF_BlueprintAssignable : 0),
+                                       property.macro,
+                                       {{"EditDefaultsOnly", no_instance},
+                                        {"EditInstanceOnly", no_template},
+                                        {"VisibleAnywhere", constant},
+                                        {"VisibleDefaultsOnly", constant | no_instance},
+                                        {"VisibleInstanceOnly", constant | no_template},
+                                        {"EditConst", constant},
+                                        {"NotEditable", 0, CPF_Edit},
+                                        {"NotVisible", 0, CPF_Edit},
+                                        {"BlueprintReadOnly", CPF_BlueprintReadOnly},
+                                        {"BlueprintHidden", 0, CPF_BlueprintVisible},
+                                        {"Transient", CPF_Transient},
+                                        {"Config", CPF_Config},
+                                        {"SaveGame", CPF_SaveGame},
+                                        {"ExposeOnSpawn", on_spawn},
+                                        {"DefaultComponent", CPF_InstancedReference},
+                                        {"OverrideComponent", CPF_InstancedReference}});
 }
 
 std::uint32_t flags_of(const Method& method) {
@@ -52,8 +64,11 @@ std::uint32_t flags_of(const Method& method) {
     const std::uint32_t kind = method.owner == nullptr ? FUNC_Static | FUNC_Final
                                : method.is_event()     ? FUNC_Event | FUNC_BlueprintEvent
                                                        : FUNC_Final;
-    return with_effects<std::uint32_t>(access | kind | FUNC_BlueprintCallable | (function.is_const ? FUNC_Const : 0), function.macro,
-                                       {{"NotBlueprintCallable", 0, FUNC_BlueprintCallable}, {"BlueprintPure", FUNC_BlueprintPure}, {"Exec", FUNC_Exec}});
+    return with_effects<std::uint32_t>(
+        access | kind | FUNC_BlueprintCallable | (function.is_const ? FUNC_Const : 0), function.macro,
+        {{"NotBlueprintCallable", 0, FUNC_BlueprintCallable},
+         {"BlueprintPure", FUNC_BlueprintPure},
+         {"Exec", FUNC_Exec}});
 }
 
 // For a check before anything is made, a script's own types have stand-ins.
@@ -71,8 +86,10 @@ public:
                 made.inner.push_back(type_of(*type.mapped));
             }
         } else if (type.script == nullptr || !uses_stand_ins_) {
-            made = type.form == Form::enumeration ? builder::TypeDescription{.kind = Kind::Enum, .target = type.reflected, .inner = {made}}
-                                                  : builder::TypeDescription{type.kind, type.reflected};
+            made =
+                type.form == Form::enumeration
+                    ? builder::TypeDescription{.kind = Kind::Enum, .target = type.reflected, .inner = {made}}
+                    : builder::TypeDescription{type.kind, type.reflected};
         } else if (type.form == Form::script_struct) {
             static const engine::Struct any = engine::find_script_struct("/Script/CoreUObject.Guid");
             made.target = any;
@@ -85,7 +102,9 @@ public:
     [[nodiscard]] builder::PropertyDescription property(const ValueType& owner, std::size_t index) const {
         const Field& field = owner.fields[index];
         const std::uint64_t flags = flags_of(owner.script->properties[index], *field.type);
-        return {.name = field.name, .type = type_of(*field.type), .flags = flags,
+        return {.name = field.name,
+                .type = type_of(*field.type),
+                .flags = flags,
                 .offset = uses_stand_ins_ ? std::nullopt : std::optional(field.offset),
                 .own_to_each = (flags & CPF_InstancedReference) != 0};
     }
@@ -93,10 +112,13 @@ public:
     [[nodiscard]] builder::FunctionDescription function(std::string name, const Signature& signature) const {
         builder::FunctionDescription made{std::move(name)};
         for (const Parameter& param : signature.params) {
-            const std::uint64_t flags = !param.is_output()                  ? 0
-                                        : param.reference == Reference::out ? builder::output_flags
-                                                                            : builder::output_flags | CPF_ReferenceParm;
-            made.params.push_back({param.name.empty() ? fmt::format("Unnamed{}", made.params.size()) : param.name, type_of(*param.type), flags});
+            const std::uint64_t flags = !param.is_output() ? 0
+                                        : param.reference == Reference::out
+                                            ? builder::output_flags
+                                            : builder::output_flags | CPF_ReferenceParm;
+            made.params.push_back(
+                {param.name.empty() ? fmt::format("Unnamed{}", made.params.size()) : param.name,
+                 type_of(*param.type), flags});
         }
         if (signature.result != nullptr) {
             made.params.push_back({"ReturnValue", type_of(*signature.result), builder::result_flags});
@@ -106,7 +128,8 @@ public:
 
     [[nodiscard]] builder::FunctionDescription function(const Method& method) const {
         if (const std::string& event = method.description->overrides; !event.empty()) {
-            if (const engine::Function engines = engine::Struct(method.owner->engine_ancestor().reflected).find_function(event)) {
+            if (const engine::Function engines =
+                    engine::Struct(method.owner->engine_ancestor().reflected).find_function(event)) {
                 return builder::describe(engines);
             }
         }
@@ -119,14 +142,16 @@ private:
     bool uses_stand_ins_;
 };
 
-void check_unique_name(Program& program, const ValueType& type, std::map<std::string, const ValueType*>& taken) {
+void check_unique_name(Program& program, const ValueType& type,
+                       std::map<std::string, const ValueType*>& taken) {
     const std::string name = reflected_name(type);
     builder::check_name(name);
     if (const auto [first, is_new] = taken.emplace(engine::lower_case(name), &type); !is_new) {
         fail("'{}' and '{}' would both be '{}' to the engine", first->second->name, type.name, name);
     }
     for (const char* prefix : {"A", "U", "F", ""}) {
-        if (const engine::Object other = program.reflected.object(prefix + name); other && other.path().starts_with(script_package)) {
+        if (const engine::Object other = program.reflected.object(prefix + name);
+            other && other.path().starts_with(script_package)) {
             fail("another mod's scripts have {}", other.path());
         }
     }
@@ -135,7 +160,10 @@ void check_unique_name(Program& program, const ValueType& type, std::map<std::st
 void warn_of_replication(Program& program, const Macro& macro, const std::string& file, int line) {
     for (const char* specifier : {"Replicated", "ReplicatedUsing", "Server", "Client", "NetMulticast"}) {
         if (macro.find(specifier) != nullptr) {
-            program.mod.host.print(os::Level::warning, fmt::format("{}:{}: {} has no effect, since nothing that a mod adds is replicated", file, line, specifier));
+            program.mod.host.print(
+                os::Level::warning,
+                fmt::format("{}:{}: {} has no effect, since nothing that a mod adds is replicated", file,
+                            line, specifier));
         }
     }
 }
@@ -153,7 +181,9 @@ void check_member_names(const ValueType& type) {
     }
     const auto add = [&](const std::string& name, const std::string& file, int line) {
         if (const auto [first, is_new] = taken.emplace(engine::lower_case(name), type.name); !is_new) {
-            fail_at(file, line, fmt::format("{} already has a member '{}', in this or another letter case", first->second, name));
+            fail_at(file, line,
+                    fmt::format("{} already has a member '{}', in this or another letter case", first->second,
+                                name));
         }
     };
     for (const Variable& property : type.script->properties) {
@@ -171,7 +201,8 @@ void check_members(Program& program, const ValueType& type) {
     const Describer describer(true);
     builder::ClassDescription probe;
     probe.name = reflected_name(type);
-    probe.parent = engine::Struct((type.form == Form::object ? type.engine_ancestor() : program.types.get("UObject")).reflected);
+    probe.parent = engine::Struct(
+        (type.form == Form::object ? type.engine_ancestor() : program.types.get("UObject")).reflected);
     builder::check_class(probe);
     check_member_names(type);
     for (std::size_t index = 0; index < type.fields.size(); ++index) {
@@ -179,7 +210,9 @@ void check_members(Program& program, const ValueType& type) {
         warn_of_replication(program, property.macro, type.script->file, property.line);
         probe.properties = {describer.property(type, index)};
         at_line(type.script->file, property.line, [&] {
-            type.form == Form::object ? builder::check_class(probe) : void(builder::lay_out({.name = probe.name, .properties = probe.properties}, 0));
+            type.form == Form::object
+                ? builder::check_class(probe)
+                : void(builder::lay_out({.name = probe.name, .properties = probe.properties}, 0));
         });
     }
     probe.properties.clear();
@@ -187,7 +220,8 @@ void check_members(Program& program, const ValueType& type) {
         const Function& function = *method->description;
         warn_of_replication(program, function.macro, function.file, function.line);
         at_line(function.file, function.line, [&] {
-            if (const engine::Function other = probe.parent.find_function(function.name); other && function.overrides.empty()) {
+            if (const engine::Function other = probe.parent.find_function(function.name);
+                other && function.overrides.empty()) {
                 fail("'{}' would hide {}, which is no event", function.name, other.path());
             }
             probe.functions = {describer.function(*method)};
@@ -203,7 +237,8 @@ void check_members(Program& program, const ValueType& type) {
 
 std::string reflected_name(const ValueType& type) {
     const std::string& name = type.name;
-    const bool has_prefix = type.form != Form::enumeration && name.size() > 1 && (name[1] < 'a' || name[1] > 'z') &&
+    const bool has_prefix = type.form != Form::enumeration && name.size() > 1 &&
+                            (name[1] < 'a' || name[1] > 'z') &&
                             (type.form == Form::object ? name[0] == 'A' || name[0] == 'U' : name[0] == 'F');
     return name.substr(has_prefix ? 1 : 0);
 }
@@ -238,8 +273,11 @@ builder::ClassDescription describe_class(const ValueType& type) {
     made.parent = engine::Struct(type.parent->reflected);
     made.declared = engine::Class(type.reflected);
     made.flags = with_effects<std::uint32_t>(0, type.script->macro,
-                                             {{"Abstract", CLASS_Abstract}, {"Transient", CLASS_Transient}, {"NotPlaceable", not_placeable},
-                                              {"EditInlineNew", edit_inline}, {"DefaultToInstanced", instanced}});
+                                             {{"Abstract", CLASS_Abstract},
+                                              {"Transient", CLASS_Transient},
+                                              {"NotPlaceable", not_placeable},
+                                              {"EditInlineNew", edit_inline},
+                                              {"DefaultToInstanced", instanced}});
     for (const Method* method : reflected_methods(type)) {
         made.functions.push_back(Describer(false).function(*method));
     }

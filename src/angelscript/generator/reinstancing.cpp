@@ -1,5 +1,6 @@
 #include "angelscript/generator/reinstancing.hpp"
 
+#include "angelscript/compiler/values.hpp"
 #include "builder/instances.hpp"
 #include "builder/objects.hpp"
 #include "engine/delegates.hpp"
@@ -21,21 +22,26 @@ using plan::Kind;
 
 // Their names are the same in each version.
 bool is_same_type(const plan::Type& left, const plan::Type& right) {
-    return left.kind == right.kind && left.name == right.name && left.base_class.name == right.base_class.name &&
+    return left.kind == right.kind && left.name == right.name &&
+           left.base_class.name == right.base_class.name &&
            (left.kind == Kind::structure || left.size == right.size);
 }
 
 bool accepts(const plan::Type& type, Object object) {
-    return plan::passes(type.object_class, object.type()) && plan::passes(type.base_class, engine::Struct(object));
+    return plan::passes(type.object_class, object.type()) &&
+           plan::passes(type.base_class, engine::Struct(object));
 }
 
 bool may_refer(const plan::Type& type, int depth = 0) {
     constexpr int deepest = 8; // a struct may hold an array of itself
     if (type.kind == Kind::structure) {
-        return depth == deepest || std::ranges::any_of(type.structure->fields, [&](const plan::Field& field) { return may_refer(field.type, depth + 1); });
+        return depth == deepest || std::ranges::any_of(type.structure->fields, [&](const plan::Field& field) {
+                   return may_refer(field.type, depth + 1);
+               });
     }
-    return type.kind == Kind::object || type.kind == Kind::weak_object || type.kind == Kind::delegate || type.kind == Kind::multicast ||
-           (type.element && may_refer(*type.element, depth)) || (type.mapped && may_refer(*type.mapped, depth));
+    return type.kind == Kind::object || type.kind == Kind::weak_object || type.kind == Kind::delegate ||
+           type.kind == Kind::multicast || (type.element && may_refer(*type.element, depth)) ||
+           (type.mapped && may_refer(*type.mapped, depth));
 }
 
 // The first that no script has made.
@@ -51,23 +57,31 @@ void logging_failure(const engine::Handle& old, Action action) {
     try {
         action();
     } catch (const Error& error) {
-        os::log(os::Level::error, fmt::format("could not replace {}: {}", engine::exists(old) ? Object(old.object).full_name() : "an object", error.what()));
+        os::log(os::Level::error,
+                fmt::format("could not replace {}: {}",
+                            engine::exists(old) ? Object(old.object).full_name() : "an object",
+                            error.what()));
     }
 }
 
 } // namespace
 
 Reinstancer::Reinstancer(const std::vector<engine::Class>& old_classes) {
-    for (std::int32_t index = 0, count = old_classes.empty() ? 0 : engine::object_count(); index < count; ++index) {
+    for (std::int32_t index = 0, count = old_classes.empty() ? 0 : engine::object_count(); index < count;
+         ++index) {
         const Object object = engine::live_object_at(index);
-        if (object && !object.is_template() && std::ranges::find(old_classes, object.type()) != old_classes.end()) {
+        if (object && !object.is_template() &&
+            std::ranges::find(old_classes, object.type()) != old_classes.end()) {
             instances_.push_back({object.handle()});
         }
     }
     // Actors first, since their successors bring their components along.
-    std::ranges::sort(instances_, {}, [](const Instance& it) { return std::pair{!Object(it.old.object).is(Cast::actor), Object(it.old.object).index()}; });
+    std::ranges::sort(instances_, {}, [](const Instance& it) {
+        return std::pair{!Object(it.old.object).is(Cast::actor), Object(it.old.object).index()};
+    });
     for (Instance& instance : instances_) {
-        if (const Object actor(instance.old.object); engine::is_alive(instance.old) && actor.is(Cast::actor)) {
+        if (const Object actor(instance.old.object);
+            engine::is_alive(instance.old) && actor.is(Cast::actor)) {
             logging_failure(instance.old, [&] {
                 instance.placement = placement_of(actor);
                 destroy_actor(actor);
@@ -91,14 +105,17 @@ void Reinstancer::add_successor(Object old, Object made) {
 
 void Reinstancer::replace(Instance& instance, const Succession& succession) {
     const Object old(instance.old.object);
-    const Object outer = successor_of(old.outer().address()) ? successor_of(old.outer().address()) : old.outer();
+    const Object outer =
+        successor_of(old.outer().address()) ? successor_of(old.outer().address()) : old.outer();
     Object made;
     if (old.is(Cast::actor)) {
         made = begin_spawning(old.outer(), succession.new_class, instance.placement, {}, true);
-    } else if (outer.is(Cast::actor) && outer.is_alive() && old.type().find_property("PrimaryComponentTick")) {
+    } else if (outer.is(Cast::actor) && outer.is_alive() &&
+               old.type().find_property("PrimaryComponentTick")) {
         made = add_component(outer, succession.new_class, {});
     } else if (outer.is_alive()) {
-        made = builder::new_object({succession.new_class, outer, "", old.flags() & (RF_Public | RF_Standalone | RF_Transient)});
+        made = builder::new_object(
+            {succession.new_class, outer, "", old.flags() & (RF_Public | RF_Standalone | RF_Transient)});
     }
     if (!made) {
         return;
@@ -114,9 +131,19 @@ void Reinstancer::replace(Instance& instance, const Succession& succession) {
     });
 }
 
-void Reinstancer::migrate(const plan::Type& type, std::byte* value, const plan::Type& old_type, const std::byte* old) const {
+std::byte* Reinstancer::initialized(const plan::Type& type, std::byte* value) const {
+    if (const auto found = structs_.find(type.structure != nullptr ? type.structure->handle.object : nullptr);
+        found != structs_.end()) {
+        run_initializers(*found->second, value);
+    }
+    return value;
+}
+
+void Reinstancer::migrate(const plan::Type& type, std::byte* value, const plan::Type& old_type,
+                          const std::byte* old) const {
     if (type.kind == Kind::object) {
-        const Object held = successor_of(load<void*>(old)) ? successor_of(load<void*>(old)) : Object(load<void*>(old));
+        const Object held =
+            successor_of(load<void*>(old)) ? successor_of(load<void*>(old)) : Object(load<void*>(old));
         engine::store(value, 0, held && accepts(type, held) ? held : Object());
     } else if (type.kind == Kind::structure && type.structure != old_type.structure) {
         for (const plan::Field& field : type.structure->fields) {
@@ -130,7 +157,8 @@ void Reinstancer::migrate(const plan::Type& type, std::byte* value, const plan::
         const plan::Elements elements = plan::elements_of(old_type, old);
         plan::clear(type, value);
         for (std::size_t index = 0; index < elements.count; ++index) {
-            migrate(*type.element, plan::append(type, value, 1), *old_type.element, elements[index]);
+            migrate(*type.element, initialized(*type.element, plan::append(type, value, 1)),
+                    *old_type.element, elements[index]);
         }
     } else if (type.kind == Kind::set || type.kind == Kind::map) {
         const engine::Set from = plan::set_of(old_type, old);
@@ -141,7 +169,10 @@ void Reinstancer::migrate(const plan::Type& type, std::byte* value, const plan::
             const bool is_new = plan::set_of(type, value).find(key) == engine::Set::none;
             const std::int32_t added = is_new ? plan::insert(type, value, key) : engine::Set::none;
             if (is_new && type.mapped) {
-                migrate(*type.mapped, plan::set_of(type, value).element(added) + type.mapped_offset, *old_type.mapped, from.element(slot) + old_type.mapped_offset);
+                migrate(
+                    *type.mapped,
+                    initialized(*type.mapped, plan::set_of(type, value).element(added) + type.mapped_offset),
+                    *old_type.mapped, from.element(slot) + old_type.mapped_offset);
             }
         }
         plan::destroy(*type.element, key);
@@ -159,7 +190,8 @@ void Reinstancer::copy_members(Object made, Object old) const {
     // The engine's own members are copied where they have been changed, but an attachment is the new class's.
     std::byte* parent = engine::find_object_member(made, "AttachParent");
     void* attached_to = parent != nullptr ? load<void*>(parent) : nullptr;
-    builder::copy_changed_defaults(shared, made.address(), old.address(), old.type().default_object().address());
+    builder::copy_changed_defaults(shared, made.address(), old.address(),
+                                   old.type().default_object().address());
     if (parent != nullptr) {
         engine::store(parent, 0, attached_to);
     }
@@ -168,8 +200,10 @@ void Reinstancer::copy_members(Object made, Object old) const {
             const plan::Field field = plan::field_of(property, owner);
             const engine::Property old_property = old.type().find_property(field.name);
             if (old_property && (property.flags() & CPF_InstancedReference) == 0) {
-                if (const plan::Field from = plan::field_of(old_property, old.type()); is_same_type(field.type, from.type)) {
-                    migrate(field.type, made.address() + field.offset, from.type, old.address() + from.offset);
+                if (const plan::Field from = plan::field_of(old_property, old.type());
+                    is_same_type(field.type, from.type)) {
+                    migrate(field.type, made.address() + field.offset, from.type,
+                            old.address() + from.offset);
                 }
             }
         }
@@ -186,13 +220,15 @@ void Reinstancer::repoint(const plan::Type& type, std::byte* value) const {
         }
     };
     if (type.kind == Kind::object) {
-        if (const Object successor = successor_of(load<void*>(value)); successor && accepts(type, successor)) {
+        if (const Object successor = successor_of(load<void*>(value));
+            successor && accepts(type, successor)) {
             engine::store(value, 0, successor);
         }
     } else if (type.kind == Kind::weak_object) {
         repoint_weak(value, &type);
     } else if (type.kind == Kind::delegate || type.kind == Kind::multicast) {
-        const auto list = type.kind == Kind::delegate ? engine::TArray{value, 1} : load<engine::TArray>(value);
+        const auto list =
+            type.kind == Kind::delegate ? engine::TArray{value, 1} : load<engine::TArray>(value);
         for (std::ptrdiff_t index = 0; index < list.count; ++index) {
             std::byte* binding = list.data + index * engine::delegate_size();
             if (still_fits(binding)) {
@@ -203,7 +239,8 @@ void Reinstancer::repoint(const plan::Type& type, std::byte* value) const {
         for (const plan::Field& field : type.structure->fields) {
             repoint(field.type, value + field.offset);
         }
-    } else if ((type.kind == Kind::array || type.kind == Kind::fixed_array) && type.element->kind >= Kind::object) {
+    } else if ((type.kind == Kind::array || type.kind == Kind::fixed_array) &&
+               type.element->kind >= Kind::object) {
         const plan::Elements elements = plan::elements_of(type, value);
         for (std::size_t index = 0; index < elements.count; ++index) {
             repoint(*type.element, elements[index]);
@@ -230,18 +267,21 @@ bool Reinstancer::still_fits(const std::byte* binding) const {
     }
     const auto first = plan::function_of(old);
     const auto second = plan::function_of(now);
-    return first->result.has_value() == second->result.has_value() && first->params_size == second->params_size &&
+    return first->result.has_value() == second->result.has_value() &&
+           first->params_size == second->params_size &&
            (!first->result || is_same_type(first->result->type, second->result->type)) &&
-           std::ranges::equal(first->params, second->params, [](const plan::Param& left, const plan::Param& right) {
-               return is_same_type(left.type, right.type) && left.direction == right.direction;
-           });
+           std::ranges::equal(
+               first->params, second->params, [](const plan::Param& left, const plan::Param& right) {
+                   return is_same_type(left.type, right.type) && left.direction == right.direction;
+               });
 }
 
 void Reinstancer::repoint_everything() const {
     std::map<const void*, std::vector<plan::Field>> by_owner;
     for (std::int32_t index = 0, count = engine::object_count(); index < count; ++index) {
         const Object object = engine::live_object_at(index);
-        if (!object || successors_.contains(object.address()) || (object.flags() & engine::object_flag::needs_load) != 0 || builder::is_keeper(object)) {
+        if (!object || successors_.contains(object.address()) ||
+            (object.flags() & engine::object_flag::needs_load) != 0 || builder::is_keeper(object)) {
             continue;
         }
         builder::clear_destroyed_references(object.address());
@@ -260,9 +300,14 @@ void Reinstancer::repoint_everything() const {
     builder::refresh_all_references();
 }
 
-void Reinstancer::finish(const std::vector<Succession>& successions) {
+void Reinstancer::finish(const std::vector<Succession>& successions, TypeTable& types) {
     if (successions.empty()) {
         return;
+    }
+    for (const ValueType& type : types.all()) {
+        if (type.form == Form::script_struct && type.reflected) {
+            structs_.emplace(type.reflected.address(), &type);
+        }
     }
     for (const Succession& succession : successions) {
         if (succession.new_class) {
@@ -270,18 +315,23 @@ void Reinstancer::finish(const std::vector<Succession>& successions) {
         }
     }
     for (Instance& instance : instances_) {
-        if (instance.old.object != nullptr && engine::exists(instance.old) && !successor_of(instance.old.object)) {
-            const Succession& succession = *std::ranges::find(successions, Object(instance.old.object).type(), &Succession::old_class);
-            logging_failure(instance.old, [&] { succession.new_class ? replace(instance, succession) : void(); });
+        if (instance.old.object != nullptr && engine::exists(instance.old) &&
+            !successor_of(instance.old.object)) {
+            const Succession& succession =
+                *std::ranges::find(successions, Object(instance.old.object).type(), &Succession::old_class);
+            logging_failure(instance.old,
+                            [&] { succession.new_class ? replace(instance, succession) : void(); });
         }
     }
-    for (const auto& [old, made] : pairs_) {
-        copy_members(made, old);
+    for (const auto& pair : pairs_) {
+        logging_failure(pair.first.handle(), [&] { copy_members(pair.second, pair.first); });
     }
     repoint_everything();
     for (const Instance& instance : instances_) {
-        if (instance.made.object != nullptr && engine::is_alive(instance.made) && Object(instance.made.object).is(Cast::actor)) {
-            logging_failure(instance.old, [&] { finish_spawning(Object(instance.made.object), instance.placement); });
+        if (instance.made.object != nullptr && engine::is_alive(instance.made) &&
+            Object(instance.made.object).is(Cast::actor)) {
+            logging_failure(instance.old,
+                            [&] { finish_spawning(Object(instance.made.object), instance.placement); });
         }
     }
 }

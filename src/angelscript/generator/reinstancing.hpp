@@ -21,7 +21,7 @@ public:
 
     // Makes their successors, copies the members that match by name and type, points references at the new
     // objects and classes, and has the new actors begin play. It logs what it cannot do, and goes on.
-    void finish(const std::vector<Succession>& successions);
+    void finish(const std::vector<Succession>& successions, TypeTable& types);
     // Null if it has none.
     [[nodiscard]] engine::Object successor_of(const void* old) const;
 
@@ -35,12 +35,16 @@ private:
     void replace(Instance& instance, const Succession& succession);
     void add_successor(engine::Object old, engine::Object made);
     void copy_members(engine::Object made, engine::Object old) const;
-    void migrate(const plan::Type& type, std::byte* value, const plan::Type& old_type, const std::byte* old) const;
+    void migrate(const plan::Type& type, std::byte* value, const plan::Type& old_type,
+                 const std::byte* old) const;
+    // Gives a new element of a container the initial values of its struct.
+    std::byte* initialized(const plan::Type& type, std::byte* value) const;
     void repoint(const plan::Type& type, std::byte* value) const;
     // Whether the successor of a delegate's object has its function, with the same parameters.
     [[nodiscard]] bool still_fits(const std::byte* binding) const;
     void repoint_everything() const;
 
+    std::map<const void*, const ValueType*> structs_; // the scripts', by their reflection
     std::vector<Instance> instances_;
     std::vector<std::pair<engine::Object, engine::Object>> pairs_; // old and new, without the classes
     std::map<const void*, engine::Object> successors_;

@@ -53,8 +53,8 @@ void Scripts::State::compile(const std::vector<SourceFile>& sources, Reload most
         throw;
     }
     const bool waits = !is_full && changes.need != Need::soft;
-    outcome = {waits ? CompileResult::partially_handled : CompileResult::fully_handled, Stage::done, outcome.from_cache,
-               waits ? changes.reasons : ""};
+    outcome = {waits ? CompileResult::partially_handled : CompileResult::fully_handled, Stage::done,
+               outcome.from_cache, waits ? changes.reasons : ""};
 }
 
 void Scripts::State::call(as::asIScriptFunction& function, void* argument) const {
@@ -110,7 +110,9 @@ std::vector<std::string> Scripts::tests() const {
 std::vector<std::string> Scripts::run_test(std::string_view name) {
     UnitTest failures;
     try {
-        auto* test = state_->program ? state_->program->find_function(fmt::format("Test_{}", name), "FUnitTest&") : nullptr;
+        auto* test = state_->program
+                         ? state_->program->find_function(fmt::format("Test_{}", name), "FUnitTest&")
+                         : nullptr;
         if (test == nullptr) {
             fail("there is no test '{}'", name);
         }

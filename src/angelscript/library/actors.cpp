@@ -21,7 +21,8 @@ namespace {
 using engine::Object;
 
 const plan::Field& field_named(const auto& fields, std::string_view name, std::string_view owner) {
-    const auto found = std::ranges::find_if(fields, [&](const plan::Field& it) { return engine::equal_ignoring_case(it.name, name); });
+    const auto found = std::ranges::find_if(
+        fields, [&](const plan::Field& it) { return engine::equal_ignoring_case(it.name, name); });
     if (found == fields.end()) {
         fail("{} has no '{}' in this game", owner, name);
     }
@@ -29,9 +30,12 @@ const plan::Field& field_named(const auto& fields, std::string_view name, std::s
 }
 
 void write_numbers(const plan::Field& field, std::byte* container, std::span<const double> numbers) {
-    for (std::size_t index = 0; field.type.kind == plan::Kind::structure && index < numbers.size() && index < field.type.structure->fields.size(); ++index) {
+    for (std::size_t index = 0; field.type.kind == plan::Kind::structure && index < numbers.size() &&
+                                index < field.type.structure->fields.size();
+         ++index) {
         const plan::Field& part = field.type.structure->fields[index];
-        convert(part.type, container + field.offset + part.offset, part.type.size, reinterpret_cast<const std::byte*>(&numbers[index]), sizeof(double));
+        convert(part.type, container + field.offset + part.offset, part.type.size,
+                reinterpret_cast<const std::byte*>(&numbers[index]), sizeof(double));
     }
 }
 
@@ -44,7 +48,8 @@ std::array<double, 4> quaternion_of(const std::array<double, 3>& degrees) {
     }
     const auto [sp, sy, sr] = sines;
     const auto [cp, cy, cr] = cosines;
-    return {cr * sp * sy - sr * cp * cy, -cr * sp * cy - sr * cp * sy, cr * cp * sy - sr * sp * cy, cr * cp * cy + sr * sp * sy};
+    return {cr * sp * sy - sr * cp * cy, -cr * sp * cy - sr * cp * sy, cr * cp * sy - sr * sp * cy,
+            cr * cp * cy + sr * sp * sy};
 }
 
 // One call, whose parameters go by name since versions differ in the others.
@@ -79,8 +84,10 @@ public:
     Call& with(std::string_view name, const Placement& placement) {
         const plan::Field& param = field_named(function_->params, name, function_->path);
         const auto& parts = param.type.structure->fields;
-        write_numbers(field_named(parts, "Rotation", "Transform"), block_ + param.offset, quaternion_of(placement.rotation));
-        write_numbers(field_named(parts, "Translation", "Transform"), block_ + param.offset, placement.location);
+        write_numbers(field_named(parts, "Rotation", "Transform"), block_ + param.offset,
+                      quaternion_of(placement.rotation));
+        write_numbers(field_named(parts, "Translation", "Transform"), block_ + param.offset,
+                      placement.location);
         write_numbers(field_named(parts, "Scale3D", "Transform"), block_ + param.offset, placement.scale);
         return *this;
     }
@@ -120,13 +127,15 @@ void read_numbers(Object actor, std::string_view getter, std::array<double, 3>& 
     Call call(actor, getter);
     const auto& parts = call.run().result_type().structure->fields;
     for (std::size_t index = 0; index < std::min(parts.size(), numbers.size()); ++index) {
-        convert(parts[index].type, reinterpret_cast<std::byte*>(&numbers[index]), sizeof(double), call.result() + parts[index].offset, parts[index].type.size);
+        convert(parts[index].type, reinterpret_cast<std::byte*>(&numbers[index]), sizeof(double),
+                call.result() + parts[index].offset, parts[index].type.size);
     }
 }
 
 } // namespace
 
-Object begin_spawning(Object context, engine::Class type, const Placement& placement, Object owner, bool always) {
+Object begin_spawning(Object context, engine::Class type, const Placement& placement, Object owner,
+                      bool always) {
     if ((type.class_flags() & CLASS_Abstract) != 0) {
         fail("{} is abstract, and cannot be spawned", script_name(type));
     }
@@ -141,7 +150,10 @@ Object begin_spawning(Object context, engine::Class type, const Placement& place
 }
 
 void finish_spawning(Object actor, const Placement& placement) {
-    Call(gameplay_statics(), "FinishSpawningActor").with("Actor", actor).with("SpawnTransform", placement).run();
+    Call(gameplay_statics(), "FinishSpawningActor")
+        .with("Actor", actor)
+        .with("SpawnTransform", placement)
+        .run();
 }
 
 void destroy_actor(Object actor) {
@@ -157,7 +169,8 @@ Placement placement_of(Object actor) {
 }
 
 Object find_component(Object actor, engine::Class type, engine::FName name) {
-    Call call(actor, actor.type().find_function("K2_GetComponentsByClass") ? "K2_GetComponentsByClass" : "GetComponentsByClass");
+    Call call(actor, actor.type().find_function("K2_GetComponentsByClass") ? "K2_GetComponentsByClass"
+                                                                           : "GetComponentsByClass");
     call.with("ComponentClass", type).run();
     const plan::Elements found = plan::elements_of(call.result_type(), call.result());
     for (std::size_t index = 0; index < found.count; ++index) {
@@ -174,7 +187,11 @@ Object add_component(Object actor, engine::Class type, engine::FName name) {
         fail("{} is abstract, and cannot be created", script_name(type));
     }
     if (name == engine::FName()) {
-        return Call(actor, "AddComponentByClass").with("Class", type).with("RelativeTransform", Placement()).run().object();
+        return Call(actor, "AddComponentByClass")
+            .with("Class", type)
+            .with("RelativeTransform", Placement())
+            .run()
+            .object();
     }
     Call finish(actor, "FinishAddComponent");
     const Object component = builder::new_object({type, actor, engine::to_string(name)});

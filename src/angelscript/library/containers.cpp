@@ -74,7 +74,9 @@ public:
         return removed;
     }
 
-    void swap(int first, int second) const { std::swap_ranges(at(first), at(first) + element_.size, at(second)); }
+    void swap(int first, int second) const {
+        std::swap_ranges(at(first), at(first) + element_.size, at(second));
+    }
 
     void resize(int wanted) const {
         if (wanted < 0 || std::int64_t{wanted} * element_.size > INT32_MAX) {
@@ -121,8 +123,9 @@ void register_lookup(Registry& registry, const ValueType& type, std::string_view
     if (is_addressable(found)) {
         registry.method(type, fmt::format("{}& {}", found.name, head), by_address);
     }
-    found.is_scalar() ? registry.method(type, fmt::format("{} {} const", found.name, head), by_value)
-                      : registry.method(type, fmt::format("const {}& {} const", found.name, head), by_address);
+    found.is_scalar()
+        ? registry.method(type, fmt::format("{} {} const", found.name, head), by_value)
+        : registry.method(type, fmt::format("const {}& {} const", found.name, head), by_address);
 }
 
 template <std::byte* (*find)(const NativeCall&), const ValueType* ValueType::* held>
@@ -144,7 +147,8 @@ std::byte* element_at(const NativeCall& call) {
 
 std::byte* element_from_end(const NativeCall& call) {
     const Array array(call);
-    return array.at(static_cast<int>(std::max<std::int64_t>(std::int64_t{array.count()} - 1 - call.value<int>(0), -1)));
+    return array.at(
+        static_cast<int>(std::max<std::int64_t>(std::int64_t{array.count()} - 1 - call.value<int>(0), -1)));
 }
 
 void append_array(const NativeCall& call) {
@@ -160,7 +164,8 @@ void sort_numbers(const NativeCall& call) {
     const auto sort_as = [&]<class Number>(Number) {
         auto* first = reinterpret_cast<Number*>(array[0]);
         // This order is total even with NaN.
-        std::sort(first, first + array.count(), [](Number left, Number right) { return std::strong_order(left, right) < 0; });
+        std::sort(first, first + array.count(),
+                  [](Number left, Number right) { return std::strong_order(left, right) < 0; });
         if (call.value<bool>(0)) {
             std::reverse(first, first + array.count());
         }
@@ -173,9 +178,13 @@ void register_array(Registry& registry, const ValueType& type) {
     register_indexing<element_at, &ValueType::element>(registry, type, "int Index");
     register_lookup<element_at, &ValueType::element>(registry, type, "__At(int Index)");
     register_lookup<element_from_end, &ValueType::element>(registry, type, "Last(int FromEnd = 0)");
-    const auto add = [&](std::string_view declaration, Native run) { registry.method(type, declaration, run); };
-    add("int Num() const", [](const NativeCall& call) { call.give(engine::load<TArray>(call.self()).count); });
-    add("bool IsEmpty() const", [](const NativeCall& call) { call.give(engine::load<TArray>(call.self()).count == 0); });
+    const auto add = [&](std::string_view declaration, Native run) {
+        registry.method(type, declaration, run);
+    };
+    add("int Num() const",
+        [](const NativeCall& call) { call.give(engine::load<TArray>(call.self()).count); });
+    add("bool IsEmpty() const",
+        [](const NativeCall& call) { call.give(engine::load<TArray>(call.self()).count == 0); });
     add("bool IsValidIndex(int Index) const", [](const NativeCall& call) {
         call.give(call.value<int>(0) >= 0 && call.value<int>(0) < Array(call).count());
     });
@@ -188,17 +197,23 @@ void register_array(Registry& registry, const ValueType& type) {
     add("void Insert($E Value, int Index = 0)",
         [](const NativeCall& call) { Array(call).insert(call.value<int>(1), element_operand(call)); });
     add("void Append(const $T&in Other)", append_array);
-    add("bool Contains($E Value) const", [](const NativeCall& call) { call.give(Array(call).find(element_operand(call)) >= 0); });
-    add("int FindIndex($E Value) const", [](const NativeCall& call) { call.give(Array(call).find(element_operand(call))); });
-    add("int Remove($E Value)", [](const NativeCall& call) { call.give(Array(call).remove_equal(element_operand(call), INT32_MAX)); });
-    add("int RemoveSingle($E Value)", [](const NativeCall& call) { call.give(Array(call).remove_equal(element_operand(call), 1)); });
+    add("bool Contains($E Value) const",
+        [](const NativeCall& call) { call.give(Array(call).find(element_operand(call)) >= 0); });
+    add("int FindIndex($E Value) const",
+        [](const NativeCall& call) { call.give(Array(call).find(element_operand(call))); });
+    add("int Remove($E Value)", [](const NativeCall& call) {
+        call.give(Array(call).remove_equal(element_operand(call), INT32_MAX));
+    });
+    add("int RemoveSingle($E Value)",
+        [](const NativeCall& call) { call.give(Array(call).remove_equal(element_operand(call), 1)); });
     add("void RemoveAt(int Index)", [](const NativeCall& call) { Array(call).remove(call.value<int>(0)); });
     add("void RemoveAtSwap(int Index)", [](const NativeCall& call) {
         const Array array(call);
         array.swap(call.value<int>(0), array.count() - 1);
         array.remove(array.count() - 1);
     });
-    add("void Swap(int First, int Second)", [](const NativeCall& call) { Array(call).swap(call.value<int>(0), call.value<int>(1)); });
+    add("void Swap(int First, int Second)",
+        [](const NativeCall& call) { Array(call).swap(call.value<int>(0), call.value<int>(1)); });
     add("void SetNum(int Count)", [](const NativeCall& call) { Array(call).resize(call.value<int>(0)); });
     if (const builder::Kind kind = type.element->kind;
         type.element->form == Form::floating || kind == builder::Kind::Int || kind == builder::Kind::Int64) {
@@ -222,8 +237,8 @@ std::byte* nth_element(const NativeCall& call) {
     if (set->count() == engine::load<TArray>(call.self()).count) {
         return set->element(wanted);
     }
-    if (wanted == 0 || wanted < last.index || std::memcmp(last.header.data(), call.self(), last.header.size()) != 0 ||
-        !set->holds(last.slot)) {
+    if (wanted == 0 || wanted < last.index ||
+        std::memcmp(last.header.data(), call.self(), last.header.size()) != 0 || !set->holds(last.slot)) {
         last = {engine::load<decltype(last.header)>(call.self()), 0, set->next_slot(0)};
     }
     for (; last.index < wanted && set->next_slot(last.slot + 1) != Set::none; ++last.index) {
@@ -294,18 +309,21 @@ void list_parts(const NativeCall& call, std::byte* list, std::uint32_t offset) {
 void register_map(Program& program, const ValueType& type) {
     Registry& registry = program.registry;
     register_indexing<value_at, &ValueType::mapped>(registry, type, "$E Key");
-    registry.method(type, "void Add($E Key, $M Value)", [](const NativeCall& call) { put(call, call.operand(1, *call.type.mapped)); });
+    registry.method(type, "void Add($E Key, $M Value)",
+                    [](const NativeCall& call) { put(call, call.operand(1, *call.type.mapped)); });
     registry.method(type, "bool Find($E Key, $m& Value) const", [](const NativeCall& call) {
         const ValueType& mapped = *call.type.mapped;
         const std::byte* value = find_value(call);
         if (value != nullptr) {
-            is_addressable(mapped) ? assign(mapped, call.reference(1), value)
-                                   : convert(mapped.planned, call.reference(1), mapped.script_size(), value, mapped.size);
+            is_addressable(mapped)
+                ? assign(mapped, call.reference(1), value)
+                : convert(mapped.planned, call.reference(1), mapped.script_size(), value, mapped.size);
         }
         call.give(value != nullptr);
     });
     if (is_addressable(*type.mapped)) {
-        registry.method(type, "$m& FindOrAdd($E Key)", [](const NativeCall& call) { call.give(find_or_add(call)); });
+        registry.method(type, "$m& FindOrAdd($E Key)",
+                        [](const NativeCall& call) { call.give(find_or_add(call)); });
     }
     const auto add_list = [&](std::string_view name, const ValueType& element, Native run) {
         if (program.vocabulary.words.contains(name)) {
@@ -313,11 +331,14 @@ void register_map(Program& program, const ValueType& type) {
             registry.method(type, fmt::format("void {}({}& List) const", name, list.name), run, &list);
         }
     };
-    add_list("GetKeys", *type.element, [](const NativeCall& call) { list_parts(call, call.reference(0), 0); });
-    add_list("GetValues", *type.mapped, [](const NativeCall& call) { list_parts(call, call.reference(0), call.type.mapped_offset); });
+    add_list("GetKeys", *type.element,
+             [](const NativeCall& call) { list_parts(call, call.reference(0), 0); });
+    add_list("GetValues", *type.mapped,
+             [](const NativeCall& call) { list_parts(call, call.reference(0), call.type.mapped_offset); });
     const ValueType& pair = program.types.pair_of(type);
-    registry.method(type, fmt::format("{} __At(int Index) const", pair.name),
-                    [](const NativeCall& call) { call.give_copy(call.data_as<ValueType>(), nth_element(call)); }, &pair);
+    registry.method(
+        type, fmt::format("{} __At(int Index) const", pair.name),
+        [](const NativeCall& call) { call.give_copy(call.data_as<ValueType>(), nth_element(call)); }, &pair);
 }
 
 } // namespace
@@ -331,16 +352,20 @@ void register_container(Program& program, const ValueType& type) {
         register_array(registry, type);
         return;
     }
-    registry.method(type, "int Num() const", [](const NativeCall& call) { call.give(OpenSet(call.type, call.self())->count()); });
-    registry.method(type, "bool IsEmpty() const", [](const NativeCall& call) { call.give(OpenSet(call.type, call.self())->count() == 0); });
-    registry.method(type, "bool Contains($E Key) const", [](const NativeCall& call) { call.give(find_value(call) != nullptr); });
+    registry.method(type, "int Num() const",
+                    [](const NativeCall& call) { call.give(OpenSet(call.type, call.self())->count()); });
+    registry.method(type, "bool IsEmpty() const",
+                    [](const NativeCall& call) { call.give(OpenSet(call.type, call.self())->count() == 0); });
+    registry.method(type, "bool Contains($E Key) const",
+                    [](const NativeCall& call) { call.give(find_value(call) != nullptr); });
     registry.method(type, "bool Remove($E Key)", remove_key);
     if (type.form == Form::map) {
         register_map(program, type);
         return;
     }
     registry.method(type, "void Add($E Value)", [](const NativeCall& call) { put(call, nullptr); });
-    registry.method(type, "$e __At(int Index) const", [](const NativeCall& call) { call.give_copy(*call.type.element, nth_element(call)); });
+    registry.method(type, "$e __At(int Index) const",
+                    [](const NativeCall& call) { call.give_copy(*call.type.element, nth_element(call)); });
 }
 
 } // namespace uthunk::angelscript

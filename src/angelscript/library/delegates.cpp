@@ -35,7 +35,9 @@ FScriptDelegate checked_target(const NativeCall& call) {
 bool run(const NativeCall& call, const FScriptDelegate& target) {
     const engine::Object object = engine::resolve(target.object);
     if (object) {
-        call.data_as<Delegate>().calls.find(object, target.function).run(object.address(), call.argument(0), call.result());
+        call.data_as<Delegate>()
+            .calls.find(object, target.function)
+            .run(object.address(), call.argument(0), call.result());
     }
     return bool(object);
 }
@@ -45,16 +47,21 @@ engine::Multicast event_of(const NativeCall& call) {
     return {delegate.sparse, call.self(), delegate.sparse ? call.self() - delegate.offset : nullptr};
 }
 
-void register_event(Registry& registry, const ValueType& type, const Signature& signature, const Delegate& delegate) {
-    const auto add = [&](std::string_view declaration, Native native) { registry.method(type, declaration, native, &delegate); };
+void register_event(Registry& registry, const ValueType& type, const Signature& signature,
+                    const Delegate& delegate) {
+    const auto add = [&](std::string_view declaration, Native native) {
+        registry.method(type, declaration, native, &delegate);
+    };
     // The targets may change the list, or destroy each other.
     add(declaration_of(signature, "Broadcast") + " const", [](const NativeCall& call) {
         for (const FScriptDelegate& target : event_of(call).bindings()) {
             run(call, target);
         }
     });
-    add("void AddUFunction(const UObject Object, const FName&in Function)", [](const NativeCall& call) { event_of(call).add(checked_target(call)); });
-    add("void Unbind(const UObject Object, const FName&in Function)", [](const NativeCall& call) { event_of(call).remove(named_target(call)); });
+    add("void AddUFunction(const UObject Object, const FName&in Function)",
+        [](const NativeCall& call) { event_of(call).add(checked_target(call)); });
+    add("void Unbind(const UObject Object, const FName&in Function)",
+        [](const NativeCall& call) { event_of(call).remove(named_target(call)); });
     add("void UnbindObject(const UObject Object)", [](const NativeCall& call) {
         for (const FScriptDelegate& target : event_of(call).bindings()) {
             if (engine::resolve(target.object) == call.object(0)) {
@@ -62,7 +69,8 @@ void register_event(Registry& registry, const ValueType& type, const Signature& 
             }
         }
     });
-    add("bool IsBound() const", [](const NativeCall& call) { call.give(!event_of(call).bindings().empty()); });
+    add("bool IsBound() const",
+        [](const NativeCall& call) { call.give(!event_of(call).bindings().empty()); });
     add("void Clear()", [](const NativeCall& call) { event_of(call).clear(); });
 }
 
@@ -74,8 +82,11 @@ engine::Object object_of(const NativeCall& call) {
     return engine::resolve(engine::load_delegate(call.self()).object);
 }
 
-void register_single(Registry& registry, const ValueType& type, const Signature& signature, const Delegate& delegate) {
-    const auto add = [&](std::string_view declaration, Native native) { registry.method(type, declaration, native, &delegate); };
+void register_single(Registry& registry, const ValueType& type, const Signature& signature,
+                     const Delegate& delegate) {
+    const auto add = [&](std::string_view declaration, Native native) {
+        registry.method(type, declaration, native, &delegate);
+    };
     registry.constructor(type, "(const UObject Object, const FName&in Function)", bind, &delegate);
     add("void BindUFunction(const UObject Object, const FName&in Function)", bind);
     add(declaration_of(signature, "Execute") + " const", [](const NativeCall& call) {
@@ -92,7 +103,8 @@ void register_single(Registry& registry, const ValueType& type, const Signature&
     add("bool IsBound() const", [](const NativeCall& call) { call.give(bool(object_of(call))); });
     add("void Clear()", [](const NativeCall& call) { engine::store_delegate(call.self(), {}); });
     add("UObject GetUObject() const", [](const NativeCall& call) { call.give(object_of(call)); });
-    add("FName GetFunctionName() const", [](const NativeCall& call) { call.give_name(engine::load_delegate(call.self()).function); });
+    add("FName GetFunctionName() const",
+        [](const NativeCall& call) { call.give_name(engine::load_delegate(call.self()).function); });
 }
 
 } // namespace
@@ -103,7 +115,8 @@ void register_delegate(Program& program, const ValueType& type) {
         try {
             signature = program.types.signature_of(*plan::function_of(engine::Function(type.reflected)));
         } catch (const Error& error) {
-            program.registry.explain_absence(type.name, fmt::format("it can only be copied, since {}", error.what()));
+            program.registry.explain_absence(type.name,
+                                             fmt::format("it can only be copied, since {}", error.what()));
             return;
         }
     }
@@ -118,7 +131,8 @@ const ValueType& register_sparse_event(Program& program, const plan::Field& fiel
         fail("it has no signature");
     }
     const Signature signature = program.types.signature_of(*plan::function_of(reflected));
-    const ValueType& type = program.registry.opaque_type(fmt::format("FSparse{}", program.registry.record().size()));
+    const ValueType& type =
+        program.registry.opaque_type(fmt::format("FSparse{}", program.registry.record().size()));
     auto& delegate = program.registry.keep<Delegate>(signature);
     delegate.sparse = property;
     delegate.offset = field.offset;

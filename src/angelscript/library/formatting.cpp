@@ -34,7 +34,8 @@ std::string with_specifier(const Value& value, std::string_view specifier) {
 // A precision with no letter after it counts decimals.
 template <class Number>
 std::string format_floating(Number number, std::string_view specifier) {
-    const bool is_bare = specifier.find('.') != std::string_view::npos && specifier.back() >= '0' && specifier.back() <= '9';
+    const bool is_bare =
+        specifier.find('.') != std::string_view::npos && specifier.back() >= '0' && specifier.back() <= '9';
     return with_specifier(number, is_bare ? std::string(specifier) + 'f' : specifier);
 }
 
@@ -51,7 +52,8 @@ std::string format_planned(const plan::Type& type, const std::byte* value, std::
         return format_floating(load<double>(value), specifier);
     case plan::Kind::structure:
         for (const plan::Field& field : type.structure->fields) {
-            text += fmt::format("{}{}={}", text.empty() ? "" : ", ", field.name, format_planned(field.type, value + field.offset, specifier));
+            text += fmt::format("{}{}={}", text.empty() ? "" : ", ", field.name,
+                                format_planned(field.type, value + field.offset, specifier));
         }
         return "(" + text + ")";
     case plan::Kind::boolean:
@@ -70,7 +72,8 @@ std::string format_planned(const plan::Type& type, const std::byte* value, std::
         text = plan::read_soft_path(type, value);
         break;
     default:
-        const engine::Object object = plan::refers_to_object(type.kind) ? plan::read_object(type, value) : engine::Object();
+        const engine::Object object =
+            plan::refers_to_object(type.kind) ? plan::read_object(type, value) : engine::Object();
         text = object ? object.name() : plan::refers_to_object(type.kind) ? "None" : "<" + type.name + ">";
     }
     return with_specifier(text, specifier);
@@ -92,7 +95,9 @@ std::string format_enum(const ValueType& type, const std::byte* value, std::stri
 std::string format_parts(const ValueType& type, const std::byte* value, std::string_view specifier) {
     std::string text;
     bool is_first = true;
-    const auto add = [&](const std::string& part) { text += std::exchange(is_first, false) ? part : ", " + part; };
+    const auto add = [&](const std::string& part) {
+        text += std::exchange(is_first, false) ? part : ", " + part;
+    };
     if (type.form == Form::script_struct) {
         for (const Field& field : type.fields) {
             add(field.name + "=" + format_value(*field.type, value + field.offset, specifier));
@@ -109,7 +114,8 @@ std::string format_parts(const ValueType& type, const std::byte* value, std::str
     }
     OpenSet(type, value).for_each([&](const std::byte* element) {
         add(type.mapped == nullptr ? format_value(*type.element, element, specifier)
-                                   : format_value(*type.element, element) + ": " + format_value(*type.mapped, element + type.mapped_offset, specifier));
+                                   : format_value(*type.element, element) + ": " +
+                                         format_value(*type.mapped, element + type.mapped_offset, specifier));
     });
     return "{" + text + "}";
 }
@@ -152,8 +158,10 @@ std::string format_value(const ValueType& type, const std::byte* value, std::str
 
 void register_formatting(Program& program) {
     const ValueType& object = program.types.get("UObject");
-    program.registry.function("", object, "FString Fmt(const ?&in Value, const FString&in Specifier = \"\")", format_any);
-    program.registry.function("", object, "FString Fmt(const UObject Value, const FString&in Specifier = \"\")", format_object);
+    program.registry.function("", object, "FString Fmt(const ?&in Value, const FString&in Specifier = \"\")",
+                              format_any);
+    program.registry.function(
+        "", object, "FString Fmt(const UObject Value, const FString&in Specifier = \"\")", format_object);
 }
 
 } // namespace uthunk::angelscript

@@ -18,7 +18,8 @@ bool is_floating(const plan::Type& type) {
 }
 
 void transfer(const plan::Type& to_type, std::byte* to, const plan::Type& from_type, const std::byte* from) {
-    is_floating(to_type) ? convert(to_type, to, to_type.size, from, from_type.size) : plan::copy(to_type, to, from);
+    is_floating(to_type) ? convert(to_type, to, to_type.size, from, from_type.size)
+                         : plan::copy(to_type, to, from);
 }
 
 // Calls `visit` with each of the handler's parameters after the object, and the input that it stands for.
@@ -36,23 +37,27 @@ bool for_each_input(const plan::Function& handler, const plan::Function& hooked,
 }
 
 bool is_same(const plan::Type& left, const plan::Type& right) {
-    const auto same_part = [](const auto& first, const auto& second) { return !first || is_same(*first, *second); };
+    const auto same_part = [](const auto& first, const auto& second) {
+        return !first || is_same(*first, *second);
+    };
     return left.kind == right.kind && left.size == right.size && left.structure == right.structure &&
            left.object_class.chain_entry == right.object_class.chain_entry &&
-           left.base_class.chain_entry == right.base_class.chain_entry && same_part(left.element, right.element) &&
-           same_part(left.mapped, right.mapped);
+           left.base_class.chain_entry == right.base_class.chain_entry &&
+           same_part(left.element, right.element) && same_part(left.mapped, right.mapped);
 }
 
 void check_handler(const plan::Function& handler, const plan::Function& hooked) {
     bool fits = !handler.result && handler.refusal.empty() && !handler.params.empty() &&
-                handler.params[0].type.kind == plan::Kind::object && handler.params[0].type.base_class.depth == 0 &&
-                !handler.params[0].is_output() &&
+                handler.params[0].type.kind == plan::Kind::object &&
+                handler.params[0].type.base_class.depth == 0 && !handler.params[0].is_output() &&
                 plan::passes(handler.params[0].type.object_class, plan::reflection_of(hooked).owner());
     const auto check = [&](const plan::Param& own, const plan::Param& input) {
         fits = fits && (is_same(own.type, input.type) || (is_floating(own.type) && is_floating(input.type)));
     };
     if (!for_each_input(handler, hooked, check) || !fits) {
-        fail("{} cannot hook {}: it must return nothing, and take the object and then the first of the inputs", handler.path, hooked.path);
+        fail("{} cannot hook {}: its signature must have no result, and take the object and then the first "
+             "of the inputs",
+             handler.path, hooked.path);
     }
 }
 
@@ -68,7 +73,9 @@ struct ScriptHook final : hooks::Subscription {
             return;
         }
         const plan::Function& handler = *hook.handler;
-        const auto value_of = [&](const plan::Param& input) { return jit::place_of(input).in(reinterpret_cast<std::byte*>(call)); };
+        const auto value_of = [&](const plan::Param& input) {
+            return jit::place_of(input).in(reinterpret_cast<std::byte*>(call));
+        };
         std::byte* block = UTHUNK_STACK_BLOCK(handler.params_size, handler.alignment);
         plan::initialize_params(handler, block);
         engine::store(block, handler.params[0].offset, call->self);
@@ -120,7 +127,9 @@ void unhook(const NativeCall& call) {
 
 void register_hooks(Program& program) {
     const ValueType& type = program.types.get("int");
-    program.registry.function("", type, "int Hook(const FString&in Function, const UObject Target, const FName&in Handler)", hook, &program.mod);
+    program.registry.function(
+        "", type, "int Hook(const FString&in Function, const UObject Target, const FName&in Handler)", hook,
+        &program.mod);
     program.registry.function("", type, "void Unhook(int Id)", unhook, &program.mod);
 }
 

@@ -17,14 +17,16 @@ constexpr double tolerance = 1e-4;
 Parts read(const ValueType& type, const std::byte* value) {
     Parts parts{};
     for (double* part = parts.data(); const plan::Field& field : type.planned.structure->fields) {
-        convert(field.type, reinterpret_cast<std::byte*>(part++), sizeof *part, value + field.offset, field.type.size);
+        convert(field.type, reinterpret_cast<std::byte*>(part++), sizeof *part, value + field.offset,
+                field.type.size);
     }
     return parts;
 }
 
 void write(const ValueType& type, std::byte* value, const Parts& parts) {
     for (const double* part = parts.data(); const plan::Field& field : type.planned.structure->fields) {
-        convert(field.type, value + field.offset, field.type.size, reinterpret_cast<const std::byte*>(part++), sizeof *part);
+        convert(field.type, value + field.offset, field.type.size, reinterpret_cast<const std::byte*>(part++),
+                sizeof *part);
     }
 }
 
@@ -66,8 +68,10 @@ void combine(const NativeCall& call) {
 template <class Operation, bool by_number>
 void register_operator(Registry& registry, const ValueType& type, std::string_view name) {
     const char* operand = by_number ? "double Number" : "const $T&in Other";
-    registry.method(type, fmt::format("$T op{}({}) const", name, operand), combine<Operation, by_number, false>);
-    registry.method(type, fmt::format("$T& op{}Assign({})", name, operand), combine<Operation, by_number, true>);
+    registry.method(type, fmt::format("$T op{}({}) const", name, operand),
+                    combine<Operation, by_number, false>);
+    registry.method(type, fmt::format("$T& op{}Assign({})", name, operand),
+                    combine<Operation, by_number, true>);
 }
 
 void register_constant(Registry& registry, const ValueType& type, std::string_view name, const Parts& parts) {
@@ -77,15 +81,19 @@ void register_constant(Registry& registry, const ValueType& type, std::string_vi
 }
 
 void register_geometry(Registry& registry, const ValueType& type) {
-    const auto add = [&](std::string_view declaration, Native run) { registry.method(type, declaration, run); };
+    const auto add = [&](std::string_view declaration, Native run) {
+        registry.method(type, declaration, run);
+    };
     add("double Size() const", [](const NativeCall& call) { call.give(length(own(call))); });
     add("double SizeSquared() const", [](const NativeCall& call) { call.give(dot(own(call), own(call))); });
-    add("double DotProduct(const $T&in Other) const", [](const NativeCall& call) { call.give(dot(own(call), other(call))); });
+    add("double DotProduct(const $T&in Other) const",
+        [](const NativeCall& call) { call.give(dot(own(call), other(call))); });
     add("double Distance(const $T&in Other) const",
         [](const NativeCall& call) { call.give(length(each<std::minus<>>(own(call), other(call)))); });
     add("$T GetSafeNormal() const", [](const NativeCall& call) {
         const double size = length(own(call));
-        write(call.type, call.result(), size < tolerance ? Parts{} : each<std::divides<>>(own(call), all(size)));
+        write(call.type, call.result(),
+              size < tolerance ? Parts{} : each<std::divides<>>(own(call), all(size)));
     });
     register_constant(registry, type, "ZeroVector", {});
     if (type.name != "FVector") {
@@ -94,7 +102,8 @@ void register_geometry(Registry& registry, const ValueType& type) {
     add("$T CrossProduct(const $T&in Other) const", [](const NativeCall& call) {
         const Parts a = own(call);
         const Parts b = other(call);
-        write(call.type, call.result(), {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]});
+        write(call.type, call.result(),
+              {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]});
     });
     register_constant(registry, type, "OneVector", all(1));
     register_constant(registry, type, "ForwardVector", {1, 0, 0});
@@ -104,9 +113,13 @@ void register_geometry(Registry& registry, const ValueType& type) {
 
 template <class Number>
 void register_comparisons(Registry& registry, const ValueType& type) {
-    const auto add = [&](std::string_view declaration, Native run) { registry.function("Math", type, declaration, run); };
-    add("$T Min($T A, $T B)", [](const NativeCall& call) { call.give(std::min(call.value<Number>(0), call.value<Number>(1))); });
-    add("$T Max($T A, $T B)", [](const NativeCall& call) { call.give(std::max(call.value<Number>(0), call.value<Number>(1))); });
+    const auto add = [&](std::string_view declaration, Native run) {
+        registry.function("Math", type, declaration, run);
+    };
+    add("$T Min($T A, $T B)",
+        [](const NativeCall& call) { call.give(std::min(call.value<Number>(0), call.value<Number>(1))); });
+    add("$T Max($T A, $T B)",
+        [](const NativeCall& call) { call.give(std::max(call.value<Number>(0), call.value<Number>(1))); });
     add("$T Clamp($T Value, $T Min, $T Max)", [](const NativeCall& call) {
         call.give(std::max(call.value<Number>(1), std::min(call.value<Number>(0), call.value<Number>(2))));
     });
@@ -126,7 +139,8 @@ void register_arithmetic(Program& program, const ValueType& type) {
     Registry& registry = program.registry;
     const auto& fields = type.planned.structure->fields;
     const bool is_vector = type.name == "FVector" || type.name == "FVector2D";
-    if (!is_vector && type.name != "FRotator" && type.name != "FLinearColor" && type.name != "FVector4" && type.name != "FQuat") {
+    if (!is_vector && type.name != "FRotator" && type.name != "FLinearColor" && type.name != "FVector4" &&
+        type.name != "FQuat") {
         return;
     }
     if (fields.size() > Parts().size() || !std::ranges::all_of(fields, [](const plan::Field& field) {
@@ -136,14 +150,17 @@ void register_arithmetic(Program& program, const ValueType& type) {
     }
     std::string params;
     for (const plan::Field& field : fields) {
-        params += fmt::format("{}double {}{}", params.empty() ? "" : ", ", field.name, field.name == "A" ? " = 1" : "");
+        params += fmt::format("{}double {}{}", params.empty() ? "" : ", ", field.name,
+                              field.name == "A" ? " = 1" : "");
     }
     registry.constructor(type, "(" + params + ")", [](const NativeCall& call) {
         Parts parts{};
-        std::memcpy(parts.data(), call.argument(0), call.type.planned.structure->fields.size() * sizeof(double));
+        std::memcpy(parts.data(), call.argument(0),
+                    call.type.planned.structure->fields.size() * sizeof(double));
         write(call.type, call.self(), parts);
     });
-    registry.method(type, "FString ToString() const", [](const NativeCall& call) { call.give_text(format_value(call.type, call.self())); });
+    registry.method(type, "FString ToString() const",
+                    [](const NativeCall& call) { call.give_text(format_value(call.type, call.self())); });
     if (type.name == "FQuat") {
         return;
     }
@@ -153,8 +170,11 @@ void register_arithmetic(Program& program, const ValueType& type) {
     register_operator<std::multiplies<>, true>(registry, type, "Mul");
     register_operator<std::divides<>, true>(registry, type, "Div");
     registry.method(type, "$T opMul_r(double Number) const", combine<std::multiplies<>, true, false>);
-    registry.method(type, "$T opNeg() const", [](const NativeCall& call) { write(call.type, call.result(), each<std::minus<>>({}, own(call))); });
-    registry.method(type, "bool IsNearlyZero() const", [](const NativeCall& call) { call.give(length(own(call)) < tolerance); });
+    registry.method(type, "$T opNeg() const", [](const NativeCall& call) {
+        write(call.type, call.result(), each<std::minus<>>({}, own(call)));
+    });
+    registry.method(type, "bool IsNearlyZero() const",
+                    [](const NativeCall& call) { call.give(length(own(call)) < tolerance); });
     is_vector ? register_geometry(registry, type) : register_constant(registry, type, "ZeroRotator", {});
 }
 
@@ -163,17 +183,23 @@ void register_maths(Program& program) {
     const ValueType& number = program.types.get("double");
     register_comparisons<int>(registry, program.types.get("int"));
     register_comparisons<double>(registry, number);
-    const auto add = [&](std::string_view declaration, Native run) { registry.function("Math", number, declaration, run); };
+    const auto add = [&](std::string_view declaration, Native run) {
+        registry.function("Math", number, declaration, run);
+    };
     add("$T Sqrt($T Value)", [](const NativeCall& call) { call.give(std::sqrt(call.value<double>(0))); });
     add("$T Sin($T Radians)", [](const NativeCall& call) { call.give(std::sin(call.value<double>(0))); });
     add("$T Cos($T Radians)", [](const NativeCall& call) { call.give(std::cos(call.value<double>(0))); });
-    add("$T Pow($T Base, $T Exponent)", [](const NativeCall& call) { call.give(std::pow(call.value<double>(0), call.value<double>(1))); });
+    add("$T Pow($T Base, $T Exponent)",
+        [](const NativeCall& call) { call.give(std::pow(call.value<double>(0), call.value<double>(1))); });
     add("$T Lerp($T A, $T B, $T Alpha)", [](const NativeCall& call) {
         call.give(std::lerp(call.value<double>(0), call.value<double>(1), call.value<double>(2)));
     });
-    add("int FloorToInt($T Value)", [](const NativeCall& call) { give_whole(call, std::floor(call.value<double>(0))); });
-    add("int CeilToInt($T Value)", [](const NativeCall& call) { give_whole(call, std::ceil(call.value<double>(0))); });
-    add("int RoundToInt($T Value)", [](const NativeCall& call) { give_whole(call, std::floor(call.value<double>(0) + 0.5)); });
+    add("int FloorToInt($T Value)",
+        [](const NativeCall& call) { give_whole(call, std::floor(call.value<double>(0))); });
+    add("int CeilToInt($T Value)",
+        [](const NativeCall& call) { give_whole(call, std::ceil(call.value<double>(0))); });
+    add("int RoundToInt($T Value)",
+        [](const NativeCall& call) { give_whole(call, std::floor(call.value<double>(0) + 0.5)); });
     registry.variable("", number, "const $T PI", &registry.keep<double>(std::numbers::pi));
 }
 

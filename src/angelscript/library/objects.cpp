@@ -52,8 +52,9 @@ void get_component(const NativeCall& call) {
 
 void register_static_functions(Program& program, const ValueType& type) {
     Registry& registry = program.registry;
-    registry.function(type.name, type, "$T __Cast(const UObject Object)",
-                      [](const NativeCall& call) { call.give(is_a(call.object(0), call.type) ? call.object(0) : Object()); });
+    registry.function(type.name, type, "$T __Cast(const UObject Object)", [](const NativeCall& call) {
+        call.give(is_a(call.object(0), call.type) ? call.object(0) : Object());
+    });
     if (program.vocabulary.scoped.contains({type.name, "__Class"})) {
         const ValueType& value = program.types.get(TypeName{"TSubclassOf", {{type.name}}});
         registry.function(type.name, value, "$T __Class()", give_class, &type);
@@ -85,7 +86,9 @@ Object held_class(const NativeCall& call) {
 }
 
 void register_subclass(Registry& registry, const ValueType& type) {
-    const auto add = [&](std::string_view declaration, Native run) { registry.method(type, declaration, run); };
+    const auto add = [&](std::string_view declaration, Native run) {
+        registry.method(type, declaration, run);
+    };
     registry.constructor(type, "(const UClass Class)", store_class);
     add("$T& opAssign(const UClass Class)", [](const NativeCall& call) {
         store_class(call);
@@ -94,10 +97,12 @@ void register_subclass(Registry& registry, const ValueType& type) {
     for (const char* declaration : {"UClass Get() const", "UClass opImplConv() const"}) {
         add(declaration, [](const NativeCall& call) { call.give(held_class(call)); });
     }
-    add("bool opEquals(const UClass Class) const", [](const NativeCall& call) { call.give(held_class(call) == call.object(0)); });
+    add("bool opEquals(const UClass Class) const",
+        [](const NativeCall& call) { call.give(held_class(call) == call.object(0)); });
     add("bool IsValid() const", [](const NativeCall& call) { call.give(bool(held_class(call))); });
-    add("$e GetDefaultObject() const",
-        [](const NativeCall& call) { call.give(engine::Class(required(held_class(call), "class")).default_object()); });
+    add("$e GetDefaultObject() const", [](const NativeCall& call) {
+        call.give(engine::Class(required(held_class(call), "class")).default_object());
+    });
 }
 
 bool refers_to_class(const ValueType& pointer) {
@@ -111,7 +116,10 @@ Object pointer_target(const NativeCall& call) {
     if (!refers_to_class(call.type)) {
         return is_a(found, wanted) ? found : Object();
     }
-    return found && found.is(engine::Cast::class_object) && engine::Struct(found).derives_from(class_of(wanted)) ? found : Object();
+    return found && found.is(engine::Cast::class_object) &&
+                   engine::Struct(found).derives_from(class_of(wanted))
+               ? found
+               : Object();
 }
 
 void point_at(const NativeCall& call) {
@@ -120,21 +128,26 @@ void point_at(const NativeCall& call) {
 
 void register_pointer(Registry& registry, const ValueType& type) {
     const auto add = [&](std::string_view pattern, Native run) {
-        registry.method(type, fmt::format(fmt::runtime(pattern), refers_to_class(type) ? "UClass" : "$e"), run);
+        registry.method(type, fmt::format(fmt::runtime(pattern), refers_to_class(type) ? "UClass" : "$e"),
+                        run);
     };
-    registry.constructor(type, refers_to_class(type) ? "(const UClass Class)" : "(const $e Object)", [](const NativeCall& call) {
-        construct_blank(call.type, call.self());
-        point_at(call);
-    });
+    registry.constructor(type, refers_to_class(type) ? "(const UClass Class)" : "(const $e Object)",
+                         [](const NativeCall& call) {
+                             construct_blank(call.type, call.self());
+                             point_at(call);
+                         });
     add("$T& opAssign(const {} Object)", [](const NativeCall& call) {
         point_at(call);
         give_self(call);
     });
     add("{} Get() const", [](const NativeCall& call) { call.give(pointer_target(call)); });
-    add("bool opEquals(const {} Object) const", [](const NativeCall& call) { call.give(pointer_target(call) == call.object(0)); });
+    add("bool opEquals(const {} Object) const",
+        [](const NativeCall& call) { call.give(pointer_target(call) == call.object(0)); });
     add("bool IsValid() const", [](const NativeCall& call) { call.give(bool(pointer_target(call))); });
-    add("void Reset()", [](const NativeCall& call) { plan::write_object(call.type.planned, call.self(), {}); });
-    add("FString ToString() const", [](const NativeCall& call) { call.give_text(format_value(call.type, call.self())); });
+    add("void Reset()",
+        [](const NativeCall& call) { plan::write_object(call.type.planned, call.self(), {}); });
+    add("FString ToString() const",
+        [](const NativeCall& call) { call.give_text(format_value(call.type, call.self())); });
 }
 
 // The class is a TSubclassOf, or else a UClass.
@@ -148,7 +161,8 @@ void spawn_actor(const NativeCall& call) {
     for (std::size_t axis = 0; axis < placement.location.size(); ++axis) {
         const auto read = [&](const ValueType& type, const std::byte* value, double& number) {
             const plan::Field& part = type.planned.structure->fields.at(axis);
-            convert(part.type, reinterpret_cast<std::byte*>(&number), sizeof number, value + part.offset, part.type.size);
+            convert(part.type, reinterpret_cast<std::byte*>(&number), sizeof number, value + part.offset,
+                    part.type.size);
         };
         read(*vector, call.reference(1), placement.location[axis]);
         read(*rotator, call.reference(2), placement.rotation[axis]);
@@ -166,25 +180,39 @@ void new_object(const NativeCall& call) {
         fail("{} is an actor, so use SpawnActor", script_name(type));
     }
     const engine::FName name = engine::load_name(call.reference(2));
-    call.give(builder::new_object({type, call.object(0), name == engine::FName() ? "" : engine::to_string(name)}));
+    call.give(
+        builder::new_object({type, call.object(0), name == engine::FName() ? "" : engine::to_string(name)}));
 }
 
 // The last three are types in a declaration: two results, and the class as a parameter.
-void register_makers(Program& program, const ValueType& type, std::string_view actor, std::string_view object, std::string_view operand) {
+void register_makers(Program& program, const ValueType& type, std::string_view actor, std::string_view object,
+                     std::string_view operand) {
     Registry& registry = program.registry;
     if (!actor.empty() && program.vocabulary.words.contains("SpawnActor")) {
-        const auto& parts = registry.keep<std::array<const ValueType*, 2>>(std::array{&program.types.get("FVector"), &program.types.get("FRotator")});
-        registry.function("", type, fmt::format("{} SpawnActor({} Class, const FVector&in Location = FVector(), const FRotator&in Rotation = FRotator())", actor, operand), spawn_actor, &parts);
+        const auto& parts = registry.keep<std::array<const ValueType*, 2>>(
+            std::array{&program.types.get("FVector"), &program.types.get("FRotator")});
+        registry.function("", type,
+                          fmt::format("{} SpawnActor({} Class, const FVector&in Location = FVector(), const "
+                                      "FRotator&in Rotation = FRotator())",
+                                      actor, operand),
+                          spawn_actor, &parts);
     }
-    registry.function("", type, fmt::format("{} NewObject(const UObject Outer, {} Class, const FName&in Name = NAME_None)", object, operand), new_object);
+    registry.function(
+        "", type,
+        fmt::format("{} NewObject(const UObject Outer, {} Class, const FName&in Name = NAME_None)", object,
+                    operand),
+        new_object);
 }
 
 } // namespace
 
 void register_object_methods(Program& program, const ValueType& type) {
-    const auto add = [&](std::string_view declaration, Native run) { program.registry.method(type, declaration, run); };
+    const auto add = [&](std::string_view declaration, Native run) {
+        program.registry.method(type, declaration, run);
+    };
     // A script's own method of that name comes first.
-    const auto offer = [&](std::string_view result, std::string_view name, std::string_view params, Native run) {
+    const auto offer = [&](std::string_view result, std::string_view name, std::string_view params,
+                           Native run) {
         if (program.registry.claim(type, name)) {
             add(fmt::format("{} {}({}) const", result, name, params), run);
         }
@@ -193,18 +221,23 @@ void register_object_methods(Program& program, const ValueType& type) {
         add(fmt::format("{} opImplCast()", up->name), give_self);
         add(fmt::format("const {} opImplCast() const", up->name), give_self);
     }
-    offer("FString", "GetName", "", [](const NativeCall& call) { call.give_text(call.self_object().name()); });
-    offer("FName", "GetFName", "", [](const NativeCall& call) { call.give_name(call.self_object().fname()); });
-    offer("FString", "GetPathName", "", [](const NativeCall& call) { call.give_text(call.self_object().path()); });
+    offer("FString", "GetName", "",
+          [](const NativeCall& call) { call.give_text(call.self_object().name()); });
+    offer("FName", "GetFName", "",
+          [](const NativeCall& call) { call.give_name(call.self_object().fname()); });
+    offer("FString", "GetPathName", "",
+          [](const NativeCall& call) { call.give_text(call.self_object().path()); });
     offer("UClass", "GetClass", "", [](const NativeCall& call) { call.give(call.self_object().type()); });
     offer("UObject", "GetOuter", "", [](const NativeCall& call) { call.give(call.self_object().outer()); });
     offer("bool", "IsA", "const UClass Class", [](const NativeCall& call) {
         call.give(call.object(0) && call.self_object().type().derives_from(engine::Struct(call.object(0))));
     });
     if (has_ancestor(type, "UClass")) {
-        offer("UObject", "GetDefaultObject", "", [](const NativeCall& call) { call.give(engine::Class(call.self_object()).default_object()); });
+        offer("UObject", "GetDefaultObject", "",
+              [](const NativeCall& call) { call.give(engine::Class(call.self_object()).default_object()); });
         offer("bool", "IsChildOf", "const UClass Class", [](const NativeCall& call) {
-            call.give(call.object(0) && engine::Struct(call.self_object()).derives_from(engine::Struct(call.object(0))));
+            call.give(call.object(0) &&
+                      engine::Struct(call.self_object()).derives_from(engine::Struct(call.object(0))));
         });
     }
     register_static_functions(program, type);
@@ -221,8 +254,9 @@ void register_object_pointer(Program& program, const ValueType& type) {
 
 void register_object_functions(Program& program) {
     const ValueType& type = program.types.get("UClass");
-    program.registry.function("", type, "bool IsValid(const UObject Object)",
-                              [](const NativeCall& call) { call.give(call.object(0) && call.object(0).is_alive()); });
+    program.registry.function("", type, "bool IsValid(const UObject Object)", [](const NativeCall& call) {
+        call.give(call.object(0) && call.object(0).is_alive());
+    });
     program.registry.function("", type, "UObject FindObject(const FString&in Path)",
                               [](const NativeCall& call) { call.give(engine::find_object(call.text(0))); });
     register_makers(program, type, "AActor", "UObject", "const UClass");
@@ -236,7 +270,8 @@ void register_class_conversions(Program& program) {
         }
     }
     for (const ValueType& type : program.types.all()) {
-        for (const ValueType* up = type.form == Form::subclass ? type.element->parent : nullptr; up != nullptr; up = up->parent) {
+        for (const ValueType* up = type.form == Form::subclass ? type.element->parent : nullptr;
+             up != nullptr; up = up->parent) {
             if (const auto wider = by_class.find(up); wider != by_class.end()) {
                 program.registry.method(type, wider->second->name + " opImplConv() const",
                                         [](const NativeCall& call) { call.give(held_class(call)); });

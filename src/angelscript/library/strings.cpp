@@ -1,9 +1,9 @@
 // FString, FName and FText, and printing. Positions count UTF-16 units, as the engine's do.
 
+#include "engine/strings.hpp"
 #include "angelscript/compiler/program.hpp"
 #include "engine/arrays.hpp"
 #include "engine/names.hpp"
-#include "engine/strings.hpp"
 
 #include <algorithm>
 
@@ -15,13 +15,16 @@ using Wide = std::u16string_view;
 
 Wide wide(const std::byte* string) {
     const auto header = engine::load<TArray>(string);
-    return header.count > 0 ? Wide(reinterpret_cast<const char16_t*>(header.data), static_cast<std::size_t>(header.count) - 1) : Wide();
+    return header.count > 0 ? Wide(reinterpret_cast<const char16_t*>(header.data),
+                                   static_cast<std::size_t>(header.count) - 1)
+                            : Wide();
 }
 
 TArray make_wide(Wide first, Wide second = {}) {
     TArray made;
     if (const std::size_t length = first.size() + second.size(); length != 0) {
-        auto* letters = reinterpret_cast<char16_t*>(engine::append_zeroed(&made, length + 1, sizeof(char16_t), 0));
+        auto* letters =
+            reinterpret_cast<char16_t*>(engine::append_zeroed(&made, length + 1, sizeof(char16_t), 0));
         std::ranges::copy(second, std::ranges::copy(first, letters).out);
     }
     return made;
@@ -66,7 +69,8 @@ void replace(const NativeCall& call) {
     const Wide original = wide(call.self());
     std::u16string made;
     std::size_t done = 0;
-    for (std::size_t at = 0; !wanted.empty() && (at = text.find(wanted, done)) != Wide::npos; done = at + wanted.size()) {
+    for (std::size_t at = 0; !wanted.empty() && (at = text.find(wanted, done)) != Wide::npos;
+         done = at + wanted.size()) {
         made.append(original.substr(done, at - done)).append(wide(call.reference(1)));
     }
     call.give(make_wide(made, original.substr(done)));
@@ -85,7 +89,8 @@ void split(const NativeCall& call) {
     std::byte* list = call.reference(0);
     destroy(call.data_as<ValueType>(), list);
     for (std::size_t done = 0; !text.empty() && done <= text.size();) {
-        const std::size_t end = separator.empty() ? text.size() : std::min(text.find(separator, done), text.size());
+        const std::size_t end =
+            separator.empty() ? text.size() : std::min(text.find(separator, done), text.size());
         if (end != done || !call.value<bool>(2)) {
             std::byte* part = engine::append_zeroed(list, 1, sizeof(TArray), 0);
             engine::store(part, 0, make_wide(Wide(text).substr(done, end - done)));
@@ -96,44 +101,66 @@ void split(const NativeCall& call) {
 }
 
 void register_string(Program& program, const ValueType& type) {
-    const auto add = [&](std::string_view declaration, Native run) { program.registry.method(type, declaration, run); };
-    add("FString opAdd(const FString&in Other) const", [](const NativeCall& call) { call.give(make_wide(wide(call.self()), wide(call.reference(0)))); });
+    const auto add = [&](std::string_view declaration, Native run) {
+        program.registry.method(type, declaration, run);
+    };
+    add("FString opAdd(const FString&in Other) const",
+        [](const NativeCall& call) { call.give(make_wide(wide(call.self()), wide(call.reference(0)))); });
     add("FString opAdd(const ?&in Other) const", [](const NativeCall& call) {
-        with_text(call.type_of(0), call.reference(0), [&](Wide text) { call.give(make_wide(wide(call.self()), text)); });
+        with_text(call.type_of(0), call.reference(0),
+                  [&](Wide text) { call.give(make_wide(wide(call.self()), text)); });
     });
-    add("FString& opAddAssign(const FString&in Other)", [](const NativeCall& call) { append(call, wide(call.reference(0))); });
+    add("FString& opAddAssign(const FString&in Other)",
+        [](const NativeCall& call) { append(call, wide(call.reference(0))); });
     add("FString& opAddAssign(const ?&in Other)", [](const NativeCall& call) {
         with_text(call.type_of(0), call.reference(0), [&](Wide text) { append(call, text); });
     });
-    add("FString& Append(const FString&in Other)", [](const NativeCall& call) { append(call, wide(call.reference(0))); });
-    add("int opCmp(const FString&in Other) const", [](const NativeCall& call) { call.give(wide(call.self()).compare(wide(call.reference(0)))); });
-    add("int Len() const", [](const NativeCall& call) { call.give(static_cast<int>(wide(call.self()).size())); });
+    add("FString& Append(const FString&in Other)",
+        [](const NativeCall& call) { append(call, wide(call.reference(0))); });
+    add("int opCmp(const FString&in Other) const",
+        [](const NativeCall& call) { call.give(wide(call.self()).compare(wide(call.reference(0)))); });
+    add("int Len() const",
+        [](const NativeCall& call) { call.give(static_cast<int>(wide(call.self()).size())); });
     add("bool IsEmpty() const", [](const NativeCall& call) { call.give(wide(call.self()).empty()); });
     add("void Empty()", [](const NativeCall& call) { engine::free_array(call.self()); });
     add("bool Equals(const FString&in Other, ESearchCase SearchCase = ESearchCase::CaseSensitive) const",
         [](const NativeCall& call) { call.give(operands(call).first == operands(call).second); });
     add("bool Contains(const FString&in Part, ESearchCase SearchCase = ESearchCase::IgnoreCase) const",
-        [](const NativeCall& call) { call.give(operands(call).first.find(operands(call).second) != Wide::npos); });
+        [](const NativeCall& call) {
+            call.give(operands(call).first.find(operands(call).second) != Wide::npos);
+        });
     add("bool StartsWith(const FString&in Part, ESearchCase SearchCase = ESearchCase::IgnoreCase) const",
         [](const NativeCall& call) { call.give(operands(call).first.starts_with(operands(call).second)); });
     add("bool EndsWith(const FString&in Part, ESearchCase SearchCase = ESearchCase::IgnoreCase) const",
         [](const NativeCall& call) { call.give(operands(call).first.ends_with(operands(call).second)); });
     add("int Find(const FString&in Part, ESearchCase SearchCase = ESearchCase::IgnoreCase) const",
-        [](const NativeCall& call) { call.give(static_cast<int>(operands(call).first.find(operands(call).second))); });
-    add("FString Replace(const FString&in From, const FString&in To, ESearchCase SearchCase = ESearchCase::IgnoreCase) const", replace);
-    add("FString Left(int Count) const", [](const NativeCall& call) { call.give(make_wide(wide(call.self()).substr(0, clamped(call, 0)))); });
+        [](const NativeCall& call) {
+            call.give(static_cast<int>(operands(call).first.find(operands(call).second)));
+        });
+    add("FString Replace(const FString&in From, const FString&in To, ESearchCase SearchCase = "
+        "ESearchCase::IgnoreCase) const",
+        replace);
+    add("FString Left(int Count) const",
+        [](const NativeCall& call) { call.give(make_wide(wide(call.self()).substr(0, clamped(call, 0)))); });
     add("FString Right(int Count) const", [](const NativeCall& call) {
         call.give(make_wide(wide(call.self()).substr(wide(call.self()).size() - clamped(call, 0))));
     });
     add("FString Mid(int Start, int Count = 2147483647) const", [](const NativeCall& call) {
         call.give(make_wide(wide(call.self()).substr(clamped(call, 0), clamped(call, 1))));
     });
-    add("FString ToUpper() const", [](const NativeCall& call) { call.give(make_wide(in_case(wide(call.self()), u'a', u'A'))); });
-    add("FString ToLower() const", [](const NativeCall& call) { call.give(make_wide(in_case(wide(call.self()), u'A', u'a'))); });
+    add("FString ToUpper() const",
+        [](const NativeCall& call) { call.give(make_wide(in_case(wide(call.self()), u'a', u'A'))); });
+    add("FString ToLower() const",
+        [](const NativeCall& call) { call.give(make_wide(in_case(wide(call.self()), u'A', u'a'))); });
     add("FString TrimStartAndEnd() const", trim);
     if (program.vocabulary.words.contains("ParseIntoArray")) {
         const ValueType& list = program.types.get(TypeName{"TArray", {{"FString"}}});
-        program.registry.method(type, fmt::format("int ParseIntoArray({}& Parts, const FString&in Separator, bool bCullEmpty = true) const", list.name), split, &list);
+        program.registry.method(
+            type,
+            fmt::format(
+                "int ParseIntoArray({}& Parts, const FString&in Separator, bool bCullEmpty = true) const",
+                list.name),
+            split, &list);
     }
 }
 
@@ -146,7 +173,9 @@ void register_name(Registry& registry, const ValueType& type) {
         engine::store_name(call.self(), engine::make_name(call.text(0)));
     });
     registry.method(type, "FString ToString() const", to_string);
-    registry.method(type, "bool IsNone() const", [](const NativeCall& call) { call.give(engine::load_name(call.self()) == engine::FName()); });
+    registry.method(type, "bool IsNone() const", [](const NativeCall& call) {
+        call.give(engine::load_name(call.self()) == engine::FName());
+    });
 }
 
 void register_text(Registry& registry, const ValueType& type) {
@@ -157,7 +186,8 @@ void register_text(Registry& registry, const ValueType& type) {
         std::memcpy(call.result(), text.data(), call.type.size);
     });
     registry.method(type, "FString ToString() const", to_string);
-    registry.method(type, "bool IsEmpty() const", [](const NativeCall& call) { call.give(format_value(call.type, call.self()).empty()); });
+    registry.method(type, "bool IsEmpty() const",
+                    [](const NativeCall& call) { call.give(format_value(call.type, call.self()).empty()); });
 }
 
 template <os::Level level>
@@ -174,11 +204,13 @@ void register_strings(Program& program) {
     register_name(registry, program.types.get("FName"));
     register_text(registry, program.types.get("FText"));
     const Host* host = &program.mod.host;
-    registry.function("", string, "void Print(const FString&in Text, double Duration = 5)", print<os::Level::info>, host);
+    registry.function("", string, "void Print(const FString&in Text, double Duration = 5)",
+                      print<os::Level::info>, host);
     registry.function("", string, "void Log(const FString&in Text)", print<os::Level::info>, host);
     registry.function("", string, "void Warning(const FString&in Text)", print<os::Level::warning>, host);
     registry.function("", string, "void Error(const FString&in Text)", print<os::Level::error>, host);
-    registry.function("", string, "void Throw(const FString&in Text)", [](const NativeCall& call) { throw Error(call.text(0)); });
+    registry.function("", string, "void Throw(const FString&in Text)",
+                      [](const NativeCall& call) { throw Error(call.text(0)); });
 }
 
 } // namespace uthunk::angelscript

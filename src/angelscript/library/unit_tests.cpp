@@ -9,14 +9,17 @@ namespace {
 void expect(const NativeCall& call, bool holds, unsigned message, std::string_view failure) {
     if (!holds) {
         const std::string note = call.text(message);
-        reinterpret_cast<UnitTest*>(call.self())->push_back(fmt::format("{}: {}{}{}", running_line(), failure, note.empty() ? "" : ": ", note));
+        reinterpret_cast<UnitTest*>(call.self())
+            ->push_back(fmt::format("{}: {}{}{}", running_line(), failure, note.empty() ? "" : ": ", note));
     }
 }
 
 template <bool equal>
 void compare(const NativeCall& call, const ValueType& type, const std::byte* first, const std::byte* second) {
     if (identical(type, first, second) != equal) {
-        expect(call, false, 2, fmt::format("expected {}{}, got {}", equal ? "" : "other than ", format_value(type, first), format_value(type, second)));
+        expect(call, false, 2,
+               fmt::format("expected {}{}, got {}", equal ? "" : "other than ", format_value(type, first),
+                           format_value(type, second)));
     }
 }
 
@@ -25,9 +28,12 @@ void register_comparisons(Program& program, const ValueType& test, std::string_v
     constexpr std::string_view head = "void {0}({1} Expected, {1} Actual, const FString&in Message = \"\")";
     for (const char* scalar : {"int64", "double", "UObject"}) {
         const ValueType& type = program.types.get(scalar);
-        program.registry.method(test, fmt::format(head, name, "const " + type.name), [](const NativeCall& call) {
-            compare<equal>(call, call.data_as<ValueType>(), call.argument(0), call.argument(1));
-        }, &type);
+        program.registry.method(
+            test, fmt::format(head, name, "const " + type.name),
+            [](const NativeCall& call) {
+                compare<equal>(call, call.data_as<ValueType>(), call.argument(0), call.argument(1));
+            },
+            &type);
     }
     program.registry.method(test, fmt::format(head, name, "const ?&in"), [](const NativeCall& call) {
         if (&call.type_of(0) != &call.type_of(1)) {
@@ -47,10 +53,15 @@ void register_unit_tests(Program& program) {
     const auto add = [&](std::string_view head, Native run) {
         program.registry.method(test, fmt::format("void {}, const FString&in Message = \"\")", head), run);
     };
-    add("AssertTrue(bool bValue", [](const NativeCall& call) { expect(call, call.value<bool>(0), 1, "expected true"); });
-    add("AssertFalse(bool bValue", [](const NativeCall& call) { expect(call, !call.value<bool>(0), 1, "expected false"); });
-    add("AssertNull(const UObject Object", [](const NativeCall& call) { expect(call, !call.object(0), 1, "expected null"); });
-    add("AssertNotNull(const UObject Object", [](const NativeCall& call) { expect(call, bool(call.object(0)), 1, "expected an object, got null"); });
+    add("AssertTrue(bool bValue",
+        [](const NativeCall& call) { expect(call, call.value<bool>(0), 1, "expected true"); });
+    add("AssertFalse(bool bValue",
+        [](const NativeCall& call) { expect(call, !call.value<bool>(0), 1, "expected false"); });
+    add("AssertNull(const UObject Object",
+        [](const NativeCall& call) { expect(call, !call.object(0), 1, "expected null"); });
+    add("AssertNotNull(const UObject Object", [](const NativeCall& call) {
+        expect(call, bool(call.object(0)), 1, "expected an object, got null");
+    });
     register_comparisons<true>(program, test, "AssertEquals");
     register_comparisons<false>(program, test, "AssertNotEquals");
 }

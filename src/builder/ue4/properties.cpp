@@ -211,7 +211,8 @@ bool belongs_in(Chain chain, Property property, const Member& member, engine::St
     case destructors: // An instance's own destructor does it, after the callback that may still read them.
         return !in_class && (property.flags() & flag::no_destructor) == 0;
     case post_construct:
-        return in_class ? (engine::Class(owner).class_flags() & CLASS_Native) == 0 && !member.description.own_to_each
+        return in_class ? (engine::Class(owner).class_flags() & CLASS_Native) == 0 &&
+                              !member.description.own_to_each
                         : (property.flags() & flag::zero_constructor) == 0;
     default:
         return true;
