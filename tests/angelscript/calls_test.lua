@@ -68,8 +68,8 @@ test("a function without parameters, and one with many", function()
     end)
     same(mixer.Count, routes)
     test.each_route(mixer, "Mix", function(mix)
-        same(mix(mixer, -1, 2.5, true, "d", "e", nil, { X = 1, Y = 2, Z = 3 }, 4, 0.5, "j"),
-            "-1|2.5|true|d|e|None|1,2,3|4|0.5|j")
+        same(mix(mixer, -1, 2.5, true, "d", "Elm", nil, { X = 1, Y = 2, Z = 3 }, 4, 0.5, "j"),
+            "-1|2.5|true|d|Elm|None|1,2,3|4|0.5|j")
     end)
     same(mixer:Named(), 11)
 end)

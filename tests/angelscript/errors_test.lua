@@ -99,7 +99,7 @@ test("a tick that keeps failing neither stops the game nor floods the log", func
         UFUNCTION(BlueprintOverride) void Tick(float Seconds) { Steps++; Throw("limps"); } }]]
     local limp = spawn("Limp")
     local _, count = logged(library.RunFrames, library, 90):gsub("limps", "")
-    same({ limp.Steps, count >= 1 and count <= 10 }, { 90, true })
+    same({ limp.Steps, count }, { 90, 12 }) -- the first nine, and then each power of two
     destroy(limp)
 end)
 

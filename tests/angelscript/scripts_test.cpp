@@ -47,7 +47,8 @@ TEST_F(Compiling, AFailureNamesItsStageAndLeavesTheOldCode) {
     EXPECT_EQ(compile(scripts, R"(void Main() { Print("old"); })").stage, Stage::done);
     for (const auto& [fault, stage] : {
              std::pair{"class {", Stage::preprocessing},
-             {"class UOdd { void F() {} void F() {} }", Stage::signatures},
+             {"struct FLoop { FLoop Inner; }", Stage::types},
+             {"class UOdd { UPROPERTY() int A; UPROPERTY() int a; }", Stage::signatures},
              {"void F() { Missing(); }", Stage::bytecode},
              {"int Zero() { return 0; } int Failing = 1 / Zero();", Stage::globals},
          }) {
