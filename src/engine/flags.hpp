@@ -16,6 +16,7 @@ inline constexpr std::uint32_t unusable = needs_initialization | begin_destroyed
 } // namespace object_flag
 
 inline constexpr std::uint32_t unreachable_item_flag = 1U << 28;
+inline constexpr std::uint32_t root_item_flag = 1U << 30;
 
 namespace function_flag {
 inline constexpr std::uint32_t authority_only = 0x4;

@@ -66,6 +66,8 @@ for cause, body in pairs({
     ["zero"] = "int Zero = 0; Zero = 1 / Zero;",
     ["index"] = "TArray<int> List; List.Add(1); List[1] = 2;",
     ["-1"] = "TArray<FString> List; List.RemoveAt(-1);",
+    ["limit is 1 gib"] = "TArray<int64> List; List.SetNum(200000000);",
+    ["letters"] = 'FString Text = "ab"; while (true) Text += Text;',
     ["key"] = "TMap<int, int> Table; Print(f\"{Table[3]}\");",
     ["abstract"] = "NewObject(this, UActorComponent);",
     ["nosuchfunction"] = 'Hook("Actor.NoSuchFunction", this, n"Run");',
@@ -86,6 +88,57 @@ for cause, body in pairs({
         assert(result == 0 or cause == "deep")
     end)
 end
+
+test("a reference to an element outlasts its container's storage", function()
+    use [[
+        struct FNote { FString Text; void Spread(UBook Book) { Book.Notes.SetNum(50); Text += "!"; } }
+        class UBook
+        {
+            TArray<FNote> Notes;
+            TArray<FString> Lines;
+            FString Change(FString& Line, int Way)
+            {
+                if (Way == 0) Lines.SetNum(50);
+                if (Way == 1) Lines.Empty();
+                if (Way == 2) Lines = TArray<FString>();
+                if (Way == 3) Lines.RemoveAt(0);
+                Line += "!";
+                return Line;
+            }
+            UFUNCTION() FString Write(int Way)
+            {
+                Lines.Empty();
+                Lines.Add("a");
+                Lines.Add("b");
+                FString Changed = Change(Lines[1], Way);
+                return Changed + (Lines.IsEmpty() ? FString() : Lines[0]);
+            }
+            UFUNCTION() FString Copy()
+            {
+                Notes.Empty();
+                Notes.SetNum(1);
+                Notes[0].Text = "kept";
+                Notes[0].Spread(this);
+                TMap<int, FString> Pages;
+                Pages.Add(0, Notes[0].Text);
+                for (int Page = 1; Page < 70; Page++)
+                    Pages.FindOrAdd(Page) = Pages[Page - 1];
+                return Pages[69];
+            }
+            UFUNCTION() int Churn()
+            {
+                int Sum = 0;
+                for (int Round = 0; Round < 10000; Round++) { TArray<int> One; One.Add(1); Sum += One[0]; }
+                return Sum;
+            }
+        }]]
+    local book = spawn("Book")
+    test.leaks_nothing(function()
+        same({ book:Write(0), book:Write(1), book:Write(2), book:Copy() }, { "b!a", "b!", "b!", "kept" })
+    end)
+    test.leaks_nothing(function() same(book:Churn(), 10000) end)
+    same(book:Write(3), "!b")
+end)
 
 test("recursion through Lua ends in an error", function()
     use "class UMirror { UFUNCTION() int Look() { return Sandbox::EchoInt(1); } }"

@@ -153,6 +153,7 @@ test("a full reload keeps members by name and type, and repoints references", fu
     aviary.Perches, aviary.Named.Night, aviary.Kind = { { Bird = owl, Side = "left" } }, owl, owl:get_class()
     aviary.OnSong:add(owl, "Sing")
     native.ActorValue, native.ActorArrayValue, native.WeakValue, native.ObjectValue = owl, { owl }, owl, aviary
+    native.ObjectSetValue = { owl, library }
 
     use(source:format("UPROPERTY() float Height = 2;", 'UPROPERTY() FString Age = "young";'))
     library:CollectGarbageNow()
@@ -162,8 +163,18 @@ test("a full reload keeps members by name and type, and repoints references", fu
     same(test.copy(aviary.Perches), { { Height = 2.0, Bird = owl, Side = "left" } })
     same({ aviary:get_class(), aviary.Named.Night, aviary.Kind }, { ue.find_class("Aviary"), owl, owl:get_class() })
     same({ native.ActorValue, native.ActorArrayValue[1], native.WeakValue }, { owl, owl, owl })
+    same({ #native.ObjectSetValue, native.ObjectSetValue[owl], native.ObjectSetValue[library] }, { 2, true, true })
     aviary.OnSong:broadcast()
     same(owl.Songs, 1)
+end)
+
+test("the successor of a rooted object is rooted, and a class of Lua's below a replaced one is named", function()
+    use "class UAnchor { UPROPERTY() int Depth; }"
+    spawn("Anchor").Depth = 5
+    ue.class("Kedge", { parent = "Anchor" })
+    has(logged(use, "class UAnchor { UPROPERTY() int Depth; int Weight; }"), "WARNING", "Kedge", "the old Anchor")
+    library:CollectGarbageNow()
+    same(ue.first("Anchor").Depth, 5)
 end)
 
 test("a full reload brings new defaults and enumerators", function()

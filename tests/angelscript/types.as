@@ -46,6 +46,7 @@ class USample
 
 class UHolder
 {
+    UPROPERTY() USample Sample = Heavy;
     UObject Single;
     TArray<UObject> List;
     TMap<int, UObject> Table;

@@ -88,7 +88,7 @@ end)
 test("a literal asset is one object, which a collection spares", function()
     local heavy = statics():HeavySample()
     library:CollectGarbageNow()
-    same({ statics():HeavySample(), heavy.Whole, heavy.Tiny }, { heavy, 99, -8 })
+    same({ statics():HeavySample(), spawn("Holder").Sample, heavy.Whole, heavy.Tiny }, { heavy, heavy, 99, -8 })
 end)
 
 test("classes, structs and functions tell where they come from", function()

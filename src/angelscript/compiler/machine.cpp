@@ -1,5 +1,6 @@
 #include "angelscript/compiler/machine.hpp"
 
+#include "angelscript/compiler/lending.hpp"
 #include "angelscript/compiler/values.hpp"
 #include "angelscript/scripts.hpp"
 #include "os/system.hpp"
@@ -158,6 +159,7 @@ void end_call(bool drop_result) noexcept {
     }
     if (--machine.depth == 0) {
         machine.running.store(0, std::memory_order_relaxed);
+        destroy_lent_storage();
         show_touched();
         shared().retired.clear();
     }

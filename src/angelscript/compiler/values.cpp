@@ -1,5 +1,6 @@
 #include "angelscript/compiler/values.hpp"
 
+#include "angelscript/compiler/lending.hpp"
 #include "angelscript/compiler/methods.hpp"
 #include "builder/references.hpp"
 #include "engine/arrays.hpp"
@@ -172,7 +173,7 @@ void construct(const ValueType& type, std::byte* value) {
 }
 
 void destroy(const ValueType& type, std::byte* value) {
-    if (type.plain) {
+    if (type.plain || ((type.form == Form::array || type.form == Form::map) && destroy_later(type, value))) {
         return;
     }
     if (is_planned(type)) {

@@ -81,6 +81,24 @@ void set_defaults(const Program& program, const ValueType& type, const Changes& 
     builder::refresh_references(defaults.address());
 }
 
+// Classes that Lua or another mod has made are not this one's to replace.
+void warn_of_orphans(const Program& program, const std::vector<engine::Class>& replaced) {
+    const auto is_replaced = [&](Object type) { return std::ranges::find(replaced, type) != replaced.end(); };
+    for (std::int32_t index = 0, count = replaced.empty() ? 0 : engine::object_count(); index < count;
+         ++index) {
+        const Object object = engine::live_object_at(index);
+        if (object && object.is(engine::Cast::class_object) && !object.is_template() &&
+            !is_replaced(object) && is_replaced(engine::Struct(object).super()) &&
+            (script_data(object) == nullptr || script_data(object)->mod != program.mod.host.name)) {
+            program.mod.host.print(
+                os::Level::warning,
+                fmt::format(
+                    "{} still derives from the old {}, whose functions no longer run. Load its mod again",
+                    object.path(), engine::Struct(object).super().name()));
+        }
+    }
+}
+
 void describe(const Program& program, const ValueType& type) {
     ScriptData& data = tables().data[type.reflected.address()];
     data = {program.mod.host.name, type.script->file, type.script->line, type.name, type.script->macro};
@@ -131,7 +149,7 @@ void ClassGenerator::point_functions_at(Program& program) {
     builder::apply_modes();
 }
 
-void ClassGenerator::make_assets(Program& program) {
+void ClassGenerator::place_assets(Program& program) {
     std::map<std::string, Object> earlier = std::exchange(assets_, {});
     for (Program::MadeAsset& asset : program.assets) {
         const std::string& name = asset.description->name;
@@ -155,6 +173,10 @@ void ClassGenerator::make_assets(Program& program) {
     for (const auto& [name, object] : earlier) {
         builder::let_go(object);
     }
+}
+
+void ClassGenerator::make_assets(Program& program) {
+    place_assets(program);
     for (const Program::MadeAsset& asset : program.assets) {
         if (asset.object && asset.initializer != nullptr) {
             logging_exception(program, "the asset " + asset.description->name,
@@ -245,6 +267,7 @@ void ClassGenerator::perform_full_reload(Program& program, const Changes& change
     versions_ = versions_of(program);
     point_functions_at(program);
 
+    place_assets(program); // defaults may refer to them
     // An actor's components start as copies of their classes' default objects.
     for (const bool actors : {false, true}) {
         for (const ValueType* type : classes) {
@@ -263,6 +286,7 @@ void ClassGenerator::perform_full_reload(Program& program, const Changes& change
         successions.push_back(succession);
     }
     reinstancer.finish(successions, program.types);
+    warn_of_orphans(program, old_classes);
 }
 
 void ClassGenerator::unload() {

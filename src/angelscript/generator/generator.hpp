@@ -36,6 +36,8 @@ private:
     void make_value_type(ValueType& type);
     void make_class(Program& program, ValueType& type);
     void point_functions_at(Program& program);
+    // Gives each its object, with the values of its class.
+    void place_assets(Program& program);
     void make_assets(Program& program);
 
     Versions versions_;

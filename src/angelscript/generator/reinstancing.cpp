@@ -114,8 +114,11 @@ void Reinstancer::replace(Instance& instance, const Succession& succession) {
                old.type().find_property("PrimaryComponentTick")) {
         made = add_component(outer, succession.new_class, {});
     } else if (outer.is_alive()) {
-        made = builder::new_object(
-            {succession.new_class, outer, "", old.flags() & (RF_Public | RF_Standalone | RF_Transient)});
+        const bool is_root = (load<std::uint32_t>(instance.old.item, engine::layout().item.flags) &
+                              engine::root_item_flag) != 0;
+        made = builder::new_object({succession.new_class, outer, "",
+                                    (old.flags() & (RF_Public | RF_Standalone | RF_Transient)) |
+                                        (is_root ? builder::object_flags().root_set : 0)});
     }
     if (!made) {
         return;
@@ -210,6 +213,17 @@ void Reinstancer::copy_members(Object made, Object old) const {
     }
 }
 
+bool Reinstancer::has_replaced_key(const plan::Type& type, const std::byte* value) const {
+    const engine::Set set = plan::set_of(type, value);
+    for (auto slot = set.next_slot(0); type.element->kind == Kind::object && slot != engine::Set::none;
+         slot = set.next_slot(slot + 1)) {
+        if (successor_of(load<void*>(set.element(slot)))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // NOLINTNEXTLINE(readability-function-cognitive-complexity): one case for each kind
 void Reinstancer::repoint(const plan::Type& type, std::byte* value) const {
     const auto repoint_weak = [&](std::byte* place, const plan::Type* declared) {
@@ -245,6 +259,12 @@ void Reinstancer::repoint(const plan::Type& type, std::byte* value) const {
         for (std::size_t index = 0; index < elements.count; ++index) {
             repoint(*type.element, elements[index]);
         }
+    } else if ((type.kind == Kind::set || type.kind == Kind::map) && has_replaced_key(type, value)) {
+        std::byte* old = UTHUNK_STACK_BLOCK(type.size, type.alignment);
+        plan::initialize(type, old);
+        std::swap_ranges(old, old + type.size, value);
+        migrate(type, value, type, old);
+        plan::destroy(type, old);
     } else if (type.kind == Kind::map) {
         const engine::Set map = plan::set_of(type, value);
         for (auto slot = map.next_slot(0); slot != engine::Set::none; slot = map.next_slot(slot + 1)) {

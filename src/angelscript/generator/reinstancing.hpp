@@ -39,6 +39,7 @@ private:
                  const std::byte* old) const;
     // Gives a new element of a container the initial values of its struct.
     std::byte* initialized(const plan::Type& type, std::byte* value) const;
+    [[nodiscard]] bool has_replaced_key(const plan::Type& type, const std::byte* value) const;
     void repoint(const plan::Type& type, std::byte* value) const;
     // Whether the successor of a delegate's object has its function, with the same parameters.
     [[nodiscard]] bool still_fits(const std::byte* binding) const;

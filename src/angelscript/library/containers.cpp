@@ -1,5 +1,6 @@
 // TArray, TSet and TMap.
 
+#include "angelscript/compiler/lending.hpp"
 #include "angelscript/compiler/program.hpp"
 #include "engine/arrays.hpp"
 #include "plan/lifetime.hpp"
@@ -12,10 +13,12 @@ namespace {
 using engine::Set;
 using engine::TArray;
 
+constexpr std::int64_t max_array_bytes = std::int64_t{1} << 30;
+
 class Array {
 public:
     explicit Array(const NativeCall& call) : Array(call.type, call.self()) {}
-    Array(const ValueType& type, std::byte* value) : element_(*type.element), value_(value) {
+    Array(const ValueType& type, std::byte* value) : type_(type), element_(*type.element), value_(value) {
         if (type.holds_objects) {
             touch(value);
         }
@@ -47,6 +50,8 @@ public:
         source != nullptr ? construct_copy(element_, made, source) : construct(element_, made);
         try {
             check(index, count() + 1);
+            check_count(std::int64_t{count()} + 1);
+            prepare_to_grow(type_, value_);
             std::byte* last = engine::append_zeroed(value_, 1, element_.size, element_.alignment);
             std::copy_backward((*this)[index], last, last + element_.size);
         } catch (...) {
@@ -61,6 +66,8 @@ public:
     void remove(int index) const {
         destroy(element_, at(index));
         engine::remove_element(value_, index, element_.size);
+        // A script may still refer to the last slot, which must not share what the one before it owns.
+        std::memset((*this)[count()], 0, element_.size);
     }
 
     [[nodiscard]] int remove_equal(const std::byte* source, int most) const {
@@ -79,21 +86,26 @@ public:
     }
 
     void resize(int wanted) const {
-        if (wanted < 0 || std::int64_t{wanted} * element_.size > INT32_MAX) {
-            fail("an array cannot have {} elements of {} bytes", wanted, element_.size);
-        }
+        check_count(wanted);
         while (count() != wanted) {
             count() < wanted ? add(nullptr) : remove(count() - 1);
         }
     }
 
 private:
+    void check_count(std::int64_t wanted) const {
+        if (wanted < 0 || wanted * element_.size > max_array_bytes) {
+            fail("an array cannot have {} elements of {} bytes: the limit is 1 GiB", wanted, element_.size);
+        }
+    }
+
     void check(int index, int end) const {
         if (index < 0 || index >= end) {
             fail("index {} is outside an array of {}", index, count());
         }
     }
 
+    const ValueType& type_;
     const ValueType& element_;
     std::byte* value_;
 };
@@ -115,10 +127,17 @@ bool is_addressable(const ValueType& type) {
     return type.size == type.script_size();
 }
 
+template <std::byte* (*find)(const NativeCall&)>
+void give_address(const NativeCall& call) {
+    std::byte* element = find(call);
+    lend(call.self());
+    call.give(element);
+}
+
 template <std::byte* (*find)(const NativeCall&), const ValueType* ValueType::* held>
 void register_lookup(Registry& registry, const ValueType& type, std::string_view head) {
     const ValueType& found = *(type.*held);
-    const Native by_address = [](const NativeCall& call) { call.give(find(call)); };
+    const Native by_address = give_address<find>;
     const Native by_value = [](const NativeCall& call) { call.give_copy(*(call.type.*held), find(call)); };
     if (is_addressable(found)) {
         registry.method(type, fmt::format("{}& {}", found.name, head), by_address);
@@ -274,6 +293,7 @@ std::byte* put(const NativeCall& call, const std::byte* source) {
     if (place == nullptr) {
         std::byte* key = UTHUNK_STACK_BLOCK(key_type.size, key_type.alignment);
         construct_copy(key_type, key, element_operand(call));
+        prepare_to_grow(call.type, call.self());
         place = OpenSet(call.type, call.self()).add(key);
         destroy(key_type, key);
     }
@@ -322,8 +342,7 @@ void register_map(Program& program, const ValueType& type) {
         call.give(value != nullptr);
     });
     if (is_addressable(*type.mapped)) {
-        registry.method(type, "$m& FindOrAdd($E Key)",
-                        [](const NativeCall& call) { call.give(find_or_add(call)); });
+        registry.method(type, "$m& FindOrAdd($E Key)", give_address<find_or_add>);
     }
     const auto add_list = [&](std::string_view name, const ValueType& element, Native run) {
         if (program.vocabulary.words.contains(name)) {

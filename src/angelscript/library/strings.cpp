@@ -13,6 +13,14 @@ namespace {
 using engine::TArray;
 using Wide = std::u16string_view;
 
+constexpr std::size_t max_string_size = std::size_t{1} << 26;
+
+void check_size(std::size_t letters) {
+    if (letters > max_string_size) {
+        fail("a string cannot have {} letters: the limit is {}", letters, max_string_size);
+    }
+}
+
 Wide wide(const std::byte* string) {
     const auto header = engine::load<TArray>(string);
     return header.count > 0 ? Wide(reinterpret_cast<const char16_t*>(header.data),
@@ -23,6 +31,7 @@ Wide wide(const std::byte* string) {
 TArray make_wide(Wide first, Wide second = {}) {
     TArray made;
     if (const std::size_t length = first.size() + second.size(); length != 0) {
+        check_size(length);
         auto* letters =
             reinterpret_cast<char16_t*>(engine::append_zeroed(&made, length + 1, sizeof(char16_t), 0));
         std::ranges::copy(second, std::ranges::copy(first, letters).out);
@@ -72,6 +81,7 @@ void replace(const NativeCall& call) {
     for (std::size_t at = 0; !wanted.empty() && (at = text.find(wanted, done)) != Wide::npos;
          done = at + wanted.size()) {
         made.append(original.substr(done, at - done)).append(wide(call.reference(1)));
+        check_size(made.size());
     }
     call.give(make_wide(made, original.substr(done)));
 }
