@@ -12,6 +12,7 @@ option(UTHUNK_BUILD_PROGRAMS "Build the loader, the command and the sandbox" ${P
 option(UTHUNK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(UTHUNK_BUILD_BENCH "Build uthunk-bench" ${PROJECT_IS_TOP_LEVEL})
 option(UTHUNK_ANGELSCRIPT "Build AngelScript support" ON)
+option(UTHUNK_BATCH "Compile several sources as one: quicker from nothing, slower after an edit" OFF)
 option(UTHUNK_WERROR "Treat warnings as errors" OFF)
 set(UTHUNK_SANITIZE "" CACHE STRING "Sanitizers for the runtime and its tests, such as address,undefined")
 set(UTHUNK_CORPUS_DIR "${PROJECT_SOURCE_DIR}/../shared/corpus"
@@ -31,6 +32,7 @@ if(UTHUNK_CCACHE AND PROJECT_IS_TOP_LEVEL)
     set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_C_COMPILER_LAUNCHER})
 endif()
 
+include(cmake/Batches.cmake)
 include(cmake/Dependencies.cmake)
 if(UTHUNK_ANGELSCRIPT AND UTHUNK_BUILD_PROGRAMS)
     include(cmake/AngelScript.cmake)

@@ -42,10 +42,16 @@ function(uthunk_add_layer name)
         DEPENDS ${files}
         COMMENT "Checking the includes of ${name}"
         VERBATIM)
+    # As a source of the library, the stamp would make each layer wait until those below it are built.
+    add_custom_target(check_includes_of_uthunk_${name} DEPENDS "${stamp}")
 
-    add_library(uthunk_${name} STATIC ${files} "${stamp}")
+    add_library(uthunk_${name} STATIC ${files})
+    add_dependencies(uthunk_${name} check_includes_of_uthunk_${name})
     uthunk_make_private(uthunk_${name})
     uthunk_use_standard_headers(uthunk_${name})
+    if(NOT name STREQUAL "angelscript")
+        uthunk_batch_sources(uthunk_${name})
+    endif()
     target_include_directories(uthunk_${name} PUBLIC "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src"
                                                      "${PROJECT_SOURCE_DIR}")
     list(TRANSFORM layer_USES PREPEND uthunk_)

@@ -1,15 +1,18 @@
 #!/usr/bin/env bash
+# Usage: scripts/lint.sh [FILE...]
 # Runs clang-format, clang-tidy, luacheck and shellcheck on the whole project, or on the files named.
+# With --setup it only installs them.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/setup.sh git clang-format-19 clang-tidy-19 lua-check shellcheck g++-mingw-w64-x86-64-posix \
-    libz-mingw-w64-dev googletest libclang-19-dev llvm-19-dev
+scripts/setup.sh git clang-19 clang-format-19 clang-tidy-19 clang-tools-19 lua-check shellcheck \
+    g++-mingw-w64-x86-64-posix libz-mingw-w64-dev googletest libclang-19-dev llvm-19-dev
+[[ ${1:-} != --setup ]] || exit 0
+
+# Each source has a command of its own here, and none names GCC's precompiled headers, which Clang cannot read.
 for preset in windows release; do
-    cmake --preset $preset --log-level=WARNING >/dev/null
-    mkdir -p build/lint/$preset
-    # Clang cannot read GCC's precompiled headers.
-    sed -E 's/ -include [^ ]*cmake_pch\.hxx//' build/$preset/compile_commands.json >build/lint/$preset/compile_commands.json
+    cmake --preset $preset -B build/lint/$preset-commands --log-level=WARNING -DUTHUNK_BATCH=OFF \
+        -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
 done
 plugin=scripts/tidy_scope.cpp
 plugin_flags=(-std=c++20 -isystem /usr/lib/llvm-19/include)
@@ -34,8 +37,9 @@ tidy=(--max-procs="$(nproc)" --max-args=1 clang-tidy-19 --quiet --load=build/lin
     --extra-arg={-fno-caret-diagnostics,-Wno-error} --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=10000})
 # Clang does not find MinGW's C++ headers where Debian puts them.
 mingw=$(x86_64-w64-mingw32-g++-posix -print-file-name=include/c++)
-for_files '^(src|tests)/.*_windows\.cpp$' "${tidy[@]}" -p build/lint/windows --extra-arg=--target=x86_64-w64-mingw32 \
-    --extra-arg=-nostdinc++ --extra-arg=-isystem"$mingw"{,/x86_64-w64-mingw32}
-for_files "^$plugin" "${tidy[@]}" -p build/lint/release "${plugin_flags[@]/#/--extra-arg=}"
+for_files '^(src|tests)/.*_windows\.cpp$' "${tidy[@]}" -p build/lint/windows-commands \
+    --extra-arg=--target=x86_64-w64-mingw32 --extra-arg=-nostdinc++ --extra-arg=-isystem"$mingw"{,/x86_64-w64-mingw32}
+for_files "^$plugin" "${tidy[@]}" -p build/lint/release-commands "${plugin_flags[@]/#/--extra-arg=}"
 mapfile -t files < <(printf '%s\n' "${files[@]}" | grep -vE "^(src|tests)/.*_windows\.cpp$|^$plugin")
-for_files '\.cpp$' "${tidy[@]}" -p build/lint/release
+for_files '\.cpp$' scripts/precompile.sh build/lint/release-commands build/lint/precompiled
+for_files '\.cpp$' "${tidy[@]}" -p build/lint/precompiled

@@ -71,7 +71,10 @@ mirror_lists() {
 
 # apt works on lists of its own here, so this needs no root and leaves the system's configuration alone.
 fetch_sources() {
-    local missing work=$deps/apt
+    local missing work=$deps/apt lock
+    mkdir -p "$deps"
+    exec {lock}<"$deps"
+    flock "$lock" # two builds may be configured at once
     mapfile -t missing < <(missing_sources)
     ((${#missing[@]} > 0)) || return 0
     echo "Fetching the sources of ${missing[*]}"

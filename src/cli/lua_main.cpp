@@ -6,6 +6,7 @@
 #include "os/system.hpp"
 
 #include <lua.hpp>
+#include <luajit_shims.hpp>
 
 #include <algorithm>
 #include <cstdio>
@@ -19,10 +20,6 @@ Runs a script in Lua 5.4, where it can require "ffi" and "bit".
   --luajit  Also accept 1LL, 1ULL and 1i, and add jit, unpack and other names of LuaJIT
   --mode    generic runs the FFI without generated stubs
 )";
-
-constexpr std::string_view luajit_shims =
-#include "luajit_shims.inc"
-    ;
 
 struct Run {
     std::span<char*> arguments;
@@ -96,7 +93,7 @@ int prepare(lua_State* L) {
 
     std::string_view source = run.source;
     if (run.as_luajit) {
-        load(L, luajit_shims, "=luajit shims");
+        load(L, luajit_shims[0][1], "=luajit shims");
         lua_call(L, 0, 1);
         lua_pushlstring(L, source.data(), source.size());
         lua_call(L, 1, 1);

@@ -6,11 +6,8 @@ if(NOT UTHUNK_BUILD_PROGRAMS)
 endif()
 
 # uthunk-lua, which `uthunk lua` starts. Of the mods layer it needs only the script reader.
-file(READ luajit_shims.lua shims)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS luajit_shims.lua)
-file(CONFIGURE OUTPUT luajit_shims.inc CONTENT "R\"lua(@shims@)lua\"\n" @ONLY)
 add_executable(uthunk-lua ../cli/lua_main.cpp ../mods/source.cpp)
-target_include_directories(uthunk-lua PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+uthunk_embed_lua(uthunk-lua luajit_shims luajit_shims.lua)
 target_link_libraries(uthunk-lua PRIVATE uthunk_ffi)
 target_link_options(uthunk-lua PRIVATE LINKER:--gc-sections)
 
