@@ -41,5 +41,6 @@ void run(lua::State& state, std::string_view source);
 void add_call_cases();
 void add_hook_cases();
 void add_exec_cases();
+void add_script_cases();
 
 } // namespace uthunk::bench

@@ -45,6 +45,9 @@ int main(int count, char** words) {
     uthunk::bench::add_hook_cases();
     if (!uthunk::bench::is_ue3()) {
         uthunk::bench::add_exec_cases();
+#ifdef UTHUNK_ANGELSCRIPT
+        uthunk::bench::add_script_cases();
+#endif
     }
     benchmark::RunSpecifiedBenchmarks();
     return 0;

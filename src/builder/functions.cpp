@@ -161,9 +161,9 @@ Function make_function(engine::Class owner, const FunctionDescription& descripti
     }
 }
 
-void publish(Function function) {
+void publish(Function function, bool has_subclasses) {
     if (!std::exchange(entry_of(function).published, true)) {
-        strategy().publish(function);
+        strategy().publish(function, has_subclasses);
         if (registry().publish_listener != nullptr) {
             registry().publish_listener(function);
         }
@@ -237,15 +237,15 @@ bool can_take_function(engine::Class owner, const FunctionDescription& descripti
     return !earlier || entry_of(earlier).signature == signature_of(description);
 }
 
-Function add_function(engine::Class owner, const FunctionDescription& description,
-                      std::unique_ptr<Body> body) {
+Function add_function(engine::Class owner, const FunctionDescription& description, std::unique_ptr<Body> body,
+                      bool is_new_class) {
     Function function = own_function(owner, description.name);
     if (function) {
         set_body(function, std::move(body));
     } else {
         function = create(owner, description, owner.super().find_function(description.name), std::move(body));
     }
-    publish(function);
+    publish(function, !is_new_class);
     return function;
 }
 

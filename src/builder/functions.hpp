@@ -56,7 +56,7 @@ std::byte* step_argument(const plan::Param& param, engine::Frame caller, std::by
 engine::Function make_function(engine::Class owner, const FunctionDescription& description,
                                std::unique_ptr<Body> body);
 // Does nothing the second time.
-void publish(engine::Function function);
+void publish(engine::Function function, bool has_subclasses = true);
 // For whoever remembers what names mean, since a new function may hide an inherited one.
 void set_publish_listener(void (*listener)(engine::Function));
 
@@ -79,6 +79,6 @@ void check_function(engine::Struct parent, const FunctionDescription& descriptio
 // Whether a class that has been made can take it: it lacks the name, or has it with the same parameters.
 bool can_take_function(engine::Class owner, const FunctionDescription& description);
 engine::Function add_function(engine::Class owner, const FunctionDescription& description,
-                              std::unique_ptr<Body> body);
+                              std::unique_ptr<Body> body, bool is_new_class);
 
 } // namespace uthunk::builder

@@ -43,9 +43,13 @@ template <class Destructor>
 Destructor copy_vtable(std::vector<const void*>& copy, const void* original, Destructor destructor,
                        const void* context) {
     copy.assign(vtable_prefix + vtable_slots, nullptr);
-    for (std::size_t slot = 1; slot < copy.size(); ++slot) {
-        os::try_read(reinterpret_cast<std::uintptr_t>(original) + 8 * slot - 8 * vtable_prefix,
-                     static_cast<void*>(&copy[slot]), 8);
+    // Page by page, since the memory may end anywhere.
+    constexpr std::uintptr_t page = 4096;
+    for (std::size_t slot = 1, count = 0; slot < copy.size(); slot += count) {
+        const std::uintptr_t address =
+            reinterpret_cast<std::uintptr_t>(original) + 8 * slot - 8 * vtable_prefix;
+        count = std::clamp<std::size_t>((page - address % page) / 8, 1, copy.size() - slot);
+        os::try_read(address, static_cast<void*>(&copy[slot]), 8 * count);
     }
     copy[0] = context;
     const void* replaced = std::exchange(copy[vtable_prefix], reinterpret_cast<const void*>(destructor));

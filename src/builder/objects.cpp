@@ -123,11 +123,19 @@ Object transient_package() {
 }
 
 Object package(std::string_view name) {
-    const Object existing = find_child({}, name);
-    return existing ? existing
-                    : new_object({.type = engine::core_class("Package"),
-                                  .name = std::string(name.empty() ? "None" : name),
-                                  .flags = object_flags().is_public | object_flags().root_set});
+    // Each new type asks for its package, and a search reads every object.
+    static engine::Handle last;
+    if (last.object != nullptr && engine::exists(last) && !Object(last.object).outer() &&
+        engine::name_equals(Object(last.object).fname(), name)) {
+        return Object(last.object);
+    }
+    Object found = find_child({}, name);
+    found = found ? found
+                  : new_object({.type = engine::core_class("Package"),
+                                .name = std::string(name.empty() ? "None" : name),
+                                .flags = object_flags().is_public | object_flags().root_set});
+    last = found.handle();
+    return found;
 }
 
 void keep(Object object) {

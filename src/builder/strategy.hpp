@@ -39,7 +39,7 @@ public:
                                                          const Members& params,
                                                          engine::Function overridden) const = 0;
     // Makes it one that the engine finds by name, in its class and the subclasses.
-    virtual void publish(engine::Function function) const = 0;
+    virtual void publish(engine::Function function, bool has_subclasses) const = 0;
 
 protected:
     Strategy() = default;

@@ -220,10 +220,11 @@ engine::Class reuse_or_make_class(const ClassDescription& description,
         require_keepers();
     }
     const std::string signature = signature_of(description, members, lifecycle);
-    if (signature == latest.signature &&
-        std::ranges::all_of(description.functions, [&](const auto& function) {
-            return can_take_function(latest.made->type, function);
-        })) {
+    const bool is_reused = signature == latest.signature &&
+                           std::ranges::all_of(description.functions, [&](const auto& function) {
+                               return can_take_function(latest.made->type, function);
+                           });
+    if (is_reused) {
         set_lifecycle(*latest.made, std::move(lifecycle));
         reset_defaults(*latest.made);
     } else {
@@ -236,7 +237,7 @@ engine::Class reuse_or_make_class(const ClassDescription& description,
     made.in_use = true;
     for (std::size_t index = 0; index < bodies.size(); ++index) {
         made.functions.push_back(
-            add_function(made.type, description.functions[index], std::move(bodies[index])));
+            add_function(made.type, description.functions[index], std::move(bodies[index]), !is_reused));
     }
     if (overrides_tick(description)) {
         allow_ticks(made.type, ticks(description) ? "PrimaryActorTick" : "PrimaryComponentTick");

@@ -225,7 +225,9 @@ public:
         return function;
     }
 
-    void publish(engine::Function function) const override { add_child(function.owner(), function); }
+    void publish(engine::Function function, bool /*has_subclasses*/) const override {
+        add_child(function.owner(), function);
+    }
 
 private:
     [[nodiscard]] Object make_property(Object outer, const PropertyDescription& description,

@@ -66,15 +66,10 @@ engine::Set map_at(Object type, int offset) {
 }
 
 // A cache may remember a miss, or the function that is now overridden.
-void forget_cached(const void* name) {
-    for (std::int32_t index = 0, count = engine::object_count(); index < count; ++index) {
-        const Object object = engine::live_object_at(index);
-        if (object && object.is(Cast::class_object) && !object.is_template()) {
-            engine::Set cache = map_at(object, ue4::function_places().function_cache);
-            if (const std::int32_t slot = cache.find(name); slot != engine::Set::none) {
-                cache.remove(slot);
-            }
-        }
+void forget_cached(Object type, const void* name) {
+    engine::Set cache = map_at(type, ue4::function_places().function_cache);
+    if (const std::int32_t slot = cache.find(name); slot != engine::Set::none) {
+        cache.remove(slot);
     }
 }
 
@@ -144,7 +139,7 @@ public:
         return function;
     }
 
-    void publish(engine::Function function) const override {
+    void publish(engine::Function function, bool has_subclasses) const override {
         const ue4::FunctionPlaces& places = ue4::function_places();
         const std::byte* name = function.address() + layout().object.name;
         engine::Set map = map_at(function.owner(), places.function_map);
@@ -152,7 +147,14 @@ public:
         engine::store_name(element, function.fname());
         store(element, places.map_value, function.address());
         add_child(function.owner(), function);
-        forget_cached(name);
+        forget_cached(function.owner(), name);
+        for (std::int32_t index = 0, count = has_subclasses ? engine::object_count() : 0; index < count;
+             ++index) {
+            if (const Object object = engine::live_object_at(index);
+                object && object.is(Cast::class_object) && !object.is_template()) {
+                forget_cached(object, name);
+            }
+        }
     }
 };
 
