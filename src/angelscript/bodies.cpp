@@ -112,7 +112,8 @@ private:
             return;
         }
         const auto kind = tokens[at + 1].is("(") ? &KnownType::functions : &KnownType::properties;
-        if (project_.member(owner_, kind, token.text) != nullptr) {
+        if (project_.member(owner_, kind, token.text) != nullptr ||
+            (tokens[at + 1].is("(") && project_.has_mixin(owner_, token.text))) {
             token.out.insert(0, "this.");
         } else if (std::size_t end = at; tokens[at + 1].is("<") && try_type(tokens, end)) {
             mark(tokens, at, end);

@@ -47,6 +47,7 @@ struct Conditional {
     bool active = false;
     bool settled = false; // no later branch can be taken
     bool had_else = false;
+    bool for_editor = false; // this branch or one around it
 };
 
 void apply_directive(const Tokens& tokens, std::size_t at, std::vector<Conditional>& open,
@@ -75,6 +76,8 @@ void apply_directive(const Tokens& tokens, std::size_t at, std::vector<Condition
     block.had_else = word.is("else");
     block.active = (block.had_else || condition_holds(words, settings)) && !block.settled;
     block.settled |= block.active;
+    block.for_editor =
+        words[1].is_any({"EDITOR", "EDITORONLY_DATA"}) || (open.size() > 1 && open.end()[-2].for_editor);
 }
 
 ChunkKind kind_at(const Tokens& tokens, std::size_t at) {
@@ -210,7 +213,7 @@ void detect_braced(Tokens& tokens, ChunkKind kind, Type& type) {
 
 } // namespace
 
-std::string apply_conditions(const SourceFile& source, const Settings& settings) {
+std::string apply_conditions(File& file, const SourceFile& source, const Settings& settings) {
     const std::string text = normalized(source);
     Tokens tokens(source.name, text, 1, Tokens::Brackets::ignored);
     std::vector<Conditional> open;
@@ -221,6 +224,8 @@ std::string apply_conditions(const SourceFile& source, const Settings& settings)
         }
         if (is_directive || (!open.empty() && !open.back().active)) {
             tokens.blank(at, at + 1);
+        } else if (!open.empty() && open.back().for_editor) {
+            file.editor_lines.insert(tokens[at].line);
         }
     }
     if (!open.empty()) {

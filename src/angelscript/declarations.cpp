@@ -43,8 +43,11 @@ void lower_function(Project& project, Tokens& tokens, const Declaration& found, 
     for (auto [entry, end] = pending.equal_range(body); entry != end; ++entry) {
         // A global function's other overloads have no description.
         if (owner != nullptr || entry->second->line == tokens[found.name].line) {
-            entry->second->declaration =
-                tokens.one_line(found.type_begin, close + 1) + (found.is_const ? " const" : "");
+            Function& function = *entry->second;
+            const bool is_mixin = owner == nullptr && !function.macro.present;
+            const std::size_t first = !is_mixin ? open + 1 : params.size() > 1 ? params[1].begin : close;
+            function.declaration = tokens.one_line(found.type_begin, open + 1) +
+                                   tokens.one_line(first, close + 1) + (function.is_const ? " const" : "");
             pending.erase(entry);
             break;
         }
@@ -136,6 +139,7 @@ void lower_globals(Project& project, Tokens& tokens, Pending& pending) {
 
 void lower_chunks(Project& project, File& file) {
     Pending globals = pending_of(file.section.functions);
+    globals.merge(pending_of(file.section.mixins));
     for (Chunk& chunk : file.chunks) {
         Tokens tokens = file.tokens_of(chunk);
         for (std::size_t at = 0; at < tokens.size(); ++at) {

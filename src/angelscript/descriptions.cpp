@@ -103,6 +103,9 @@ std::string to_string(const Module& module, const Section& section) {
     for (const Function& function : section.functions) {
         text += show(function);
     }
+    for (const Function& mixin : section.mixins) {
+        text += fmt::format("mixin of {}: {}", mixin.params[0].type.name, show(mixin));
+    }
     for (const Asset& asset : section.assets) {
         text += fmt::format("asset {} of {}, line {}\n", asset.name, asset.type, asset.line);
     }

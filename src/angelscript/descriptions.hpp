@@ -41,6 +41,7 @@ struct Variable {
     int line = 0;
     Macro macro = {};
     Access access = Access::everyone;
+    bool editor_only = false; // it is within #if EDITOR or EDITORONLY_DATA
 };
 
 struct Function {
@@ -91,6 +92,8 @@ struct Section {
     std::string code;                     // each line of the file keeps its number
     std::vector<Function> functions = {}; // the global ones that have UFUNCTION
     std::vector<Asset> assets = {};
+    std::vector<Function> mixins =
+        {}; // methods of their first parameter's type, which `declaration` leaves out
 };
 
 struct Module {

@@ -99,9 +99,25 @@ void describe_members(const Project& project, Tokens& tokens, ScriptType& owner)
     }
 }
 
-void describe_globals(const Project& project, Tokens& tokens, Section& section) {
+void describe_mixin(Project& project, const Tokens& tokens, const Declaration& found, Section& section) {
+    Function function = describe_function(project, tokens, found);
+    const TypeName self = function.params.empty() ? TypeName() : function.params[0].type;
+    const Category category = project.category(self.name);
+    if (category == Category::object ? self.reference != Reference::none : category != Category::structure) {
+        tokens.fail(found.name, "the first parameter of a mixin must be an object or a struct");
+    }
+    function.body = found.scope + function.name;
+    function.is_const = self.is_const;
+    project.mixins.emplace(self.name, function.name);
+    section.mixins.push_back(std::move(function));
+}
+
+void describe_globals(Project& project, Tokens& tokens, Section& section) {
     for (const Declaration& found : read_globals(tokens)) {
-        if (found.macro.present) {
+        if (found.is_mixin) {
+            describe_mixin(project, tokens, found, section);
+            tokens.blank(found.begin, found.type_begin);
+        } else if (found.macro.present) {
             Function function = describe_function(project, tokens, found);
             if (is_event(function)) {
                 tokens.fail(found.begin, "a global function cannot be an event");
@@ -133,7 +149,11 @@ void process_macros(Project& project, File& file) {
         if (chunk.kind == ChunkKind::global) {
             describe_globals(project, tokens, file.section);
         } else if (chunk.kind == ChunkKind::class_type || chunk.kind == ChunkKind::struct_type) {
-            describe_members(project, tokens, project.types.at(chunk.type));
+            ScriptType& owner = project.types.at(chunk.type);
+            describe_members(project, tokens, owner);
+            for (Variable& property : owner.description.properties) {
+                property.editor_only = file.editor_lines.contains(property.line);
+            }
         }
         chunk.text = tokens.render();
     }

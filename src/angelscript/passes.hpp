@@ -5,12 +5,15 @@
 #include "angelscript/preprocessor.hpp"
 #include "angelscript/syntax.hpp"
 
+#include <set>
+
 namespace uthunk::angelscript {
 
 struct File {
     Section section;
     std::vector<Chunk> chunks = {};
     std::string generated = {}; // goes after the last line
+    std::set<int> editor_lines = {};
 
     [[nodiscard]] Tokens tokens_of(const Chunk& chunk) const {
         return {section.file, chunk.text, chunk.line};
@@ -32,17 +35,19 @@ struct Project {
     std::map<std::string, ScriptType, std::less<>> types = {};
     std::map<std::string, std::size_t, std::less<>> names = {};  // each literal's number
     std::map<std::string, std::string, std::less<>> assets = {}; // each one's file
+    std::set<std::pair<std::string, std::string>> mixins = {};   // types, and the functions that they gain
 
     [[nodiscard]] const KnownType* find(std::string_view type) const;
     [[nodiscard]] Category category(std::string_view type) const;
     // Searches the ancestors too.
     [[nodiscard]] const Member* member(std::string_view type, Members kind, std::string_view name) const;
+    [[nodiscard]] bool has_mixin(std::string_view type, std::string_view name) const;
     // As the compiler is to see it: a struct that would go by value is a read-only reference.
     [[nodiscard]] TypeName parameter_type(TypeName type) const;
 };
 
 // Also drops a byte order mark, and ends every line with a '\n'.
-std::string apply_conditions(const SourceFile& source, const Settings& settings);
+std::string apply_conditions(File& file, const SourceFile& source, const Settings& settings);
 void parse_into_chunks(File& file, std::string_view text);
 void detect_types(Project& project, File& file);
 void analyze_classes(Project& project, File& file);

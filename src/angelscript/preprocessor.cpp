@@ -33,6 +33,12 @@ const Member* Project::member(std::string_view type, Members kind, std::string_v
     return nullptr;
 }
 
+bool Project::has_mixin(std::string_view type, std::string_view name) const {
+    const KnownType* known = mixins.empty() ? nullptr : find(type);
+    return known != nullptr &&
+           (mixins.contains({std::string(type), std::string(name)}) || has_mixin(known->parent, name));
+}
+
 TypeName Project::parameter_type(TypeName type) const {
     const Category kind = category(type.name);
     if (type.reference == Reference::none &&
@@ -58,7 +64,7 @@ Module preprocess(const std::vector<SourceFile>& sources, EngineTypes& engine, c
     std::vector<File> files;
     for (const SourceFile& source : sources) {
         files.push_back({.section = {source.name, ""}});
-        parse_into_chunks(files.back(), apply_conditions(source, settings));
+        parse_into_chunks(files.back(), apply_conditions(files.back(), source, settings));
     }
     for (const auto pass :
          {detect_types, analyze_classes, process_macros, process_delegates, resolve_overrides}) {

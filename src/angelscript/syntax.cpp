@@ -186,6 +186,8 @@ private:
         if (in_type_ && tokens_[at].is_any({"private", "protected"})) {
             found.access = tokens_[at++].is("private") ? Access::owner : Access::subclasses;
         }
+        found.is_mixin = !in_type_ && !found.macro.present && tokens_[at].is("mixin");
+        at += found.is_mixin ? 1U : 0U;
         refuse_unsupported(at);
         found.type_begin = at;
         found.type = read_type(tokens_, at);
@@ -198,6 +200,9 @@ private:
             tokens_.fail(found.begin, fmt::format("{} does not fit '{}', which is a {}", macro, name,
                                                   is_function ? "function" : "variable"));
         }
+        if (found.is_mixin && !is_function) {
+            tokens_.fail(found.begin, "only a function can be a mixin");
+        }
         is_function ? read_function(std::move(found)) : read_variables(std::move(found));
     }
 
@@ -209,7 +214,10 @@ private:
         if (token.is_any({"class", "struct", "enum", "delegate", "event"})) {
             tokens_.fail(at, "a type cannot be declared inside another type or a namespace");
         }
-        if (token.is_any({"mixin", "interface", "funcdef", "typedef", "access", "static"})) {
+        if (token.is("mixin")) {
+            tokens_.fail(at, "a mixin is a global function, and no UFUNCTION");
+        }
+        if (token.is_any({"interface", "funcdef", "typedef", "access", "static"})) {
             tokens_.fail(at, fmt::format("'{}' is not supported", token.text));
         }
         if (token.is(":") || (token.is("public") && tokens_[at + 1].is(":"))) {

@@ -52,6 +52,7 @@ struct Declaration {
     std::string scope = {}; // its namespaces, each with "::"
     bool is_const = false;
     bool is_accessor = false;
+    bool is_mixin = false;
 };
 
 // Those of a global chunk, or those between the braces of a class or struct.

@@ -181,10 +181,22 @@ void describe_methods(Program& program, ValueType& type) {
     }
 }
 
+void describe_mixin(Program& program, const Function& description) {
+    Signature signature = program.types.signature_of(description);
+    const ValueType* owner = signature.params[0].type;
+    signature.params.erase(signature.params.begin());
+    program.mixins.emplace(owner, &program.methods.emplace_back(owner, &description, description.body,
+                                                                signature, stack_of(signature).second, true));
+}
+
 void register_methods(Program& program, const ValueType& type) {
     std::map<std::string, const ValueType*> seen;
     for (const ValueType* up = &type; up != nullptr && type.script != program.library; up = up->parent) {
-        for (const Method* method : up->methods) {
+        std::vector<const Method*> methods(up->methods.begin(), up->methods.end());
+        for (auto [it, end] = program.mixins.equal_range(up); it != end; ++it) {
+            methods.push_back(it->second);
+        }
+        for (const Method* method : methods) {
             const auto [first, is_new] = seen.emplace(key_of(*method), up);
             // One that differs only in `const` is an overload, and a true repeat is the compiler's to report.
             if (is_new || (first->second == up && method->description->is_const)) {

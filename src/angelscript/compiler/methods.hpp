@@ -17,6 +17,7 @@ struct Method {
     std::string body;
     Signature signature = {};
     std::uint32_t argument_bytes = 0; // without `this`
+    bool is_mixin = false;
 
     Contexts* contexts = nullptr; // these two once it is compiled
     as::asIScriptFunction* code = nullptr;
@@ -49,7 +50,8 @@ void run_on(const Method& method, void* self);
 
 // Gives the type its methods and initializers, and checks its overrides. The parent must have its own.
 void describe_methods(Program& program, ValueType& type);
-// With the inherited ones.
+void describe_mixin(Program& program, const Function& description);
+// With the inherited ones, and mixins.
 void register_methods(Program& program, const ValueType& type);
 
 } // namespace uthunk::angelscript

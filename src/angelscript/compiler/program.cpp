@@ -73,7 +73,10 @@ void register_type(Program& program, const ValueType& type) {
     }
     if (type.form == Form::object || type.form == Form::engine_struct || type.form == Form::script_struct) {
         register_members(program, type);
-    } else if (type.form == Form::subclass || type.form == Form::pointer) {
+        return;
+    }
+    register_methods(program, type); // mixins
+    if (type.form == Form::subclass || type.form == Form::pointer) {
         register_object_pointer(program, type);
     } else if (type.form >= Form::delegate) {
         register_delegate(program, type);
@@ -182,6 +185,9 @@ void Program::register_signatures() {
         }
     }
     for (const Section& section : module.sections) {
+        for (const Function& mixin : section.mixins) {
+            describe_mixin(*this, mixin);
+        }
         for (const Asset& asset : section.assets) {
             const ValueType& type = types.get(asset.type);
             assets.push_back({&asset, section.file, &type,
@@ -207,11 +213,13 @@ bool Program::compile_bytecode() {
     const bool was_saved = load_or_build(*this);
     for (Method& method : methods) {
         Signature signature = method.signature;
-        if (method.owner != nullptr) {
-            signature.params.insert(signature.params.begin(),
-                                    {"", method.owner,
-                                     method.owner->form == Form::object ? Reference::none : Reference::in_out,
-                                     method.description != nullptr && method.description->is_const});
+        if (method.is_mixin) {
+            signature = types.signature_of(*method.description);
+        } else if (method.owner != nullptr) {
+            const Reference reference =
+                method.owner->form == Form::object ? Reference::none : Reference::in_out;
+            const bool is_const = method.description != nullptr && method.description->is_const;
+            signature.params.insert(signature.params.begin(), {"", method.owner, reference, is_const});
         }
         const bool returns_const = method.description != nullptr && method.description->result.is_const;
         method.contexts = &contexts;
@@ -237,6 +245,12 @@ void Program::initialize_globals() {
     }
     for (as::asUINT index = 0; index < compiled->GetGlobalVarCount(); ++index) {
         keep_global_class(*this, index);
+    }
+}
+
+void Program::revisit_globals() {
+    if (std::exchange(has_missed_class, false)) {
+        initialize_globals();
     }
 }
 

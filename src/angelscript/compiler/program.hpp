@@ -27,6 +27,8 @@ struct Program {
     // Returns whether the bytecode was a saved one.
     bool compile_bytecode();
     void initialize_globals();
+    // Once the classes exist, initializes them again if one has asked for a class that did not.
+    void revisit_globals();
 
     // A global function with those parameters and no result, or null.
     [[nodiscard]] as::asIScriptFunction* find_function(std::string_view name, std::string_view params) const;
@@ -48,10 +50,12 @@ struct Program {
     std::vector<std::string> code; // of each section
     TypeTable types;
     std::deque<Method> methods;
+    std::multimap<const ValueType*, const Method*> mixins;
     std::deque<MadeAsset> assets;
     Registry registry{types, vocabulary};
     Contexts contexts{registry.engine()};
     as::asIScriptModule* compiled = nullptr;
+    bool has_missed_class = false;
 };
 
 // What scripts can use, each in a file of its own. Those that take a type are called once for it.

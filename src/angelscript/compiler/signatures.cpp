@@ -38,7 +38,9 @@ bool fits_type(const ValueType& given, const plan::Type& wanted, bool is_exact) 
         return wanted.kind == given.planned.kind;
     case Form::engine_struct:
     case Form::script_struct:
-        return wanted.kind == Kind::structure && wanted.structure->handle.object == given.reflected.address();
+        return wanted.kind == Kind::structure &&
+               (wanted.structure->handle.object == given.reflected.address() ||
+                plainest(*wanted.structure).handle.object == given.reflected.address());
     case Form::array:
     case Form::set:
         return wanted.kind == (given.form == Form::set ? Kind::set : Kind::array) &&

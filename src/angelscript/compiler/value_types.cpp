@@ -405,7 +405,8 @@ const ValueType& TypeTable::of(const plan::Type& type) {
         }
         break;
     case Planned::structure:
-        if (const ValueType& found = of(plan::reflection_of(*type.structure)); found.size == type.size) {
+        if (const ValueType& found = of(plan::reflection_of(plainest(*type.structure)));
+            found.size == type.size) {
             return found;
         }
         break;
@@ -450,6 +451,13 @@ Signature TypeTable::signature_of(const plan::Function& function) {
         }
     }
     return signature;
+}
+
+const plan::Struct& plainest(const plan::Struct& type) {
+    const plan::Struct* parent = type.super;
+    const bool adds_nothing = parent != nullptr && type.plain && parent->plain && parent->size == type.size &&
+                              parent->fields.size() == type.fields.size();
+    return adds_nothing ? plainest(*parent) : type;
 }
 
 engine::EnumValues values_of(const ValueType& type) {

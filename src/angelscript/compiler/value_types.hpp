@@ -138,6 +138,8 @@ private:
     std::vector<engine::Object> kept_;
 };
 
+// What scripts take it for: Vector for Vector_NetQuantize, which adds nothing.
+const plan::Struct& plainest(const plan::Struct& type);
 // An enum's, without their scope.
 engine::EnumValues values_of(const ValueType& type);
 // "TArray__AActor" for `TArray<AActor>`.

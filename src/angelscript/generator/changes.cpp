@@ -89,6 +89,7 @@ public:
 private:
     void note(Need need, int line, std::string_view what) {
         changes_.stale.insert(type_->name);
+        required_of_ = need == Need::full_required ? type_ : required_of_;
         if (need > changes_.need) {
             changes_.need = need;
             changes_.reasons.clear();
@@ -107,6 +108,10 @@ private:
         }
         compare_properties(was);
         compare_functions(was);
+        if (required_of_ != type_ && !std::ranges::includes(now.foreign_types, old.foreign_types)) {
+            note(Need::full_required, type_->line,
+                 "a type of the game or of another mod that it uses has been replaced");
+        }
         if (old.defaults != now.defaults) {
             note(Need::full_suggested, type_->line, "its default values have changed");
         }
@@ -194,6 +199,7 @@ private:
 
     Changes changes_;
     const Type* type_ = nullptr;
+    const Type* required_of_ = nullptr; // the last that has been found to need a full reload
 };
 
 } // namespace

@@ -14,7 +14,8 @@ enum class Need : std::uint8_t { soft, full_suggested, full_required };
 // A type as the engine has it, or as it is to have it.
 struct Version {
     Type description;
-    std::string defaults; // the text of its initializers
+    std::string defaults;                // the text of its initializers
+    std::set<const void*> foreign_types; // those of the engine or other mods that its reflection refers to
 };
 
 using Versions = std::map<std::string, Version, std::less<>>;

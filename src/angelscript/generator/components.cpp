@@ -130,7 +130,7 @@ void list_components(const ValueType& type, ScriptData& data) {
         const engine::Class component(field.type->reflected);
         if (has(property, "DefaultComponent")) {
             data.default_components.push_back(
-                {component, field.name, field.offset, has(property, "RootComponent"), false,
+                {component, field.name, field.offset, has(property, "RootComponent"), property.editor_only,
                  value_of(property, "Attach"), value_of(property, "AttachSocket")});
         } else if (has(property, "OverrideComponent")) {
             data.override_components.push_back(

@@ -251,6 +251,29 @@ std::vector<Method*> reflected_methods(const ValueType& type) {
     return found;
 }
 
+std::set<const void*> foreign_types_of(const ValueType& type) {
+    std::set<const void*> found;
+    const auto add = [&](const ValueType* used) {
+        for (const ValueType* part :
+             {used, used != nullptr ? used->element : nullptr, used != nullptr ? used->mapped : nullptr}) {
+            // An element may be a TSubclassOf, which has an element itself.
+            part = part != nullptr && part != used && part->element != nullptr ? part->element : part;
+            if (part != nullptr && part->script == nullptr && part->reflected) {
+                found.insert(part->reflected.address());
+            }
+        }
+    };
+    const auto add_signature = [&](const Signature& signature) {
+        add(signature.result);
+        std::ranges::for_each(signature.params, add, &Parameter::type);
+    };
+    add(type.parent);
+    std::ranges::for_each(type.fields, add, &Field::type);
+    add_signature(type.signature);
+    std::ranges::for_each(reflected_methods(type), add_signature, &Method::signature);
+    return found;
+}
+
 builder::EnumDescription describe_enum(const ValueType& type) {
     return {reflected_name(type), script_package, values_of(type)};
 }

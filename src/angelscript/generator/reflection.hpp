@@ -13,6 +13,9 @@ std::string reflected_name(const ValueType& type);
 // The methods that get a UFunction in that class.
 std::vector<Method*> reflected_methods(const ValueType& type);
 
+// Its parent and the types of its members, unless they are the scripts' own.
+std::set<const void*> foreign_types_of(const ValueType& type);
+
 // The types that these mention must have been made, or for a class declared.
 builder::EnumDescription describe_enum(const ValueType& type);
 builder::StructDescription describe_struct(const ValueType& type);
