@@ -176,7 +176,9 @@ std::string error_text(const Messages& messages) {
     std::size_t lines = 0;
     for (const Registry::Message& message : messages) {
         const bool is_note = message.level == os::Level::info && !message.text.starts_with("Compiling ");
-        if ((message.level == os::Level::error || (is_note && lines > 0)) && ++lines <= max_error_lines) {
+        const bool counts = message.level == os::Level::error || (is_note && lines > 0);
+        lines += counts ? 1U : 0U;
+        if (counts && lines <= max_error_lines) {
             text += fmt::format("{}{}:{}: {}{}", lines > 1 ? "\n" : "", message.file, message.line,
                                 is_note ? "  " : "", message.text);
         }

@@ -6,6 +6,8 @@
 #include "plan/describe.hpp"
 #include "plan/lifetime.hpp"
 
+#include <algorithm>
+
 namespace uthunk::angelscript {
 namespace {
 

@@ -202,8 +202,8 @@ void Program::register_signatures() {
         add(*this);
     }
     // A member may bring further types.
-    for (std::size_t index = 0; index < types.all().size(); ++index) {
-        register_type(*this, types.all()[index]);
+    for (std::size_t done = 0; done != types.all().size();) {
+        register_type(*this, types.all()[done++]);
     }
     register_class_conversions(*this);
     registry.catch_up();

@@ -24,6 +24,7 @@ struct Registry::Binding {
             binding.run({*generic, *binding.type, binding.data});
         } catch (const std::exception& error) {
             if (asIScriptContext* context = asGetActiveContext()) {
+                // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it takes what is caught for uninitialised
                 context->SetException(error.what());
             }
         }
@@ -318,7 +319,7 @@ void Registry::variable(const std::string& scope, const ValueType& type, std::st
     }
 }
 
-const ValueType& Registry::opaque_type(std::string name) {
+const ValueType& Registry::opaque_type(const std::string& name) {
     catch_up();
     check(engine_->RegisterObjectType(name.c_str(), 0, asOBJ_REF | asOBJ_NOHANDLE), "", name);
     return keep<ValueType>(Form::event, name, name);

@@ -72,7 +72,7 @@ public:
     void variable(const std::string& scope, const ValueType& type, std::string_view declaration,
                   void* address);
     // Of which scripts can only be given a reference.
-    const ValueType& opaque_type(std::string name);
+    const ValueType& opaque_type(const std::string& name);
     // Registers the types that the table has gained.
     void catch_up();
 

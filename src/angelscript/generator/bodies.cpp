@@ -83,8 +83,9 @@ bool ScriptBody::execute(std::byte* result) noexcept {
 // NOLINTNEXTLINE(readability-non-const-parameter): the type is the thunk's
 void ScriptBody::finish(void* body, std::byte* stack, std::byte* result) noexcept {
     auto& own = *static_cast<ScriptBody*>(body);
-    if ((stack == nullptr || !own.execute(result)) && own.function_->result) {
-        plan::reset(own.function_->result->type, result);
+    const bool has_run = stack != nullptr && own.execute(result);
+    if (const auto& field = own.function_->result; field && !has_run) {
+        plan::reset(field->type, result);
     }
     if (stack != nullptr) {
         end_call(own.result_owns_memory_);

@@ -103,10 +103,11 @@ public:
 
 private:
     [[nodiscard]] const plan::Field& result_field() const {
-        if (!function_->result) {
+        const auto& field = function_->result;
+        if (!field) {
             fail("{} returns nothing in this game", function_->path);
         }
-        return *function_->result;
+        return *field;
     }
 
     Object self_;
