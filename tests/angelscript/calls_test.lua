@@ -160,3 +160,31 @@ test("a script hooks the engine's functions and Lua's", function()
         listener:Leave(ids[2])
     end
 end)
+
+test("a mixin is a method of its first parameter's type", function()
+    use [[
+        mixin int Tagged(const AActor Self, int Bonus = 100) { return Self.Tags.Num() + Bonus; }
+        mixin void Flatten(FVector& Self) { Self.Z = 0; }
+        mixin FString Twice(FString Self) { return Self + Self; }
+        class AMixed : APawn {
+            default Tags.Add(n"One");
+            UFUNCTION() FString Run(AActor Other) {
+                FVector Place(1, 2, 3);
+                Place.Flatten();
+                return f"{Tagged()} {Other.Tagged(Bonus = 5)} {Place.Z} " + "ab".Twice();
+            }
+        }]]
+    local mixed = spawn("Mixed")
+    same(mixed:Run(mixed), "101 6 0 abab")
+    destroy(mixed)
+    has(select(2, compile("\nmixin void Wrong(int Self) {}")), "live.as:2: the first parameter of a mixin")
+end)
+
+test("a global constant may name a class that is made with it", function()
+    use [[
+        const TSubclassOf<AActor> Kind = ALateKind;
+        const FString Title = f"{ALateKind::StaticClass()}";
+        class ALateKind : AActor { UPROPERTY() TSubclassOf<AActor> Own = Kind; UPROPERTY() FString Named = Title; }]]
+    local defaults = ue.find_class("LateKind"):get_default()
+    same({ defaults.Own == ue.find_class("LateKind"), defaults.Named }, { true, "LateKind" })
+end)

@@ -24,7 +24,8 @@ struct Registry::Binding {
             binding.run({*generic, *binding.type, binding.data});
         } catch (const std::exception& error) {
             if (asIScriptContext* context = asGetActiveContext()) {
-                // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it takes what is caught for uninitialised
+                // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it takes what is caught for
+                // uninitialised
                 context->SetException(error.what());
             }
         }

@@ -29,11 +29,12 @@ SideTables& tables() {
     return instance;
 }
 
-Versions versions_of(const Program& program) {
+Versions versions_of(Program& program) {
     auto defaults = defaults_of(program.module);
     Versions versions;
     for (const Type& type : program.module.types) {
-        versions.emplace(type.name, Version{type, defaults[type.name]});
+        versions.emplace(type.name,
+                         Version{type, defaults[type.name], foreign_types_of(program.types.own(type))});
     }
     return versions;
 }
@@ -114,7 +115,7 @@ const ScriptData* script_data(Object reflected) {
     return found != tables().data.end() ? &found->second : nullptr;
 }
 
-Changes ClassGenerator::set_up(const Program& program) const {
+Changes ClassGenerator::set_up(Program& program) const {
     return compare(versions_, versions_of(program));
 }
 
@@ -268,6 +269,7 @@ void ClassGenerator::perform_full_reload(Program& program, const Changes& change
     point_functions_at(program);
 
     place_assets(program); // defaults may refer to them
+    logging_exception(program, "the global variables", [&] { program.revisit_globals(); });
     // An actor's components start as copies of their classes' default objects.
     for (const bool actors : {false, true}) {
         for (const ValueType* type : classes) {

@@ -16,7 +16,7 @@ public:
     [[nodiscard]] const std::set<const void*>& made_types() const { return ever_made_; }
 
     // Compares the program with what the engine has, and changes nothing.
-    [[nodiscard]] Changes set_up(const Program& program) const;
+    [[nodiscard]] Changes set_up(Program& program) const;
     // Tells the program of the types that the engine has, other than those named.
     void share_types(Program& program, const std::set<std::string, std::less<>>& except) const;
 

@@ -38,8 +38,15 @@ void give_self(const NativeCall& call) {
     call.give(call.self());
 }
 
+struct ClassValue {
+    const ValueType& type;
+    Program& program;
+};
+
 void give_class(const NativeCall& call) {
-    call.give(call.data_as<ValueType>().reflected);
+    const auto& [type, program] = call.data_as<ClassValue>();
+    program.has_missed_class |= !type.reflected;
+    call.give(type.reflected);
 }
 
 template <bool finds, bool creates>
@@ -55,14 +62,16 @@ void register_static_functions(Program& program, const ValueType& type) {
     registry.function(type.name, type, "$T __Cast(const UObject Object)", [](const NativeCall& call) {
         call.give(is_a(call.object(0), call.type) ? call.object(0) : Object());
     });
+    const ClassValue* own = &registry.keep<ClassValue>(type, program);
     if (program.vocabulary.scoped.contains({type.name, "__Class"})) {
         const ValueType& value = program.types.get(TypeName{"TSubclassOf", {{type.name}}});
-        registry.function(type.name, value, "$T __Class()", give_class, &type);
+        registry.function(type.name, value, "$T __Class()", give_class, own);
     }
     if (type.script != nullptr) {
-        registry.variable("", type, "UClass __StaticType_" + type.name, const_cast<Object*>(&type.reflected));
+        registry.function("", type, fmt::format("UClass get___StaticType_{}() property", type.name),
+                          give_class, own);
     } else {
-        registry.function(type.name, type, "UClass StaticClass()", give_class, &type);
+        registry.function(type.name, type, "UClass StaticClass()", give_class, own);
     }
     if (has_ancestor(type, "UActorComponent")) {
         constexpr std::string_view head = "$T {}(const AActor Actor, const FName&in Name = NAME_None)";
