@@ -126,5 +126,21 @@ TEST_F(Compiling, ScriptDataTellsEditorOnlyComponents) {
     EXPECT_EQ(script_data(engine::find_class("Actor")), nullptr);
 }
 
+TEST_F(Compiling, AParentThatAnotherModHasReplacedNeedsAFullReload) {
+    Scripts& base = new_scripts();
+    Scripts& derived = new_scripts();
+    const std::vector<SourceFile> child{{"b.as", "class UHeir : UEstate { int Own = 7; }"}};
+    ASSERT_EQ(compile(base, "class UEstate {}").message, "");
+    ASSERT_EQ(derived.compile(child, Reload::full).message, "");
+    EXPECT_EQ(derived.compile(child, Reload::soft).result, CompileResult::fully_handled);
+
+    ASSERT_EQ(compile(base, "class UEstate { FVector Land; }").message, "");
+    const Compilation refused = derived.compile(child, Reload::soft);
+    EXPECT_EQ(refused.result, CompileResult::needs_full_reload);
+    EXPECT_TRUE(refused.message.ends_with("has been replaced")) << refused.message;
+    EXPECT_EQ(derived.compile(child, Reload::full).result, CompileResult::fully_handled);
+    EXPECT_EQ(engine::find_class("Heir").super(), engine::find_class("Estate"));
+}
+
 } // namespace
 } // namespace uthunk::angelscript

@@ -191,7 +191,8 @@ void describe_mixin(Program& program, const Function& description) {
 
 void register_methods(Program& program, const ValueType& type) {
     std::map<std::string, const ValueType*> seen;
-    for (const ValueType* up = &type; up != nullptr && type.script != program.library; up = up->parent) {
+    const bool is_library = type.script != nullptr && type.script == program.library;
+    for (const ValueType* up = &type; up != nullptr && !is_library; up = up->parent) {
         std::vector<const Method*> methods(up->methods.begin(), up->methods.end());
         for (auto [it, end] = program.mixins.equal_range(up); it != end; ++it) {
             methods.push_back(it->second);
