@@ -150,7 +150,7 @@ time_limit() {
     cat >stuck.as <<'AS'
 class AStuck : AActor
 {
-    UFUNCTION(BlueprintEvent) void Step() {}
+    UFUNCTION(BlueprintEvent) int Step() { int Sum = 0; while (Sum < 100000) Sum++; return Sum; }
     UFUNCTION(BlueprintOverride) void Tick(float Seconds) { while (true) Step(); }
 }
 class ABusy : AActor { UFUNCTION(BlueprintOverride) void Tick(float Seconds) { while (true) {} } }
@@ -168,11 +168,11 @@ AS
             local start = os.clock()
             repeat until os.clock() > start + 0.01
         end)
-        ue.after(0.9, function() print("goes on") end)' >slow.lua
+        ue.after(0.9, function() print("goes on", ue.first("Stuck"):Step()) end)' >slow.lua
     expect 1 uthunk run --time-limit 0.2 stuck.as slow.lua
-    has out loaded "goes on"
+    has out loaded $'goes on\t100000'
     has err "time limit" stuck.as:6
-    (($(grep -c "time limit" err) == 2)) || complain "each of the two was not stopped just once"
+    (($(grep -c "ReceiveTick.*time limit" err) == 2)) || complain "each of the two was not stopped just once"
 }
 
 example() {

@@ -166,7 +166,7 @@ void end_call(bool drop_result) noexcept {
 }
 
 bool is_stopped() {
-    return machine.stopped;
+    return machine.stopped && machine.depth == 1;
 }
 
 void retire(std::shared_ptr<void> program) {

@@ -46,7 +46,7 @@ std::byte* begin_call(Contexts& contexts, as::asIScriptFunction& function, void*
 std::byte* execute_call();
 // A result that owns memory has to be dropped. The function's program may be gone afterwards.
 void end_call(bool drop_result) noexcept;
-// Whether the watchdog has stopped the outermost call.
+// Whether this is the outermost call, and the watchdog has stopped it. Those within it may be blameless.
 bool is_stopped();
 
 class CallScope {

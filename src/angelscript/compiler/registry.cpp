@@ -35,21 +35,21 @@ struct Registry::Binding {
 class Registry::Literals final : public asIStringFactory {
 public:
     const void* GetStringConstant(const char* data, asUINT length) override {
-        auto* literal = new Literal{{}, new std::string(data, length)};
-        engine::make_string(&literal->string, *literal->text);
-        return literal;
+        auto string = std::make_unique<engine::TArray>();
+        engine::make_string(string.get(), {data, length});
+        const void* address = string.get();
+        literals_.emplace(address, Literal{std::move(string), {data, length}});
+        return address;
     }
 
     int ReleaseStringConstant(const void* string) override {
-        auto* literal = static_cast<Literal*>(const_cast<void*>(string));
-        engine::free_array(&literal->string);
-        delete literal->text;
-        delete literal;
+        engine::free_array(literals_.at(string).string.get());
+        literals_.erase(string);
         return asSUCCESS;
     }
 
     int GetRawStringData(const void* string, char* data, asUINT* length) const override {
-        const std::string& text = *static_cast<const Literal*>(string)->text;
+        const std::string& text = literals_.at(string).text;
         if (length != nullptr) {
             *length = static_cast<asUINT>(text.size());
         }
@@ -61,9 +61,12 @@ public:
 
 private:
     struct Literal {
-        engine::TArray string; // first, since the script takes this for an FString
-        std::string* text;
+        std::unique_ptr<engine::TArray> string;
+        std::string text;
     };
+
+    // Bytecode holds their addresses unaligned, where a leak checker does not see them.
+    std::map<const void*, Literal> literals_;
 };
 
 namespace {
