@@ -105,8 +105,8 @@ void Reinstancer::add_successor(Object old, Object made) {
 
 void Reinstancer::replace(Instance& instance, const Succession& succession) {
     const Object old(instance.old.object);
-    const Object outer =
-        successor_of(old.outer().address()) ? successor_of(old.outer().address()) : old.outer();
+    const auto replaced = successors_.find(old.outer().address());
+    const Object outer = replaced != successors_.end() ? replaced->second : old.outer();
     Object made;
     if (old.is(Cast::actor)) {
         made = begin_spawning(old.outer(), succession.new_class, instance.placement, {}, true);
@@ -289,7 +289,7 @@ bool Reinstancer::still_fits(const std::byte* binding) const {
     const auto second = plan::function_of(now);
     return first->result.has_value() == second->result.has_value() &&
            first->params_size == second->params_size &&
-           (!first->result || is_same_type(first->result->type, second->result->type)) &&
+           (!first->result || !second->result || is_same_type(first->result->type, second->result->type)) &&
            std::ranges::equal(
                first->params, second->params, [](const plan::Param& left, const plan::Param& right) {
                    return is_same_type(left.type, right.type) && left.direction == right.direction;
