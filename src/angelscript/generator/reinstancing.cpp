@@ -287,9 +287,10 @@ bool Reinstancer::still_fits(const std::byte* binding) const {
     }
     const auto first = plan::function_of(old);
     const auto second = plan::function_of(now);
-    return first->result.has_value() == second->result.has_value() &&
-           first->params_size == second->params_size &&
-           (!first->result || !second->result || is_same_type(first->result->type, second->result->type)) &&
+    const auto& result = first->result;
+    const auto& new_result = second->result;
+    return first->params_size == second->params_size &&
+           (result && new_result ? is_same_type(result->type, new_result->type) : !result && !new_result) &&
            std::ranges::equal(
                first->params, second->params, [](const plan::Param& left, const plan::Param& right) {
                    return is_same_type(left.type, right.type) && left.direction == right.direction;
