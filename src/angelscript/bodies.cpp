@@ -16,6 +16,17 @@ public:
         }
     }
 
+    // The compiler would leave them what the stack held before.
+    void clear_outputs(Token& brace, const std::vector<ParameterSyntax>& params) const {
+        for (const ParameterSyntax& param : params) {
+            const std::string zero = zero_of(param.variable.type);
+            if (param.variable.type.reference == Reference::out && !param.variable.type.is_const &&
+                !param.variable.name.empty() && !zero.empty()) {
+                brace.out += fmt::format(" {} = {};", param.variable.name, zero);
+            }
+        }
+    }
+
     void lower(Tokens& tokens, std::size_t begin, std::size_t end) {
         for (position_ = begin; position_ < end; ++position_) {
             track_scopes(tokens, position_);
@@ -37,6 +48,15 @@ private:
         for (std::size_t at = begin; at < end; ++at) {
             tokens[at].declares = true;
         }
+    }
+
+    // Empty for a type that has a constructor.
+    [[nodiscard]] std::string zero_of(const TypeName& type) const {
+        const Category category = project_.category(type.name);
+        if (category == Category::enumeration) {
+            return type.name + "(0)";
+        }
+        return category != Category::primitive ? "" : type.name == "bool" ? "false" : "0";
     }
 
     void track_scopes(Tokens& tokens, std::size_t at) {
@@ -68,8 +88,12 @@ private:
             tokens.fail(at, "a local variable cannot be a reference");
         }
         mark(tokens, begin, at);
+        const std::string zero = zero_of(*type);
         for (bool more = true; more; ++at) {
             tokens[at].declares = true;
+            if (!zero.empty() && tokens[at + 1].is_any({";", ","})) {
+                tokens[at].out += " = " + zero;
+            }
             scopes_.back().locals[tokens.name(at)] = {category, is_element ? tokens[begin - 1].partner : at};
             at = expression_end(tokens, at + 1);
             more = tokens[at].is(",");
@@ -274,7 +298,11 @@ private:
 
 void lower_code(Project& project, Tokens& tokens, std::size_t begin, std::size_t end, std::string_view owner,
                 const std::vector<ParameterSyntax>& params) {
-    Lowering(project, owner, params).lower(tokens, begin, end);
+    Lowering lowering(project, owner, params);
+    lowering.lower(tokens, begin, end);
+    if (tokens[begin].is("{")) {
+        lowering.clear_outputs(tokens[begin], params);
+    }
 }
 
 } // namespace uthunk::angelscript

@@ -21,6 +21,28 @@ bool is_member_path(const Tokens& tokens, std::size_t begin, std::size_t end, st
     return true;
 }
 
+bool is_written(const Tokens& tokens, std::size_t name) {
+    const std::size_t first = tokens[name - 1].is(".") ? name - 2 : name;
+    return tokens[name + 1].is_any({"=", "+=", "-=", "++", "--"}) ||
+           (tokens[first - 1].is_any({"++", "--"}) && !tokens[name + 1].is_any({".", "["}));
+}
+
+// Whether the body writes to a name on the way to the array, as `Node = Next` does in a loop over `Node.Links`.
+bool is_redirected(const Tokens& tokens, std::size_t begin, std::size_t close, std::size_t end) {
+    std::set<std::string_view> steps;
+    for (std::size_t at = begin; at + 1 < close; ++at) {
+        if (tokens[at].is_word()) {
+            steps.insert(tokens[at].text);
+        }
+    }
+    for (std::size_t at = close + 1; at < end; ++at) {
+        if (steps.contains(tokens[at].text) && is_written(tokens, at)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // There are no local references, so the element itself takes the name's place.
 void substitute(Tokens& tokens, std::size_t begin, std::size_t end, std::string_view name,
                 const std::string& element) {
@@ -48,11 +70,12 @@ void lower_loop(Tokens& tokens, std::size_t loop, std::size_t number) {
         tokens.expected(close, "an array");
     }
     const std::size_t end = statement_end(tokens, loop);
-    const bool in_place = is_member_path(tokens, range, close, tokens[name].text);
+    const bool is_path = is_member_path(tokens, range, close, tokens[name].text);
+    const bool in_place = is_path && !is_redirected(tokens, range, close, end);
     const bool is_reference = type->reference != Reference::none;
     if (is_reference && !type->is_const && !in_place && !tokens[close - 1].is(")")) {
         tokens.fail(name, "this array would be copied, and changes to its elements lost; name it by a plain "
-                          "member path, or make the reference const");
+                          "member path that the loop does not change, or make the reference const");
     }
     const std::string array = in_place ? tokens.one_line(range, close) : fmt::format("__Array{}", number);
     if (array.size() > max_path_size) {

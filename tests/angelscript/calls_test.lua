@@ -188,3 +188,52 @@ test("a global constant may name a class that is made with it", function()
     local defaults = ue.find_class("LateKind"):get_default()
     same({ defaults.Own == ue.find_class("LateKind"), defaults.Named }, { true, "LateKind" })
 end)
+
+test("numbers, booleans and enums start at zero, as locals and as outputs", function()
+    use [[enum ESide { Port, Starboard }
+        void Skip(int&out Count, bool&out bFound, ESide&out Side) {}
+        class UBlank { UFUNCTION() FString Run() {
+            FString Text;
+            for (int Round = 0; Round < 2; Round++)
+            {
+                int Sum, Other = 1, Last; float Part; float32 Small; bool bSeen; ESide Side;
+                Text += f"{Sum}{Other}{Last}{Part == 0}{Small == 0}{bSeen}{Side:n} ";
+                Sum = 5; Last = 6; Part = 7; Small = 8; bSeen = true; Side = ESide::Starboard;
+                Skip(Sum, bSeen, Side);
+                Text += f"{Sum}{bSeen}{Side:n} ";
+                Sum = 5; bSeen = true; Side = ESide::Starboard;
+            }
+            return Text; } }]]
+    same(spawn("Blank"):Run(), ("010truetruefalsePort 0falsePort "):rep(2))
+end)
+
+test("Min, Max, Clamp and Abs give the widest of their operands' types", function()
+    use [[class UMixer { UFUNCTION() FString Run() {
+        float Half = 0.5; float32 Small = 0.25; int64 Big = 5000000000; uint8 Byte = 7; TArray<int64> List;
+        List.Add(Big);
+        int Whole = Math::Clamp(Byte, 0, 5);
+        return f"{Math::Clamp(Half, 0, 1)} {Math::Max(0, Small)} {Math::Clamp(2, 0, Half)} {Math::Min(Byte, Half)} " +
+            f"{Math::Max(Big, 1)} {Math::Abs(-Big)} {Math::Min(List[0] + 1, 6000000000)} {Math::Max(List[0], Byte)} " +
+            f"{Whole} {Math::Max(Byte, Byte)} {Math::Max(7, 1) / 2}"; } }]]
+    same(spawn("Mixer"):Run(), "0.5 0.25 0.5 0.5 5000000000 5000000000 5000000001 5000000000 5 7 3")
+end)
+
+test("a loop stays with its array when the body changes the way to it", function()
+    local source = [[struct FRow { TArray<int> Cells; }
+        class UWalker { TArray<FRow> Rows; int At; UFUNCTION() FString Run() {
+            Rows.SetNum(3); Rows[0].Cells.Add(1); Rows[0].Cells.Add(2);
+            FString Text; int Row = 0;
+            for (%s Cell : Rows[%s].Cells) { Text += Cell; %s; }
+            return Text; } }]]
+    for _, step in ipairs({ "Row++", "++Row", "Row = 1", "Row += 1", "++At", "At = 2" }) do
+        use(source:format("int", step:match("%a+"), step))
+        same(spawn("Walker"):Run(), "12")
+    end
+    has(select(2, compile(source:format("int&", "Row", "Row++"))), "live.as:5: ", "that the loop does not change")
+end)
+
+test("a struct may have its own ==", function()
+    use [[struct FTicket { int Id; int Uses; bool opEquals(FTicket Other) const { return Id == Other.Id; } }
+        class UGate { UFUNCTION() bool Run() { FTicket A; FTicket B; B.Uses = 1; return A == B; } }]]
+    same(spawn("Gate"):Run(), true)
+end)

@@ -208,3 +208,95 @@ end)
 test("the kind of reload is checked", function()
     raises("unknown kind of reload 'hard'", ue.reload_scripts, "hard")
 end)
+
+test("a full reload keeps an enum's value by its name, and a soft one refuses new numbers", function()
+    local source = [[enum EGait { %s }
+        struct FStep { UPROPERTY() EGait Gait; }
+        class UHorse
+        {
+            UPROPERTY() EGait Gait;
+            TArray<FStep> Steps;
+            TMap<EGait, EGait> Next;
+            UFUNCTION() void Go() { Gait = EGait(1); Steps.SetNum(1); Steps[0].Gait = Gait; Next.Add(Gait, Gait); }
+            UFUNCTION() FString Show() { return f"{Gait} {Steps[0].Gait} {Next}"; }
+        }]]
+    use(source:format("Walk, Run"))
+    local holder = spawn("SandboxObject")
+    holder.ObjectValue = spawn("Horse")
+    holder.ObjectValue:Go()
+    local result, message = compile(source:format("Walk, Trot, Run"), "soft")
+    same(result, "ErrorNeedFullReload")
+    has(message, "live.as:1: EGait: 'Run' has another number")
+    use(source:format("Walk, Trot, Run"))
+    same(holder.ObjectValue:Show(), "EGait::Run EGait::Run {EGait::Run: EGait::Run}")
+    same(compile(source:format("Walk, Trot, Gallop, Leap"), "soft"), "PartiallyHandled")
+    use(source:format("Walk, Trot, Gallop, Leap"))
+    same(holder.ObjectValue.Gait, ue.enum("EGait").Gallop)
+end)
+
+test("a hook follows its target through a full reload, and runs once", function()
+    local source = [[
+        class USpy { UPROPERTY() int Calls; %s
+            UFUNCTION() void Start() { Hook("SandboxLibrary.EchoInt", this, n"Seen"); }
+            UFUNCTION() void Seen(UObject Self%s) { Calls++; } }
+        class AScout : AActor { UPROPERTY() int Calls; UPROPERTY() USpy Spy;
+            UFUNCTION(BlueprintOverride) void BeginPlay() { Hook("SandboxLibrary.EchoInt", this, n"Seen"); }
+            UFUNCTION() void Seen(UObject Self) { Calls++; } }]]
+    use(source:format("", ""))
+    spawn("Scout").Spy = spawn("Spy")
+    ue.first("Scout").Spy:Start()
+    library:EchoInt(1)
+    use(source:format("int More;", ""))
+    library:EchoInt(1)
+    same({ ue.first("Scout").Calls, ue.first("Scout").Spy.Calls }, { 2, 2 })
+    has(logged(use, source:format("", ", FString Unfit")), "WARNING", "EchoInt ends", "cannot hook")
+    library:EchoInt(1)
+    same({ ue.first("Scout").Calls, ue.first("Scout").Spy.Calls }, { 3, 2 })
+    destroy(ue.first("Scout"))
+end)
+
+test("a member that points at an asset follows it through a full reload", function()
+    local source = [[
+        class URules { int Lives; %s }
+        asset House of URules { Lives = %d; }
+        class UMatch { URules Rules = House; UFUNCTION() FString Show() { return f"{Rules == House} {Rules.Lives}"; } }]]
+    use(source:format("", 3))
+    local holder = spawn("SandboxObject")
+    holder.ObjectValue = spawn("Match")
+    use(source:format("int Rounds;", 4))
+    same(holder.ObjectValue:Show(), "true 4")
+end)
+
+test("a default component keeps what has been changed from its actor's defaults, and takes the rest anew", function()
+    local source = [[class ALamp : AActor { %s UPROPERTY(DefaultComponent) USceneComponent Bulb;
+        default Bulb.bHiddenInGame = %s; }]]
+    use(source:format("", true))
+    local first, second = spawn("SandboxObject"), spawn("SandboxObject")
+    first.ActorValue, second.ActorValue = spawn("Lamp"), spawn("Lamp")
+    first.ActorValue.Bulb.bHiddenInGame = false
+    use(source:format("int More;", true))
+    same({ first.ActorValue.Bulb.bHiddenInGame, second.ActorValue.Bulb.bHiddenInGame }, { false, true })
+    use(source:format("int More;", false))
+    same(second.ActorValue.Bulb.bHiddenInGame, false)
+end)
+
+test("an object that a full reload replaces is inside the successor of its outer", function()
+    local source = [[class UDoll { %s UPROPERTY() UDoll Inner;
+        UFUNCTION() void Nest() { Inner = NewObject(this, UDoll); }
+        UFUNCTION() bool IsWhole() { return Inner.GetOuter() == this; } }]]
+    use(source:format(""))
+    local holder = spawn("SandboxObject")
+    -- The inner one gets the slot of a dead object, before that of its outer.
+    local doomed = {}
+    for index = 1, 200 do
+        doomed[index] = spawn("Actor")
+    end
+    holder.ObjectValue = spawn("Doll")
+    for _, actor in ipairs(doomed) do
+        actor:K2_DestroyActor()
+    end
+    library:CollectGarbageNow()
+    holder.ObjectValue:Nest()
+    use(source:format("int More;"))
+    same(holder.ObjectValue:IsWhole(), true)
+end)

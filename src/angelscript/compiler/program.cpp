@@ -55,9 +55,15 @@ void register_value_type(Registry& registry, const ValueType& type) {
     registry.constructor(type, "(const $T&in Other)", [](const NativeCall& call) {
         construct_copy(call.type, call.self(), call.reference(0));
     });
-    registry.method(type, "bool opEquals(const $T&in Other) const", [](const NativeCall& call) {
-        call.give(identical(call.type, call.self(), call.reference(0)));
-    });
+    const auto is_comparison = [&](const Method* method) {
+        const auto& params = method->signature.params;
+        return method->description->name == "opEquals" && params.size() == 1 && params[0].type == &type;
+    };
+    if (std::ranges::none_of(type.methods, is_comparison)) {
+        registry.method(type, "bool opEquals(const $T&in Other) const", [](const NativeCall& call) {
+            call.give(identical(call.type, call.self(), call.reference(0)));
+        });
+    }
     if (!type.plain || type.size % 4 != 0) {
         registry.destructor(type, [](const NativeCall& call) { destroy(call.type, call.self()); });
         registry.method(type, "$T& opAssign(const $T&in Other)", [](const NativeCall& call) {

@@ -77,6 +77,9 @@ void register_class_conversions(Program& program);
 void register_hooks(Program& program);
 void register_unit_tests(Program& program);
 
+// Gives each hook whose target has been replaced to its successor. It logs those that no longer fit.
+void move_hooks(const std::map<const void*, engine::Object>& successors);
+
 // As Fmt shows it. It may lie in the engine's memory or on the script's stack.
 std::string format_value(const ValueType& type, const std::byte* value, std::string_view specifier = {});
 

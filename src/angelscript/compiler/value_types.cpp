@@ -177,15 +177,6 @@ void describe_pointer(ValueType& type, const std::string& name) {
     }
 }
 
-// Null for a plain integer.
-engine::Object enum_of(const plan::Type& type) {
-    const engine::Property property(type.property);
-    if (!property.is(Cast::enum_property) && !property.is(Cast::byte)) {
-        return {};
-    }
-    return engine::Object(property.extra<void*>(property.is(Cast::byte) ? 0 : 8));
-}
-
 bool is_identifier(std::string_view name) {
     const auto is_letter = [](char it) { return it == '_' || ((it | 32) >= 'a' && (it | 32) <= 'z'); };
     return !name.empty() && is_letter(name[0]) &&
@@ -458,6 +449,14 @@ const plan::Struct& plainest(const plan::Struct& type) {
     const bool adds_nothing = parent != nullptr && type.plain && parent->plain && parent->size == type.size &&
                               parent->fields.size() == type.fields.size();
     return adds_nothing ? plainest(*parent) : type;
+}
+
+engine::Object enum_of(const plan::Type& type) {
+    const engine::Property property(type.property);
+    if (!property.is(Cast::enum_property) && !property.is(Cast::byte)) {
+        return {};
+    }
+    return engine::Object(property.extra<void*>(property.is(Cast::byte) ? 0 : 8));
 }
 
 engine::EnumValues values_of(const ValueType& type) {

@@ -140,6 +140,8 @@ private:
 
 // What scripts take it for: Vector for Vector_NetQuantize, which adds nothing.
 const plan::Struct& plainest(const plan::Struct& type);
+// Null for a plain integer.
+engine::Object enum_of(const plan::Type& type);
 // An enum's, without their scope.
 engine::EnumValues values_of(const ValueType& type);
 // "TArray__AActor" for `TArray<AActor>`.

@@ -118,6 +118,14 @@ private:
         if (differ(was.macro, type_->macro, false) || differ(was.macro, type_->macro, true)) {
             note(Need::full_suggested, type_->line, "its specifiers have changed");
         }
+        // Objects hold the old numbers, which new code would misread.
+        for (const Enumerator& value : type_->values) {
+            const auto before = std::ranges::find(was.values, value.name, &Enumerator::name);
+            if (before != was.values.end() && before->value != value.value) {
+                note(Need::full_required, type_->line, fmt::format("'{}' has another number", value.name));
+                break;
+            }
+        }
         if (!std::ranges::equal(was.values, type_->values,
                                 [](const Enumerator& left, const Enumerator& right) {
                                     return left.name == right.name && left.value == right.value;

@@ -268,7 +268,13 @@ void ClassGenerator::perform_full_reload(Program& program, const Changes& change
     versions_ = versions_of(program);
     point_functions_at(program);
 
+    const std::map<std::string, Object> old_assets = assets_;
     place_assets(program); // defaults may refer to them
+    for (const auto& [name, asset] : assets_) {
+        if (const auto old = old_assets.find(name); old != old_assets.end() && old->second != asset) {
+            reinstancer.add_successor(old->second, asset);
+        }
+    }
     logging_exception(program, "the global variables", [&] { program.revisit_globals(); });
     // An actor's components start as copies of their classes' default objects.
     for (const bool actors : {false, true}) {

@@ -1,5 +1,6 @@
 #include "angelscript/generator/reinstancing.hpp"
 
+#include "angelscript/compiler/program.hpp"
 #include "angelscript/compiler/values.hpp"
 #include "builder/instances.hpp"
 #include "builder/objects.hpp"
@@ -44,6 +45,39 @@ bool may_refer(const plan::Type& type, int depth = 0) {
            (type.mapped && may_refer(*type.mapped, depth));
 }
 
+// A value keeps its name, or its number if the name is gone.
+void renumber(const plan::Type& type, std::byte* value, const plan::Type& old_type) {
+    const Object now = enum_of(type);
+    const Object old = enum_of(old_type);
+    if (!now || !old || now == old) {
+        return;
+    }
+    const auto bare = [](std::string_view name) { return name.substr(name.rfind(':') + 1); };
+    const std::int64_t number = plan::read_integer(type, value);
+    for (const auto& [old_name, old_number] : engine::enum_values(old)) {
+        for (const auto& [name, new_number] :
+             old_number == number ? engine::enum_values(now) : engine::EnumValues()) {
+            if (bare(name) == bare(old_name)) {
+                plan::write_integer(type, value, new_number);
+                return;
+            }
+        }
+    }
+}
+
+// What a member of the engine's has been changed from. A default component has its actor's defaults.
+Object pattern_of(Object object) {
+    const Object outer = object.outer();
+    const Object part = outer && outer.is(Cast::actor)
+                            ? builder::find_child(outer.type().default_object(), object.name())
+                            : Object();
+    return part && part.type() == object.type() ? part : object.type().default_object();
+}
+
+int outers_of(Object object) {
+    return object.outer() ? 1 + outers_of(object.outer()) : 0;
+}
+
 // The first that no script has made.
 engine::Struct engine_ancestor(engine::Struct type) {
     while (script_data(type) != nullptr) {
@@ -75,9 +109,10 @@ Reinstancer::Reinstancer(const std::vector<engine::Class>& old_classes) {
             instances_.push_back({object.handle()});
         }
     }
-    // Actors first, since their successors bring their components along.
+    // Actors first, since their successors bring their components along, and an outer before what it holds.
     std::ranges::sort(instances_, {}, [](const Instance& it) {
-        return std::pair{!Object(it.old.object).is(Cast::actor), Object(it.old.object).index()};
+        const Object object(it.old.object);
+        return std::tuple{!object.is(Cast::actor), outers_of(object), object.index()};
     });
     for (Instance& instance : instances_) {
         if (const Object actor(instance.old.object);
@@ -181,6 +216,9 @@ void Reinstancer::migrate(const plan::Type& type, std::byte* value, const plan::
         plan::destroy(*type.element, key);
     } else {
         plan::copy(type, value, old);
+        if (type.kind <= Kind::unsigned_integer) {
+            renumber(type, value, old_type);
+        }
     }
 }
 
@@ -194,7 +232,7 @@ void Reinstancer::copy_members(Object made, Object old) const {
     std::byte* parent = engine::find_object_member(made, "AttachParent");
     void* attached_to = parent != nullptr ? load<void*>(parent) : nullptr;
     builder::copy_changed_defaults(shared, made.address(), old.address(),
-                                   old.type().default_object().address());
+                                   pattern_of(old).address());
     if (parent != nullptr) {
         engine::store(parent, 0, attached_to);
     }
@@ -335,6 +373,7 @@ void Reinstancer::finish(const std::vector<Succession>& successions, TypeTable& 
             successors_.emplace(succession.old_class.address(), succession.new_class);
         }
     }
+    const std::size_t given = pairs_.size();
     for (Instance& instance : instances_) {
         if (instance.old.object != nullptr && engine::exists(instance.old) &&
             !successor_of(instance.old.object)) {
@@ -344,10 +383,11 @@ void Reinstancer::finish(const std::vector<Succession>& successions, TypeTable& 
                             [&] { succession.new_class ? replace(instance, succession) : void(); });
         }
     }
-    for (const auto& pair : pairs_) {
+    for (const auto& pair : std::span(pairs_).subspan(given)) {
         logging_failure(pair.first.handle(), [&] { copy_members(pair.second, pair.first); });
     }
     repoint_everything();
+    move_hooks(successors_);
     for (const Instance& instance : instances_) {
         if (instance.made.object != nullptr && engine::is_alive(instance.made) &&
             Object(instance.made.object).is(Cast::actor)) {

@@ -22,6 +22,8 @@ public:
     // Makes their successors, copies the members that match by name and type, points references at the new
     // objects and classes, and has the new actors begin play. It logs what it cannot do, and goes on.
     void finish(const std::vector<Succession>& successions, TypeTable& types);
+    // One that is given before finish() keeps its own values.
+    void add_successor(engine::Object old, engine::Object made);
     // Null if it has none.
     [[nodiscard]] engine::Object successor_of(const void* old) const;
 
@@ -33,7 +35,6 @@ private:
     };
 
     void replace(Instance& instance, const Succession& succession);
-    void add_successor(engine::Object old, engine::Object made);
     void copy_members(engine::Object made, engine::Object old) const;
     void migrate(const plan::Type& type, std::byte* value, const plan::Type& old_type,
                  const std::byte* old) const;

@@ -64,6 +64,18 @@ void check_handler(const plan::Function& handler, const plan::Function& hooked) 
 struct ScriptHook final : hooks::Subscription {
     engine::Handle target;
     std::shared_ptr<const plan::Function> handler;
+    std::shared_ptr<const plan::Function> hooked;
+    bool has_moved = false;
+
+    void aim(engine::Object object, const std::string& function) {
+        const engine::Function found = object ? object.type().find_function(function) : engine::Function();
+        if (!found) {
+            fail("{} has no UFUNCTION '{}'", object ? script_name(object.type()) : "a null object", function);
+        }
+        check_handler(*plan::function_of(found), *hooked);
+        target = object.handle();
+        handler = plan::function_of(found);
+    }
 
     static void run(jit::Listener* base, hooks::HookCall* call) {
         const auto& listener = *static_cast<hooks::Listener*>(base);
@@ -72,7 +84,8 @@ struct ScriptHook final : hooks::Subscription {
             hooks::remove({&hook.id, 1});
             return;
         }
-        const plan::Function& handler = *hook.handler;
+        const auto kept = hook.handler; // it may set off a reload
+        const plan::Function& handler = *kept;
         const auto value_of = [&](const plan::Param& input) {
             return jit::place_of(input).in(reinterpret_cast<std::byte*>(call));
         };
@@ -98,22 +111,32 @@ struct ScriptHook final : hooks::Subscription {
     }
 };
 
+std::vector<std::weak_ptr<ScriptHook>>& live_hooks() {
+    static auto& all = *new std::vector<std::weak_ptr<ScriptHook>>;
+    std::erase_if(all, [](const auto& it) { return it.expired(); });
+    return all;
+}
+
 void hook(const NativeCall& call) {
     Mod& mod = call.data_as<Mod>();
     const engine::Function hooked = engine::find_function(call.text(0));
-    const engine::Object target = call.object(1);
-    const std::string name = engine::to_string(engine::load_name(call.reference(2)));
-    const engine::Function handler = target ? target.type().find_function(name) : engine::Function();
-    if (!handler) {
-        fail("{} has no UFUNCTION '{}'", target ? script_name(target.type()) : "a null object", name);
-    }
     const auto made = std::make_shared<ScriptHook>();
     made->owner = mod.host.name;
     made->name = hooked.path();
-    made->target = target.handle();
-    made->handler = plan::function_of(handler);
-    check_handler(*made->handler, *plan::function_of(hooked));
+    made->hooked = plan::function_of(hooked);
+    made->aim(call.object(1), engine::to_string(engine::load_name(call.reference(2))));
+    // A successor that begins play asks again for what it has inherited.
+    for (const auto& entry : live_hooks()) {
+        const auto other = entry.lock();
+        if (other->has_moved && other->target.serial == made->target.serial && other->name == made->name &&
+            other->handler->path == made->handler->path && std::ranges::count(mod.hooks, other->id) != 0) {
+            other->has_moved = false;
+            call.give(static_cast<int>(other->id));
+            return;
+        }
+    }
     call.give(static_cast<int>(mod.hooks.emplace_back(hooks::add(made, hooked))));
+    live_hooks().push_back(made);
 }
 
 void unhook(const NativeCall& call) {
@@ -124,6 +147,24 @@ void unhook(const NativeCall& call) {
 }
 
 } // namespace
+
+void move_hooks(const std::map<const void*, engine::Object>& successors) {
+    for (const auto& entry : std::vector(live_hooks())) {
+        const auto hook = entry.lock();
+        const auto found = hook ? successors.find(hook->target.object) : successors.end();
+        if (found == successors.end() || !engine::exists(hook->target)) {
+            continue;
+        }
+        try {
+            hook->aim(found->second, plan::reflection_of(*hook->handler).name());
+            hook->has_moved = true;
+        } catch (const Error& error) {
+            os::log(os::Level::warning,
+                    fmt::format("the hook of {} on {} ends: {}", hook->owner, hook->name, error.what()));
+            hooks::remove({&hook->id, 1});
+        }
+    }
+}
 
 void register_hooks(Program& program) {
     const ValueType& type = program.types.get("int");

@@ -111,21 +111,59 @@ void register_geometry(Registry& registry, const ValueType& type) {
     register_constant(registry, type, "UpVector", {0, 0, 1});
 }
 
+// No other integer binds to a reference, so a narrower one has `int` as its only match.
 template <class Number>
-void register_comparisons(Registry& registry, const ValueType& type) {
-    const auto add = [&](std::string_view declaration, Native run) {
-        registry.function("Math", type, declaration, run);
-    };
-    add("$T Min($T A, $T B)",
-        [](const NativeCall& call) { call.give(std::min(call.value<Number>(0), call.value<Number>(1))); });
-    add("$T Max($T A, $T B)",
-        [](const NativeCall& call) { call.give(std::max(call.value<Number>(0), call.value<Number>(1))); });
-    add("$T Clamp($T Value, $T Min, $T Max)", [](const NativeCall& call) {
-        call.give(std::max(call.value<Number>(1), std::min(call.value<Number>(0), call.value<Number>(2))));
+constexpr std::string_view operand_name = std::is_same_v<Number, int>      ? "int"
+                                          : std::is_same_v<Number, double> ? "double"
+                                                                           : "const int64&";
+
+template <class Number, class Result>
+Result operand(const NativeCall& call, unsigned index) {
+    return static_cast<Result>(std::is_same_v<Number, std::int64_t>
+                                   ? engine::load<Number>(call.reference(index))
+                                   : call.value<Number>(index));
+}
+
+template <class... Numbers>
+void add_comparison(Program& program, std::string_view pattern, Native run) {
+    using Result = std::common_type_t<Numbers...>;
+    program.registry.function(
+        "Math", program.types.get(std::is_same_v<Result, std::int64_t> ? "int64" : operand_name<Result>),
+        fmt::format(fmt::runtime(pattern), operand_name<Numbers>...), run);
+}
+
+template <class A, class B, class C>
+void register_clamp(Program& program) {
+    using Result = std::common_type_t<A, B, C>;
+    add_comparison<A, B, C>(program, "$T Clamp({} Value, {} Min, {} Max)", [](const NativeCall& call) {
+        call.give(std::max(operand<B, Result>(call, 1),
+                           std::min(operand<A, Result>(call, 0), operand<C, Result>(call, 2))));
     });
-    add("$T Abs($T Value)", [](const NativeCall& call) {
-        const auto value = call.value<Number>(0);
-        call.give(value < 0 && value != std::numeric_limits<Number>::min() ? -value : value);
+}
+
+template <class A, class B>
+void register_pair(Program& program) {
+    using Result = std::common_type_t<A, B>;
+    add_comparison<A, B>(program, "$T Min({} A, {} B)", [](const NativeCall& call) {
+        call.give(std::min(operand<A, Result>(call, 0), operand<B, Result>(call, 1)));
+    });
+    add_comparison<A, B>(program, "$T Max({} A, {} B)", [](const NativeCall& call) {
+        call.give(std::max(operand<A, Result>(call, 0), operand<B, Result>(call, 1)));
+    });
+    register_clamp<A, B, int>(program);
+    register_clamp<A, B, std::int64_t>(program);
+    register_clamp<A, B, double>(program);
+}
+
+// Every mix has an overload, or the compiler would take Clamp(0.5, 0, 1) for one of whole numbers.
+template <class A>
+void register_comparisons(Program& program) {
+    register_pair<A, int>(program);
+    register_pair<A, std::int64_t>(program);
+    register_pair<A, double>(program);
+    add_comparison<A>(program, "$T Abs({} Value)", [](const NativeCall& call) {
+        const A value = operand<A, A>(call, 0);
+        call.give(value < 0 && value != std::numeric_limits<A>::min() ? -value : value);
     });
 }
 
@@ -181,8 +219,9 @@ void register_arithmetic(Program& program, const ValueType& type) {
 void register_maths(Program& program) {
     Registry& registry = program.registry;
     const ValueType& number = program.types.get("double");
-    register_comparisons<int>(registry, program.types.get("int"));
-    register_comparisons<double>(registry, number);
+    register_comparisons<int>(program);
+    register_comparisons<std::int64_t>(program);
+    register_comparisons<double>(program);
     const auto add = [&](std::string_view declaration, Native run) {
         registry.function("Math", number, declaration, run);
     };
