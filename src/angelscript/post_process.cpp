@@ -27,7 +27,8 @@ bool is_written(const Tokens& tokens, std::size_t name) {
            (tokens[first - 1].is_any({"++", "--"}) && !tokens[name + 1].is_any({".", "["}));
 }
 
-// Whether the body writes to a name on the way to the array, as `Node = Next` does in a loop over `Node.Links`.
+// Whether the body writes to a name on the way to the array, as `Node = Next` does in a loop over
+// `Node.Links`.
 bool is_redirected(const Tokens& tokens, std::size_t begin, std::size_t close, std::size_t end) {
     std::set<std::string_view> steps;
     for (std::size_t at = begin; at + 1 < close; ++at) {

@@ -237,3 +237,35 @@ test("a struct may have its own ==", function()
         class UGate { UFUNCTION() bool Run() { FTicket A; FTicket B; B.Uses = 1; return A == B; } }]]
     same(spawn("Gate"):Run(), true)
 end)
+
+test("an element that removes itself can still use its members", function()
+    use [[
+        struct FQuest
+        {
+            FString Name;
+            FText Title;
+            FString Finish(UDiary Diary, bool bListed)
+            {
+                if (bListed) Diary.List.RemoveAt(0); else Diary.Quests.Remove(1);
+                Name += "!";
+                return Name + Title.ToString();
+            }
+        }
+        struct FMark { FName Name; int Count; FName Erase(UDiary Diary) { Diary.Marks.Remove(1); return Name; } }
+        struct FLine { FString Text; int Erase(UDiary Diary) { Diary.Lines.Remove(1); return Text.Len(); } }
+        class UDiary
+        {
+            TArray<FQuest> List; TMap<int, FQuest> Quests; TMap<int, FMark> Marks; TMap<int, FLine> Lines;
+            UFUNCTION() FString Run()
+            {
+                FQuest Quest; Quest.Name = "name"; Quest.Title = FText::FromString("title");
+                List.Add(Quest); Quests.Add(1, Quest);
+                Marks.FindOrAdd(1).Name = n"Blaze"; Lines.FindOrAdd(1).Text = "line";
+                FString Seen = List[0].Finish(this, true) + " " + Quests[1].Finish(this, false);
+                Seen += f" {Marks[1].Erase(this)} {Lines[1].Erase(this)}";
+                return Seen + f" {List.Num() + Quests.Num() + Marks.Num() + Lines.Num()}";
+            }
+        }]]
+    local diary = spawn("Diary")
+    test.leaks_nothing(function() same(diary:Run(), "name!title name!title Blaze 0 0") end)
+end)

@@ -161,3 +161,14 @@ test("a call on another thread does not run the script", function()
     local shy = spawn("Shy")
     same({ library:CallOnWorkerThread(shy, "Call"), shy.Calls }, { true, 0 })
 end)
+
+test("a type's name has a limit, and a template's has none", function()
+    local source = [[enum E@ { One } struct F@x { int Count = 4; }
+        class ULongNamed { TMap<E@, F@x> Table; TArray<F@x> List; UFUNCTION() int Run() {
+            Table.FindOrAdd(E@::One); Table.GetValues(List);
+            for (auto Entry : Table) { return Entry.Value.Count + List[0].Count; }
+            return 0; } }]]
+    use((source:gsub("@", ("L"):rep(97))))
+    same(spawn("LongNamed"):Run(), 8)
+    has(select(2, compile((source:gsub("@", ("L"):rep(98))))), "live.as:1: ", "limit of 99 letters")
+end)

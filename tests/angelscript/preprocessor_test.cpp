@@ -148,7 +148,7 @@ TEST(Preprocessor, MembersGetThisUnlessHidden) {
 
 TEST(Preprocessor, LowersExpressions) {
     expect_body("float X; float64 Y; float32 Z = 1.f; A O = nullptr;",
-                "double X; double Y; float Z = 1.f; A O = null;");
+                "double X = 0; double Y = 0; float Z = 1.f; A O = null;");
     expect_body("G(Cast<A>(Owner), A, A::StaticClass(), TArray<A>());",
                 "G(A::__Cast(this.Owner), A::__Class(), A::StaticClass(), TArray<A>());");
     expect_body("G(Owner==G(), G() != this, Pal.Hp == 1, Hp != P);",

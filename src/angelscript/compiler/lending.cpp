@@ -59,6 +59,16 @@ void destroy_oldest() {
     waiting().pop_front();
 }
 
+// Whether zeroes are a value of it, and what its destruction leaves.
+bool is_harmless_when_gone(const ValueType& type) {
+    if (type.form == Form::script_struct) {
+        return std::ranges::all_of(type.fields,
+                                   [](const Field& it) { return is_harmless_when_gone(*it.type); });
+    }
+    return type.plain ||
+           (type.form != Form::text && type.form != Form::pointer && type.form != Form::engine_struct);
+}
+
 } // namespace
 
 void lend(const std::byte* container) {
@@ -67,6 +77,15 @@ void lend(const std::byte* container) {
 
 void prepare_to_grow(const ValueType& type, std::byte* container) {
     if (const auto slots = load<TArray>(container); slots.count == slots.capacity && is_lent(container)) {
+        assign(type, container, container);
+    }
+}
+
+void prepare_to_remove(const ValueType& type, std::byte* container) {
+    constexpr std::uint32_t link_size = 8; // a map chains its free slots through their first bytes
+    const ValueType& lent = type.mapped != nullptr ? *type.mapped : *type.element;
+    const bool is_overlaid = type.mapped != nullptr && !lent.is_scalar() && type.mapped_offset < link_size;
+    if (is_lent(container) && (is_overlaid || !is_harmless_when_gone(lent))) {
         assign(type, container, container);
     }
 }

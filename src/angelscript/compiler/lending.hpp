@@ -12,6 +12,8 @@ namespace uthunk::angelscript {
 void lend(const std::byte* container);
 // Call before adding an element, which may move the others.
 void prepare_to_grow(const ValueType& type, std::byte* container);
+// The same before a removal, where the empty slot would be unsafe to use.
+void prepare_to_remove(const ValueType& type, std::byte* container);
 // If its storage is lent, takes the value over and leaves zeroes.
 bool destroy_later(const ValueType& type, std::byte* container);
 // For when no script is running.

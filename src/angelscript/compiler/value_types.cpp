@@ -22,6 +22,8 @@ using engine::round_up;
 
 // Values lie on the script's stack, whose offsets have 16 bits.
 constexpr std::uint32_t max_struct_size = 32767;
+// The library asserts that no type has a longer name.
+constexpr std::size_t max_type_name = 99;
 
 struct Builtin {
     std::string_view name;
@@ -42,6 +44,13 @@ constexpr std::array builtins{
 
 std::string_view canonical(std::string_view name) {
     return name == "int32" ? "int" : name == "uint32" ? "uint" : name;
+}
+
+// For a name that scripts never see.
+std::string shortened(const std::string& name) {
+    return name.size() <= max_type_name
+               ? name
+               : fmt::format("{:.{}}{:016x}", name, max_type_name - 16, std::hash<std::string>()(name));
 }
 
 const Builtin* find_builtin(plan::Kind planned, std::uint32_t size) {
@@ -204,6 +213,9 @@ TypeTable::~TypeTable() {
 }
 
 ValueType& TypeTable::add(ValueType type) {
+    if (type.name.size() > max_type_name) {
+        fail("the name of the type '{}' is longer than the limit of {} letters", type.name, max_type_name);
+    }
     ValueType& added = all_.emplace_back(std::move(type));
     by_name_.emplace(added.name, &added);
     return added;
@@ -243,7 +255,8 @@ const ValueType& TypeTable::get(const TypeName& type) {
 const ValueType& TypeTable::make_template(const std::string& name, const ValueType& first,
                                           const ValueType* second) {
     ValueType type;
-    type.name = fmt::format("{}__{}{}", name, first.name, second != nullptr ? "__" + second->name : "");
+    type.name =
+        shortened(fmt::format("{}__{}{}", name, first.name, second != nullptr ? "__" + second->name : ""));
     if (const auto known = by_name_.find(type.name); known != by_name_.end()) {
         return *known->second;
     }
@@ -256,7 +269,7 @@ const ValueType& TypeTable::make_template(const std::string& name, const ValueTy
 }
 
 const ValueType& TypeTable::pair_of(const ValueType& map) {
-    ValueType type{Form::script_struct, map.name + "__Pair", map.shown + "'s element"};
+    ValueType type{Form::script_struct, shortened(map.name + "__Pair"), map.shown + "'s element"};
     if (const auto known = by_name_.find(type.name); known != by_name_.end()) {
         return *known->second;
     }
@@ -476,7 +489,7 @@ std::string compiler_name(const TypeName& type) {
     for (const TypeName& argument : type.arguments) {
         name += "__" + compiler_name(argument);
     }
-    return name;
+    return shortened(name);
 }
 
 } // namespace uthunk::angelscript

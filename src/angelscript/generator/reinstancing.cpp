@@ -231,8 +231,7 @@ void Reinstancer::copy_members(Object made, Object old) const {
     // The engine's own members are copied where they have been changed, but an attachment is the new class's.
     std::byte* parent = engine::find_object_member(made, "AttachParent");
     void* attached_to = parent != nullptr ? load<void*>(parent) : nullptr;
-    builder::copy_changed_defaults(shared, made.address(), old.address(),
-                                   pattern_of(old).address());
+    builder::copy_changed_defaults(shared, made.address(), old.address(), pattern_of(old).address());
     if (parent != nullptr) {
         engine::store(parent, 0, attached_to);
     }

@@ -64,7 +64,9 @@ public:
     void add(const std::byte* source) const { insert(count(), source); }
 
     void remove(int index) const {
-        destroy(element_, at(index));
+        check(index, count());
+        prepare_to_remove(type_, value_);
+        destroy(element_, (*this)[index]);
         engine::remove_element(value_, index, element_.size);
         // A script may still refer to the last slot, which must not share what the one before it owns.
         std::memset((*this)[count()], 0, element_.size);
@@ -310,6 +312,9 @@ std::byte* find_or_add(const NativeCall& call) {
 }
 
 void remove_key(const NativeCall& call) {
+    if (call.type.form == Form::map && find_value(call) != nullptr) {
+        prepare_to_remove(call.type, call.self());
+    }
     OpenSet set(call.type, call.self());
     const std::int32_t slot = set.find(element_operand(call));
     slot != Set::none ? set.remove(slot) : void();
