@@ -259,7 +259,8 @@ test("a member that points at an asset follows it through a full reload", functi
     local source = [[
         class URules { int Lives; %s }
         asset House of URules { Lives = %d; }
-        class UMatch { URules Rules = House; UFUNCTION() FString Show() { return f"{Rules == House} {Rules.Lives}"; } }]]
+        class UMatch { URules Rules = House;
+            UFUNCTION() FString Show() { return f"{Rules == House} {Rules.Lives}"; } }]]
     use(source:format("", 3))
     local holder = spawn("SandboxObject")
     holder.ObjectValue = spawn("Match")
