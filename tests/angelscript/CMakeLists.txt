@@ -25,13 +25,3 @@ foreach(profile ue4.27 ue5.6)
     endforeach()
 endforeach()
 set_tests_properties(${names} PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
-
-if(UTHUNK_BUILD_FUZZERS)
-    file(GLOB sources "${PROJECT_SOURCE_DIR}/src/angelscript/*.cpp")
-    list(FILTER sources EXCLUDE REGEX "/(explain|reflected_types)\\.cpp$")
-    add_executable(uthunk-fuzz-angelscript preprocessor_fuzzer.cpp ${sources})
-    target_compile_options(uthunk-fuzz-angelscript PRIVATE -fsanitize=fuzzer,address,undefined
-                                                           -fno-sanitize-recover=all)
-    target_link_options(uthunk-fuzz-angelscript PRIVATE -fsanitize=fuzzer,address,undefined)
-    target_link_libraries(uthunk-fuzz-angelscript PRIVATE uthunk_os)
-endif()

@@ -1,6 +1,6 @@
 // Any text is either refused with its file and line, or lowered with as many lines as it had.
 
-#include "mock_types.hpp"
+#include "../angelscript/mock_types.hpp"
 #include "uthunk/error.hpp"
 
 #include <algorithm>
