@@ -123,12 +123,14 @@ private:
                 continue;
             }
             seen[address - begin] = true;
-            if (next.is_direct_branch() && !next.is_call()) {
+            if (next.is_direct_branch()) {
                 const std::uintptr_t offset = next.branch_target() - begin;
                 if (offset < Detour::jump_size && (offset != 0 || next.is_conditional())) {
                     refuse(next, "branches into the bytes that the jump replaces");
                 }
-                open.push_back(next.branch_target());
+                if (!next.is_call()) {
+                    open.push_back(next.branch_target());
+                }
             }
             if (!next.ends_flow()) {
                 open.push_back(next.end());

@@ -18,6 +18,7 @@ local accepted = {
 local refused = {
     too_short = { "xor %eax, %eax; ret; push %rax; push %rax", "'ret' at +2 ends the function" },
     loops_back = { "xor %eax, %eax; 1: add %edi, %eax; dec %edi; jnz 1b; ret", "at +6 branches into" },
+    calls_back = { "nop; 1: nop; nop; nop; nop; call 1b; ret", "at +5 branches into" },
     counted = { "jrcxz 1f; nop; nop; nop; 1: ret", "at +0 is a branch that has no long form" },
     early_call = { "call *%rsi; nop; nop; nop; ret", "'call rsi' at +0 would return into" },
     garbage = { ".byte 6, 6, 6, 6, 6", "at +0 are no instruction" },
