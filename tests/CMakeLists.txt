@@ -34,7 +34,8 @@ foreach(profile IN LISTS UTHUNK_SANDBOX_PROFILES)
 endforeach()
 
 add_test(NAME command.mods COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/mods.sh" $<TARGET_FILE:uthunk> ue5.6)
-set_tests_properties(command.mods PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
+add_test(NAME docs.examples COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/examples.sh" $<TARGET_FILE:uthunk> ue5.6)
+set_tests_properties(command.mods docs.examples PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
 
 add_subdirectory(dialects)
 foreach(profile IN LISTS UTHUNK_SANDBOX_UE3_PROFILES)
