@@ -16,6 +16,7 @@
 #include "mods/source.hpp"
 #include "mods/time_limit.hpp"
 #include "mods/tool_functions.hpp"
+#include "os/severity.hpp"
 #include "os/system.hpp"
 
 #include <mod_scripts.hpp>
@@ -50,8 +51,8 @@ Host& host() {
 }
 
 void print_line(std::string_view name, bool tagged, os::Level level, std::string_view text) {
-    std::string entry = with_severity(level, fmt::format("[{}] {}", name, text));
-    const std::string line = (tagged ? entry : with_severity(level, text)) + '\n';
+    std::string entry = os::with_severity(level, fmt::format("[{}] {}", name, text));
+    const std::string line = (tagged ? entry : os::with_severity(level, text)) + '\n';
     write_journal(std::move(entry));
     std::FILE* stream = level == os::Level::info ? stdout : stderr;
     if (stream == stderr) {

@@ -1,5 +1,7 @@
 #include "mods/journal.hpp"
 
+#include "os/severity.hpp"
+
 #include <chrono>
 #include <ctime>
 #include <deque>
@@ -51,17 +53,9 @@ void open_journal(const std::filesystem::path& folder) {
 
 void capture_runtime_log() {
     journal().earlier_sink = os::set_log_sink([](os::Level level, std::string_view text) {
-        write_journal(with_severity(level, text));
+        write_journal(os::with_severity(level, text));
         journal().earlier_sink(level, text);
     });
-}
-
-std::string with_severity(os::Level level, std::string_view text) {
-    return fmt::format("{}{}",
-                       level == os::Level::error     ? "ERROR "
-                       : level == os::Level::warning ? "WARNING "
-                                                     : "",
-                       text);
 }
 
 void write_journal(std::string line) {

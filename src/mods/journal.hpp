@@ -2,9 +2,8 @@
 
 // The log of a root folder: logs/engine.log, and its last lines in memory. Safe on any thread.
 
-#include "os/log.hpp"
-
 #include <filesystem>
+#include <string>
 #include <vector>
 
 namespace uthunk::mods {
@@ -15,8 +14,6 @@ void open_journal(const std::filesystem::path& folder);
 void capture_runtime_log();
 
 void write_journal(std::string line);
-// With "WARNING " or "ERROR " in front.
-std::string with_severity(os::Level level, std::string_view text);
 
 struct JournalLines {
     std::vector<std::string> lines;

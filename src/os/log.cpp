@@ -1,5 +1,7 @@
 #include "os/log.hpp"
 
+#include "os/severity.hpp"
+
 #include <atomic>
 #include <cstdio>
 
@@ -19,8 +21,7 @@ LogSink set_log_sink(LogSink sink) {
 }
 
 void log_to_stderr(Level level, std::string_view text) {
-    const char* prefix = level == Level::error ? "ERROR " : level == Level::warning ? "WARNING " : "";
-    const std::string line = fmt::format("uthunk: {}{}\n", prefix, text);
+    const std::string line = fmt::format("uthunk: {}\n", with_severity(level, text));
     std::fflush(stdout); // keeps the order where both streams go to one place
     std::fwrite(line.data(), 1, line.size(), stderr);
 }
