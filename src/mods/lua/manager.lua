@@ -1,16 +1,17 @@
--- Loads, reloads and unloads the mods. It has a state of its own, and values pass between states as copies.
+-- Decides when mods load, reload and unload, and answers their messages. It has a state of its own, and values pass
+-- between states as copies.
 
-local AngelScript = require("mods.angelscript")
 local Ini = require("mods.ini")
 local catalogue = require("mods.catalogue")
 local commands = require("mods.commands")
 local desktop = require("mods.desktop")
 local keyboard = require("mods.keyboard")
 local keys = require("mods.keys")
+local loading = require("mods.loading")
 local native = require("native")
 local root_folders = require("mods.roots")
+local roster = require("mods.roster")
 local settings = require("mods.settings")
-local ue4ss_folder = require("mods.ue4ss_folder")
 local world = require("mods.world")
 
 local POLL_SECONDS = 1
@@ -30,14 +31,6 @@ local POLL_SECONDS = 1
 local config
 ---@type Root[]
 local roots = {}
----@type Mod[]
-local mods = {}
----@type Mod? owns what the exec folder's scripts register
-local console
----@type { state?: userdata, libraries: table<string, true> } what the h7 mods have in common
-local shared = { libraries = {} }
----@type userdata[] in the order of their first mods
-local states = {}
 
 -- Work for the next frame, when no mod's code is running.
 local toggles, restarts, wants_reload = {}, {}, false
@@ -51,167 +44,13 @@ local shared_variables = {}
 -- The messages that C++ and the mods send.
 local manager = { clipboard = desktop.clipboard, watch_key = keyboard.watch, write_to_console = commands.write }
 
-local function list_states()
-    local is_listed = {}
-    states = {}
-    for index = 1, #mods + 2 do
-        local state = (mods[index] or index == #mods + 1 and console or shared).state
-        if state and not is_listed[state] then
-            states[#states + 1], is_listed[state] = state, true
-        end
-    end
-end
-
----@param message string
----@param ... any
-local function broadcast(message, ...)
-    for _, state in ipairs(states) do
-        native.send(state, message, ...)
-    end
-end
-
----Sends the message until a state returns true.
----@param message string
----@param ... any
----@return boolean? verdict false if one has returned that
-local function ask_states(message, ...)
-    local verdict
-    for _, state in ipairs(states) do
-        local answer = native.send(state, message, ...)
-        if answer then
-            return true
-        elseif answer == false then
-            verdict = false
-        end
-    end
-    return verdict
-end
-
----@param root Root
----@return userdata
-local function shared_state(root)
-    shared.state = shared.state or native.spawn("lua", true, "h7")
-    if root.dir and not shared.libraries[root.dir] then
-        shared.libraries[root.dir] = true
-        native.send(shared.state, "add_library", native.child(root.dir, "lib"))
-        list_states()
-    end
-    return shared.state
-end
-
----@param root Root
----@param scripts Script[]
----@return "ue"|"h7"
----@return boolean names_h7
-local function dialect_of(root, scripts)
-    local names_h7, names_ue = false, false
-    for _, script in ipairs(scripts) do
-        local text = not AngelScript.is_file(script.path) and (script.text or native.read_script(script.path)) or ""
-        names_h7 = names_h7 or catalogue.uses_global(text, "h7")
-        names_ue = names_ue or catalogue.uses_global(text, "ue")
-    end
-    return (root.is_h7 or names_h7 and not names_ue) and "h7" or "ue", names_h7
-end
-
----@param mod Mod
----@return boolean? whether what it prints goes without its name
-local function prints_bare(mod)
-    return mod.scripts and #mods <= 1
-end
-
----@param mod Mod
----@param names_h7 boolean
-local function start_state(mod, names_h7)
-    local values, root, is_bare = {}, mod.root, prints_bare(mod)
-    for _, setting in ipairs(mod.settings) do
-        values[setting.key] = setting.value
-    end
-    mod.state = mod.dialect == "h7" and shared_state(root) or native.spawn(mod.name, not is_bare, mod.dialect)
-    list_states()
-    native.send(mod.state, "start", {
-        name = mod.name, version = mod.version, author = mod.author, dir = mod.dir, settings = values,
-        is_bare = is_bare, names_h7 = names_h7, program_folder = config.program_folder,
-        lib = root.dir and native.child(root.dir, "lib"),
-        save_file = root.dir and not root.spares_saves
-            and native.child(native.child(root.dir, "data"), root.ini:name_of_save(mod.name)) or nil,
-    })
-end
-
----@param mod Mod
-local function load_mod(mod)
-    local is_ue4ss = mod.dialect == "ue4ss"
-    local scripts = mod.scripts
-        or { { path = is_ue4ss and ue4ss_folder.main_script(mod.dir) or native.child(mod.dir, "main.lua") } }
-    -- Many UE4SS mods write Lua files of their own, and expect no reload from that.
-    local is_watched = not mod.scripts and (not is_ue4ss or mod.root.ue4ss and mod.root.ue4ss.watches_files)
-    mod.fingerprint = is_watched and native.fingerprint(mod.dir) or nil
-    if is_ue4ss and native.exists(native.child(mod.dir, "dlls")) then
-        native.warn(("Mod %s has C++ code for UE4SS in its dlls folder, which uthunk cannot run"):format(mod.name))
-    end
-    local library = not mod.scripts and not is_ue4ss and native.find_library(mod.dir)
-    local angelscript = AngelScript.new(mod, not prints_bare(mod), config.tool and config.tool.is_test)
-    local has_script_folder = not mod.scripts and #angelscript:files() > 0
-    mod.angelscript = angelscript
-    if not mod.scripts and not native.exists(scripts[1].path) then
-        if not library and not has_script_folder then
-            return native.warn(("Mod %s has no main.lua; skipped"):format(mod.name))
-        end
-        scripts = {}
-    end
-    local loaded, names_h7 = true, false
-    if not is_ue4ss then
-        mod.dialect, names_h7 = dialect_of(mod.root, scripts)
-    end
-    start_state(mod, names_h7)
-    if library then
-        local outcome
-        loaded, outcome = pcall(native.load_library, library, mod.name)
-        mod.unload_library = loaded and outcome or nil
-        if not loaded then
-            native.report(("in %s: %s"):format(library, outcome))
-        end
-    end
-    if has_script_folder then
-        loaded = angelscript:load(true) and loaded
-    end
-    for _, script in ipairs(scripts) do
-        if not AngelScript.is_file(script.path) then
-            local label = mod.dialect == "h7" and not mod.scripts and mod.name .. "/main.lua" or script.path
-            loaded = native.send(mod.state, "run", mod.name, label, script.path, script.text) and loaded
-        elseif not angelscript.was_tried then
-            loaded = angelscript:load(true) and loaded
-        end
-    end
-    angelscript:start()
-    if loaded then
-        local credit = mod.author ~= "" and " by " .. mod.author or ""
-        native.note(("Loaded mod %s %s%s"):format(mod.name, mod.version, credit))
-    end
-end
-
----@param mod Mod
-local function unload_mod(mod)
-    local state = mod.state
-    if state then
-        native.send(state, "stop", mod.name)
-        mod.angelscript:unload()
-        if mod.unload_library then
-            mod.unload_library()
-        end
-        mod.state = nil
-        list_states()
-        if state ~= shared.state then
-            native.close(state)
-        end
-    end
-end
-
 local function open_roots()
     roots, reload_chord = { root_folders.open(config.root, config.tool and config.tool.is_test) }, nil
     local others = config.program_folder and root_folders.of_other_loaders(roots[1], config.program_folder) or {}
     table.move(others, 1, #others, 2, roots)
     for _, root in ipairs(roots) do
-        root.run_manifest = root.is_h7 and function(path) return native.send(shared_state(root), "manifest", path) end
+        root.run_manifest = root.is_h7
+            and function(path) return native.send(roster.shared_state(root), "manifest", path) end
         if root.ue4ss and root.ue4ss.reload_key then
             local is_known, chord = pcall(keys.parse, root.ue4ss.reload_key)
             reload_chord = is_known and chord or native.warn("UE4SS-settings.ini: " .. chord)
@@ -235,42 +74,43 @@ local function load_all()
             found[#found + 1], mod.scripts, mod.enabled = mod, source.scripts, true
         end
     end
-    mods = catalogue.in_load_order(found)
+    roster.mods = catalogue.in_load_order(found)
     local count = 0
-    for _, mod in ipairs(mods) do
+    for _, mod in ipairs(roster.mods) do
         if mod.enabled then
-            load_mod(mod)
+            loading.load(mod, config)
             count = count + 1
         end
     end
-    broadcast("event", "mods_loaded", count)
+    roster.broadcast("event", "mods_loaded", count)
 end
 
 ---@param root Root
 local function start_console(root)
-    console = catalogue.describe(root.dir or ".", "lua", {}, root)
+    local console = catalogue.describe(root.dir or ".", "lua", {}, root)
     console.dialect, console.scripts = "ue", config.tool and {}
-    start_state(console, true)
+    roster.console = console
+    loading.start_state(console, true, config)
 end
 
 ---@param root Root
 local function run_exec_folder(root)
     for _, path in ipairs(native.list(native.child(root.dir, "exec"), "scripts")) do
         local text, problem = native.read_script(path)
-        local is_h7 = dialect_of(root, { { path = path, text = text or "" } }) == "h7"
-        if not is_h7 and not console then
+        local is_h7 = loading.dialect_of(root, { { path = path, text = text or "" } }) == "h7"
+        if not is_h7 and not roster.console then
             start_console(root)
         end
         -- Renamed first, so that nothing can make it run twice.
         if native.rename(path, path .. ".done") then
             native.note("exec: running " .. (is_h7 and path:match("[^/]*$") or path))
-            native.send(is_h7 and shared_state(root) or console.state, "execute", path, text, problem)
+            native.send(is_h7 and roster.shared_state(root) or roster.console.state, "execute", path, text, problem)
         end
     end
 end
 
 local function poll()
-    for _, mod in ipairs(mods) do
+    for _, mod in ipairs(roster.mods) do
         if mod.enabled and mod.fingerprint and mod.fingerprint ~= native.fingerprint(mod.dir) then
             restarts[mod] = true
         elseif mod.enabled and mod.angelscript:has_changed() then
@@ -293,7 +133,7 @@ local function poll()
 end
 
 local function finish_script_reloads()
-    for _, mod in ipairs(mods) do
+    for _, mod in ipairs(roster.mods) do
         if mod.state then
             if mod.angelscript.is_queued then
                 mod.angelscript:reload(true)
@@ -306,20 +146,24 @@ end
 local function apply_changes()
     local toggled, restarted = toggles, restarts
     toggles, restarts = {}, {}
-    for _, mod in ipairs(mods) do
+    for _, mod in ipairs(roster.mods) do
         if toggled[mod] ~= nil and toggled[mod] ~= mod.enabled then
-            mod.enabled = toggled[mod];
-            (mod.enabled and load_mod or unload_mod)(mod)
-            broadcast("event", "mod_toggled", mod.name, mod.enabled)
+            mod.enabled = toggled[mod]
+            if mod.enabled then
+                loading.load(mod, config)
+            else
+                loading.unload(mod)
+            end
+            roster.broadcast("event", "mod_toggled", mod.name, mod.enabled)
         elseif restarted[mod] and mod.enabled then
-            unload_mod(mod)
-            load_mod(mod)
+            loading.unload(mod)
+            loading.load(mod, config)
         end
     end
     if wants_reload then
         wants_reload = false
-        for index = #mods, 1, -1 do
-            unload_mod(mods[index])
+        for index = #roster.mods, 1, -1 do
+            loading.unload(roster.mods[index])
         end
         load_all()
     end
@@ -331,13 +175,14 @@ function manager.start(given)
     load_all()
     if config.tool then
         local last
-        for _, mod in ipairs(mods) do
+        for _, mod in ipairs(roster.mods) do
             last = mod.state and mod or last
         end
         if not last then
             start_console(roots[1])
+            last = roster.console
         end
-        native.send((last or console).state, "tool", (last or console).name, config.tool)
+        native.send(last.state, "tool", last.name, config.tool)
     end
 end
 
@@ -357,17 +202,17 @@ function manager.frame(seconds)
     local now = current and current:get_name()
     if now and now ~= map then
         map = now
-        broadcast("event", "map_loaded", map)
+        roster.broadcast("event", "map_loaded", map)
     end
     keyboard.poll(manager.press)
-    broadcast("advance", seconds)
-    broadcast("event", "tick", seconds)
+    roster.broadcast("advance", seconds)
+    roster.broadcast("event", "tick", seconds)
 end
 
 ---@param name any
 ---@return Mod
 local function mod_named(name)
-    for _, mod in ipairs(mods) do
+    for _, mod in ipairs(roster.mods) do
         if mod.name:lower() == tostring(name):lower() then
             return mod
         end
@@ -378,7 +223,7 @@ end
 ---@return table[]
 function manager.mods()
     local list = {}
-    for index, mod in ipairs(mods) do
+    for index, mod in ipairs(roster.mods) do
         list[index] = {
             name = mod.name, version = mod.version, author = mod.author, description = mod.description,
             category = mod.category, enabled = mod.enabled, loaded = mod.state ~= nil, hidden = mod.hidden,
@@ -409,8 +254,8 @@ function manager.set_mod_setting(name, key, value)
                 local section, stored_key = mod.root.ini:place_of_setting(mod.name, key)
                 mod.root.ini:set(section, stored_key, settings.to_text(coerced))
                 setting.value, restarts[mod] = coerced, restarts[mod] or setting.reload
-                broadcast("setting", mod.name, key, coerced)
-                broadcast("event", "setting_changed", mod.name, key, coerced)
+                roster.broadcast("setting", mod.name, key, coerced)
+                roster.broadcast("event", "setting_changed", mod.name, key, coerced)
             end
             return coerced
         end
@@ -446,7 +291,7 @@ end
 ---@return CompileResult
 ---@return string message
 function manager.reload_scripts(name, is_full)
-    for _, mod in ipairs(mods) do
+    for _, mod in ipairs(roster.mods) do
         if mod.name == name and mod.state then
             return mod.angelscript:compile(is_full)
         end
@@ -464,25 +309,25 @@ end
 ---@param chord integer
 function manager.press(chord)
     wants_reload = wants_reload or chord == reload_chord
-    broadcast("event", chord)
+    roster.broadcast("event", chord)
 end
 
 ---@param chord integer
 ---@return boolean
 function manager.is_bound(chord)
-    return ask_states("has_handlers", chord) or false
+    return roster.ask("has_handlers", chord) or false
 end
 
 ---@param line string
 ---@return boolean? handled
 function manager.command(line)
-    return ask_states("command", line)
+    return roster.ask("command", line)
 end
 
 ---@param line string
 ---@return boolean? handled
 function manager.command_done(line)
-    return ask_states("command_done", line)
+    return roster.ask("command_done", line)
 end
 
 ---@param line string
@@ -518,7 +363,7 @@ end
 ---@param key string
 ---@return string?
 function manager.config(asker, section, key)
-    for _, mod in ipairs(mods) do
+    for _, mod in ipairs(roster.mods) do
         if mod.name == asker then
             return mod.root.ini:get(section, key)
         end
