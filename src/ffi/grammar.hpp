@@ -70,18 +70,22 @@ private:
     Prototype parse_parameters();
     Type* parse_type_name();
     Type* with_abi(Type* type, jit::Abi abi);
+    void declare(std::string_view name, Symbol symbol);
+    [[nodiscard]] Type* named_type(const Token& token) const;
+    [[nodiscard]] bool starts_type(const Token& token) const;
+
+    // attributes.cpp
     bool parse_attribute(Attributes& attributes);
     void parse_attributes(Attributes& attributes);
     void parse_named_attribute(Attributes& attributes);
     void parse_mode(Attributes& attributes);
+
+    // records.cpp
     Type* parse_record(Attributes& outer);
     void parse_members(Record& record, Attributes& attributes);
     void parse_member(Record& record, const Specifiers& specifiers, std::vector<DeclaredField>& fields);
     void parse_enumerators(Type* type, Attributes& attributes);
     Constant parse_static_constant(const Declarator& declarator);
-    void declare(std::string_view name, Symbol symbol);
-    [[nodiscard]] Type* named_type(const Token& token) const;
-    [[nodiscard]] bool starts_type(const Token& token) const;
 
     // expression.cpp
     Constant parse_constant();

@@ -15,7 +15,8 @@ function(uthunk_add_fuzzer name harness)
 endfunction()
 
 uthunk_add_fuzzer(cdef parser_fuzzer.cpp
-                  src/ffi/types.cpp src/ffi/layout.cpp src/ffi/lexer.cpp src/ffi/expression.cpp src/ffi/parser.cpp)
+                  src/ffi/types.cpp src/ffi/layout.cpp src/ffi/lexer.cpp
+                  src/ffi/attributes.cpp src/ffi/expression.cpp src/ffi/parser.cpp src/ffi/records.cpp)
 
 file(GLOB sources RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src/angelscript/*.cpp")
 list(FILTER sources EXCLUDE REGEX "/(explain|reflected_types)\\.cpp$")
