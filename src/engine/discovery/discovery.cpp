@@ -15,10 +15,6 @@ namespace {
 
 using namespace discovery;
 
-Address number(const void* pointer) {
-    return reinterpret_cast<Address>(pointer);
-}
-
 Layout for_this_system(const Layout& stock) {
     return os::is_windows ? stock : with_itanium_abi(stock);
 }
@@ -73,7 +69,7 @@ private:
 
     void object_array() {
         const void* given = given_.addresses.object_array;
-        const auto found = given != nullptr ? object_array_at(number(given), findings_)
+        const auto found = given != nullptr ? object_array_at(as_address(given), findings_)
                                             : find_object_array(image_, findings_);
         if (!found) {
             throw DiscoveryFailure{"object array",
@@ -89,7 +85,7 @@ private:
 
     void names() {
         const void* given = given_.addresses.name_pool;
-        const auto found = given != nullptr ? name_table_at(number(given)) : find_name_table(image_);
+        const auto found = given != nullptr ? name_table_at(as_address(given)) : find_name_table(image_);
         if (!found) {
             throw DiscoveryFailure{"names",
                                    given != nullptr ? "the given address is not that of FNamePool"
@@ -242,7 +238,7 @@ private:
 
     void natives() {
         const void* given = given_.addresses.natives;
-        const Address table = given != nullptr ? number(given) : find_natives(image_, exec_);
+        const Address table = given != nullptr ? as_address(given) : find_natives(image_, exec_);
         if (!is_natives_table(image_, table)) {
             throw DiscoveryFailure{"GNatives",
                                    given != nullptr
@@ -257,7 +253,7 @@ private:
         Layout::Slots& slots = layout_.slots;
         const void* given = given_.addresses.allocator;
         const auto traced = find_allocator(image_, exec_, layout_);
-        const Address global = given != nullptr ? number(given) : traced ? traced->global : 0;
+        const Address global = given != nullptr ? as_address(given) : traced ? traced->global : 0;
         if (!is_allocator_global(image_, global, 0)) {
             throw DiscoveryFailure{
                 "GMalloc", given != nullptr

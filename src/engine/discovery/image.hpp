@@ -12,6 +12,10 @@ namespace uthunk::engine::discovery {
 
 using Address = std::uintptr_t;
 
+inline Address as_address(const void* pointer) {
+    return reinterpret_cast<Address>(pointer);
+}
+
 // Discovery runs beside the game's start-up and follows pointers that may be anything, so it reads only
 // through this. Unreadable memory gives zero.
 template <class T>

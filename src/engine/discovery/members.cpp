@@ -24,13 +24,9 @@ bool has_bits(Address object, int offset, T bits) {
     return (peek<T>(object, offset) & bits) == bits;
 }
 
-Address data_of(const TArray& array) {
-    return reinterpret_cast<Address>(array.data);
-}
-
 bool is_well_formed(const TArray& array) {
     return array.count >= 0 && array.count <= array.capacity && array.capacity < 1 << 24 &&
-           (array.capacity == 0 ? array.data == nullptr : is_pointer(data_of(array)));
+           (array.capacity == 0 ? array.data == nullptr : is_pointer(as_address(array.data)));
 }
 
 class Members {
@@ -77,7 +73,7 @@ public:
             return any_of(known_.blueprint_functions, 64, [&](Address function) {
                 const auto script = peek<TArray>(function, at);
                 return is_well_formed(script) && script.count > 1 &&
-                       peek<std::uint8_t>(data_of(script), script.count - 1) == end_of_script;
+                       peek<std::uint8_t>(as_address(script.data), script.count - 1) == end_of_script;
             });
         });
         follow(at_.structure.end, word(known_.struct_class, at_.structure.size));
@@ -107,7 +103,7 @@ public:
             return any_of(known_.classes, known_.classes.size(), [&](Address type) {
                 const auto list = peek<TArray>(type, at);
                 const Address first =
-                    list.count > 0 && is_well_formed(list) ? peek<Address>(data_of(list)) : 0;
+                    list.count > 0 && is_well_formed(list) ? peek<Address>(as_address(list.data)) : 0;
                 return first != 0 && peek<Address>(first, at_.object.type) == known_.class_class &&
                        has_bits(first, at_.type.flags, class_flag::interface);
             });
@@ -214,7 +210,7 @@ public:
             const auto list = peek<TArray>(array, at);
             bool fits = is_well_formed(list) && list.count < 256;
             for (int index = 0; fits && index < list.count; ++index) {
-                const auto vtable = peek<Address>(peek_slot(data_of(list), index));
+                const auto vtable = peek<Address>(peek_slot(as_address(list.data), index));
                 fits = peek_slot(vtable, destructor_slots) != 0;
             }
             return fits;

@@ -11,12 +11,8 @@ namespace {
 
 using namespace discovery;
 
-Address number(const void* pointer) {
-    return reinterpret_cast<Address>(pointer);
-}
-
 std::optional<Layout::Names> names_of(const Overrides& given, const Image& image) {
-    return given.addresses.name_pool != nullptr ? names_at(number(given.addresses.name_pool))
+    return given.addresses.name_pool != nullptr ? names_at(as_address(given.addresses.name_pool))
                                                 : find_names(image);
 }
 
@@ -34,7 +30,7 @@ public:
 
     Binding run() {
         tables();
-        Survey survey(layout_, number(binding_.object_array));
+        Survey survey(layout_, as_address(binding_.object_array));
         measure_head(findings_, survey);
         measure_members(findings_, survey, image_);
         post_render(survey);
@@ -64,10 +60,10 @@ private:
                 "names", "nothing in the program's data, or at the given address, looks like GNames", true};
         }
         layout_.names = *names;
-        note_address("name_pool", number(names->table), given_.addresses.name_pool, "by its shape");
+        note_address("name_pool", as_address(names->table), given_.addresses.name_pool, "by its shape");
 
         const void* given = given_.addresses.object_array;
-        const Address table = given != nullptr ? number(given) : find_objects(image_);
+        const Address table = given != nullptr ? as_address(given) : find_objects(image_);
         const auto index = index_offset_in(image_, table);
         if (!index) {
             throw DiscoveryFailure{"object array",
@@ -120,7 +116,7 @@ private:
                 [&](Address function) { return peek_slot(table, index_of(function)) == exec_of(function); });
         };
         const void* given = given_.addresses.natives;
-        Address table = number(given);
+        Address table = as_address(given);
         if (given == nullptr) {
             image_.scan(8, sizeof(Address),
                         [&, exec = exec_of(sine)](Address address, const std::byte* bytes) {
@@ -142,7 +138,7 @@ private:
             trace_exec(image_, peek<Address>(require(survey, "Core.Object.Len"), layout_.function.exec));
         const auto traced = find_allocator(image_, exec, layout_);
         const void* given = given_.addresses.allocator;
-        const Address global = given != nullptr ? number(given) : traced ? traced->global : 0;
+        const Address global = given != nullptr ? as_address(given) : traced ? traced->global : 0;
         if (!is_allocator_global(image_, global, layout_.slots.realloc)) {
             throw DiscoveryFailure{
                 "GMalloc", given != nullptr ? "the given address is not that of GMalloc"

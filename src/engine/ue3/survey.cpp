@@ -6,6 +6,7 @@
 namespace uthunk::engine::ue3 {
 namespace {
 
+using discovery::as_address;
 using discovery::Image;
 using discovery::is_pointer;
 using discovery::peek;
@@ -16,13 +17,9 @@ constexpr std::int32_t most_entries = 1 << 24;
 constexpr std::size_t longest_known_name = 64;
 constexpr int max_class_depth = 64;
 
-Address data_of(const TArray& table) {
-    return reinterpret_cast<Address>(table.data);
-}
-
 bool is_table(const TArray& table) {
     return table.count >= fewest_entries && table.count <= table.capacity && table.capacity <= most_entries &&
-           is_pointer(data_of(table));
+           is_pointer(as_address(table.data));
 }
 
 template <class Read>
@@ -64,7 +61,7 @@ Address find_table(const Image& image, Test test) {
     Address found = 0;
     image.scan(4, sizeof(TArray), [&](Address address, const std::byte* bytes) {
         const auto table = load<TArray>(bytes);
-        found = is_table(table) && !image.holds(data_of(table)) && test(address) ? address : 0;
+        found = is_table(table) && !image.holds(as_address(table.data)) && test(address) ? address : 0;
         return found != 0;
     });
     return found;
@@ -74,7 +71,7 @@ Address find_table(const Image& image, Test test) {
 
 std::optional<Layout::Names> names_at(Address table) {
     const auto array = peek<TArray>(table);
-    const Address first = is_table(array) ? peek<Address>(data_of(array)) : 0;
+    const Address first = is_table(array) ? peek<Address>(as_address(array.data)) : 0;
     for (int text = 4; is_pointer(first) && text <= 0x30; text += 4) {
         if (peek<char>(first, text) != 'N') {
             continue;
@@ -84,8 +81,8 @@ std::optional<Layout::Names> names_at(Address table) {
                                       .header = header,
                                       .array_text = text,
                                       .always_wide = peek<char>(first, text + 1) == 0};
-            if (numbers_its_entries(data_of(array), shape) &&
-                starts_with_known_names(data_of(array), shape)) {
+            if (numbers_its_entries(as_address(array.data), shape) &&
+                starts_with_known_names(as_address(array.data), shape)) {
                 return shape;
             }
         }
@@ -99,7 +96,8 @@ std::optional<Layout::Names> find_names(const Image& image) {
 
 std::optional<int> index_offset_in(const Image& image, Address table) {
     const auto array = peek<TArray>(table);
-    const auto first = peek<std::array<Address, fewest_entries>>(is_table(array) ? data_of(array) : 0);
+    const auto first =
+        peek<std::array<Address, fewest_entries>>(is_table(array) ? as_address(array.data) : 0);
     if (std::ranges::count(first, 0U) > fewest_entries / 2 ||
         !std::ranges::all_of(
             first, [&](Address object) { return object == 0 || image.holds(peek<Address>(object)); })) {
@@ -124,7 +122,7 @@ Address find_objects(const Image& image) {
 Survey::Survey(const Layout& layout, Address table) : layout_(layout) {
     const auto array = peek<TArray>(table);
     objects.resize(is_table(array) ? static_cast<std::size_t>(array.count) : 0);
-    if (!os::try_read(data_of(array), objects.data(), objects.size() * sizeof(Address))) {
+    if (!os::try_read(as_address(array.data), objects.data(), objects.size() * sizeof(Address))) {
         objects.clear();
     }
     std::erase(objects, 0U);
@@ -135,9 +133,9 @@ const std::string& Survey::name_at(Address fname) {
     const auto [known, is_new] = texts_.try_emplace(id);
     const auto table = pages_.read<TArray>(reinterpret_cast<Address>(layout_.names.table));
     if (is_new && id < static_cast<std::uint32_t>(table.count)) {
-        known->second =
-            lower_case(text_of(pages_.read<Address>(data_of(table), std::ptrdiff_t{id} * 8), layout_.names,
-                               [&](Address address) { return pages_.read<std::uint8_t>(address); }));
+        known->second = lower_case(
+            text_of(pages_.read<Address>(as_address(table.data), std::ptrdiff_t{id} * 8), layout_.names,
+                    [&](Address address) { return pages_.read<std::uint8_t>(address); }));
     }
     return known->second;
 }
