@@ -317,13 +317,15 @@ std::string read_text(const std::string& path) {
 
 Schema read_dump(const std::string& file) {
     std::string text = read_text(file);
+    const std::size_t size = text.size();
+    text.append(3, '\0'); // RapidJSON reads all the bytes of a character before it looks at any.
     rapidjson::Document document;
     // Iterative parsing keeps deep nesting off the machine stack.
     document.ParseInsitu<rapidjson::kParseIterativeFlag | rapidjson::kParseValidateEncodingFlag>(text.data());
     if (document.HasParseError()) {
         const bool unterminated = document.GetParseError() == rapidjson::kParseErrorStringMissQuotationMark;
         reject_json(rapidjson::GetParseError_En(document.GetParseError()), document.GetErrorOffset(),
-                    unterminated || document.GetErrorOffset() >= text.size());
+                    unterminated || document.GetErrorOffset() >= size);
     }
     const Record top(document, "the top level");
     const Record metadata(top.require("metadata"), "metadata");
