@@ -10,7 +10,8 @@
 
 struct uthunk_cleanup {
     struct uthunk_cleanup* outer;
-    const void* catcher; /* the protected call that was innermost when this was registered */
+    /* The protected call that was innermost when this was registered. A lack of memory sets it to null. */
+    const void* catcher;
     void (*release)(const void* context, void* data); /* must not call Lua */
     const void* context;
     void* data;
@@ -40,6 +41,7 @@ struct uthunk_cleanup {
         struct uthunk_cleanup* cleanup;                                                                      \
         while ((cleanup = uthunk_innermost(L)) != NULL && cleanup->catcher == (c)) {                         \
             uthunk_innermost(L) = cleanup->outer;                                                            \
+            cleanup->catcher = (c)->status == LUA_ERRMEM ? NULL : (c);                                       \
             cleanup->release(cleanup->context, cleanup->data);                                               \
         }                                                                                                    \
         uthunk_longjmp((c)->b, 1);                                                                           \

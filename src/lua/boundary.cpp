@@ -2,6 +2,8 @@
 
 #include <array>
 
+extern "C" [[noreturn]] void luaD_throw(lua_State* L, int status);
+
 namespace uthunk::lua {
 namespace {
 
@@ -23,6 +25,11 @@ void raise_kept_message(lua_State* L) {
     lua_concat(L, 2);
     lua_error(L);
     __builtin_unreachable();
+}
+
+// lua_error would need memory for its message.
+void raise_out_of_memory(lua_State* L) {
+    luaD_throw(L, LUA_ERRMEM);
 }
 
 int trace_error(lua_State* L) {

@@ -2,7 +2,8 @@
 
 // Where C++ meets Lua. Bindings report bad input by throwing Error, which guarded() turns into a Lua error.
 // Lua itself raises only out-of-memory and what a script's own code raises, by longjmp, which runs no
-// destructor. So engine memory is held by a Cleanup, which works either way.
+// destructor. So engine memory is held by a Cleanup, which works either way. Any call into Lua can run out of
+// memory, so that error crosses a lua_CFunction's own frames as an exception.
 
 #include "jit/lua_cleanup.h"
 #include "jit/lua_layout.hpp"
@@ -17,16 +18,7 @@ namespace uthunk::lua {
 
 void keep_message(const std::exception& error) noexcept;
 [[noreturn]] void raise_kept_message(lua_State* L);
-
-template <auto function, class... Arguments>
-auto guarded(lua_State* L, Arguments... arguments) -> decltype(function(L, arguments...)) {
-    try {
-        return function(L, arguments...);
-    } catch (const std::exception& error) {
-        keep_message(error);
-    }
-    raise_kept_message(L);
-}
+[[noreturn]] void raise_out_of_memory(lua_State* L);
 
 // Calls `release` when it goes out of scope, or when a Lua error passes over it.
 class Cleanup {
@@ -40,14 +32,63 @@ public:
     Cleanup(const Cleanup&) = delete;
     Cleanup& operator=(const Cleanup&) = delete;
     ~Cleanup() {
-        innermost_ = record_.outer;
-        record_.release(record_.context, record_.data);
+        if (innermost_ == &record_) { // else Lua's error has released it
+            innermost_ = record_.outer;
+            record_.catcher = this; // which is no lack of memory, even outside a protected call
+            record_.release(record_.context, record_.data);
+        }
     }
+
+    [[nodiscard]] bool ran_out_of_memory() const { return record_.catcher == nullptr; }
 
 private:
     uthunk_cleanup*& innermost_;
     uthunk_cleanup record_;
 };
+
+struct OutOfMemory {};
+
+// While it exists, Lua throws OutOfMemory when the running C function itself asks for too much.
+class ThrowOnOutOfMemory {
+public:
+    explicit ThrowOnOutOfMemory(lua_State* L) : call_(current_call(L)), cleanup_(L, release, this, L) {}
+
+private:
+    static const void* current_call(const lua_State* L) {
+        return jit::lua_layout::read<const void*>(L, jit::lua_layout::state_call);
+    }
+
+    static void release(const void* self, void* thread) {
+        const auto& scope = *static_cast<const ThrowOnOutOfMemory*>(self);
+        // A function that it has called may have no unwind data.
+        if (scope.cleanup_.ran_out_of_memory() &&
+            scope.call_ == current_call(static_cast<lua_State*>(thread))) {
+            throw OutOfMemory();
+        }
+    }
+
+    const void* call_;
+    Cleanup cleanup_;
+};
+
+template <auto function, class... Arguments>
+auto guarded(lua_State* L, Arguments... arguments) -> decltype(function(L, arguments...)) {
+    void (*raise)(lua_State*) = raise_kept_message;
+    try {
+        if constexpr (sizeof...(Arguments) == 0) {
+            const ThrowOnOutOfMemory scope(L);
+            return function(L);
+        } else {
+            return function(L, arguments...);
+        }
+    } catch (const std::exception& error) {
+        keep_message(error);
+    } catch (const OutOfMemory&) {
+        raise = raise_out_of_memory;
+    }
+    raise(L);
+    __builtin_unreachable();
+}
 
 // Runs `action` with the collector paused, since a finalizer could resize the container that it is looking
 // into.

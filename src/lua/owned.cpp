@@ -4,6 +4,7 @@
 #include "plan/references.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace uthunk::lua {
 namespace {
@@ -21,12 +22,21 @@ struct Owned {
     [[nodiscard]] bool can_be_handled() const { return type.plain || engine::exists(type.handle); }
 };
 
-int finalize(lua_State* L) {
-    Owned& owned = *static_cast<Owned*>(lua_touserdata(L, 1));
+std::unordered_set<void*>& unfinalized() {
+    static auto& instance = *new std::unordered_set<void*>;
+    return instance;
+}
+
+void destroy(Owned& owned) {
+    unfinalized().erase(&owned);
     if (std::exchange(owned.stamp, 0) == in_use && owned.can_be_handled()) {
         plan::destroy(owned.type.type, owned.data);
     }
     std::vector<engine::Handle>().swap(owned.objects);
+}
+
+int finalize(lua_State* L) {
+    destroy(*static_cast<Owned*>(lua_touserdata(L, 1)));
     return 0;
 }
 
@@ -46,11 +56,20 @@ View& push_owned(lua_State* L, const plan::Struct& type) {
     if (!type.plain || type.holds_objects) {
         push_anchored(L, State::of(L).owned_metatable);
         lua_setmetatable(L, -2);
+        unfinalized().insert(owned);
     }
     View& view =
         push_view(L, type.type, owned->data, {&owned->stamp, in_use, owned, Root::owned, lua_gettop(L)});
     lua_replace(L, -2);
     return view;
+}
+
+void destroy_if_owned(void* block) {
+    const auto found =
+        unfinalized().find(static_cast<std::byte*>(block) + jit::lua_layout::userdata_payload(0));
+    if (found != unfinalized().end()) {
+        destroy(*static_cast<Owned*>(*found));
+    }
 }
 
 void open_owned_struct(void* owner) {

@@ -32,13 +32,21 @@ std::vector<State*>& all_states() {
 }
 
 void* allocate(void* owner, void* block, std::size_t old_size, std::size_t size) {
+    static bool has_refused = false;
     if (size == 0) {
+        if (has_refused && block != nullptr) {
+            destroy_if_owned(block);
+        }
         std::free(block);
         return nullptr;
     }
     State& state = *static_cast<State*>(owner);
     const bool grows = block == nullptr || size > old_size;
-    return grows && ++state.allocations > state.allocation_limit ? nullptr : std::realloc(block, size);
+    void* given = grows && ++state.allocations > state.allocation_limit ? nullptr : std::realloc(block, size);
+    if (given == nullptr) {
+        has_refused = true;
+    }
+    return given;
 }
 
 // The system's Lua folders hold modules for another Lua, whose symbols this one does not export.
@@ -46,6 +54,15 @@ void forget_system_modules(lua_State* L) {
     lua_getglobal(L, "package");
     set_field(L, "path", "");
     set_field(L, "cpath", "");
+    lua_pop(L, 1);
+}
+
+// Lua makes the metatable of its long buffers on first use. If memory ran out then, it would stay half made,
+// and every later buffer would fail.
+void prepare_buffers(lua_State* L) {
+    luaL_Buffer buffer;
+    luaL_buffinitsize(L, &buffer, sizeof buffer.init + 1);
+    luaL_pushresult(&buffer);
     lua_pop(L, 1);
 }
 
@@ -58,6 +75,7 @@ void open(lua_State* L) {
     State& state = State::of(L);
     luaL_openlibs(L);
     forget_system_modules(L);
+    prepare_buffers(L);
     for (int* table : {&state.kept_values, &state.cached_names}) {
         lua_newtable(L);
         *table = luaL_ref(L, LUA_REGISTRYINDEX);

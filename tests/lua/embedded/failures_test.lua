@@ -106,6 +106,34 @@ local function survives_running_out_of_memory(body)
     assert(failures > 1, "nothing was allocated")
 end
 
+test("long texts can be built after memory ran out in the first", function()
+    for grants = 0, 9 do
+        host.limit_allocations(grants)
+        pcall(string.rep, "a", 5000)
+        host.limit_allocations()
+    end
+    same(#("a"):rep(5000), 5000)
+end)
+
+test("a struct is freed though there was no memory to call its finalizer", function()
+    collectgarbage()
+    local live = library:LiveAllocations()
+    coroutine.wrap(function() -- a new thread has to allocate for each deeper call
+        ue.struct("SandboxOwning", { Title = "a" })
+        host.limit_allocations(0)
+        collectgarbage()
+        host.limit_allocations()
+    end)()
+    collectgarbage()
+    same(library:LiveAllocations(), live)
+end)
+
+-- LeakSanitizer reports what their destructors should have freed.
+test("running out of memory leaks nothing of a binding's own", function()
+    survives_running_out_of_memory(function() return ue.explain("SandboxLibrary.EchoString") end)
+    survives_running_out_of_memory(function() return ue.struct("SandboxOwning", { Title = "a" }) end)
+end)
+
 test("running out of memory leaks nothing of the engine's", function()
     local text = ("a"):rep(50) .. "=" .. ("b"):rep(50)
     survives_running_out_of_memory(function() return library:SwapString(text, text .. "!") end)
