@@ -247,6 +247,14 @@ LUA
         expect 0 run --ticks 0 "$game"
         grep -q 'loaded turn.[1-9]' out || complain "the save was lost"
     done
+    # Those kills seldom meet the write itself. A limit on the size of files ends the process in the middle of it.
+    local kilobytes
+    for kilobytes in 16 200; do
+        (ulimit -c 0 -f $kilobytes && FOREVER=1 run --time-limit 0 --ticks 0 "$game") >out 2>err
+        has err "File size limit exceeded"
+        expect 0 run --ticks 0 "$game"
+        grep -q 'loaded turn.[1-9]' out || complain "the save was lost at $kilobytes KB"
+    done
 }
 
 for group in order_and_manifests broken_mods_stop_nothing events_timers_and_coroutines settings_and_toggles saves \
