@@ -33,8 +33,8 @@ seed_dump() {
 seed_detour() {
     objdump --disassemble --insn-width=15 build/fuzz/src/libuthunk_os.a |
         awk -F '\t' '/>:$/ { print ""; left = 12 } NF == 3 && left-- > 0 { printf "%s", $2 }' | tr -d ' ' | sort -u |
-        while read -r hex; do
-            basenc --decode --base16 <<<"${hex^^}" >"$1/$((++count))"
+        cat --number | while read -r number hex; do
+            basenc --decode --base16 <<<"${hex^^}" >"$1/$number"
         done
 }
 
@@ -51,7 +51,7 @@ scripts/setup.sh clang-19 libclang-rt-19-dev
         -DCMAKE_{C,CXX}_FLAGS="-O1 -gline-tables-only" >/dev/null
 cmake --build build/fuzz --parallel "$(nproc)" --target "${targets[@]/#/uthunk-fuzz-}"
 
-status=0
+failures=0
 for target in "${targets[@]}"; do
     folder=build/fuzz/$target
     mkdir -p "$folder"/{seeds,inputs}
@@ -62,7 +62,7 @@ for target in "${targets[@]}"; do
     else
         tail -n 60 "$folder/log"
         echo "$target: FAILED. The whole report is in $folder/log."
-        status=1
+        failures=$((failures + 1))
     fi
 done
-exit $status
+((failures == 0))
