@@ -62,11 +62,7 @@ add_test(NAME command.building COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/building
                                        $<TARGET_FILE:medkit> "${CMAKE_C_COMPILER}")
 set_tests_properties(command.building PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
 
-foreach(profile ue3 ue5.6)
-    add_test(NAME soak.${profile} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/soak/run.sh" $<TARGET_FILE:uthunk> ${profile} 20)
-    set_tests_properties(soak.${profile} PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
-endforeach()
-
+add_subdirectory(soak)
 add_subdirectory(ffi)
 if(UTHUNK_ANGELSCRIPT)
     add_subdirectory(angelscript)
