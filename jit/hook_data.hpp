@@ -86,6 +86,11 @@ struct Listener {
     Filter filter;
     ListenerProgress* progress = nullptr;
     void (*run)(Listener*, HookCall*) = nullptr; // never throws
+    // If it is set, a thunk calls this in place of `run`, with `data` in place of the listener.
+    struct {
+        const void* function = nullptr;
+        const void* data = nullptr;
+    } direct;
     LuaCallback lua;                             // unset for C++
     // Both are unset unless it is profiled.
     void (*before)() = nullptr;

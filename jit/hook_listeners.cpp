@@ -192,6 +192,9 @@ void emit_listener(Emitter& a, const HookPlan& hook, Listener& listener, const M
             run();
             a.jmp(ran);
         }));
+    } else if (listener.direct.function != nullptr) {
+        a.call_function(Symbol(listener.direct.function, "the C++ callback"),
+                        {Symbol(listener.direct.data, "its binding"), Argument::address_of(call)});
     } else {
         run();
     }

@@ -2,8 +2,11 @@
 
 #include "uthunk/object.hpp"
 
+#include <array>
 #include <cstddef>
+#include <cstring>
 #include <functional>
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -45,6 +48,24 @@ constexpr ValueType value_type() {
     }
 }
 
+// Never 0.
+constexpr std::uint32_t code_of(ValueType type) {
+    return type.size << 8U | static_cast<std::uint32_t>(type.kind);
+}
+
+// A parameter that can be copied as bytes, by a type of that code. Any other has the code 0.
+struct PlainSlot {
+    std::uint32_t code = 0;
+    std::uint32_t offset = 0;
+};
+
+// One hook on one function.
+struct HookBinding {
+    const void* listener = nullptr;
+    void* callback = nullptr;
+    std::array<PlainSlot, 16> slots{};
+};
+
 struct CallAccess;
 
 } // namespace detail
@@ -65,8 +86,15 @@ public:
 
     template <class T>
     [[nodiscard]] T get(std::size_t index) const {
+        if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
+            if (const std::byte* place = find_plain(index, detail::value_type<T>())) {
+                T number;
+                std::memcpy(&number, place, sizeof number);
+                return number;
+            }
+        }
         T value{};
-        read(index, detail::value_type<T>(), &value);
+        Call(binding_, call_).read(index, detail::value_type<T>(), &value); // a copy lets this one stay in registers
         return value;
     }
 
@@ -92,11 +120,19 @@ private:
     friend detail::CallAccess;
     static constexpr std::size_t result_index = SIZE_MAX;
 
-    Call(const void* listener, void* call) : listener_(listener), call_(call) {}
+    Call(const detail::HookBinding* binding, void* call) : binding_(binding), call_(call) {}
+
+    [[nodiscard]] const std::byte* find_plain(std::size_t index, detail::ValueType wanted) const {
+        if (index >= binding_->slots.size() || binding_->slots[index].code != detail::code_of(wanted)) {
+            return nullptr;
+        }
+        return static_cast<const std::byte* const*>(call_)[1] + binding_->slots[index].offset;
+    }
+
     void read(std::size_t index, detail::ValueType wanted, void* value) const;
     void write(std::size_t index, detail::ValueType given, const void* value);
 
-    const void* listener_;
+    const detail::HookBinding* binding_;
     void* call_;
 };
 
@@ -133,5 +169,55 @@ Hook hook(std::string_view function, std::function<void(Call&)> before, const Ho
 Hook hook_post(std::string_view function, std::function<void(Call&)> after, const HookOptions& options = {});
 Hook watch(std::string_view function, std::function<void(const Call&)> before,
            const HookOptions& options = {});
+
+namespace detail {
+
+enum class HookPhase : std::uint8_t { watch, pre, post };
+using HookRunner = void (*)(const HookBinding* binding, void* call);
+
+Hook add_hook(std::string_view function, HookPhase phase, HookRunner run, std::shared_ptr<void> callback,
+              const HookOptions& options);
+// For the exception that is being handled.
+void report_hook_failure(const HookBinding& binding) noexcept;
+
+struct CallAccess {
+    template <class Callback, class View>
+    static void run(const HookBinding* binding, void* raw) {
+        try {
+            View call(binding, raw);
+            (*static_cast<Callback*>(binding->callback))(call);
+        } catch (...) {
+            report_hook_failure(*binding);
+        }
+    }
+
+    template <class View, class Callback>
+    static Hook add(std::string_view function, HookPhase phase, Callback callback, const HookOptions& options) {
+        return add_hook(function, phase, run<Callback, View>, std::make_shared<Callback>(std::move(callback)), options);
+    }
+};
+
+// A lambda or the like. What can be empty goes through std::function, which is checked for that.
+template <class Callback, class View>
+concept Closure = std::is_class_v<Callback> && std::is_invocable_v<Callback&, View&> &&
+                  (std::is_empty_v<Callback> || !std::is_constructible_v<bool, Callback>);
+
+} // namespace detail
+
+/// The same three, with the callback compiled into what the thunk calls.
+template <detail::Closure<Call> Callback>
+Hook hook(std::string_view function, Callback before, const HookOptions& options = {}) {
+    return detail::CallAccess::add<Call>(function, detail::HookPhase::pre, std::move(before), options);
+}
+
+template <detail::Closure<Call> Callback>
+Hook hook_post(std::string_view function, Callback after, const HookOptions& options = {}) {
+    return detail::CallAccess::add<Call>(function, detail::HookPhase::post, std::move(after), options);
+}
+
+template <detail::Closure<const Call> Callback>
+Hook watch(std::string_view function, Callback before, const HookOptions& options = {}) {
+    return detail::CallAccess::add<const Call>(function, detail::HookPhase::watch, std::move(before), options);
+}
 
 } // namespace uthunk

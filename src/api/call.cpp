@@ -79,7 +79,7 @@ Object Call::self() const {
 }
 
 std::size_t Call::index_of(std::string_view name) const {
-    const plan::Function& function = function_of(listener_);
+    const plan::Function& function = function_of(binding_->listener);
     for (std::size_t index = 0; index < function.params.size(); ++index) {
         if (engine::equal_ignoring_case(function.params[index].name, name)) {
             return index;
@@ -89,14 +89,14 @@ std::size_t Call::index_of(std::string_view name) const {
 }
 
 void Call::block() {
-    if (static_cast<const hooks::Listener*>(listener_)->phase == hooks::Phase::post) {
-        fail("a post-hook cannot block {}: the body has already run", function_of(listener_).path);
+    if (static_cast<const hooks::Listener*>(binding_->listener)->phase == hooks::Phase::post) {
+        fail("a post-hook cannot block {}: the body has already run", function_of(binding_->listener).path);
     }
-    hooks::block(function_of(listener_), *static_cast<hooks::HookCall*>(call_));
+    hooks::block(function_of(binding_->listener), *static_cast<hooks::HookCall*>(call_));
 }
 
 void Call::read(std::size_t index, ValueType wanted, void* value) const {
-    const auto [field, source] = checked_slot(function_of(listener_), call_, index, wanted);
+    const auto [field, source] = checked_slot(function_of(binding_->listener), call_, index, wanted);
     if (wanted.kind == ValueKind::boolean) {
         *static_cast<bool*>(value) = plan::read_bool(field.type, source);
     } else if (wanted.kind == ValueKind::object) {
@@ -111,7 +111,7 @@ void Call::read(std::size_t index, ValueType wanted, void* value) const {
 }
 
 void Call::write(std::size_t index, ValueType given, const void* value) {
-    const auto [field, target] = checked_slot(function_of(listener_), call_, index, given);
+    const auto [field, target] = checked_slot(function_of(binding_->listener), call_, index, given);
     if (given.kind == ValueKind::boolean) {
         plan::write_bool(field.type, target, *static_cast<const bool*>(value));
     } else if (given.kind == ValueKind::object) {
