@@ -44,6 +44,7 @@ struct Known {
     engine::Function break_vector = engine::try_find_function("KismetMathLibrary.BreakVector");
     engine::Function concat = engine::try_find_function("KismetStringLibrary.Concat_StrStr");
     std::uint32_t health = engine::find_class(classes().drone).find_property("Health").offset();
+    std::uint32_t member = engine::find_class("SandboxWide").find_property("Member150").offset();
 };
 
 std::optional<Known> known_storage;
@@ -142,6 +143,23 @@ int set_property(lua_State* L) {
     void* self = check_object(L, "hand.Drone");
     luaL_argcheck(L, check_string(L, 2) == "Health", 2, "no such property");
     engine::store(self, known->health, static_cast<float>(luaL_checknumber(L, 3)));
+    return 0;
+}
+
+// It knows only the member that the loop uses, as the two above do.
+int get_member(lua_State* L) {
+    const void* self = check_object(L, "hand.Wide");
+    if (check_string(L, 2) != "Member150") {
+        return 0;
+    }
+    lua_pushinteger(L, engine::load<std::int32_t>(self, known->member));
+    return 1;
+}
+
+int set_member(lua_State* L) {
+    void* self = check_object(L, "hand.Wide");
+    luaL_argcheck(L, check_string(L, 2) == "Member150", 2, "no such property");
+    engine::store(self, known->member, static_cast<std::int32_t>(luaL_checkinteger(L, 3)));
     return 0;
 }
 
@@ -250,6 +268,8 @@ void open(lua_State* L) {
     set_object(L, "drone", "hand.Drone", classes().drone);
     set_method(L, "hand.Object", method);
     set_accessors(L, "hand.Drone", get_property, set_property);
+    set_object(L, "wide", "hand.Wide", "SandboxWide");
+    set_accessors(L, "hand.Wide", get_member, set_member);
     for (const char* key : {"vector", "sum"}) {
         push_userdata(L, "hand.Vector", Vector{1, 2, 3});
         lua_setfield(L, -2, key);
@@ -263,6 +283,7 @@ void open(lua_State* L) {
                       {"Concat_StrStr", enter_exec<4>}});
     set_object(L, "object", "floor.Object", "SandboxObject");
     set_object(L, "drone", "floor.Drone", classes().drone);
+    set_object(L, "wide", "floor.Drone", "SandboxWide");
     set_method(L, "floor.Object", enter_exec<1>);
     set_accessors(L, "floor.Drone", nothing, nothing);
     lua_setglobal(L, "floor");

@@ -38,6 +38,9 @@ std::unique_ptr<lua::State> new_state(std::string_view implementation);
 // Throws on an error.
 void run(lua::State& state, std::string_view source);
 
+// Prints what the first use of each function in the game costs.
+void report_thunks();
+
 void add_call_cases();
 void add_hook_cases();
 void add_exec_cases();

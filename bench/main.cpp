@@ -35,6 +35,12 @@ void run(lua::State& state, std::string_view source) {
 } // namespace uthunk::bench
 
 int main(int count, char** words) {
+    if (count == 3 && words[1] == std::string_view("--thunks-of")) {
+        sandbox::start({.dump = words[2]});
+        uthunk::attach();
+        uthunk::bench::report_thunks();
+        return 0;
+    }
     benchmark::Initialize(&count, words);
     if (benchmark::ReportUnrecognizedArguments(count, words)) {
         return 2;

@@ -121,12 +121,14 @@ local function measure_ticks()
     end
 end
 
-local references
 local function measure_references(count)
-    sandbox:MakeObjects(ue.find_class("SandboxWide"), count - (references and #references or 0))
-    references = ue.find_all("SandboxWide")
-    note("A full Lua collection, ns for each of 100,000 references", time(collectgarbage, 5) / count * 1e9)
-    note("Lua's heap, bytes for each", collectgarbage("count") * 1024 / count)
+    local class = ue.find_class("Object")
+    local time_before, heap_before = time(collectgarbage, 5), collectgarbage("count")
+    sandbox:MakeObjects(class, count)
+    ue.find_all(class) -- a reference lasts as long as its object
+    note("A full Lua collection, ns more for each of 100,000 references",
+        (time(collectgarbage, 5) - time_before) / count * 1e9)
+    note("Lua's heap, bytes for each", (collectgarbage("count") - heap_before) * 1024 / count)
 end
 
 for _, scale in ipairs({ 1, 10 }) do
@@ -137,7 +139,7 @@ end
 measure_ticks()
 sandbox:SpawnDrones(9000)
 measure_ticks()
-functions = nil
+ue.find_all("Object")
 measure_references(100000)
 measure_references(1000000)
 

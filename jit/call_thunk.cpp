@@ -150,7 +150,8 @@ private:
             a.load(rax, Symbol(&world_.container_budget, "what its arrays may take"));
             a.mov(at(rax, 0), max_container_bytes);
         }
-        values_.read(param.type, slot, value_of(param), refused);
+        is_recycled(param) ? values_.read_text(helpers_.store_argument_string, slot, value_of(param), refused)
+                           : values_.read(param.type, slot, value_of(param), refused);
         a.bind(done);
     }
 
@@ -239,11 +240,20 @@ private:
         }
         a.note("{} {}: free it", field.type.name, field.name);
         if (field.type.kind == Kind::string) {
-            a.call_function(Symbol(helpers_.free_array, "GMalloc's Free"),
-                            {Argument::address_of(value_of(field))});
+            a.call_function(Symbol(helpers_.release, "GMalloc's Free"), {value_of(field)});
         } else {
             call_on_value(Symbol(helpers_.destroy, "the property's destructor"), field);
         }
+    }
+
+    void destroy(const plan::Param& param) {
+        if (!is_recycled(param)) {
+            destroy(static_cast<const plan::Field&>(param));
+            return;
+        }
+        a.note("{} {}: free it", param.type.name, param.name);
+        a.call_function(Symbol(helpers_.recycle_string, "keep its memory for the next call"),
+                        {Argument::address_of(value_of(param))});
     }
 
     void return_results() {
@@ -257,7 +267,7 @@ private:
         if (has_cleanup_) {
             a.store(at(rbx, lua_layout::state_cleanups), at(cleanup_, offsetof(uthunk_cleanup, outer)));
         }
-        plan::for_each_param(function_, [&](const plan::Field& field) { destroy(field); });
+        plan::for_each_param(function_, [&](const auto& field) { destroy(field); });
         a.note("return {} to Lua", count == 1 ? "1 value" : fmt::format("{} values", count));
         a.mov(eax, count);
         a.leave_and_return();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jit/unwind.hpp"
+#include "jit/arena.hpp"
 
 #include <string>
 #include <utility>
@@ -30,19 +30,18 @@ public:
     }
     ~Code();
 
-    explicit operator bool() const { return address_ != nullptr; }
+    explicit operator bool() const { return slot_.address != nullptr; }
 
     template <class Function>
     [[nodiscard]] Function entry() const {
-        return reinterpret_cast<Function>(const_cast<std::byte*>(address_));
+        return reinterpret_cast<Function>(const_cast<std::byte*>(slot_.address));
     }
 
 private:
     void swap(Code& other) noexcept;
 
-    const std::byte* address_ = nullptr;
-    std::size_t size_ = 0;
-    std::vector<std::byte> unwind_data_;
+    Slot slot_;
+    std::vector<std::byte> function_table_; // on Windows
 };
 
 std::size_t code_bytes_in_use();

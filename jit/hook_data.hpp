@@ -91,7 +91,7 @@ struct Listener {
         const void* function = nullptr;
         const void* data = nullptr;
     } direct;
-    LuaCallback lua;                             // unset for C++
+    LuaCallback lua; // unset for C++
     // Both are unset unless it is profiled.
     void (*before)() = nullptr;
     void (*after)(Listener*) = nullptr;

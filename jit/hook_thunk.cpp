@@ -27,8 +27,10 @@ public:
         leave_omissions_to_interpreter();
         filter();
         a.note("count the call as running");
-        a.enter({rbx, rbp, r12, r13});
-        a.mov(r13d, r10d);
+        calls_lua() ? a.enter({rbx, rbp, r12, r13}) : has_filters() ? a.enter({r12, r13}) : a.enter({r12});
+        if (has_filters()) {
+            a.mov(r13d, r10d);
+        }
         a.mov(r12, a.argument(1));
         a.mov(at(call_, offsetof(HookCall, self)), a.argument(0));
         a.mov(at(call_, offsetof(HookCall, result)), a.argument(2));
@@ -46,6 +48,9 @@ public:
         find_parameters();
         a.bind(ready);
         run_listeners(false);
+        if (ends_with_original()) {
+            jump_to_original();
+        }
         run_original();
         run_listeners(true);
         give_result_to_caller();
@@ -54,8 +59,7 @@ public:
         a.cmp(r12, rax);
         a.je(own_frame_ends);
         a.bind(finished);
-        a.load(rax, Symbol(hook_.active, "the number of running calls"));
-        a.dec(at(rax, 0, 4));
+        count_call_as_ended();
         a.leave_and_return();
 
         a.bind(from_bytecode);
@@ -71,6 +75,47 @@ public:
     }
 
 private:
+    [[nodiscard]] bool calls_lua() const {
+        return std::ranges::any_of(hook_.listeners,
+                                   [&](const Listener* it) { return calls_lua_inline(function_, *it); });
+    }
+
+    [[nodiscard]] bool has_filters() const {
+        return std::ranges::any_of(hook_.listeners,
+                                   [](const Listener* it) { return !it->filter.passes_all(); });
+    }
+
+    [[nodiscard]] bool ends_with_original() const {
+        return has_body() && function_.hidden_result_size == 0 &&
+               std::ranges::none_of(hook_.listeners,
+                                    [](const Listener* it) { return it->phase == Phase::post; });
+    }
+
+    void jump_if_blocked(Label blocked) {
+        a.cmp(at(call_, offsetof(HookCall, blocked), 4), 0);
+        a.jne(blocked);
+    }
+
+    void count_call_as_ended() {
+        a.load(rax, Symbol(hook_.active, "the number of running calls"));
+        a.dec(at(rax, 0, 4));
+    }
+
+    void jump_to_original() {
+        a.note("with the engine's own frame and no block, nothing is left to do after the original");
+        const Label otherwise = a.newLabel();
+        a.lea(rax, fresh_frame_);
+        a.cmp(r12, rax);
+        a.je(otherwise);
+        jump_if_blocked(otherwise);
+        count_call_as_ended();
+        a.mov(a.argument(0), at(call_, offsetof(HookCall, self)));
+        a.mov(a.argument(1), r12);
+        a.mov(a.argument(2), at(call_, offsetof(HookCall, result)));
+        a.leave_and_jump_to_function(Symbol(hook_.original, "the original"));
+        a.bind(otherwise);
+    }
+
     [[nodiscard]] bool runs_first(const Listener& listener) const {
         return &listener == hook_.listeners.front() && listener.phase != Phase::post;
     }
@@ -330,8 +375,7 @@ private:
         }
         a.note("run the original, unless a hook blocked it");
         const Label blocked = a.newLabel();
-        a.cmp(at(call_, offsetof(HookCall, blocked), 4), 0);
-        a.jne(blocked);
+        jump_if_blocked(blocked);
         a.call_function(Symbol(hook_.original, "the original"),
                         {at(call_, offsetof(HookCall, self)), r12, at(call_, offsetof(HookCall, result))});
         a.bind(blocked);

@@ -108,6 +108,9 @@ struct LuaHelpers {
     void (*push_weak)(lua_State*, const std::byte* weak);
     void (*store_weak)(void* object, std::byte* weak);
     TextRoutines string;
+    // For the strings that is_recycled() names.
+    bool (*store_argument_string)(const void* slot, std::byte* value);
+    void (*recycle_string)(void* string);
     TextRoutines byte_string;
     TextRoutines text;
 
@@ -129,7 +132,7 @@ struct LuaHelpers {
 
     void (*initialize)(const plan::Type&, std::byte* value);
     void (*destroy)(const plan::Type&, std::byte* value);
-    void (*free_array)(void* array);
+    void (*release)(void* memory);
     void (*destroy_params)(const void* plan, void* block);
     // Stands in for the engine in a thunk that is being verified.
     void (*verify_arguments)(lua_State*, void* verification, std::byte* block);

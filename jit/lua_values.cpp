@@ -387,12 +387,13 @@ const TextRoutines& LuaValues::routines_of(const plan::Type& type) const {
                                      : helpers().byte_string;
 }
 
-void LuaValues::read_text(const plan::Type& type, const Mem& slot, const Mem& value, Label fail) const {
+void LuaValues::read_text(decltype(TextRoutines::store) store, const Mem& slot, const Mem& value,
+                          Label fail) const {
     a.movzx(eax, tag_of(slot));
     a.and_(eax, tag::type_bits);
     a.cmp(eax, tag::any_string);
     a.jne(fail);
-    a.call_function(Symbol(routines_of(type).store, "convert from UTF-8"),
+    a.call_function(Symbol(store, "convert from UTF-8"),
                     {Argument::address_of(slot), Argument::address_of(value)});
     a.test(al, al);
     a.jz(fail);
@@ -433,7 +434,7 @@ void LuaValues::read(const plan::Type& type, const Mem& slot, const Mem& value, 
     if (is_scalar(type)) {
         read_scalar(type, slot, value, fail);
     } else if (type.kind <= Kind::text) {
-        read_text(type, slot, value, fail);
+        read_text(routines_of(type).store, slot, value, fail);
     } else if (type.kind == Kind::weak_object) {
         guard_reference(type, slot, fail);
         a.mov(r10, rcx);

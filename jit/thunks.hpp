@@ -22,6 +22,11 @@ inline bool fills_table(const plan::Param& param) {
     return param.direction == plan::Direction::out && param.type.kind <= plan::Kind::text;
 }
 
+// Whether a call thunk takes the parameter's memory from the Lua layer's spares.
+inline bool is_recycled(const plan::Param& param) {
+    return param.type.kind == plan::Kind::string && !param.is_output();
+}
+
 enum class Purpose : std::uint8_t { run, list, verify };
 
 // A lua_CFunction. The codecs of its types must be made first. One for `verify` is a VerifiedCall.

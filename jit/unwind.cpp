@@ -1,5 +1,6 @@
 #include "jit/unwind.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <initializer_list>
@@ -39,6 +40,7 @@ public:
 };
 
 namespace dwarf {
+constexpr unsigned advance_a_little = 0x40;
 constexpr unsigned advance_location = 0x04; // by a 4-byte delta
 constexpr unsigned define_frame = 0x0C;
 constexpr unsigned frame_offset = 0x0E;
@@ -56,25 +58,17 @@ constexpr unsigned allocate_small = 2;
 
 } // namespace
 
-std::vector<std::byte> dwarf_unwind_data(const StackFrame& frame, const std::byte* code,
-                                         std::size_t code_size) {
+std::vector<std::byte> dwarf_instructions(const StackFrame& frame) {
     Bytes out;
-    out.add_word(std::uint64_t{0}); // the length, and the id that marks a CIE
-    out.add({1, 0, 1, 0x78});       // version 1, no augmentation, code unit 1, data unit -8
-    out.add({dwarf::return_address, dwarf::define_frame, dwarf::registers[4], 8});
-    out.add({dwarf::saved_at | dwarf::return_address, 1});
-    out.close_record(0);
-
-    const std::size_t description = out.data.size();
-    out.add_word(std::uint32_t{0});
-    out.add_word(static_cast<std::uint32_t>(out.data.size())); // back to the CIE
-    out.add_word(reinterpret_cast<std::uintptr_t>(code));
-    out.add_word(code_size);
     std::uint32_t position = 0;
     std::uint32_t previous_bytes = 0;
     for (const StackFrame::Depth& depth : frame.depths) {
-        out.add({dwarf::advance_location});
-        out.add_word(depth.position - position);
+        if (const std::uint32_t step = depth.position - position; step < 64) {
+            out.add({dwarf::advance_a_little | step});
+        } else {
+            out.add({dwarf::advance_location});
+            out.add_word(step);
+        }
         out.add({dwarf::frame_offset});
         out.add_leb128(depth.bytes + 8);
         for (unsigned index = 0; index < frame.pushes.size(); ++index) {
@@ -89,9 +83,35 @@ std::vector<std::byte> dwarf_unwind_data(const StackFrame& frame, const std::byt
         position = depth.position;
         previous_bytes = depth.bytes;
     }
-    out.close_record(description);
-    out.add_word(std::uint32_t{0});
     return std::move(out.data);
+}
+
+DwarfTable::DwarfTable(const std::byte* code, std::size_t slot_size, std::size_t slots, std::size_t room)
+    : room_((room + 7) / 8 * 8) {
+    Bytes out;
+    out.add_word(std::uint64_t{0}); // the length, and the id that marks a CIE
+    out.add({1, 0, 1, 0x78});       // version 1, no augmentation, code unit 1, data unit -8
+    out.add({dwarf::return_address, dwarf::define_frame, dwarf::registers[4], 8});
+    out.add({dwarf::saved_at | dwarf::return_address, 1});
+    out.close_record(0);
+    first_ = out.data.size();
+    for (std::size_t slot = 0; slot < slots; ++slot) {
+        const std::size_t description = out.data.size();
+        out.add_word(std::uint32_t{0});
+        out.add_word(static_cast<std::uint32_t>(out.data.size())); // back to the CIE
+        out.add_word(reinterpret_cast<std::uintptr_t>(code + slot * slot_size));
+        out.add_word(slot_size);
+        out.data.resize(out.data.size() + room_); // zero is the instruction that does nothing
+        out.close_record(description);
+    }
+    out.add_word(std::uint32_t{0});
+    data_ = std::move(out.data);
+}
+
+void DwarfTable::describe(std::size_t slot, std::span<const std::byte> instructions) {
+    constexpr std::size_t head = 24;
+    std::byte* place = &data_[first_ + slot * (head + room_) + head];
+    std::fill(std::ranges::copy(instructions, place).out, place + room_, std::byte{0});
 }
 
 std::vector<std::byte> windows_unwind_data(const StackFrame& frame) {

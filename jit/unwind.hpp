@@ -5,6 +5,7 @@
 #include "jit/abi.hpp"
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 namespace uthunk::jit {
@@ -31,9 +32,24 @@ struct StackFrame {
     [[nodiscard]] bool exists() const { return prologue_end != 0; }
 };
 
-// A CIE, an FDE and the zero word that ends them, for code at that address.
-std::vector<std::byte> dwarf_unwind_data(const StackFrame& frame, const std::byte* code,
-                                         std::size_t code_size);
+std::vector<std::byte> dwarf_instructions(const StackFrame& frame);
+
+// A CIE, an FDE for each of the equal slots from `code` on, and the zero word that ends them. An unwinder
+// keeps only their addresses, so a slot can be described anew while the table stays registered.
+class DwarfTable {
+public:
+    DwarfTable() = default;
+    // `room` is the most bytes that a slot's instructions have.
+    DwarfTable(const std::byte* code, std::size_t slot_size, std::size_t slots, std::size_t room);
+
+    void describe(std::size_t slot, std::span<const std::byte> instructions);
+    [[nodiscard]] std::span<const std::byte> bytes() const { return data_; }
+
+private:
+    std::vector<std::byte> data_;
+    std::size_t first_ = 0;
+    std::size_t room_ = 0;
+};
 
 // UNWIND_INFO for the code from prologue_begin on.
 std::vector<std::byte> windows_unwind_data(const StackFrame& frame);

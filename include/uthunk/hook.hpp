@@ -94,7 +94,8 @@ public:
             }
         }
         T value{};
-        Call(binding_, call_).read(index, detail::value_type<T>(), &value); // a copy lets this one stay in registers
+        Call(binding_, call_)
+            .read(index, detail::value_type<T>(), &value); // a copy lets this one stay in registers
         return value;
     }
 
@@ -192,8 +193,10 @@ struct CallAccess {
     }
 
     template <class View, class Callback>
-    static Hook add(std::string_view function, HookPhase phase, Callback callback, const HookOptions& options) {
-        return add_hook(function, phase, run<Callback, View>, std::make_shared<Callback>(std::move(callback)), options);
+    static Hook add(std::string_view function, HookPhase phase, Callback callback,
+                    const HookOptions& options) {
+        return add_hook(function, phase, run<Callback, View>, std::make_shared<Callback>(std::move(callback)),
+                        options);
     }
 };
 
@@ -217,7 +220,8 @@ Hook hook_post(std::string_view function, Callback after, const HookOptions& opt
 
 template <detail::Closure<const Call> Callback>
 Hook watch(std::string_view function, Callback before, const HookOptions& options = {}) {
-    return detail::CallAccess::add<const Call>(function, detail::HookPhase::watch, std::move(before), options);
+    return detail::CallAccess::add<const Call>(function, detail::HookPhase::watch, std::move(before),
+                                               options);
 }
 
 } // namespace uthunk

@@ -41,7 +41,8 @@ struct CallbackSubscription : hooks::Subscription {
             binding.slots[index] = slot_of(function.params[index]);
         }
         listener->run = [](jit::Listener* base, hooks::HookCall* call) {
-            reinterpret_cast<detail::HookRunner>(const_cast<void*>(base->direct.function))(&static_cast<CallbackListener*>(base)->binding, call);
+            reinterpret_cast<detail::HookRunner>(const_cast<void*>(base->direct.function))(
+                &static_cast<CallbackListener*>(base)->binding, call);
         };
         listener->direct = {reinterpret_cast<const void*>(runner), &binding};
         return listener;
@@ -67,7 +68,8 @@ hooks::Filter filter_of(const HookOptions& options) {
 }
 
 template <class View>
-Hook add(std::string_view function, HookPhase phase, std::function<void(View&)> callback, const HookOptions& options) {
+Hook add(std::string_view function, HookPhase phase, std::function<void(View&)> callback,
+         const HookOptions& options) {
     if (!callback) {
         api::require_game_thread();
         fail("could not hook {}: the callback is empty", function);
@@ -77,13 +79,15 @@ Hook add(std::string_view function, HookPhase phase, std::function<void(View&)> 
 
 } // namespace
 
-Hook detail::add_hook(std::string_view function, HookPhase phase, HookRunner run, std::shared_ptr<void> callback,
-                      const HookOptions& options) {
+Hook detail::add_hook(std::string_view function, HookPhase phase, HookRunner run,
+                      std::shared_ptr<void> callback, const HookOptions& options) {
     api::require_game_thread();
     const auto subscription = std::make_shared<CallbackSubscription>();
     subscription->owner = "C++";
     subscription->name = function;
-    subscription->phase = phase == HookPhase::watch ? hooks::Phase::watch : phase == HookPhase::pre ? hooks::Phase::pre : hooks::Phase::post;
+    subscription->phase = phase == HookPhase::watch ? hooks::Phase::watch
+                          : phase == HookPhase::pre ? hooks::Phase::pre
+                                                    : hooks::Phase::post;
     subscription->filter = filter_of(options);
     subscription->overrides = options.overrides;
     subscription->deferred = options.deferred;

@@ -3,8 +3,10 @@
 #include "engine/generation.hpp"
 #include "engine/names.hpp"
 #include "engine/suggest.hpp"
+#include "engine/type_index.hpp"
 #include "os/log.hpp"
 
+#include <algorithm>
 #include <map>
 
 namespace uthunk::engine {
@@ -67,7 +69,7 @@ Object scan(Visit visit) {
 Object search(Cast kind, std::string_view name) {
     const std::string_view own_name = last_part(name);
     Object found;
-    scan([&](Object object) {
+    const auto consider = [&](Object object) {
         if (name_equals(object.fname(), own_name) && object.is(kind) && !object.is_template() &&
             !is_superseded(object) && path_matches(object, name, Match::tail)) {
             if (found) {
@@ -76,7 +78,14 @@ Object search(Cast kind, std::string_view name) {
             found = object;
         }
         return false;
-    });
+    };
+    if (kind == Cast::function || kind == Cast::class_object || kind == Cast::script_struct ||
+        kind == Cast::enumeration) {
+        std::ranges::for_each(indexed_types_named(own_name), consider);
+    }
+    if (!found) {
+        scan(consider);
+    }
     return found;
 }
 

@@ -91,7 +91,7 @@ void make_string(void* string, std::string_view text) {
     store(string, 0, made);
 }
 
-void assign_string(void* string, std::string_view text) {
+[[gnu::flatten]] void assign_string(void* string, std::string_view text) {
     std::byte* previous = load<TArray>(string).data;
     make_string(string, text);
     release(previous);

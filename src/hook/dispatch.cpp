@@ -193,6 +193,22 @@ void run(const Site& site, Listeners listeners, void* context, void* self, Frame
     }
 }
 
+std::span<const std::pair<const void*, std::uint32_t>> positions_for(Chain& chain, const void* object) {
+    auto& index = chain.by_object;
+    if (index.empty()) {
+        for (const auto& listener : chain.listeners) {
+            index.emplace_back(listener->filter.object.object, static_cast<std::uint32_t>(index.size()));
+        }
+        std::ranges::sort(index);
+    }
+    if (index.empty() || index.back().first == nullptr) {
+        return object == nullptr ? std::span(index) : std::span(index).first(0);
+    }
+    const auto found =
+        std::ranges::equal_range(index, object, {}, &std::pair<const void*, std::uint32_t>::first);
+    return {found.begin(), found.end()};
+}
+
 Site& site_of(void* gate) {
     return *static_cast<Site*>(static_cast<jit::Gate*>(gate));
 }
@@ -207,11 +223,14 @@ void dispatch(void* context, void* frame, void* result, void* gate) {
         return;
     }
     Chain& chain = *site.chain;
-    Listener** wanting = UTHUNK_STACK_ARRAY(Listener*, chain.listeners.size());
+    const auto for_any = positions_for(chain, nullptr);
+    const auto for_self = positions_for(chain, self);
+    Listener** wanting = UTHUNK_STACK_ARRAY(Listener*, for_any.size() + for_self.size());
     std::size_t count = 0;
-    for (const auto& listener : chain.listeners) {
-        if (wants(*listener, engine::Object(self))) {
-            wanting[count++] = listener.get();
+    for (auto any = for_any.begin(), own = for_self.begin(); any != for_any.end() || own != for_self.end();) {
+        auto& next = own == for_self.end() || (any != for_any.end() && any->second < own->second) ? any : own;
+        if (Listener& listener = *chain.listeners[next++->second]; wants(listener, engine::Object(self))) {
+            wanting[count++] = &listener;
         }
     }
     ++chain.active;

@@ -70,6 +70,8 @@ struct Subscription {
 
 // Throws, and changes nothing, if the function cannot be hooked. It may be null for a deferred hook.
 Id add(const std::shared_ptr<Subscription>& subscription, engine::Function function);
+// Null once it is removed.
+const Subscription* find(Id id);
 // Ignores unknown ids. A function's last removal restores it exactly.
 void remove(std::span<const Id> ids);
 

@@ -112,6 +112,19 @@ void set_listeners(Site& site, std::vector<std::shared_ptr<Listener>> listeners)
     free_idle_chains();
 }
 
+// For the next chain. A long list is not copied, unless a call is running it.
+std::vector<std::shared_ptr<Listener>> take_listeners(Site& site) {
+    if (!site.chain) {
+        return {};
+    }
+    Chain& chain = *site.chain;
+    if (chain.thunk || chain.active != 0 || chain.listeners.size() <= jit::max_thunk_listeners + 1) {
+        return chain.listeners;
+    }
+    chain.by_object.clear();
+    return std::move(chain.listeners);
+}
+
 Site& site_for(const std::shared_ptr<const plan::Function>& function) {
     Site& site = registry().sites[function->handle.serial];
     if (!site.chain && site.function != function) {
@@ -142,10 +155,10 @@ void attach(const std::shared_ptr<Listener>& listener) {
         fail("could not hook {}: {}", function.path, function.hook_refusal);
     }
     Site& site = site_for(listener->function);
-    auto listeners = site.chain ? site.chain->listeners : std::vector<std::shared_ptr<Listener>>();
-    if (listeners.size() == max_listeners) {
+    if (site.chain && site.chain->listeners.size() == max_listeners) {
         fail("could not hook {}: it already has {} hooks, which is the limit", function.path, max_listeners);
     }
+    auto listeners = take_listeners(site);
     listeners.push_back(listener);
     set_listeners(site, std::move(listeners));
 }
@@ -153,9 +166,16 @@ void attach(const std::shared_ptr<Listener>& listener) {
 void detach_removed(const plan::Function& function) {
     const auto entry = registry().sites.find(function.handle.serial);
     if (entry != registry().sites.end() && entry->second.chain) {
-        auto listeners = entry->second.chain->listeners;
-        if (std::erase_if(listeners, [](const auto& listener) { return listener->progress->removed; }) != 0) {
-            set_listeners(entry->second, std::move(listeners));
+        Site& site = entry->second;
+        const auto is_kept = [](const auto& listener) { return !listener->progress->removed; };
+        if (!std::ranges::all_of(site.chain->listeners, is_kept)) {
+            auto listeners = take_listeners(site);
+            // Destroying a C++ callback can remove further hooks, so that waits until the site is in order.
+            std::vector<std::shared_ptr<Listener>> removed;
+            std::erase_if(listeners, [&](auto& listener) {
+                return !is_kept(listener) && removed.emplace_back(listener);
+            });
+            set_listeners(site, std::move(listeners));
         }
     }
 }

@@ -8,12 +8,16 @@
 
 namespace uthunk::hooks {
 
-// The listeners of one function at one time. Never changed: adding or removing one makes a new chain.
+// The listeners of one function at one time. Adding or removing one makes a new chain.
 struct Chain {
     std::vector<std::shared_ptr<Listener>> listeners;
     jit::Code thunk;
     Mode mode = Mode::jit;
     std::uint32_t active = 0; // calls on the stack
+
+    // For the interpreter, which makes it on first use: the listeners' positions by the one object that each
+    // wants, or by null. A mod may have a hook for each of thousands of actors.
+    std::vector<std::pair<const void*, std::uint32_t>> by_object = {};
 };
 
 // A function that is or was hooked. It lasts as long as the function, since another thread may be in its

@@ -190,6 +190,11 @@ Id add(const SharedSubscription& subscription, engine::Function function) {
     return subscription->id;
 }
 
+const Subscription* find(Id id) {
+    const auto found = registry().subscriptions.find(id);
+    return found != registry().subscriptions.end() ? found->second.get() : nullptr;
+}
+
 void remove(std::span<const Id> ids) {
     std::vector<SharedSubscription> removed;
     for (const Id id : ids) {

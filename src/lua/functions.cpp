@@ -4,6 +4,7 @@
 #include "hook/hooks.hpp"
 #include "jit/thunks.hpp"
 #include "lua/interpreter.hpp"
+#include "lua/spare_strings.hpp"
 #include "lua/tables.hpp"
 #include "lua/verify.hpp"
 #include "plan/describe.hpp"
@@ -137,6 +138,7 @@ plan::Path path_of(const Binding& binding) {
 } // namespace
 
 void open_functions(State& state) {
+    stock_spare_strings();
     state.functions = std::make_shared<Functions>();
 }
 

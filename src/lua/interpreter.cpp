@@ -2,6 +2,7 @@
 
 #include "jit/thunks.hpp"
 #include "lua/objects.hpp"
+#include "lua/spare_strings.hpp"
 #include "lua/values.hpp"
 #include "plan/describe.hpp"
 #include "plan/enter.hpp"
@@ -20,7 +21,13 @@ bool is_table_to_fill(lua_State* L, const plan::Function& function, int slot) {
 } // namespace
 
 void destroy_params(const void* function, void* block) {
-    plan::destroy_params(*static_cast<const plan::Function*>(function), static_cast<std::byte*>(block));
+    const auto& planned = *static_cast<const plan::Function*>(function);
+    for (std::size_t index = 0; planned.owns_memory && index < planned.params.size(); ++index) {
+        if (const plan::Param& param = planned.params[index]; jit::is_recycled(param)) {
+            recycle_string(static_cast<std::byte*>(block) + param.offset);
+        }
+    }
+    plan::destroy_params(planned, static_cast<std::byte*>(block));
 }
 
 void pad_arguments(lua_State* L, const plan::Function& function) {

@@ -271,7 +271,8 @@ std::shared_ptr<hooks::Subscription> make_hook(lua_State* L, int index) {
 }
 
 void remove_hook(State& state, hooks::Id id) {
-    if (std::ranges::any_of(state.listeners->all, [&](const LuaHook* hook) { return hook->id == id; })) {
+    if (const auto* hook = dynamic_cast<const LuaHook*>(hooks::find(id));
+        hook != nullptr && hook->state == &state) {
         hooks::remove({&id, 1});
     }
 }

@@ -9,6 +9,7 @@
 #include "lua/names.hpp"
 #include "lua/objects.hpp"
 #include "lua/sequences.hpp"
+#include "lua/spare_strings.hpp"
 #include "lua/tables.hpp"
 #include "lua/values.hpp"
 #include "lua/verify.hpp"
@@ -119,6 +120,8 @@ const jit::LuaHelpers& thunk_helpers() {
         .push_weak = guarded<push_weak>,
         .store_weak = store_weak,
         .string = {guarded<push_string>, store_text<engine::assign_string>},
+        .store_argument_string = store_text<make_argument_string>,
+        .recycle_string = recycle_string,
         .byte_string = {push_byte_string, store_text<engine::assign_byte_string>},
         .text = {guarded<push_display_text>, store_text<engine::assign_text>},
         .new_table = guarded<push_empty_table>,
@@ -133,7 +136,7 @@ const jit::LuaHelpers& thunk_helpers() {
         .fetch_entry = fetch_entry,
         .initialize = plan::initialize,
         .destroy = plan::destroy,
-        .free_array = engine::free_array,
+        .release = engine::release,
         .destroy_params = destroy_params,
         .verify_arguments = guarded<verify_arguments>,
         .protected_call = lua_pcallk,

@@ -10,7 +10,9 @@ namespace uthunk::os {
 
 // For the code that is made from now on.
 void start_naming_code();
+bool names_code();
 
+// Only if names_code().
 void name_code(std::span<const std::byte> code, std::string_view name,
                std::span<const std::byte> unwind_data);
 void forget_code_name(const std::byte* code);

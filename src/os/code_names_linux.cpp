@@ -120,11 +120,12 @@ void start_naming_code() {
     }
 }
 
+bool names_code() {
+    return names != nullptr;
+}
+
 void name_code(std::span<const std::byte> code, std::string_view name,
                std::span<const std::byte> unwind_data) {
-    if (names == nullptr) {
-        return;
-    }
     std::string text(name);
     std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' '; }, '?');
     const std::string line =

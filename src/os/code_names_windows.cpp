@@ -7,6 +7,10 @@ void start_naming_code() {
     log(Level::warning, "thunks get names on Linux only");
 }
 
+bool names_code() {
+    return false;
+}
+
 void name_code(std::span<const std::byte>, std::string_view, std::span<const std::byte>) {}
 void forget_code_name(const std::byte*) {}
 
