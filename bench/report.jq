@@ -1,16 +1,13 @@
 # Google Benchmark's JSON to one Markdown table for each set of implementations.
 
+include "statistics";
+
 def fixed(places): pow(10; places) as $scale | . * $scale | round / $scale | tostring;
 def time: if . >= 1000 then fixed(0) else fixed(1) end;
-# The median of the fastest quarter. Whatever shares the core can halve its speed for seconds on end, and the
-# median of all repetitions then falls on either side by chance.
-def undisturbed: sort | .[length / 8 | floor];
 def row: "| " + join(" | ") + " |";
 
 (.benchmarks[] | select(.error_occurred) | error("\(.name): \(.error_message)")),
-([.benchmarks | map(select(.run_type == "iteration")) | group_by(.run_name)[]
-  | (.[0].run_name | split("/")) as [$case, $implementation]
-  | {$case, $implementation, order: .[0].family_index, ns: map(.cpu_time) | undisturbed}]
+(times
  | group_by(.case) | map(sort_by(.order)) | sort_by(.[0].order)
  | group_by(map(.implementation)) | sort_by(.[0][0].order)[]
  | (.[0] | map(.implementation)) as $names

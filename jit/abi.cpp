@@ -6,9 +6,7 @@ namespace uthunk::jit {
 namespace {
 
 constexpr std::array<Register, 6> system_v_arguments{7, 6, 2, 1, 8, 9};
-constexpr std::array<Register, 6> system_v_preserved{3, 5, 12, 13, 14, 15};
 constexpr std::array<Register, 4> win64_arguments{1, 2, 8, 9};
-constexpr std::array<Register, 8> win64_preserved{3, 5, 6, 7, 12, 13, 14, 15};
 
 Abi chosen_abi = host_abi;
 
@@ -36,8 +34,8 @@ __attribute__((ms_abi, no_sanitize("address", "thread", "undefined"))) Word leav
 } // namespace
 
 const Convention& convention(Abi abi) {
-    static constexpr Convention system_v{system_v_arguments, system_v_preserved, 0};
-    static constexpr Convention win64{win64_arguments, win64_preserved, 32};
+    static constexpr Convention system_v{system_v_arguments, 0};
+    static constexpr Convention win64{win64_arguments, 32};
     return abi == Abi::win64 ? win64 : system_v;
 }
 

@@ -18,7 +18,6 @@ using Register = std::uint8_t;
 
 struct Convention {
     std::span<const Register> integer_arguments;
-    std::span<const Register> preserved;
     // What the caller reserves below the stack arguments.
     std::int32_t shadow_space;
 };

@@ -3,8 +3,8 @@
 
 #include "jit/exec_thunk.hpp"
 
-#include "jit/emitter.hpp"
 #include "jit/ffi_abi.hpp"
+#include "jit/frames.hpp"
 #include "jit/stack_values.hpp"
 
 namespace uthunk::jit {
@@ -99,54 +99,14 @@ private:
         }
     }
 
-    // May destroy rcx.
-    Mem recent_address() {
-        if (exec_.recent_address == nullptr) {
-            return at(r12, frame_.recent_address);
-        }
-        a.load(rcx, Symbol(exec_.recent_address, "the address of the last variable read"));
-        return at(rcx, 0);
-    }
-
-    void evaluate(const plan::Param& param) {
-        const Mem value = at(block_, param.offset);
-        // The engine evaluates a bool into a whole word.
-        const bool is_bool = param.type.kind == plan::Kind::boolean;
-        if (is_bool) {
-            a.mov(at(word_, 0, 4), 0);
-        }
-        if (param.is_output()) {
-            a.mov(recent_address(), 0);
-        }
-        a.mov(rcx, at(r12, frame_.code));
-        a.movzx(eax, at(rcx, 0, 1));
-        a.inc(rcx);
-        a.mov(at(r12, frame_.code), rcx);
-        a.load(r10, Symbol(exec_.natives, "GNatives"));
-        a.mov(r10, x86::qword_ptr(r10, rax, 3));
-        a.call_function(r10, {at(r12, frame_.object), r12, Argument::address_of(is_bool ? word_ : value)});
-        if (is_bool) {
-            a.cmp(at(word_, 0, 4), 0);
-            a.setne(at(value, 0, 1));
-        }
-        if (param.by_reference()) {
-            a.lea(rax, value);
-            if (param.is_output()) {
-                a.mov(rcx, recent_address());
-                a.test(rcx, rcx);
-                a.cmovnz(rax, rcx);
-            }
-            a.mov(address_of(param), rax);
-        }
-    }
-
     void evaluate_arguments() {
         a.zero_bytes(block_, function_.params_size);
         if (function_.needs_construction) {
             call_on_block(Symbol(exec_.initialize_params, "construct the parameters"));
         }
         for (const plan::Param& param : function_.params) {
-            evaluate(param);
+            step_argument(a, {frame_, exec_.natives, exec_.recent_address, r12, word_}, param,
+                          at(block_, param.offset), address_of(param));
         }
         a.inc(at(r12, frame_.code));
     }

@@ -48,7 +48,57 @@ void enter_process_event(Emitter& a, const EngineCall& call) {
         {r10, Symbol(call.function.handle.object, "the UFunction"), Argument::address_of(call.block)});
 }
 
+// May destroy rcx.
+Mem recent_address(Emitter& a, const Bytecode& caller) {
+    if (caller.recent_address == nullptr) {
+        return at(caller.frame, caller.layout.recent_address);
+    }
+    a.load(rcx, Symbol(caller.recent_address, "the address of the last variable read"));
+    return at(rcx, 0);
+}
+
+void step(Emitter& a, const Bytecode& caller, const Mem& destination) {
+    a.mov(rax, at(caller.frame, caller.layout.code));
+    a.movzx(ecx, at(rax, 0, 1));
+    a.inc(rax);
+    a.mov(at(caller.frame, caller.layout.code), rax);
+    a.load(r10, Symbol(caller.natives, "GNatives"));
+    a.mov(r10, x86::qword_ptr(r10, rcx, 3));
+    a.call_function(
+        r10, {at(caller.frame, caller.layout.object), caller.frame, Argument::address_of(destination)});
+}
+
 } // namespace
+
+void step_argument(Emitter& a, const Bytecode& caller, const plan::Param& param, const Mem& value,
+                   const Mem& address) {
+    a.note("{} {}: evaluate it once, to +{}", param.type.name, param.name, param.offset);
+    if (param.is_output()) {
+        a.mov(recent_address(a, caller), 0);
+    }
+    if (param.type.kind == plan::Kind::boolean) {
+        // The engine evaluates a bool into a whole word.
+        a.mov(at(caller.word, 0, 4), 0);
+        step(a, caller, caller.word);
+        a.xor_(eax, eax);
+        a.cmp(eax, at(caller.word, 0, 4));
+        a.sbb(eax, eax);
+        a.and_(eax, param.type.true_bits);
+        a.or_(at(value, param.type.byte_offset, 1), al);
+    } else {
+        step(a, caller, value);
+    }
+    if (param.by_reference()) {
+        // A const reference stays a copy, so that nothing can change the caller's variable through it.
+        a.lea(rax, value);
+        if (param.is_output()) {
+            a.mov(rcx, recent_address(a, caller));
+            a.test(rcx, rcx);
+            a.cmovnz(rax, rcx);
+        }
+        a.mov(address, rax);
+    }
+}
 
 void enter_engine(Emitter& a, const EngineCall& call) {
     (call.function.route == plan::Route::exec ? enter_exec : enter_process_event)(a, call);

@@ -33,6 +33,20 @@ private:
     Mem link_;
 };
 
+// A caller's frame whose bytecode has the arguments.
+struct Bytecode {
+    const engine::Layout::Frame& layout;
+    const engine::Exec* natives;
+    std::byte** recent_address; // null if it is in the frame
+    Gp frame;                   // a preserved register
+    Mem word;                   // four bytes of room
+};
+
+// Evaluates the next expression into `value`, which is zeroed or constructed. For a parameter that travels by
+// reference, `address` then has the caller's variable if it is an output that names one, and else `value`.
+void step_argument(Emitter& a, const Bytecode& caller, const plan::Param& param, const Mem& value,
+                   const Mem& address);
+
 struct EngineCall {
     const engine::Layout& layout;
     const plan::Function& function;

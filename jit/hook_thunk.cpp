@@ -225,54 +225,6 @@ private:
         a.mov(address_slot(param), r8);
     }
 
-    void step(const Mem& destination) {
-        a.mov(rax, at(r12, frame_.code));
-        a.movzx(ecx, at(rax, 0, 1));
-        a.inc(rax);
-        a.mov(at(r12, frame_.code), rax);
-        a.load(r10, Symbol(hook_.natives, "GNatives"));
-        a.mov(r10, x86::qword_ptr(r10, rcx, 3));
-        a.call_function(r10, {at(r12, frame_.object), r12, Argument::address_of(destination)});
-    }
-
-    // May destroy rcx.
-    Mem recent_address() {
-        if (hook_.recent_address == nullptr) {
-            return at(r12, frame_.recent_address);
-        }
-        a.load(rcx, Symbol(hook_.recent_address, "the address of the last variable read"));
-        return at(rcx, 0);
-    }
-
-    void step_argument(const plan::Param& param) {
-        const Mem value = at(block_, param.offset);
-        a.note("{} {}: evaluate it once, to +{}", param.type.name, param.name, param.offset);
-        if (param.is_output()) {
-            a.mov(recent_address(), 0);
-        }
-        if (param.type.kind == plan::Kind::boolean) {
-            a.mov(at(bool_word_, 0, 4), 0);
-            step(bool_word_);
-            a.xor_(eax, eax);
-            a.cmp(eax, at(bool_word_, 0, 4));
-            a.sbb(eax, eax);
-            a.and_(eax, param.type.true_bits);
-            a.or_(at(value, param.type.byte_offset, 1), al);
-        } else {
-            step(value);
-        }
-        if (param.by_reference()) {
-            // A const reference stays a copy, so that no hook can change the caller's variable through it.
-            a.lea(rax, value);
-            if (param.is_output()) {
-                a.mov(rcx, recent_address());
-                a.test(rcx, rcx);
-                a.cmovnz(rax, rcx);
-            }
-            a.mov(address_slot(param), rax);
-        }
-    }
-
     void step_arguments() {
         a.note("called from bytecode: the arguments are expressions in the caller's frame");
         a.zero_bytes(block_, function_.frame_size);
@@ -281,7 +233,8 @@ private:
             call_on_block(Symbol(hook_.initialize_params, "construct the parameters"));
         }
         for (const plan::Param& param : function_.params) {
-            step_argument(param);
+            step_argument(a, {frame_, hook_.natives, hook_.recent_address, r12, bool_word_}, param,
+                          at(block_, param.offset), address_slot(param));
         }
         a.note("skip EX_EndFunctionParms");
         a.inc(at(r12, frame_.code));

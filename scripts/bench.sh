@@ -1,15 +1,34 @@
 #!/usr/bin/env bash
-# Builds and runs uthunk-bench, and prints the medians and their ratios as Markdown.
-# Arguments go to the benchmark, such as --benchmark_filter=hook_.
+# Builds and runs the benchmarks, prints the medians and their ratios as Markdown, and draws build/speed.svg.
+# Arguments, such as --benchmark_filter=hook_, go to uthunk-bench, and leave out the rest.
+# UTHUNK_DUMP may name a UE4 or UE5 game's dump, for the cases that are about a real game's types.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+bin=build/release/bin
 scripts/build.sh release uthunk-bench uthunk-bench-ue3 uthunk >&2
 for program in uthunk-bench uthunk-bench-ue3; do
     echo "## $program"
     # Interleaved, so that a busy moment on the machine hits every implementation alike.
-    build/release/bin/$program --benchmark_repetitions=81 --benchmark_min_time=0.005 \
-        --benchmark_enable_random_interleaving --benchmark_format=json "$@" |
-        jq --raw-output --from-file bench/report.jq
+    $bin/$program --benchmark_repetitions=81 --benchmark_min_time=0.005 \
+        --benchmark_enable_random_interleaving --benchmark_format=json "$@" >build/$program.json
+    jq --raw-output -L bench --from-file bench/report.jq build/$program.json
 done
-(($# > 0)) || build/release/bin/uthunk run --ticks 0 bench/scale
+(($# == 0)) || exit 0
+jq --raw-output -L bench --from-file bench/chart.jq build/uthunk-bench.json >build/speed.svg
+
+section() {
+    printf '## %s\n' "$1"
+    "${@:2}"
+    echo
+}
+
+section "A large game" $bin/uthunk run --ticks 0 bench/scale
+section "Many functions, hooks and references" $bin/uthunk run --ticks 0 --actors 1000 bench/stress.lua
+section "First use" $bin/uthunk-bench --thunks-of "${UTHUNK_DUMP:-}"
+section "Starting AngelScript" bench/script_project.sh $bin/uthunk 100 ${UTHUNK_DUMP:+--dump "$UTHUNK_DUMP"}
+if [[ -f build/windows/bin/uthunk.exe ]]; then
+    section Linux $bin/uthunk run --engine ue5.6 --ticks 0 bench/portable.lua
+    source scripts/wine.sh
+    section Wine wine build/windows/bin/uthunk.exe run --engine ue5.6 --ticks 0 bench/portable.lua
+fi

@@ -110,7 +110,7 @@ TEST(Thunks, ACrashReporterCanWalkThroughThem) {
         Mod mod(back_end);
         trace.clear();
         mod.run(R"(local probe = new_probe()
-            ue.watch("SandboxObject.Touch", type)
+            ue.hook_post("SandboxObject.Touch", function() end) -- which keeps the thunk's frame
             ue.watch("BP_Probe_C.NextValue", function() test.via(0x1C, probe, "Touch")(probe) end)
             probe:AddCounted())");
         EXPECT_NE(std::ranges::find(trace, __builtin_return_address(0)), trace.end()) << back_end.name;
@@ -122,8 +122,11 @@ TEST(Thunks, TheGamesExceptionsPassThroughAHook) {
                               [](void*, void*, void*) { throw Error("from the game"); });
     for (const BackEnd& back_end : back_ends) {
         Mod mod(back_end);
-        mod.run("ue.watch('SandboxObject.Touch', type)");
-        expect_error("from the game", [] { call("SandboxObject.Touch", nullptr); });
+        // Only with the second is the thunk's frame still there.
+        for (const char* kind : {"watch", "hook_post"}) {
+            mod.run(fmt::format("ue.{}('SandboxObject.Touch', type)", kind));
+            expect_error("from the game", [] { call("SandboxObject.Touch", nullptr); });
+        }
     }
 }
 

@@ -433,3 +433,46 @@ test("a hook runs when Lua's stack is nearly full", function()
     end
     deep(0)
 end)
+
+test("among many hooks, each object gets its own and everyone's, in the order they were added", function()
+    local objects, ran, ids = {}, nil, {}
+    for index = 1, 40 do
+        objects[index] = new_probe()
+    end
+    local owners = {}
+    math.randomseed(7)
+    for number = 1, 200 do
+        owners[number] = math.random(5) > 1 and objects[math.random(#objects)]
+        ids[number] = ue.watch("SandboxObject.Add", function() ran[#ran + 1] = number end,
+            { object = owners[number] or nil })
+    end
+    for left = 200, 0, -25 do
+        for _, object in ipairs(objects) do
+            local expected = {}
+            for number = 1, 200 do
+                local is_wanted = ids[number] and (owners[number] or object) == object
+                expected[#expected + 1] = is_wanted and number or nil
+            end
+            ran = {}
+            object:Add(1, 2)
+            same(ran, expected)
+        end
+        for number = left // 25, left > 0 and 200 or -1, 8 do
+            ue.unhook(ids[number])
+            ids[number] = nil
+        end
+    end
+end)
+
+test("a hook may replace a string argument of any length, in nested calls too", function()
+    local depth = 0
+    ue.hook("SandboxLibrary.EchoString", function(_, args)
+        depth = depth + 1
+        local inner = depth < 7 and library:EchoString(("n"):rep(depth)) or ""
+        args.Value = depth % 2 == 0 and args.Value .. inner or args.Value
+        depth = depth - 1
+    end)
+    for _, size in ipairs({ 0, 1, 126, 127, 128, 129, 1000 }) do
+        test.leaks_nothing(function() same(library:EchoString(("x"):rep(size)), ("x"):rep(size)) end)
+    end
+end)

@@ -159,3 +159,19 @@ test("nothing of an unloaded class is applied to the one that takes its address"
     library:UnloadTempClass()
     library:CollectGarbageNow()
 end)
+
+test.from_ue4("after many searches, types that come and go are still found, and twins are told apart", function()
+    local functions = ue.functions("SandboxLibrary")
+    for index = 1, 40 do
+        same(ue.explain("sandbox.SandboxLibrary." .. functions[index].name) ~= nil, true)
+    end
+    for variant = 0, 1 do
+        local class = library:LoadTempClass(variant)
+        same(ue.find_class("bp_temp_c"), class)
+        same(ue.explain("BP_Temp_C.Compute").plan:find("string") ~= nil, variant == 1)
+        library:UnloadTempClass()
+        library:CollectGarbageNow()
+        same(ue.find_class("bp_temp_c"), nil)
+    end
+    raises("is ambiguous", ue.explain, "ReceiveTick")
+end)

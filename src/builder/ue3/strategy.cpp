@@ -8,6 +8,7 @@
 #include "engine/names.hpp"
 #include "engine/strings.hpp"
 #include "engine/ue3/bytecode.hpp"
+#include "engine/ue3/values.hpp"
 #include "os/log.hpp"
 
 #include <algorithm>
@@ -75,25 +76,6 @@ const Places& places() {
 
 std::uint64_t all_flags(Object object) {
     return load<std::uint64_t>(object.address(), layout().object.flags);
-}
-
-std::uint32_t alignment_of(engine::Struct type) {
-    constexpr std::array for_simd{"Quat", "Plane", "Vector4", "Matrix"};
-    std::uint32_t alignment = 4;
-    for (; type; type = type.super()) {
-        if (std::ranges::any_of(for_simd,
-                                [&](const char* name) { return engine::name_equals(type.fname(), name); })) {
-            return 16;
-        }
-        for (Property member = type.first_property(); member; member = member.next()) {
-            alignment = std::max(alignment, member.is(Cast::struct_property)
-                                                ? alignment_of(engine::Struct(Object(member.extra<void*>())))
-                                            : member.element_size() >= 8 && !member.is(Cast::name)
-                                                ? places().pointer_alignment
-                                                : 1);
-        }
-    }
-    return alignment;
 }
 
 engine::Class class_of(Kind kind) {
@@ -190,9 +172,9 @@ public:
             return {16, pointer, needs_constructor_link};
         case Kind::Struct: {
             const engine::Struct structure(type.target);
-            const std::uint32_t alignment = alignment_of(structure);
+            const std::uint32_t alignment = engine::ue3::alignment_of(structure);
             const bool is_plain = (structure.struct_flags() & engine::struct_flag::plain_data) != 0;
-            return {(structure.size() + alignment - 1) / alignment * alignment, alignment,
+            return {engine::round_up(structure.size(), alignment), alignment,
                     is_plain ? 0 : needs_constructor_link};
         }
         default:
