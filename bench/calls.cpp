@@ -84,6 +84,8 @@ void compile_thunk(benchmark::State& timer) {
 
 void report_thunks() {
     const auto state = new_state("jit");
+    jit::CallRecord record{};
+    std::vector<jit::Code> thunks; // kept, as in a game
     std::vector<double> microseconds;
     std::vector<double> bytes;
     for (std::int32_t index = 0, count = engine::object_count(); index < count; ++index) {
@@ -95,8 +97,6 @@ void report_thunks() {
         const std::size_t before = jit::code_bytes_in_use();
         const auto start = std::chrono::steady_clock::now();
         const auto function = plan::function_of(engine::Function(object));
-        jit::CallRecord record{};
-        jit::Code code;
         if (function->refusal.empty() && jit::thunk_obstacle(*function) == nullptr) {
             state->run_protected([&](lua_State* L) {
                 plan::for_each_param(*function, [&](const plan::Field& field) {
@@ -104,7 +104,7 @@ void report_thunks() {
                         lua::compile_codecs(L, field.type);
                     }
                 });
-                code = jit::Code(jit::assemble_call(state->world, *function, record, jit::Purpose::run));
+                thunks.emplace_back(jit::assemble_call(state->world, *function, record, jit::Purpose::run));
             });
         }
         const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;

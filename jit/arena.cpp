@@ -6,13 +6,17 @@
 #include <bit>
 #include <deque>
 #include <map>
+#include <utility>
 
 namespace uthunk::jit {
 
+// The room to describe a slot, which is 0 for code without a frame, and its size.
+using Shape = std::pair<std::size_t, std::size_t>;
+
 struct Block {
-    const std::byte* begin;
-    std::size_t slot_size;
-    std::vector<Slot>* free_slots; // of all blocks of its kind
+    Shape shape;
+    std::span<const std::byte> bytes;
+    std::size_t used = 0; // no slot from here on has been taken yet
     DwarfTable table = {};
 };
 
@@ -20,12 +24,15 @@ namespace {
 
 constexpr std::size_t cache_line = 64;
 constexpr std::size_t block_size = std::size_t{32} << 10;
+constexpr std::size_t usual_room = 128;
+// A freed slot up to this many times too large is better than touching new pages.
+constexpr std::size_t most_slack = 4;
 
 struct Arena {
     std::span<const std::byte> unused = os::code_arena();
     std::deque<Block> blocks;
-    std::map<std::pair<std::size_t, std::size_t>, std::vector<Slot>>
-        free_slots; // by size, and room to describe it
+    std::map<Shape, Block*> newest_blocks;
+    std::map<Shape, std::vector<Slot>> freed;
     std::size_t in_use = 0;
 };
 
@@ -34,54 +41,66 @@ Arena& arena() {
     return instance;
 }
 
-// Four sizes to each power of two, so at most a fifth of a large slot is wasted.
-std::size_t slot_size_for(std::size_t size) {
-    const std::size_t step = std::max(cache_line, std::bit_floor(size) / 4);
-    return std::max((size + step - 1) / step, std::size_t{1}) * step;
+// Two sizes to each power of two.
+Shape shape_for(std::size_t size, std::size_t instructions) {
+    const std::size_t step = std::max(cache_line, std::bit_floor(size) / 2);
+    return {(instructions + usual_room - 1) / usual_room * usual_room,
+            std::max((size + step - 1) / step, std::size_t{1}) * step};
 }
 
-void add_block(std::vector<Slot>& free_slots, std::size_t slot_size, std::size_t room) {
+Slot take_freed(Shape shape) {
+    auto& freed = arena().freed;
+    const auto end = freed.upper_bound({shape.first, most_slack * shape.second});
+    for (auto it = freed.lower_bound(shape); it != end; ++it) {
+        if (!it->second.empty()) {
+            const Slot slot = it->second.back();
+            it->second.pop_back();
+            return slot;
+        }
+    }
+    return {};
+}
+
+Slot take_new(Shape shape) {
+    const auto [room, size] = shape;
     Arena& all = arena();
-    const std::size_t count = std::min(std::max(block_size, slot_size), all.unused.size()) / slot_size;
-    if (count == 0) {
-        return;
+    Block*& block = all.newest_blocks[shape];
+    if (block == nullptr || block->used == block->bytes.size()) {
+        const std::size_t count = std::min(std::max(block_size, size), all.unused.size()) / size;
+        if (count == 0) {
+            return {};
+        }
+        block = &all.blocks.emplace_back(Block{shape, all.unused.first(count * size)});
+        all.unused = all.unused.subspan(count * size);
+        if (room != 0) {
+            block->table = DwarfTable(block->bytes.data(), size, count, room);
+            os::register_unwind_data(block->table.bytes().data());
+        }
     }
-    Block& block = all.blocks.emplace_back(Block{all.unused.data(), slot_size, &free_slots});
-    all.unused = all.unused.subspan(count * slot_size);
-    if (room != 0) {
-        block.table = DwarfTable(block.begin, slot_size, count, room);
-        os::register_unwind_data(block.table.bytes().data());
-    }
-    for (std::size_t index = count; index-- > 0;) {
-        free_slots.push_back({block.begin + index * slot_size, &block});
-    }
+    return {&block->bytes[std::exchange(block->used, block->used + size)], block};
 }
 
 } // namespace
 
 Slot take_slot(std::size_t size, std::span<const std::byte> instructions) {
-    const std::size_t slot_size = slot_size_for(size);
-    const std::size_t room = (instructions.size() + cache_line - 1) / cache_line * cache_line;
-    std::vector<Slot>& free_slots = arena().free_slots[{slot_size, room}];
-    if (free_slots.empty()) {
-        add_block(free_slots, slot_size, room);
+    const Shape wanted = shape_for(size, instructions.size());
+    Slot slot = take_freed(wanted);
+    slot = slot.address != nullptr ? slot : take_new(wanted);
+    if (slot.address == nullptr) {
+        return slot;
     }
-    if (free_slots.empty()) {
-        return {};
-    }
-    const Slot slot = free_slots.back();
-    free_slots.pop_back();
-    arena().in_use += slot_size;
-    if (room != 0) {
-        slot.block->table.describe(static_cast<std::size_t>(slot.address - slot.block->begin) / slot_size,
-                                   instructions);
+    Block& block = *slot.block;
+    arena().in_use += block.shape.second;
+    if (!instructions.empty()) {
+        block.table.describe(static_cast<std::size_t>(slot.address - block.bytes.data()) / block.shape.second,
+                             instructions);
     }
     return slot;
 }
 
 void give_back(Slot slot) {
-    arena().in_use -= slot.block->slot_size;
-    slot.block->free_slots->push_back(slot);
+    arena().in_use -= slot.block->shape.second;
+    arena().freed[slot.block->shape].push_back(slot);
 }
 
 std::size_t slot_bytes_in_use() {
