@@ -125,7 +125,7 @@ TEST(Command, NamesWhatIsWrongWithAFile) {
     expect_refusal(run({"--dump", "."}), is_windows ? ".: cannot open the file" : ".: cannot read the file");
     expect_rejected("", "the file is empty");
     expect_rejected(plain.substr(0, plain.size() / 2), "the JSON is truncated");
-    expect_rejected(plain.substr(0, plain.find("Lamp")) + "\xF0", "the JSON is truncated");
+    expect_rejected(plain.substr(0, plain.find("Lamp")) + "\xF0", "invalid JSON at byte");
     expect_rejected(packed.substr(0, packed.size() / 2), "the gzip data is truncated");
     expect_rejected(std::string("\xFF\xFE{\0}\0", 6), "the file is UTF-16");
     expect_rejected("[]", "the top level: it must be a JSON object");
