@@ -10,7 +10,7 @@ rm -rf "$to"
 mkdir -p "$to"
 
 # Clang refuses a header that was compiled with other flags of these kinds. None of them changes a finding.
-jq '.[].command |= gsub(" -(O[0-3s]|fPIC|fPIE|fvisibility[^ ]*|fcf-protection[^ ]*)"; "") + " -O2"' \
+jq '.[].command |= gsub(" -(O[0-3s]|fPIC|fPIE|fvisibility[^ ]*|fcf-protection[^ ]*|DGTEST_HAS_PTHREAD=1)"; "") + " -O2"' \
     "$from/compile_commands.json" >"$to/all.json"
 jq 'map(select(.file | IN($ARGS.positional[])))' "$to/all.json" --args "${sources[@]}" >"$to/named.json"
 # A source that cannot be scanned gets no headers, and clang-tidy says what is wrong with it.
