@@ -42,7 +42,7 @@ void add(Members& members, const PropertyDescription& property, std::uint32_t ne
     naming(property, [&] {
         check_name(property.name);
         const std::uint32_t alignment = member.measure.alignment;
-        member.offset = property.offset.value_or((next + alignment - 1) / alignment * alignment);
+        member.offset = property.offset.value_or(engine::round_up(next, alignment));
         if (member.offset % alignment != 0) {
             fail("its offset {} is misaligned: it needs a multiple of {}", member.offset, alignment);
         }

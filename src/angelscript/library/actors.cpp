@@ -1,6 +1,6 @@
 #include "angelscript/library/actors.hpp"
 
-#include "angelscript/compiler/values.hpp"
+#include "angelscript/library/numbers.hpp"
 #include "builder/objects.hpp"
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
@@ -29,13 +29,9 @@ const plan::Field& field_named(const auto& fields, std::string_view name, std::s
     return *found;
 }
 
-void write_numbers(const plan::Field& field, std::byte* container, std::span<const double> numbers) {
-    for (std::size_t index = 0; field.type.kind == plan::Kind::structure && index < numbers.size() &&
-                                index < field.type.structure->fields.size();
-         ++index) {
-        const plan::Field& part = field.type.structure->fields[index];
-        convert(part.type, container + field.offset + part.offset, part.type.size,
-                reinterpret_cast<const std::byte*>(&numbers[index]), sizeof(double));
+void write_part(const plan::Field& field, std::byte* container, std::span<const double> numbers) {
+    if (field.type.kind == plan::Kind::structure) {
+        write_numbers(*field.type.structure, container + field.offset, numbers);
     }
 }
 
@@ -84,11 +80,10 @@ public:
     Call& with(std::string_view name, const Placement& placement) {
         const plan::Field& param = field_named(function_->params, name, function_->path);
         const auto& parts = param.type.structure->fields;
-        write_numbers(field_named(parts, "Rotation", "Transform"), block_ + param.offset,
-                      quaternion_of(placement.rotation));
-        write_numbers(field_named(parts, "Translation", "Transform"), block_ + param.offset,
-                      placement.location);
-        write_numbers(field_named(parts, "Scale3D", "Transform"), block_ + param.offset, placement.scale);
+        write_part(field_named(parts, "Rotation", "Transform"), block_ + param.offset,
+                   quaternion_of(placement.rotation));
+        write_part(field_named(parts, "Translation", "Transform"), block_ + param.offset, placement.location);
+        write_part(field_named(parts, "Scale3D", "Transform"), block_ + param.offset, placement.scale);
         return *this;
     }
 
@@ -121,15 +116,11 @@ Object gameplay_statics() {
     return library;
 }
 
-void read_numbers(Object actor, std::string_view getter, std::array<double, 3>& numbers) {
-    if (!actor.type().find_function(getter)) {
-        return;
-    }
-    Call call(actor, getter);
-    const auto& parts = call.run().result_type().structure->fields;
-    for (std::size_t index = 0; index < std::min(parts.size(), numbers.size()); ++index) {
-        convert(parts[index].type, reinterpret_cast<std::byte*>(&numbers[index]), sizeof(double),
-                call.result() + parts[index].offset, parts[index].type.size);
+void ask_numbers(Object actor, std::string_view getter, std::array<double, 3>& numbers) {
+    if (actor.type().find_function(getter)) {
+        Call call(actor, getter);
+        call.run();
+        read_numbers(*call.result_type().structure, call.result(), numbers);
     }
 }
 
@@ -163,9 +154,9 @@ void destroy_actor(Object actor) {
 
 Placement placement_of(Object actor) {
     Placement placement;
-    read_numbers(actor, "K2_GetActorLocation", placement.location);
-    read_numbers(actor, "K2_GetActorRotation", placement.rotation);
-    read_numbers(actor, "GetActorScale3D", placement.scale);
+    ask_numbers(actor, "K2_GetActorLocation", placement.location);
+    ask_numbers(actor, "K2_GetActorRotation", placement.rotation);
+    ask_numbers(actor, "GetActorScale3D", placement.scale);
     return placement;
 }
 

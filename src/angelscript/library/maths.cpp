@@ -1,6 +1,7 @@
 // What Unreal has in C++ only, and so not in reflection: common functions, and arithmetic on vectors.
 
 #include "angelscript/compiler/program.hpp"
+#include "angelscript/library/numbers.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -16,18 +17,12 @@ constexpr double tolerance = 1e-4;
 
 Parts read(const ValueType& type, const std::byte* value) {
     Parts parts{};
-    for (double* part = parts.data(); const plan::Field& field : type.planned.structure->fields) {
-        convert(field.type, reinterpret_cast<std::byte*>(part++), sizeof *part, value + field.offset,
-                field.type.size);
-    }
+    read_numbers(*type.planned.structure, value, parts);
     return parts;
 }
 
 void write(const ValueType& type, std::byte* value, const Parts& parts) {
-    for (const double* part = parts.data(); const plan::Field& field : type.planned.structure->fields) {
-        convert(field.type, value + field.offset, field.type.size, reinterpret_cast<const std::byte*>(part++),
-                sizeof *part);
-    }
+    write_numbers(*type.planned.structure, value, parts);
 }
 
 Parts own(const NativeCall& call) {

@@ -3,6 +3,7 @@
 #include "builder/objects.hpp"
 #include "angelscript/compiler/program.hpp"
 #include "angelscript/library/actors.hpp"
+#include "angelscript/library/numbers.hpp"
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
 #include "plan/references.hpp"
@@ -167,15 +168,8 @@ engine::Class class_argument(const NativeCall& call, unsigned index) {
 void spawn_actor(const NativeCall& call) {
     const auto& [vector, rotator] = call.data_as<std::array<const ValueType*, 2>>();
     Placement placement;
-    for (std::size_t axis = 0; axis < placement.location.size(); ++axis) {
-        const auto read = [&](const ValueType& type, const std::byte* value, double& number) {
-            const plan::Field& part = type.planned.structure->fields.at(axis);
-            convert(part.type, reinterpret_cast<std::byte*>(&number), sizeof number, value + part.offset,
-                    part.type.size);
-        };
-        read(*vector, call.reference(1), placement.location[axis]);
-        read(*rotator, call.reference(2), placement.rotation[axis]);
-    }
+    read_numbers(*vector->planned.structure, call.reference(1), placement.location);
+    read_numbers(*rotator->planned.structure, call.reference(2), placement.rotation);
     const Object actor = begin_spawning(Object(world_context()), class_argument(call, 0), placement);
     if (actor) {
         finish_spawning(actor, placement);
