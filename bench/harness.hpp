@@ -24,13 +24,14 @@ void add_case(std::string_view name, std::string_view implementation, Measure me
     add_case(name, implementation, [=](benchmark::State& timer) { measure(timer, first, rest...); });
 }
 
-// A new state in that implementation's mode.
+// A new state in that implementation's mode. Only `defaults` has the compiler on.
 std::unique_ptr<lua::UeState> new_state(std::string_view implementation);
 // Throws on an error.
 void run(lua::State& state, std::string_view source);
 
 // Prints what the first use of each function in the game costs.
 void report_thunks();
+void report_compiling();
 
 void add_body_cases();
 void add_call_cases();

@@ -6,7 +6,7 @@ def headline_hooks:
    {name: "body_struct", title: "Change a field of a nested struct"},
    {name: "body_distance", title: "Get its location, and measure a distance"},
    {name: "body_tags", title: "Test its tags and its class"},
-   {name: "body_own_class", title: "Steer it, with a vector class in Lua"}];
+   {name: "body_steer", title: "Steer it, with vectors"}];
 
 def headline_implementations:
   [{name: "jit", title: "uthunk", colour: "#0969da"},

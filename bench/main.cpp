@@ -1,5 +1,6 @@
 #include "baselines/sdk.hpp"
 #include "harness.hpp"
+#include "jit/compiler/policy.hpp"
 #include "uthunk/uthunk.hpp"
 
 #include <sandbox/game.hpp>
@@ -21,6 +22,8 @@ void add_case(std::string_view name, std::string_view implementation,
 
 std::unique_ptr<lua::UeState> new_state(std::string_view implementation) {
     set_mode(implementation == "generic" ? Mode::generic : Mode::jit);
+    jit::compiler::set_policy(implementation == "defaults" ? jit::compiler::Policy::hot
+                                                           : jit::compiler::Policy::off);
     return std::make_unique<lua::UeState>("bench", [](const lua::State&, base::Level, std::string_view) {});
 }
 
@@ -39,13 +42,18 @@ int main(int count, char** words) {
         uthunk::bench::report_thunks();
         return 0;
     }
+    const bool only_compiling = count == 2 && words[1] == std::string_view("--compiling");
     benchmark::Initialize(&count, words);
-    if (benchmark::ReportUnrecognizedArguments(count, words)) {
+    if (!only_compiling && benchmark::ReportUnrecognizedArguments(count, words)) {
         return 2;
     }
     sandbox::start({.dump = "", .actors = uthunk::bench::drone_count});
     uthunk::attach();
     uthunk::bench::sdk.look_up();
+    if (only_compiling) {
+        uthunk::bench::report_compiling();
+        return 0;
+    }
     uthunk::bench::add_body_cases();
     uthunk::bench::add_call_cases();
     uthunk::bench::add_hook_cases();

@@ -12,6 +12,13 @@ local function from_bytecode()
     probe:AddLoop(rounds)
 end
 
+local drones = ue.find_all("BP_Drone_C")
+local regen = assert(loadfile(debug.getinfo(1, "S").source:match("^@(.*)portable") .. "bodies/bodies.lua"))(drones, "regen")
+
+local function run_frames()
+    default("SandboxLibrary"):RunFrames(rounds // #drones)
+end
+
 local cases = {
     { "`call_int`", function() for index = 1, rounds do add(maths, index, 2) end end },
     { "`call_string`", function() for _ = 1, rounds do local _ = concat(strings, "Hello, ", "world") end end },
@@ -20,6 +27,12 @@ local cases = {
     { "The same with a Lua hook", function()
         local id = ue.watch("KismetMathLibrary.Add_IntInt", function(_, _, _) end)
         from_bytecode()
+        ue.unhook(id)
+    end },
+    { "A drone's tick", run_frames },
+    { "The same with `body_regen`", function()
+        local id = ue.watch("BP_Drone_C.ReceiveTick", regen)
+        run_frames()
         ue.unhook(id)
     end },
 }

@@ -22,14 +22,14 @@ def family: .name as $name | first(families | to_entries[] | select(.value[0] as
 
 # A column for each baseline that a case has. Of the bindings written by hand, only the fastest counts.
 def baselines:
-  .ns | {"by hand": ([.tuned, .handwritten, .libffi | values] | min), luajit, cpp, floor} | map_values(values);
+  .ns | {"by hand": ([.tuned, .handwritten, .libffi | values] | min), interpreted, luajit, cpp, floor} | map_values(values);
 
 def family_table:
   . as $cases
   | def in_order($order; keys_of): ($cases | map(keys_of | keys[]) | unique) as $used
                                    | ($order - ($order - $used)) + ($used - $order);
-    in_order(["jit", "generic", "handwritten", "libffi", "tuned", "luajit", "luajit_nojit", "cpp", "floor"]; .ns) as $times
-  | in_order(["by hand", "luajit", "cpp", "floor"]; baselines) as $ratios
+    in_order(["jit", "interpreted", "generic", "handwritten", "libffi", "tuned", "luajit", "luajit_nojit", "cpp", "floor"]; .ns) as $times
+  | in_order(["interpreted", "by hand", "luajit", "cpp", "floor"]; baselines) as $ratios
   | (if $ratios == [] then $times - ["jit"] else $ratios end) as $ratios
   | any(.unhooked) as $is_added
   # A difference of two times that is below a nanosecond is mostly noise.

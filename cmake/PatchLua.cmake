@@ -5,8 +5,8 @@
 function(uthunk_edit_lua file old new)
     if(NOT DEFINED text_of_${file})
         file(READ "${UTHUNK_LUA_DIR}/src/${file}" text_of_${file})
-        string(REPLACE "#include \"lua.h\"\n" "#include \"lua.h\"\n#include \"lgc.h\"\n#include \"jit/lua/alarm.h\"\n"
-               text_of_${file} "${text_of_${file}}")
+        set(headers "#include \"lgc.h\"\n#include \"jit/lua/alarm.h\"\n#include \"jit/lua/compiled.h\"\n")
+        string(REPLACE "#include \"lua.h\"\n" "#include \"lua.h\"\n${headers}" text_of_${file} "${text_of_${file}}")
     endif()
     string(FIND "${text_of_${file}}" "${old}" first)
     string(FIND "${text_of_${file}}" "${old}" last REVERSE)
@@ -20,9 +20,12 @@ endfunction()
 
 # Puts the patched copies in the place of their originals in the list named `list`.
 function(uthunk_patch_lua list)
-    # The alarm's record, and the threads that run.
-    uthunk_edit_lua(lstate.c "  global_State g;\n" "<old>  struct uthunk_alarm alarm;\n")
-    uthunk_edit_lua(lstate.c "  g->frealloc = f;\n" "<old>  memset(&l->alarm, 0, sizeof l->alarm);\n")
+    # The records of the alarm and the compiler, and the threads that run.
+    uthunk_edit_lua(lstate.c "  global_State g;\n" "<old>  struct uthunk_alarm alarm;\n  struct uthunk_compiler compiler;\n")
+    uthunk_edit_lua(lstate.c "  g->frealloc = f;\n" [[<old>
+  memset(&l->alarm, 0, sizeof l->alarm);
+  memset(&l->compiler, 0, sizeof l->compiler);
+]])
     uthunk_edit_lua(lstate.c "    luai_userstateclose(L);\n" [[<old>
     if (uthunk_alarm_of(L)->closed != NULL)
       uthunk_alarm_of(L)->closed(uthunk_alarm_of(L)->context);
@@ -53,6 +56,7 @@ static void setalarm (lua_State *L) {
 
 void uthunk_set_alarm (lua_State *L) {
   const struct uthunk_thread *thread;
+  uthunk_compiler_in(G(L))->must_stop = 1;
   setalarm(G(L)->mainthread);
   for (thread = uthunk_alarm_of(L)->innermost; thread != NULL; thread = thread->outer)
     setalarm(thread->state);
@@ -74,9 +78,11 @@ void uthunk_ring (lua_State *L, enum uthunk_moment moment) {
   if (mask & uthunk_alarm_bit) {
     ci->u.l.savedpc = pc + 1;
     uthunk_ring(L, uthunk_at_instruction);
-    if (!(mask & (LUA_MASKLINE | LUA_MASKCOUNT)))
-      return 1;
   }
+  if (mask & uthunk_observer_bit)
+    uthunk_compiler_in(G(L))->observe(L, pc);
+  if ((mask & (uthunk_alarm_bit | uthunk_observer_bit)) && !(mask & (LUA_MASKLINE | LUA_MASKCOUNT)))
+    return 1;
 ]])
     uthunk_edit_lua(ldo.c "static void rethook (lua_State *L, CallInfo *ci, int nres) {\n"
                     "<old>  uthunk_poll(L, uthunk_at_return);\n")
@@ -89,6 +95,34 @@ void uthunk_ring (lua_State *L, enum uthunk_moment moment) {
                     "<old>#define lua_geti(L,t,i) (uthunk_poll(L, uthunk_in_library), lua_geti(L,t,i))\n")
     uthunk_edit_lua(lbaselib.c "  lua_pushvalue(L, 1);  /* get function */\n" "  uthunk_poll(L, uthunk_in_library);\n<old>")
 
+    # Where Lua asks the compiler.
+    uthunk_edit_lua(lapi.c "    status = luaD_pcall(L, f_call, &c, savestack(L, c.func), func);\n" [[
+    if (l_likely(uthunk_compiler_in(G(L))->innermost == NULL) ||
+        (status = uthunk_compiler_in(G(L))->call_above_frames(L, nargs, nresults, func)) < 0)
+  <old>]])
+    uthunk_edit_lua(lgc.c "  markobject(g, L);  /* mark running thread */\n" [[<old>
+  if (uthunk_compiler_in(g)->innermost != NULL)
+    uthunk_compiler_in(g)->mark_running(g, reallymarkobject);
+]])
+    uthunk_edit_lua(lgc.c "  luaS_clearcache(g);\n" [[<old>
+  if (uthunk_compiler_in(g)->context != NULL)
+    uthunk_compiler_in(g)->forget_dead(g);
+]])
+    uthunk_edit_lua(lvm.c "        luaC_barrier(L, uv, s2v(ra));\n" "<old>        uthunk_report_change(L, uv);\n")
+    uthunk_edit_lua(lapi.c "    luaC_barrier(L, owner, val);\n" "<old>    uthunk_report_change(L, owner);\n")
+    uthunk_edit_lua(lapi.c "  *up1 = *up2;\n" "  uthunk_report_change(L, *up1);\n<old>")
+    uthunk_edit_lua(ldblib.c "static int db_getregistry (lua_State *L) {\n" [[
+static void expose (lua_State *L, const void *metatable) {
+  if (uthunk_compiler_in(G(L))->context != NULL)
+    uthunk_compiler_in(G(L))->expose(L, metatable);
+}
+
+<old>  expose(L, NULL);
+]])
+    uthunk_edit_lua(ldblib.c "    lua_pushnil(L);  /* no metatable */\n  }\n" "<old>  else expose(L, lua_topointer(L, -1));\n")
+    uthunk_edit_lua(ldblib.c "  lua_settop(L, 2);\n  lua_setmetatable(L, 1);\n"
+                    "  if (lua_getmetatable(L, 1))\n    expose(L, lua_topointer(L, -1));\n<old>")
+
     # Repeating an empty string would take as long as the count is large.
     uthunk_edit_lua(lstrlib.c "  if (n <= 0)\n    lua_pushliteral" "  if (n <= 0 || (l == 0 && lsep == 0))\n    lua_pushliteral")
 
@@ -100,7 +134,7 @@ void uthunk_ring (lua_State *L, enum uthunk_moment moment) {
   }
 ]])
 
-    foreach(file lauxlib.c lbaselib.c ldebug.c ldo.c lstate.c lstrlib.c ltablib.c)
+    foreach(file lapi.c lauxlib.c lbaselib.c ldblib.c ldebug.c ldo.c lgc.c lstate.c lstrlib.c ltablib.c lvm.c)
         set(copy "${PROJECT_BINARY_DIR}/patched_lua/${file}")
         file(WRITE "${copy}.new" "${text_of_${file}}")
         file(COPY_FILE "${copy}.new" "${copy}" ONLY_IF_DIFFERENT)

@@ -1,10 +1,10 @@
--- Measures what a hook on every drone's tick adds to a frame, on thunks and on the generic path.
+-- Measures what a hook on every drone's tick adds to a frame, compiled and on the generic path.
 --
 --   uthunk run --actors 1000 --ticks 0 examples/hook_cost.lua
 
 local sandbox = assert(ue.find_class("SandboxLibrary")):get_default()
 local drones = ue.find_all("BP_Drone_C")
-local FRAMES, ROUNDS = 20, 40
+local FRAMES, ROUNDS = 5, 15
 
 local settings = { healing = 20.0, delay = 0.5 }
 local waited = {}
@@ -19,7 +19,18 @@ local function heal(drone, seconds)
     end
 end
 
-local function empty() end
+local goal, velocities = ue.vector(5000, 2000, 300), {}
+
+-- Turns a drone towards the goal, and moves it.
+---@param drone any
+---@param seconds number
+local function steer(drone, seconds)
+    local here = drone:K2_GetActorLocation()
+    local velocity = velocities[drone] or ue.vector()
+    velocity = velocity + ((goal - here):normalized() * 300 - velocity) * (4 * seconds)
+    velocities[drone] = velocity
+    drone:K2_SetActorLocation(here + velocity * seconds, false, nil, true)
+end
 
 ---@param mode "jit"|"generic"
 ---@param hook? function
@@ -27,6 +38,7 @@ local function empty() end
 local function time_frames(mode, hook)
     ue.mode(mode)
     local id = hook and ue.watch("BP_Drone_C.ReceiveTick", hook)
+    sandbox:RunFrames(2) -- in which the hook gets hot
     local start = os.clock()
     sandbox:RunFrames(FRAMES)
     local elapsed = os.clock() - start
@@ -38,8 +50,8 @@ local unhooked = { mode = "jit", times = {} }
 local hooked = {
     { title = "A hook that keeps a timer and heals", mode = "jit", hook = heal, times = {} },
     { mode = "generic", hook = heal, times = {} },
-    { title = "An empty hook", mode = "jit", hook = empty, times = {} },
-    { mode = "generic", hook = empty, times = {} },
+    { title = "A hook that steers with vectors", mode = "jit", hook = steer, times = {} },
+    { mode = "generic", hook = steer, times = {} },
 }
 
 -- The rounds are interleaved, so that a busy moment on the machine hits every row alike.
@@ -63,6 +75,6 @@ print(("%d drones tick in %.1f us a frame without a hook (median of %d rounds)."
 for _, row in ipairs(hooked) do
     if row.title then print(row.title .. ", on each of them, adds:") end
     local added = median(row.times) - base
-    print(("  %-8s %5.1f ns a hook, %5.1f us a frame, %.2f%% of a frame at 60 fps"):format(
+    print(("  %-8s %7.1f ns a hook, %7.1f us a frame, %.2f%% of a frame at 60 fps"):format(
         row.mode, added / #drones * 1e9, added * 1e6, added * 60 * 100))
 end

@@ -11,3 +11,6 @@ target_link_libraries(uthunk_jit_lua PUBLIC uthunk_lua54 PRIVATE uthunk_asmjit)
 
 uthunk_add_layer(jit/ffi USES jit/lua)
 target_link_libraries(uthunk_jit_ffi PRIVATE uthunk_asmjit)
+
+uthunk_add_layer(jit/compiler USES jit/lua)
+target_link_libraries(uthunk_jit_compiler PUBLIC uthunk_asmjit)

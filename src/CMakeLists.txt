@@ -23,7 +23,7 @@ uthunk_add_layer(lua/core USES plan jit/lua)
 uthunk_add_layer(lua/values USES lua/core builder)
 file(GLOB scripts CONFIGURE_DEPENDS lua/values/geometry/*.lua)
 uthunk_embed_lua(uthunk_lua_values geometry_scripts lua/values ${scripts})
-uthunk_add_layer(lua/calls USES lua/values hook)
+uthunk_add_layer(lua/calls USES lua/values hook jit/compiler)
 uthunk_add_layer(lua/ue USES lua/calls ffi)
 
 # The public C++ API of include/uthunk.

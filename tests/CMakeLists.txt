@@ -1,5 +1,5 @@
 # The tests see the sandbox only through <sandbox/game.hpp>, so one compilation serves every profile.
-file(GLOB sources CONFIGURE_DEPENDS api/*.cpp builder/*.cpp engine/*.cpp jit/*.cpp lua/*.cpp support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS api/*.cpp builder/*.cpp compiler/*.cpp engine/*.cpp jit/*.cpp lua/*.cpp support/*.cpp)
 list(FILTER sources EXCLUDE REGEX "_windows\\.cpp$")
 add_library(uthunk_test_objects OBJECT ${sources})
 target_include_directories(uthunk_test_objects PRIVATE . "${PROJECT_SOURCE_DIR}/sandbox/include")
@@ -18,7 +18,9 @@ foreach(profile IN LISTS UTHUNK_SANDBOX_PROFILES)
     # As users run it: the library preloaded into the stripped sandbox.
     set(command "${CMAKE_CURRENT_SOURCE_DIR}/cli/run.sh" $<TARGET_FILE:uthunk> ${profile})
     if(profile IN_LIST main_profiles)
-        add_test(NAME runtime.${profile} COMMAND uthunk_tests_${id})
+        # One is enough for the eager compiler on System V, since the Win64 back end has it too.
+        add_test(NAME runtime.${profile} COMMAND uthunk_tests_${id}
+                 --gtest_filter=$<IF:$<STREQUAL:${profile},ue5.6>,*,-*.eager:Compiler.AgreesWithTheInterpreter>)
         set(groups lua_suite usage corpus)
     else()
         add_test(NAME runtime.${profile} COMMAND uthunk_tests_${id} --gtest_filter=Discovery.*:CppHooks.*:Builder.*:*.generic)
@@ -37,8 +39,9 @@ add_test(NAME command.mods COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/mods/run.sh" $<T
 add_test(NAME command.limits COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/mods/limits.sh" $<TARGET_FILE:uthunk> ue5.6)
 add_test(NAME command.exit COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/mods/exit.sh" $<TARGET_FILE:uthunk> ue5.6 ue4.27 ue3)
 add_test(NAME command.ini COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/mods/ini.sh" $<TARGET_FILE:uthunk> ue5.6)
+add_test(NAME command.compiler COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/compiler/command.sh" $<TARGET_FILE:uthunk> ue5.6)
 add_test(NAME docs.examples COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/examples.sh" $<TARGET_FILE:uthunk> ue5.6)
-set_tests_properties(command.mods command.limits command.exit command.ini docs.examples
+set_tests_properties(command.mods command.limits command.exit command.ini command.compiler docs.examples
                      PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
 
 add_subdirectory(base)

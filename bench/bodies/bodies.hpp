@@ -93,11 +93,14 @@ inline constexpr auto tags = [](auto& drone, ModMemory& mod, float&) {
     }
 };
 
+template <bool divides>
 inline constexpr auto steering = [](auto& drone, ModMemory& mod, float& seconds) {
     const Vector here = drone.location();
     const Vector way = mod.goal - here;
     const double length = length_of(way);
-    const Vector heading = length > 1e-4 ? way * (1 / length) : Vector{};
+    const Vector heading = length <= 1e-4 ? Vector{}
+                           : divides      ? Vector{way.x / length, way.y / length, way.z / length}
+                                          : way * (1 / length);
     Vector& velocity = mod.velocities[drone.index()];
     velocity = velocity + (heading * mod.speed - velocity) * std::min(4.0 * seconds, 1.0);
     drone.move_to(velocity * seconds + here, true);

@@ -79,6 +79,23 @@ end
 
 bodies.own_class = steering(own_vector)
 
+-- A Lua without `ue` steers with the class above, and rounds as uthunk's vectors do.
+if name == "steer" then
+    function Vector:normalized()
+        local length = math.sqrt(self.X * self.X + self.Y * self.Y + self.Z * self.Z)
+        if length < 1e-4 then return own_vector(0.0, 0.0, 0.0) end
+        return own_vector(self.X / length, self.Y / length, self.Z / length)
+    end
+    bodies.steer = steering(rawget(_G, "ue") and ue.vector or own_vector)
+end
+
+-- Only the interpreter makes a closure, so compiled code would have to exit in every call.
+function bodies.exits(drone)
+    local health = drone.Health
+    local function is_low() return health < 50 end
+    if is_low() then drone.Health = 100 end
+end
+
 return bodies[name], function()
     local sum = count
     for _, drone in ipairs(drones) do sum = sum + timers[drone].elapsed end

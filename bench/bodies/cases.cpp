@@ -142,7 +142,7 @@ void measure_product_body(benchmark::State& timer, const BodyCase& what, std::st
     flight.time(timer);
     run(*state, fmt::format("local it = ue.stats().hooks[id] "
                             "assert(it.path == '{}' and it.errors == 0 and it.calls > 0, 'the hook failed')",
-                            implementation));
+                            implementation == "generic" ? "generic" : "jit"));
     run(*state, memory_check(flight.verify(what.model)));
 }
 
@@ -182,10 +182,14 @@ template <auto cpp_body>
 void add_body(const char* name, Hooked hooked = Hooked::tick) {
     const BodyCase what{name, hooked, cpp_body};
     const std::string title = std::string("body_") + name;
-    add_case(title, "jit", measure_product_body, what, "jit");
+    add_case(title, "jit", measure_product_body, what, "defaults");
+    add_case(title, "interpreted", measure_product_body, what, "jit");
     add_case(title, "generic", measure_product_body, what, "generic");
     add_case(title, "tuned", measure_wrapped_body<TunedState>, what);
-    add_case(title, "luajit", measure_wrapped_body<LuaJitBinding>, what);
+    // LuaJIT does not compile a closure either.
+    if (title != "body_exits") {
+        add_case(title, "luajit", measure_wrapped_body<LuaJitBinding>, what);
+    }
     add_case(title, "cpp", measure_cpp_body<cpp_body>, what);
     add_case(title, "floor", measure_body_floor, what);
     add_case(title, "unhooked", measure_no_body, what);
@@ -206,7 +210,9 @@ void add_body_cases() {
     add_body<body::distance>("distance");
     add_body<body::move>("move");
     add_body<body::tags>("tags");
-    add_body<body::steering>("own_class");
+    add_body<body::steering<false>>("own_class");
+    add_body<body::steering<true>>("steer");
+    add_body<body::guard>("exits");
 }
 
 } // namespace uthunk::bench

@@ -61,6 +61,19 @@ void emit_listener(Emitter& a, const HookPlan& hook, Listener& listener, const M
     if (listener.before != nullptr) {
         a.call_function(Symbol(listener.before, "the profiler"), {});
     }
+    if (listener.has_attempt) {
+        const Label otherwise = a.newLabel();
+        a.note("its compiled code, if it has any");
+        a.load(r10, Symbol(&listener, "the listener"));
+        a.mov(r11, at(r10, reinterpret_cast<std::byte*>(&listener.attempt) -
+                               reinterpret_cast<std::byte*>(&listener)));
+        a.test(r11, r11);
+        a.jz(otherwise);
+        a.call_function(r11, {r10, Argument::address_of(call)});
+        a.test(al, al);
+        a.jnz(ran);
+        a.bind(otherwise);
+    }
     const auto run = [&a, &listener, call] {
         a.call_function(Symbol(listener.run, "the listener's generic path"),
                         {Symbol(&listener, "the listener"), Argument::address_of(call)});

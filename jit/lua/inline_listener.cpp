@@ -79,28 +79,10 @@ private:
             values_.write_scalar(field->type, at(r10, place.offset), slot_at(r11, slot++), through_run);
         }
         if (has_proxy_) {
-            lend_proxy(slot_at(r11, 3), through_run);
-        }
-    }
-
-    void lend_proxy(const Mem& slot, Label through_run) {
-        a.note("args: the hook's proxy, unless an outer call has it or its stamps are used up");
-        a.load(rbp, Symbol(&callback_.proxy, "the proxy"));
-        a.mov(rbp, at(rbp, 0));
-        a.mov(eax, at(rbp, offsetof(ViewRef, own_stamp), 4));
-        a.cmp(eax, at(rbp, offsetof(ViewRef, expected), 4));
-        a.jle(through_run);
-        a.mov(at(rbp, offsetof(ViewRef, expected), 4), eax);
-        a.store(at(rbp, offsetof(ViewRef, data)), Argument::address_of(call_));
-        constexpr int payload = lua_layout::userdata_payload(link::in_view);
-        a.store(slot, Argument::address_of(at(rbp, -payload)));
-        a.mov(tag_of(slot), tag::userdata);
-        if (callback_.may_keep_args) {
-            a.note("the function may keep it, so the next call gets another");
-            a.mov(rax, at(rbp, lua_layout::user_value(link::sibling) - payload));
-            a.add(rax, payload);
-            a.load(rcx, Symbol(&callback_.proxy, "the proxy"));
-            a.mov(at(rcx, 0), rax);
+            lend_proxy(a, callback_, rbp, Argument::address_of(call_), through_run);
+            a.store(slot_at(r11, 3),
+                    Argument::address_of(at(rbp, -lua_layout::userdata_payload(link::in_view))));
+            a.mov(tag_of(slot_at(r11, 3)), tag::userdata);
         }
     }
 
@@ -139,6 +121,25 @@ private:
 };
 
 } // namespace
+
+void lend_proxy(Emitter& a, const LuaCallback& callback, const Gp& proxy, const Argument& call, Label taken) {
+    a.note("args: the hook's proxy, unless an outer call has it or its stamps are used up");
+    a.load(proxy, Symbol(&callback.proxy, "the proxy"));
+    a.mov(proxy, at(proxy, 0));
+    a.mov(eax, at(proxy, offsetof(ViewRef, own_stamp), 4));
+    a.cmp(eax, at(proxy, offsetof(ViewRef, expected), 4));
+    a.jle(taken);
+    a.mov(at(proxy, offsetof(ViewRef, expected), 4), eax);
+    a.store(at(proxy, offsetof(ViewRef, data)), call);
+    if (callback.may_keep_args) {
+        constexpr int payload = lua_layout::userdata_payload(link::in_view);
+        a.note("the function may keep it, so the next call gets another");
+        a.mov(rax, at(proxy, lua_layout::user_value(link::sibling) - payload));
+        a.add(rax, payload);
+        a.load(rcx, Symbol(&callback.proxy, "the proxy"));
+        a.mov(at(rcx, 0), rax);
+    }
+}
 
 void LuaCallback::emit(const ListenerSite& site) const {
     InlineLuaCall(site, *this).emit(site.hook.verifies, site.through_run);

@@ -6,6 +6,9 @@ extern "C" {
 #include <lgc.h>
 #include <lopcodes.h>
 #include <ltable.h>
+
+#include "jit/lua/alarm.h"
+#include "jit/lua/compiled.h"
 }
 
 #include <algorithm>
@@ -61,6 +64,11 @@ bool hands_on(const Proto& function, Instruction instruction, int local) {
 }
 
 } // namespace
+
+bool is_running(const lua_State* main_thread) {
+    return main_thread->ci != &main_thread->base_ci ||
+           uthunk_compiler_in(G(main_thread))->innermost != nullptr;
+}
 
 std::ptrdiff_t pause_collector(lua_State* state) {
     if (!gcrunning(G(state))) {

@@ -8,6 +8,9 @@
 
 namespace uthunk::jit::lua_internals {
 
+// Whether the main thread is in a call, which may be a compiled one. Fit for a signal handler.
+bool is_running(const lua_State* main_thread);
+
 // Stops the collector. Returns the size of the heap at which its next step is due, or 0 if it was not
 // running.
 std::ptrdiff_t pause_collector(lua_State* state);

@@ -55,6 +55,7 @@ struct Member {
     const void* get = nullptr;
     const void* set = nullptr;
     lua_layout::Value constant;
+    std::int32_t declarer = 0; // the serial number of the type that declares a property
 };
 
 // Converts between Lua tables and one struct type, or the arrays of one element type.

@@ -5,6 +5,20 @@
 
 namespace uthunk::jit {
 
+void find_child(Emitter& a, std::uint64_t key, Label miss) {
+    using namespace x86::regs;
+    const Label again = a.newLabel();
+    a.mov(rcx, key);
+    a.lea(rax, at(r8, lua_layout::user_value(link::children)));
+    a.bind(again);
+    a.cmp(tag_of(slot_at(rax, 0)), lua_layout::tag::userdata);
+    a.jne(miss);
+    a.mov(rdx, slot_at(rax, 0));
+    a.lea(rax, at(rdx, lua_layout::user_value(link::sibling)));
+    a.cmp(view_member(rdx, offsetof(ViewRef, key)), rcx);
+    a.jne(again);
+}
+
 Assembly assemble_reference_getter(const LuaWorld& world, Subject subject, const plan::Type& type,
                                    plan::Place place) {
     using namespace x86::regs;
@@ -15,17 +29,8 @@ Assembly assemble_reference_getter(const LuaWorld& world, Subject subject, const
             Symbol(subject == Subject::object ? world.helpers->index_object : world.helpers->index_view,
                    "the generic path"));
     });
-    const Label again = a.newLabel();
     a.mov(r8, slot_at(r11, -2));
-    a.mov(rcx, key_of(place));
-    a.lea(rax, at(r8, lua_layout::user_value(link::children)));
-    a.bind(again);
-    a.cmp(tag_of(slot_at(rax, 0)), lua_layout::tag::userdata);
-    a.jne(fallback);
-    a.mov(rdx, slot_at(rax, 0));
-    a.lea(rax, at(rdx, lua_layout::user_value(link::sibling)));
-    a.cmp(view_member(rdx, offsetof(ViewRef, key)), rcx);
-    a.jne(again);
+    find_child(a, key_of(place), fallback);
     if (subject == Subject::view) {
         // A proxy may still have the references of an earlier call.
         a.mov(eax, view_member(r8, offsetof(ViewRef, expected), 4));

@@ -200,6 +200,20 @@ void LuaValues::guard_reference(const plan::Type& type, const Mem& slot, Label f
     a.bind(found);
 }
 
+void LuaValues::read_name(const Mem& value, Label miss) const {
+    a.load(rdx, Symbol(&world_.names_by_string, "the names seen so far"));
+    probe(miss);
+    a.not_(rax);
+    store_name(a, world_.layout->names, value);
+}
+
+void LuaValues::find_name(const Mem& value, Label miss) const {
+    load_name(a, world_.layout->names, value);
+    a.not_(rcx);
+    a.load(rdx, Symbol(&world_.strings_by_name, "the names seen so far"));
+    probe(miss);
+}
+
 void LuaValues::read_scalar(const plan::Type& type, const Mem& slot, const Mem& value, Label fail) const {
     switch (type.kind) {
     case Kind::float32:
@@ -215,10 +229,7 @@ void LuaValues::read_scalar(const plan::Type& type, const Mem& slot, const Mem& 
         a.cmp(tag_of(slot), tag::short_string);
         a.jne(fail);
         a.mov(rcx, at(slot, 0));
-        a.load(rdx, Symbol(&world_.names_by_string, "the names seen so far"));
-        probe(fail);
-        a.not_(rax);
-        return store_name(a, world_.layout->names, value);
+        return read_name(value, fail);
     default:
         return read_integer(type, slot, value, fail);
     }
@@ -238,7 +249,6 @@ void LuaValues::write_integer(const plan::Type& type, const Mem& value, const Me
 }
 
 void LuaValues::write_object(const Mem& value, const Mem& slot, Label uncached) const {
-    const engine::Layout& layout = *world_.layout;
     const Label done = a.newLabel();
     a.mov(rcx, at(value, 0));
     a.test(rcx, rcx);
@@ -246,6 +256,14 @@ void LuaValues::write_object(const Mem& value, const Mem& slot, Label uncached) 
         a.mov(tag_of(slot), tag::nil);
         a.jmp(done);
     }));
+    find_object(uncached);
+    a.mov(at(slot, 0), rax);
+    a.mov(tag_of(slot), tag::userdata);
+    a.bind(done);
+}
+
+void LuaValues::find_object(Label uncached) const {
+    const engine::Layout& layout = *world_.layout;
     a.mov(edx, at(rcx, layout.object.index, 4));
     a.load(rax, Symbol(&world_.objects, "the references made so far"));
     a.cmp(edx, at(rax, offsetof(LuaWorld::Objects, count), 4));
@@ -269,9 +287,6 @@ void LuaValues::write_object(const Mem& value, const Mem& slot, Label uncached) 
         guard_mark(a, layout, rcx, uncached);
     }
     a.sub(rax, lua_layout::userdata_payload(link::in_object));
-    a.mov(at(slot, 0), rax);
-    a.mov(tag_of(slot), tag::userdata);
-    a.bind(done);
 }
 
 void LuaValues::write_scalar(const plan::Type& type, const Mem& value, const Mem& slot,
@@ -298,10 +313,7 @@ void LuaValues::write_scalar(const plan::Type& type, const Mem& value, const Mem
     case Kind::object:
         return write_object(value, slot, uncached);
     case Kind::name:
-        load_name(a, world_.layout->names, value);
-        a.not_(rcx);
-        a.load(rdx, Symbol(&world_.strings_by_name, "the names seen so far"));
-        probe(uncached);
+        find_name(value, uncached);
         a.mov(at(slot, 0), rax);
         a.mov(tag_of(slot), tag::short_string);
         return;

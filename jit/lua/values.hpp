@@ -24,6 +24,16 @@ inline Mem view_member(const Gp& userdata, std::size_t offset, std::uint32_t siz
               size);
 }
 
+// Looks for the field with that key among the references of the userdata in r8: rdx is its userdata. Destroys
+// rax and rcx.
+void find_child(Emitter& a, std::uint64_t key, Label miss);
+
+struct LuaCallback;
+
+// Gives the callback's next proxy the HookCall at `call`, and leaves its ViewRef in `proxy`. Destroys rax and
+// rcx.
+void lend_proxy(Emitter& a, const LuaCallback& callback, const Gp& proxy, const Argument& call, Label taken);
+
 // Emits the conversions between Lua values and engine values.
 class LuaValues {
 public:
@@ -38,6 +48,12 @@ public:
     void guard_view(const Mem& slot, Label fail) const;
     // Looks the key in rcx up in the AddressTable in rdx: rax is the value.
     void probe(Label miss) const;
+    // Looks the object in rcx up among the state's references: rax is its userdata.
+    void find_object(Label uncached) const;
+    // Looks the name up among those seen so far: rax is its string.
+    void find_name(const Mem& value, Label miss) const;
+    // Takes the short string in rcx.
+    void read_name(const Mem& value, Label miss) const;
     void read_scalar(const plan::Type& type, const Mem& slot, const Mem& value, Label fail) const;
     void write_scalar(const plan::Type& type, const Mem& value, const Mem& slot, Label uncached) const;
     void write_constant(lua_layout::Value constant, const char* name, const Mem& slot) const;

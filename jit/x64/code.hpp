@@ -10,6 +10,7 @@ namespace uthunk::jit {
 // Finished machine code that runs at any address.
 struct Assembly {
     std::vector<std::byte> bytes;
+    std::size_t data_begin = SIZE_MAX; // where constants follow the code
     StackFrame frame;
     std::string name; // for perf and gdb
     // Only when annotated: the heading of the block at each offset, and names for addresses in the code.

@@ -84,7 +84,7 @@ void Emitter::record_depth(std::size_t bytes) {
     assembly_.frame.depths.push_back({position(), static_cast<std::uint32_t>(bytes)});
 }
 
-void Emitter::enter(std::initializer_list<Gp> saved) {
+void Emitter::enter(std::span<const Gp> saved) {
     StackFrame& frame = assembly_.frame;
     // The return address and the pushes leave rsp 16-aligned or 8 off.
     frame.allocation = reserved_ + (saved.size() % 2 == 0 ? 8 : 0);
@@ -241,6 +241,12 @@ void Emitter::flush_cold() {
             block();
         }
     }
+}
+
+void Emitter::begin_data() {
+    flush_cold();
+    assembly_.data_begin = position();
+    align(asmjit::AlignMode::kZero, 8);
 }
 
 Assembly Emitter::finish(std::string_view role, std::string_view subject) {

@@ -71,7 +71,8 @@ public:
     // Reserves 16-aligned stack space, before enter().
     Mem reserve(std::uint32_t size);
     // The prologue. The code that follows leave() and its ret or jump has the frame again.
-    void enter(std::initializer_list<Gp> saved);
+    void enter(std::span<const Gp> saved);
+    void enter(std::initializer_list<Gp> saved) { enter(std::span(saved)); }
     void leave();
     void leave_and_return();
 
@@ -90,6 +91,8 @@ public:
     Label cold(std::function<void()> block);
     // Emits the cold blocks so far here, where the frame is the same as where they were asked for.
     void flush_cold();
+    // What follows is no code.
+    void begin_data();
 
     template <class... Arguments>
     void note(fmt::format_string<Arguments...> format, Arguments&&... arguments) {

@@ -34,7 +34,8 @@ std::string listing(const Assembly& assembly) {
     std::string text;
     auto note = assembly.notes.begin();
     ZydisDecodedInstruction instruction;
-    for (std::size_t offset = 0; offset < assembly.bytes.size(); offset += instruction.length) {
+    for (std::size_t offset = 0; offset < std::min(assembly.bytes.size(), assembly.data_begin);
+         offset += instruction.length) {
         for (; note != assembly.notes.end() && note->first <= offset; ++note) {
             text += fmt::format("; {}\n", note->second);
         }

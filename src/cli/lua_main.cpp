@@ -15,10 +15,12 @@
 namespace uthunk {
 namespace {
 
-constexpr const char* usage = R"(Usage: uthunk lua [--luajit] [--mode jit|generic] SCRIPT [ARG...]
+constexpr const char* usage =
+    R"(Usage: uthunk lua [--luajit] [--mode jit|generic] [--compile hot|eager|off] SCRIPT [ARG...]
 Runs a script in Lua 5.4, where it can require "ffi" and "bit".
-  --luajit  Also accept 1LL, 1ULL and 1i, and add jit, unpack and other names of LuaJIT
-  --mode    generic runs the FFI without generated stubs
+  --luajit   Also accept 1LL, 1ULL and 1i, and add jit, unpack and other names of LuaJIT
+  --mode     generic runs the FFI without generated stubs
+  --compile  As for `uthunk run`. Only hooks are compiled, and a script here has none
 )";
 
 struct Run {
@@ -46,6 +48,11 @@ Run parse(std::span<char*> arguments) {
         } else if (option == "--help" || option == "-h") {
             run.wants_help = true;
             return run;
+        } else if (option == "--compile") {
+            if (next() != "hot" && next() != "eager" && next() != "off") {
+                fail("--compile takes hot, eager or off");
+            }
+            ++run.script;
         } else if (option != "--mode") {
             fail("unknown option {}; see --help", option);
         } else if (next() == "jit" || next() == "generic") {

@@ -88,6 +88,7 @@ int run_command(Words words) {
     repl.add_option("PATH", run.paths,
                     "Lua and .as files or mod folders to load first. The last one's globals are yours");
 
+    std::optional<std::string> compile;
     std::optional<double> time_limit;
     std::optional<double> load_limit;
     std::optional<unsigned> memory_limit;
@@ -97,6 +98,9 @@ int run_command(Words words) {
             ->add_option("--mode", mode,
                          "jit (the default), generic (no generated code) or verify (both, compared)")
             ->type_name("MODE");
+        command->add_option("--compile", compile, "When hooks are compiled: hot (the default), eager or off")
+            ->type_name("WHEN")
+            ->check(CLI::IsMember({"hot", "eager", "off"}).description(""));
         command->add_option("--time-limit", time_limit, "Stop a hook after this long (5), or with 0 never")
             ->type_name("SECONDS")
             ->check(CLI::NonNegativeNumber);
@@ -196,6 +200,7 @@ int run_command(Words words) {
         run.environment.push_back(fmt::format("{}={}", variable, value));
     };
     pass_on(loader::mode_variable, mode);
+    compile ? pass_on(loader::compile_variable, *compile) : void();
     time_limit ? pass_on(loader::time_limit_variable, *time_limit) : void();
     load_limit ? pass_on(loader::load_limit_variable, *load_limit) : void();
     memory_limit ? pass_on(loader::memory_limit_variable, *memory_limit) : void();

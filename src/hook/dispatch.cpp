@@ -58,7 +58,9 @@ bool replaces_body(const Listener* listener) {
 void run_listener(Listener* listener, HookCall& call) {
     ++listener->progress->calls;
     listener->before != nullptr ? listener->before() : void();
-    listener->run(listener, &call);
+    if (listener->attempt == nullptr || !listener->attempt(listener, &call)) {
+        listener->run(listener, &call);
+    }
     listener->after != nullptr ? listener->after(listener) : void();
 }
 

@@ -52,6 +52,10 @@ struct Listener {
     ListenerProgress* progress = nullptr;
     void (*run)(Listener*, HookCall*) = nullptr; // never throws
 
+    // While it is set it comes before all the other ways, and returns whether it has run the call. Only a
+    // listener that has it from the start may ever have it.
+    bool (*attempt)(Listener*, HookCall*) = nullptr;
+    bool has_attempt = false;
     // If it is set, a thunk calls this in place of `run`, with `data` in place of the listener.
     struct {
         const void* function = nullptr;

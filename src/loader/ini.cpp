@@ -38,6 +38,8 @@ void set_debug_key(Ini& ini, std::string_view key, std::string_view value) {
         ini.profiles = parse_switch(key, value);
     } else if (base::equal_ignoring_case(key, "symbols")) {
         ini.names_thunks = parse_switch(key, value);
+    } else if (base::equal_ignoring_case(key, "compile")) {
+        ini.compile = jit::compiler::parse_policy(base::lower_case(value));
     } else if (base::equal_ignoring_case(key, "time_limit")) {
         ini.time_limit = parse_seconds(key, value);
     } else if (base::equal_ignoring_case(key, "load_limit")) {
@@ -45,7 +47,9 @@ void set_debug_key(Ini& ini, std::string_view key, std::string_view value) {
     } else if (base::equal_ignoring_case(key, "memory_limit")) {
         ini.memory_limit = parse_megabytes(key, value);
     } else {
-        fail("[debug] has no key '{}' (use profile, symbols, time_limit, load_limit or memory_limit)", key);
+        fail(
+            "[debug] has no key '{}' (use profile, symbols, compile, time_limit, load_limit or memory_limit)",
+            key);
     }
 }
 

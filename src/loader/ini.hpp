@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/discovery/overrides.hpp"
+#include "jit/compiler/policy.hpp"
 
 #include <filesystem>
 
@@ -12,6 +13,7 @@ struct Ini {
     std::optional<int> timeout_seconds;
     bool profiles = false;
     bool names_thunks = false;
+    std::optional<jit::compiler::Policy> compile;
     std::optional<double> time_limit;
     std::optional<double> load_limit;
     std::optional<std::size_t> memory_limit;

@@ -45,6 +45,7 @@ struct Settings {
     std::vector<std::string> tool;
     mods::Instruments instruments;
     std::optional<std::string> mode;
+    std::optional<std::string> compile;
     std::optional<std::string> explain;
     std::optional<std::string> check;
     std::optional<int> timeout_seconds;
@@ -154,6 +155,9 @@ void start_mods(const char* failure) {
         if (const auto& mode = settings().mode) {
             set_mode(plan::parse_mode(*mode));
         }
+        if (const auto& policy = settings().compile) {
+            jit::compiler::set_policy(jit::compiler::parse_policy(*policy));
+        }
         mods::Options options{settings().instruments, {}, {&h7::dialect, &ue4ss::dialect}};
         options.on_chosen_status = [] { report(Status::chosen); };
         if (const auto& tool = settings().tool; !tool.empty()) {
@@ -189,6 +193,7 @@ void apply_debug_section(const Ini& ini, Settings& wanted) {
         instruments.profile_table = wanted.root / "logs" / "profile.txt";
     }
     instruments.names_thunks = instruments.names_thunks || ini.names_thunks;
+    jit::compiler::set_policy(ini.compile.value_or(jit::compiler::Policy::hot));
     instruments.time_limit = ini.time_limit.value_or(instruments.time_limit);
     instruments.load_limit = ini.load_limit.value_or(instruments.load_limit);
     instruments.memory_limit = ini.memory_limit.value_or(instruments.memory_limit);
@@ -244,6 +249,7 @@ void read_variables(Settings& wanted) {
     report(Status::loaded);
     wanted.timeout_seconds = take_number(timeout_variable);
     wanted.mode = take_variable(mode_variable);
+    wanted.compile = take_variable(compile_variable);
     wanted.explain = take_variable(explain_variable);
     wanted.check = take_variable(check_variable);
     if (const auto seconds = take_variable(time_limit_variable)) {

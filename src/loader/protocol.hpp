@@ -14,6 +14,7 @@ inline constexpr const char* load_limit_variable = "UTHUNK_LOAD_LIMIT";     // s
 inline constexpr const char* memory_limit_variable = "UTHUNK_MEMORY_LIMIT"; // MB
 inline constexpr const char* symbols_variable = "UTHUNK_SYMBOLS";
 inline constexpr const char* mode_variable = "UTHUNK_MODE";
+inline constexpr const char* compile_variable = "UTHUNK_COMPILE";
 inline constexpr const char* explain_variable = "UTHUNK_EXPLAIN";
 inline constexpr const char* check_variable = "UTHUNK_CHECK";
 inline constexpr const char* timeout_variable = "UTHUNK_ATTACH_TIMEOUT"; // seconds

@@ -8,7 +8,12 @@ namespace uthunk::plan {
 
 Member find_member(engine::Class type, std::string_view name) {
     if (const engine::Property property = type.find_property(name)) {
-        return PlacedField{field_of(property, type), {Place::direct, property.offset()}};
+        // Compiled code serves all the classes whose member has one declarer.
+        engine::Struct declarer = type;
+        while (declarer.super() && declarer.super().find_property(name).address() == property.address()) {
+            declarer = declarer.super();
+        }
+        return PlacedField{field_of(property, declarer), {Place::direct, property.offset()}};
     }
     if (engine::ue3::is_overridden_in_a_state(type, name)) {
         return StateFunction{};

@@ -80,6 +80,7 @@ require_corpus() {
     fi
 }
 
+# $TEST_COMPILE, if it is set, says when hooks are compiled.
 run() {
-    "${uthunk:?}" run --engine "${profile:?}" "$@"
+    "${uthunk:?}" run --engine "${profile:?}" ${TEST_COMPILE:+--compile "$TEST_COMPILE"} "$@"
 }

@@ -39,7 +39,7 @@ lua_suite() {
 corpus() {
     require_corpus "$dump"
     run_examples --dump "$dump"
-    run_suite --dump "$dump"
+    run_suite --dump "$dump" --compile eager
     expect 0 "$uthunk" check --json --dump "$dump"
     jq --exit-status '.mismatches == 0 and .leaks == 0 and .functions > 5000 and .jit >= 0.9 * .functions
         and .refused <= 0.02 * .functions and .jit + .mixed + .generic + .refused == .functions

@@ -52,7 +52,9 @@ TEST(Thunks, HotPathsAllocateNothing) {
         {"ue.watch('BP_Drone_C.ReceiveTick', type) ue.hook('BP_Drone_C.TakeHit', function() end)",
          "library:RunFrames(1)"},
     }};
-    for (const BackEnd& back_end : std::span(back_ends).first(3)) {
+    // Compiling allocates, and by default the clock decides in which call that is.
+    constexpr BackEnd thunks_alone{"thunks alone", Mode::jit, jit::host_abi, jit::compiler::Policy::off};
+    for (const BackEnd& back_end : {thunks_alone, back_ends[1], back_ends[2]}) {
         Mod mod(back_end);
         for (const auto& [setup, loop] : cases) {
             EXPECT_EQ(allocations_in(mod, setup, loop), 0U) << back_end.name << ": " << setup << " " << loop;
@@ -220,7 +222,7 @@ constexpr std::string_view float_to_double = "\xF3\x0F\x5A\xC0";
 TEST(WrongThunks, VerifyReportsThem) {
     const auto verify = [](std::string_view left_out, std::string_view expected_reports) {
         const Sabotage sabotage(left_out, no_operation);
-        Mod mod(back_ends[3]);
+        Mod mod(back_ends[4]);
         mod.run(fmt::format(R"(local object, reports = new_probe(), {{}}
             for step, action in ipairs({{
                 function() same(library:EchoFloat(0.5), 0.5) end,

@@ -2,6 +2,7 @@
 
 #include "base/text_file.hpp"
 #include "engine/lookup.hpp"
+#include "jit/compiler/candidate.hpp"
 #include "tools/check/check.hpp"
 #include "uthunk/uthunk.hpp"
 
@@ -40,8 +41,31 @@ int host_limit_allocations(lua_State* L) {
     return 0;
 }
 
+// Says when the hooks that first run from now on are compiled, and returns what held before.
+int host_compile(lua_State* L) {
+    constexpr std::array names{"hot", "eager", "off"};
+    lua_pushstring(L, names.at(static_cast<std::size_t>(jit::compiler::policy())));
+    jit::compiler::set_policy(jit::compiler::parse_policy(lua_tostring(L, 1)));
+    return 1;
+}
+
+// Returns the room that is left for compiled code, and with an argument changes it.
+int host_code_room(lua_State* L) {
+    std::size_t& room = jit::compiler::code_room();
+    const auto before = static_cast<lua_Integer>(room);
+    room = static_cast<std::size_t>(luaL_optinteger(L, 1, before));
+    lua_pushinteger(L, before);
+    return 1;
+}
+
+int host_allocations(lua_State* L) {
+    lua_pushinteger(L, static_cast<lua_Integer>(lua::State::of(L).allocations));
+    return 1;
+}
+
 std::string select(const BackEnd& back_end, const std::string& name) {
     jit::set_target_abi(back_end.abi);
+    jit::compiler::set_policy(back_end.policy);
     set_mode(back_end.mode);
     return name;
 }
@@ -88,8 +112,12 @@ std::vector<std::string> take_log() {
 }
 
 Mod::Mod(const BackEnd& back_end, const std::string& name) : state(select(back_end, name), print_line) {
-    constexpr std::array<luaL_Reg, 3> host{
-        {{"log", host_log}, {"limit_allocations", host_limit_allocations}, {}}};
+    constexpr std::array<luaL_Reg, 6> host{{{"log", host_log},
+                                            {"compile", host_compile},
+                                            {"code_room", host_code_room},
+                                            {"allocations", host_allocations},
+                                            {"limit_allocations", host_limit_allocations},
+                                            {}}};
     lua_State* L = state.main_thread();
     lua_newtable(L);
     luaL_setfuncs(L, host.data(), 0);
@@ -102,6 +130,7 @@ Mod::~Mod() {
     EXPECT_EQ(lua_gettop(state.main_thread()), 0) << "the Lua stack is unbalanced";
     EXPECT_EQ(take_log(), std::vector<std::string>());
     jit::set_target_abi(jit::host_abi);
+    jit::compiler::set_policy(jit::compiler::Policy::hot);
     set_mode(Mode::jit);
 }
 

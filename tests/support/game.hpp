@@ -3,6 +3,7 @@
 // Every test runs in one sandbox, which main() starts and attaches to.
 
 #include "engine/reflection.hpp"
+#include "jit/compiler/policy.hpp"
 #include "lua/ue/ue_state.hpp"
 
 #include <gtest/gtest.h>
@@ -16,10 +17,13 @@ struct BackEnd {
     const char* name;
     Mode mode;
     jit::Abi abi;
+    jit::compiler::Policy policy = jit::compiler::Policy::hot;
 };
 
 inline constexpr std::array back_ends{
-    BackEnd{"jit", Mode::jit, jit::host_abi}, BackEnd{"jit_win64", Mode::jit, jit::Abi::win64},
+    BackEnd{"jit", Mode::jit, jit::host_abi},
+    BackEnd{"jit_win64", Mode::jit, jit::Abi::win64, jit::compiler::Policy::eager},
+    BackEnd{"eager", Mode::jit, jit::host_abi, jit::compiler::Policy::eager},
     BackEnd{"generic", Mode::generic, jit::host_abi}, BackEnd{"verify", Mode::verify, jit::host_abi}};
 
 // What the runtime has logged since the last call, one entry per line that it wrote.

@@ -110,14 +110,18 @@ LUA
     printf '[debug]\ntime_limit = soon\n' >game/uthunk.ini
     play
     has err "time_limit must be a number of seconds"
+    printf '[debug]\ncompile = Never\n' >game/uthunk.ini
+    play
+    has err "unknown way to compile"
     printf '[debug]\nmemory_limit = 2 GB\n' >game/uthunk.ini
     play
     has err "memory_limit must be a whole number of MB"
-    printf '[debug]\nmemory_limit = 16\ntime_limit = 0.2\nload_limit = 0.3\n' >game/uthunk.ini
+    printf '[debug]\ncompile = Off\nmemory_limit = 16\ntime_limit = 0.2\nload_limit = 0.3\n' >game/uthunk.ini
     mkdir game/mods/greedy
-    echo 'ue.async(string.rep, "x", 20 << 20) repeat until false' >game/mods/greedy/main.lua
+    echo 'local function body() end ue.watch("BP_Drone_C.ReceiveTick", body) ue.warn(ue.explain(body).reason)
+        ue.async(string.rep, "x", 20 << 20) repeat until false' >game/mods/greedy/main.lua
     play
-    has err "cap of 16 MB" "0.3 seconds for loading"
+    has err "the compiler is off" "cap of 16 MB" "0.3 seconds for loading"
 }
 
 limiting_time() {

@@ -140,12 +140,21 @@ function ue.hook_post(func, fn, options) end
 ---@param id? integer
 function ue.unhook(id) end
 
+---@class ue.Compiled
+---@field path "compiled"|"interpreted"
+---@field reason string why it is interpreted
+---@field ir string
+---@field asm string
+---@field bytes integer
+---@field exits { line: integer, cause: string, kind: string, count: integer }[]
+
 ---@param mode? ue.Mode
 ---@return ue.Mode before
 ---@overload fun(func: ue.Func, mode: ue.Mode): ue.Mode
 function ue.mode(mode) end
 ---@param func ue.Func
 ---@return { path: ue.Path, reason: string, plan: string, asm: string, address: integer, hook: table? }
+---@overload fun(body: function): ue.Compiled
 function ue.explain(func) end
 ---@param func? ue.Func
 ---@return { functions: table<string, table>, hooks: table<integer, table> }

@@ -17,6 +17,7 @@ const mods::Dialect dialect{
         [](lua_State* L) {
             add_wrapper_functions(L);
             add_memory_functions(L);
+            add_intrinsics(L);
         },
 };
 

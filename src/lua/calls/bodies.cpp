@@ -1,6 +1,7 @@
 #include "lua/calls/bodies.hpp"
 
 #include "engine/in_use.hpp"
+#include "lua/calls/compiled/body_root.hpp"
 #include "lua/calls/listeners.hpp"
 #include "lua/core/objects.hpp"
 #include "lua/values/drafts.hpp"
@@ -34,19 +35,10 @@ void assign_output(lua_State* L, int index, const plan::Field& field, std::byte*
     }
 }
 
-int push_and_run_body(lua_State* L) {
-    const auto& [call, function_anchor, is_input] = *static_cast<const BodyRun*>(lua_touserdata(L, 1));
+// The values that the body has returned follow its BodyRun.
+int assign_outputs(lua_State* L) {
+    const builder::Call& call = static_cast<const BodyRun*>(lua_touserdata(L, 1))->call;
     const plan::Function& function = call.function;
-    const int most = static_cast<int>(function.params.size()) + 1;
-    luaL_checkstack(L, most + LUA_MINSTACK, nullptr);
-    push_anchored(L, function_anchor);
-    push_object(L, engine::Object(call.self));
-    for (std::size_t index = 0; index < function.params.size(); ++index) {
-        if (is_input[index]) {
-            push_copy(L, function.params[index].type, call.arguments[index]);
-        }
-    }
-    lua_call(L, lua_gettop(L) - 2, most);
     int slot = 2;
     if (function.result) {
         lua_isnil(L, slot) ? plan::reset(function.result->type, call.result)
@@ -61,10 +53,27 @@ int push_and_run_body(lua_State* L) {
     return 0;
 }
 
-class LuaBody final : public builder::Body {
+int push_and_run_body(lua_State* L) {
+    const auto& [call, function_anchor, is_input] = *static_cast<const BodyRun*>(lua_touserdata(L, 1));
+    const plan::Function& function = call.function;
+    const int most = static_cast<int>(function.params.size()) + 1;
+    luaL_checkstack(L, most + LUA_MINSTACK, nullptr);
+    push_anchored(L, function_anchor);
+    push_object(L, engine::Object(call.self));
+    for (std::size_t index = 0; index < function.params.size(); ++index) {
+        if (is_input[index]) {
+            push_copy(L, function.params[index].type, call.arguments[index]);
+        }
+    }
+    lua_call(L, lua_gettop(L) - 2, most);
+    return assign_outputs(L);
+}
+
+class LuaBody final : public builder::Body, BodyRoot::Interpreter {
 public:
-    LuaBody(State& state, int anchor, std::vector<bool> is_input)
-        : state_(&state), anchor_(anchor), is_input_(std::move(is_input)) {}
+    // The closure is null for a C function.
+    LuaBody(State& state, int anchor, const void* closure, std::vector<bool> is_input)
+        : state_(&state), anchor_(anchor), closure_(closure), is_input_(std::move(is_input)) {}
     LuaBody(const LuaBody&) = delete;
     LuaBody& operator=(const LuaBody&) = delete;
     ~LuaBody() override { released(); }
@@ -78,6 +87,9 @@ public:
     void released() override {
         if (const State* state = std::exchange(state_, nullptr)) {
             release_anchor(state->main_thread(), anchor_);
+            if (compiled_) {
+                compiled_->retire();
+            }
         }
     }
 
@@ -91,29 +103,59 @@ private:
             }
             return false;
         }
-        const State* state = state_;
-        if (state == nullptr || state->closing) {
-            return false;
-        }
-        lua_State* L = state->main_thread();
-        if (lua_checkstack(L, 3) == 0) {
-            report(*state, call, "stack overflow");
+        if (state_ == nullptr || state_->closing) {
             return false;
         }
         const engine::CountedCall counted(1); // bytecode may be the caller, whatever the function takes
+        if (!compiled_ && closure_ != nullptr) {
+            compiled_ = std::make_unique<BodyRoot>(*state_, call.function, closure_, is_input_,
+                                                   static_cast<Interpreter&>(*this));
+        }
+        return compiled_ ? compiled_->run(call) : interpret(*state_, call);
+    }
+
+    bool interpret(const State& state, const builder::Call& call) override {
+        lua_State* L = state.main_thread();
+        if (lua_checkstack(L, 3) == 0) {
+            report(state, call, "stack overflow");
+            return false;
+        }
         BodyRun invocation{call, anchor_, is_input_};
         lua_pushcfunction(L, trace_error);
         lua_pushcfunction(L, guarded<push_and_run_body>);
         lua_pushlightuserdata(L, &invocation);
-        const bool succeeded = lua_pcall(L, 1, 0, -3) == LUA_OK;
-        if (!succeeded) {
-            report(*state, call, text_at(L, -1));
+        return conclude(state, call, lua_pcall(L, 1, 0, -3));
+    }
+
+    bool finish(const State& state, const builder::Call& call, int status) override {
+        lua_State* L = state.main_thread();
+        const int results = static_cast<int>(call.function.params.size()) + 1;
+        if (status != LUA_OK) {
+            return conclude(state, call, status);
+        }
+        if (lua_checkstack(L, 2) == 0) {
+            report(state, call, "stack overflow");
+            lua_pop(L, results + 1);
+            return false;
+        }
+        BodyRun invocation{call, anchor_, is_input_};
+        lua_pushcfunction(L, guarded<assign_outputs>);
+        lua_pushlightuserdata(L, &invocation);
+        lua_rotate(L, -results - 2, 2);
+        return conclude(state, call, lua_pcall(L, results + 1, 0, -results - 3));
+    }
+
+    // Pops the error, if there is one, and its handler.
+    bool conclude(const State& state, const builder::Call& call, int status) {
+        lua_State* L = state.main_thread();
+        if (status != LUA_OK) {
+            report(state, call, text_at(L, -1));
             if (text_at(L, -1).find(time_limit_message) != std::string_view::npos) {
                 released();
             }
         }
-        lua_pop(L, succeeded ? 1 : 2);
-        return succeeded;
+        lua_pop(L, status == LUA_OK ? 1 : 2);
+        return status == LUA_OK;
     }
 
     void report(const State& state, const builder::Call& call, std::string_view message) {
@@ -122,7 +164,9 @@ private:
 
     State* state_;
     int anchor_;
+    const void* closure_;
     std::vector<bool> is_input_;
+    std::unique_ptr<BodyRoot> compiled_; // from its first call on, when the function has a plan
     std::uint64_t errors_ = 0;
     std::atomic<bool> warned_ = false;
 };
@@ -170,7 +214,9 @@ std::unique_ptr<builder::Body> make_body(lua_State* L, int index,
     }
     lua_pushvalue(L, index);
     const int anchor = luaL_ref(L, LUA_REGISTRYINDEX);
-    return std::make_unique<LuaBody>(State::of(L), anchor, std::move(is_input));
+    return std::make_unique<LuaBody>(State::of(L), anchor,
+                                     lua_iscfunction(L, index) != 0 ? nullptr : lua_topointer(L, index),
+                                     std::move(is_input));
 }
 
 void at_close(lua_State* L, std::function<void()> action) {

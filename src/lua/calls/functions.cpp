@@ -33,7 +33,7 @@ struct Binding {
 
 struct Functions {
     std::unordered_map<std::int32_t, Binding> by_serial;
-    std::unordered_map<const void*, const Binding*> by_closure;
+    std::unordered_map<const void*, Binding*> by_closure;
 };
 
 namespace {
@@ -167,30 +167,39 @@ engine::Function function_behind(lua_State* L, int index) {
     return is_loaded ? plan::reflection_of(*found->second->function) : engine::Function();
 }
 
+FunctionOnThunk function_on_thunk(const State& state, const void* closure) {
+    const auto found = state.functions->by_closure.find(closure);
+    Binding* binding = found != state.functions->by_closure.end() ? found->second : nullptr;
+    return binding != nullptr && binding->thunk && engine::exists(binding->function->handle) &&
+                   plan::mode_of(*binding->function) == Mode::jit
+               ? FunctionOnThunk{binding->function.get(), &binding->record}
+               : FunctionOnThunk{};
+}
+
 void rebind_functions(State& state) {
     for (const auto& [serial, binding] : state.functions->by_serial) {
         unbind(binding);
     }
 }
 
-void sweep_functions(State& state) {
+bool sweep_functions(State& state) {
     lua_State* L = state.main_thread();
-    std::erase_if(state.functions->by_serial, [&](const auto& entry) {
-        const Binding& binding = entry.second;
-        if (engine::exists(binding.function->handle)) {
-            return false;
-        }
-        if (binding.closure != nullptr) {
-            state.functions->by_closure.erase(binding.closure);
-            unbind(binding);
-            push_anchored(L, binding.anchor);
-            lua_pushnil(L);
-            lua_setupvalue(L, -2, binding_upvalue);
-            lua_pop(L, 1);
-            release_anchor(L, binding.anchor);
-        }
-        return true;
-    });
+    return 0 != std::erase_if(state.functions->by_serial, [&](const auto& entry) {
+               const Binding& binding = entry.second;
+               if (engine::exists(binding.function->handle)) {
+                   return false;
+               }
+               if (binding.closure != nullptr) {
+                   state.functions->by_closure.erase(binding.closure);
+                   unbind(binding);
+                   push_anchored(L, binding.anchor);
+                   lua_pushnil(L);
+                   lua_setupvalue(L, -2, binding_upvalue);
+                   lua_pop(L, 1);
+                   release_anchor(L, binding.anchor);
+               }
+               return true;
+           });
 }
 
 int run_closure_generically(lua_State* L) {

@@ -16,7 +16,8 @@ engine::Function function_behind(lua_State* L, int index);
 
 // Has each function choose its back end again on its next call.
 void rebind_functions(State& state);
-void sweep_functions(State& state);
+// Returns whether there were any.
+bool sweep_functions(State& state);
 
 // Runs the closure that Lua is calling.
 int run_closure_generically(lua_State* L);
@@ -32,5 +33,13 @@ struct CallStats {
 
 // Of the functions that have been called, or if `only` is not null, of that one.
 std::vector<CallStats> call_stats(const State& state, engine::Function only);
+
+struct FunctionOnThunk {
+    const plan::Function* function = nullptr;
+    jit::CallRecord* record = nullptr;
+};
+
+// What the closure at that address calls, if it does so through a thunk. Both last until the next sweep.
+FunctionOnThunk function_on_thunk(const State& state, const void* closure);
 
 } // namespace uthunk::lua

@@ -1,6 +1,7 @@
 #include "lua/calls/listeners.hpp"
 
 #include "jit/lua/inline_listener.hpp"
+#include "lua/calls/compiled/hook_root.hpp"
 #include "lua/calls/proxies.hpp"
 #include "lua/calls/verify.hpp"
 #include "lua/core/objects.hpp"
@@ -45,6 +46,7 @@ struct LuaListener : hooks::Listener {
 
     jit::LuaCallback lua;
     Proxies proxies;
+    std::optional<HookRoot> compiled; // for a Lua function
 };
 
 } // namespace
@@ -80,16 +82,15 @@ Invocation& invocation_at(lua_State* L) {
 // Pushes `args`, which is also what the references among the other arguments expire with.
 Holder lend_proxy(lua_State* L, Invocation& invocation) {
     LuaListener& listener = invocation.listener;
-    View& proxy = listener.proxies.push_free(L, listener.lua, listener.function);
-    proxy.expected = proxy.own_stamp;
-    proxy.data = reinterpret_cast<std::byte*>(&invocation.call);
+    View& proxy = listener.proxies.lend(L, listener.lua, listener.function, invocation.call);
     invocation.proxy = &proxy;
     lua_pushliteral(L, ""); // gives the collector its turn, which a hook that allocates nothing would not
     lua_pop(L, 1);
     return {lua_gettop(L), nullptr, &proxy};
 }
 
-int push_and_call(lua_State* L) {
+// Returns `args`, which the references among the arguments lie in, then the function and its arguments.
+int push_call(lua_State* L) {
     Invocation& invocation = invocation_at(L);
     const LuaListener& listener = invocation.listener;
     const plan::Function& function = *listener.function;
@@ -100,17 +101,13 @@ int push_and_call(lua_State* L) {
     const Holder holder = lend_proxy(L, invocation);
     push_anchored(L, listener.hook().function_anchor);
     push_object(L, engine::Object(invocation.call.self));
-    int arguments = 1;
     if (listener.phase != Phase::watch) {
         lua_pushvalue(L, holder.index);
-        ++arguments;
     }
     listener.lua.for_each_operand(function, listener.phase, [&](const plan::Field& field, plan::Place place) {
         push_live(L, {holder, field.type, place.in(call), jit::key_of(place)});
-        ++arguments;
     });
-    lua_call(L, arguments, jit::result_count(listener.phase));
-    return jit::result_count(listener.phase);
+    return lua_gettop(L) - 1;
 }
 
 int assign_result(lua_State* L) {
@@ -171,13 +168,25 @@ void run(hooks::Listener* base, HookCall* call) {
         return;
     }
     Invocation invocation{listener, *call};
+    const int top = lua_gettop(L);
     lua_pushcfunction(L, trace_error);
-    lua_pushcfunction(L, guarded<push_and_call>);
+    lua_pushcfunction(L, guarded<push_call>);
     lua_pushlightuserdata(L, &invocation);
-    finish(base, call, lua_pcall(L, 1, jit::result_count(listener.phase), -3));
-    if (ViewRef* proxy = invocation.proxy) {
-        proxy->own_stamp = static_cast<std::int32_t>(static_cast<std::uint32_t>(proxy->own_stamp) + 1);
+    int status = lua_pcall(L, 1, LUA_MULTRET, top + 1);
+    // In a call of its own, so that a traceback is the same as from a thunk or from compiled code.
+    if (status == LUA_OK) {
+        status = lua_pcall(L, lua_gettop(L) - top - 3, jit::result_count(listener.phase), top + 1);
     }
+    finish(base, call, status);
+    if (invocation.proxy != nullptr) {
+        Proxies::expire(*invocation.proxy);
+    }
+    lua_settop(L, top);
+}
+
+bool warm_up(hooks::Listener* listener, HookCall* call) {
+    return static_cast<LuaListener*>(listener)->compiled->warm_up(
+        call); // NOLINT(bugprone-unchecked-optional-access)
 }
 
 // The thunk has pushed these without allocating, so the generic path will not allocate either.
@@ -218,6 +227,9 @@ std::shared_ptr<hooks::Listener> LuaHook::make_listener(const plan::Function& fu
         listener->why_generic = "a hook takes a value that Lua has to allocate";
     } else {
         listener->inline_body = &callback;
+    }
+    if (function_value.tag == jit::compiler::tag_for(jit::compiler::Type::lua_function)) {
+        listener->compiled.emplace(*state, *listener, callback, listener->proxies, warm_up);
     }
     return listener;
 }

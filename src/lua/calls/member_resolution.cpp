@@ -4,6 +4,7 @@
 #include "base/suggest.hpp"
 #include "engine/lookup.hpp"
 #include "hook/call.hpp"
+#include "lua/calls/compiled/engine_host.hpp"
 #include "lua/calls/functions.hpp"
 #include "lua/values/tables.hpp"
 #include "plan/members.hpp"
@@ -70,6 +71,7 @@ Member* resolve_member(lua_State* L, MemberTable& table, std::string_view key, j
     if (auto* property = std::get_if<plan::PlacedField>(&found)) {
         member.field = std::move(property->field);
         member.place = property->place;
+        member.declarer = member.field->type.declarer.serial;
     } else if (const auto* function = std::get_if<engine::Function>(&found)) {
         push_function(L, *function);
         make_function_member(L, member);
@@ -121,12 +123,16 @@ void renew_function_member(lua_State* L, const MemberTable& table, Member& membe
 // that thunks would push, and is looked up again on its next use.
 void outdate_members(State& state, std::string_view name) {
     const std::string lowered = base::lower_case(name);
+    bool has_found_any = false;
     for (auto& [serial, table] : state.members->tables) {
         const auto found = table.by_lower_case_name.find(lowered);
         if (found != table.by_lower_case_name.end() && found->second.function_anchor != LUA_NOREF) {
             found->second.constant = {};
-            found->second.is_outdated = true;
+            found->second.is_outdated = has_found_any = true;
         }
+    }
+    if (has_found_any) {
+        forget_compiled_code(state);
     }
 }
 

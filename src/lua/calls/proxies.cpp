@@ -80,6 +80,14 @@ View& Proxies::push_free(lua_State* L, jit::LuaCallback& callback,
     return push_existing(L, *std::exchange(callback.proxy, next_proxy(*callback.proxy)));
 }
 
+View& Proxies::lend(lua_State* L, jit::LuaCallback& callback,
+                    const std::shared_ptr<const plan::Function>& function, hooks::HookCall& call) {
+    View& proxy = push_free(L, callback, function);
+    proxy.expected = proxy.own_stamp;
+    proxy.data = reinterpret_cast<std::byte*>(&call);
+    return proxy;
+}
+
 void Proxies::release(lua_State* L) {
     for (const Chain& chain : std::exchange(chains_, {})) {
         release_anchor(L, chain.anchor);

@@ -16,9 +16,13 @@ public:
     // One with its stamps used up, so that the generic path runs the call and makes a real one.
     static ViewRef& none();
 
-    // Pushes one that no call has, and leaves the callback with the one for its thunk.
-    View& push_free(lua_State* L, jit::LuaCallback& callback,
-                    const std::shared_ptr<const plan::Function>& function);
+    // Pushes one that no call had, and leaves the callback with the one for its thunk.
+    View& lend(lua_State* L, jit::LuaCallback& callback,
+               const std::shared_ptr<const plan::Function>& function, hooks::HookCall& call);
+    // When its call ends.
+    static void expire(ViewRef& proxy) {
+        proxy.own_stamp = static_cast<std::int32_t>(static_cast<std::uint32_t>(proxy.own_stamp) + 1);
+    }
     void release(lua_State* L);
 
 private:
@@ -28,6 +32,8 @@ private:
         int anchor;
     };
 
+    View& push_free(lua_State* L, jit::LuaCallback& callback,
+                    const std::shared_ptr<const plan::Function>& function);
     void add_chain(lua_State* L, const jit::AddressTable& members, int length);
 
     std::vector<Chain> chains_;

@@ -11,18 +11,18 @@ MemberTable& table_for(State& state, const engine::Handle& type) {
 
 } // namespace
 
-void sweep_members(State& state) {
-    std::erase_if(state.members->tables, [&](const auto& entry) {
-        const MemberTable& table = entry.second;
-        // A struct that Lua owns outlives its type.
-        if (table.structure != nullptr || engine::exists(table.type)) {
-            return false;
-        }
-        for (const auto& [name, member] : table.by_lower_case_name) {
-            release_anchor(state.main_thread(), member.function_anchor);
-        }
-        return true;
-    });
+bool sweep_members(State& state) {
+    return 0 != std::erase_if(state.members->tables, [&](const auto& entry) {
+               const MemberTable& table = entry.second;
+               // A struct that Lua owns outlives its type.
+               if (table.structure != nullptr || engine::exists(table.type)) {
+                   return false;
+               }
+               for (const auto& [name, member] : table.by_lower_case_name) {
+                   release_anchor(state.main_thread(), member.function_anchor);
+               }
+               return true;
+           });
 }
 
 MemberTable& members_of(State& state, engine::Class type) {

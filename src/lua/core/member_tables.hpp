@@ -56,7 +56,7 @@ inline MemberTable& table_of(const jit::AddressTable* members) {
 // The function whose parameters the proxy shows. The proxy must be valid.
 const plan::Function& function_of_proxy(const jit::ViewRef& proxy);
 
-// Frees the tables of the types that the engine has freed.
-void sweep_members(State& state);
+// Frees the tables of the types that the engine has freed. Returns whether there were any.
+bool sweep_members(State& state);
 
 } // namespace uthunk::lua

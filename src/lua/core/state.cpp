@@ -2,8 +2,6 @@
 
 #include "engine/engine.hpp"
 
-#include <cstdlib>
-
 namespace uthunk::lua {
 namespace {
 
@@ -16,12 +14,12 @@ void* allocate(void* owner, void* block, std::size_t old_size, std::size_t size)
             state.before_free(block);
         }
         state.held_bytes -= held;
-        std::free(block);
+        state.spare_blocks.release(block, held);
         return nullptr;
     }
     const bool is_refused = size > held && (++state.allocations > state.allocation_limit ||
                                             state.held_bytes + (size - held) > state.memory_limit);
-    void* given = is_refused ? nullptr : std::realloc(block, size);
+    void* given = is_refused ? nullptr : state.spare_blocks.resize(block, held, size);
     if (given == nullptr) {
         has_refused = true;
     } else {
@@ -120,8 +118,7 @@ void State::run_protected(const std::function<void(lua_State*)>& body) const {
 }
 
 bool State::is_running() const {
-    lua_Debug frame;
-    return lua_getstack(main_thread(), 0, &frame) != 0;
+    return jit::lua_internals::is_running(main_thread());
 }
 
 void State::keep_top(lua_State* L) const {

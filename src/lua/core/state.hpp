@@ -3,11 +3,16 @@
 #include "jit/lua/records.hpp"
 #include "lua/core/boundary.hpp"
 #include "lua/core/rules.hpp"
+#include "lua/core/spare_blocks.hpp"
 #include "uthunk/mode.hpp"
 
 #include <array>
 #include <functional>
 #include <memory>
+
+namespace uthunk::jit::compiler {
+class Compiler;
+} // namespace uthunk::jit::compiler
 
 namespace uthunk::lua {
 
@@ -60,6 +65,8 @@ public:
     std::size_t memory_limit = SIZE_MAX;
     std::size_t held_at_least = 0; // since the last collection that the limit called for
 
+    SpareBlocks spare_blocks;
+
     // Counts the blocks that Lua has asked for. Those past the limit are refused, to test out-of-memory.
     std::uint64_t allocations = 0;
     std::uint64_t allocation_limit = UINT64_MAX;
@@ -83,6 +90,7 @@ public:
 
     // Each belongs to the file that defines it.
     std::shared_ptr<Children> children;
+    std::shared_ptr<jit::compiler::Compiler> compiler;
     std::shared_ptr<CTypes> ctypes;
     std::shared_ptr<Functions> functions;
     std::shared_ptr<Listeners> listeners;

@@ -1,5 +1,6 @@
 // Choosing the back end, and seeing what it does.
 
+#include "jit/compiler/explanation.hpp"
 #include "lua/calls/functions.hpp"
 #include "lua/calls/listeners.hpp"
 #include "lua/calls/type_arguments.hpp"
@@ -44,7 +45,32 @@ int mode(lua_State* L) {
     return 1;
 }
 
+int explain_lua_function(lua_State* L) {
+    const jit::compiler::Explanation explanation =
+        jit::compiler::explain(*State::of(L).compiler, static_cast<const LClosure*>(lua_topointer(L, 1)));
+    lua_newtable(L);
+    set_field(L, "path", explanation.is_compiled ? "compiled" : "interpreted");
+    set_field(L, "reason", explanation.reason);
+    set_field(L, "ir", explanation.ir);
+    set_field(L, "asm", explanation.listing);
+    set_count(L, "bytes", explanation.code_size);
+    lua_newtable(L);
+    for (lua_Integer number = 0; const auto& exit : explanation.exits) {
+        lua_newtable(L);
+        set_field(L, "line", exit.line);
+        set_field(L, "cause", exit.cause);
+        set_field(L, "kind", exit.kind);
+        set_count(L, "count", exit.count);
+        lua_rawseti(L, -2, ++number);
+    }
+    lua_setfield(L, -2, "exits");
+    return 1;
+}
+
 int explain(lua_State* L) {
+    if (lua_isfunction(L, 1) && lua_iscfunction(L, 1) == 0) {
+        return explain_lua_function(L);
+    }
     const engine::Function function = check_function(L, 1);
     push_explanation(L, explain_call(L, function));
     set_field(L, "plan", plan::to_string(*plan::function_of(function)));

@@ -1,6 +1,7 @@
 #include "lua/ue/ue_state.hpp"
 
 #include "builder/functions.hpp"
+#include "lua/calls/compiled/engine_host.hpp"
 #include "lua/calls/container_methods.hpp"
 #include "lua/calls/functions.hpp"
 #include "lua/calls/indexing.hpp"
@@ -43,6 +44,7 @@ void open_parts(lua_State* L) {
     open_children(L);
     open_containers(L);
     open_table_library(L);
+    open_compiler(L);
     luaL_requiref(L, "ue", guarded<open_ue>, 1);
 }
 

@@ -6,6 +6,7 @@
 #include "engine/collection.hpp"
 #include "ffi/ffi.hpp"
 #include "hook/hooks.hpp"
+#include "lua/calls/compiled/engine_host.hpp"
 #include "lua/calls/functions.hpp"
 #include "lua/calls/indexing.hpp"
 #include "lua/core/member_tables.hpp"
@@ -32,6 +33,7 @@ void apply_modes() {
     for (State* state : open_states()) {
         rebind_functions(*state);
         choose_dispatchers(*state);
+        forget_compiled_code(*state);
     }
 }
 
@@ -53,8 +55,11 @@ void collect() {
         if (!state->is_running()) {
             sweep_objects(*state);
             if (thorough) {
-                sweep_members(*state);
-                sweep_functions(*state);
+                const bool has_lost_types = sweep_members(*state);
+                if (sweep_functions(*state) || has_lost_types) {
+                    forget_compiled_code(*state);
+                }
+                free_unused_code(*state);
                 sweep_sequences(*state);
             }
         }

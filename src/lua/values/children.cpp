@@ -308,6 +308,34 @@ void release_spot(lua_State* L, const Spot& spot) {
     }
 }
 
+bool has_reference(engine::Object object, std::span<const std::uint64_t> keys) {
+    namespace layout = jit::lua_layout;
+    const auto linked = [](const void* userdata, int number) {
+        const layout::Value next =
+            layout::value_in(static_cast<const std::byte*>(userdata) + layout::user_value(number));
+        return static_cast<const std::byte*>(next.tag == layout::tag::userdata ? next.payload : nullptr);
+    };
+    const auto number = static_cast<std::size_t>(object.index());
+    return std::ranges::any_of(following_states(), [&](const State* state) {
+        const ObjectRef* reference =
+            number < state->object_references.size() ? state->object_references[number] : nullptr;
+        if (reference == nullptr || !engine::exists(reference->handle)) {
+            return false;
+        }
+        const std::byte* found =
+            reinterpret_cast<const std::byte*>(reference) - layout::userdata_payload(link::in_object);
+        for (auto key = keys.begin(); key != keys.end() && found != nullptr; ++key) {
+            found = linked(found, link::children);
+            while (found != nullptr &&
+                   layout::read<std::uint64_t>(found, layout::userdata_payload(link::in_view) +
+                                                          offsetof(ViewRef, key)) != *key) {
+                found = linked(found, link::sibling);
+            }
+        }
+        return found != nullptr;
+    });
+}
+
 void follow_insertion(lua_State* L, const Holder& array, std::size_t index, std::size_t count) {
     renumber(L, array, [&](lua_State* state) {
         if (lua_rawgeti(state, -1, number_of(count - 1)) != LUA_TNIL) {

@@ -30,6 +30,10 @@ void release_parts(lua_State* L, const Spot& spot, std::span<const Part> parts);
 // The same for all of it.
 void release_spot(lua_State* L, const Spot& spot);
 
+// Whether any state has a reference to the field that these keys lead to, one struct after the other. It does
+// not touch Lua's stack.
+bool has_reference(engine::Object object, std::span<const std::uint64_t> keys);
+
 // Call these once an array has changed. Its elements count from 0, and it now has `count`.
 void follow_insertion(lua_State* L, const Holder& array, std::size_t index, std::size_t count);
 void follow_removal(lua_State* L, const Holder& array, std::size_t index, std::size_t count);

@@ -257,6 +257,14 @@ jit::StructCodec& struct_codec(lua_State* L, const plan::Struct& type) {
     return codec_of(L, type);
 }
 
+const jit::StructCodec* finished_codec(const State& state, const plan::Struct& type) {
+    const auto found = state.tables->codecs.find(&type);
+    return found != state.tables->codecs.end() && found->second.metatable != nullptr &&
+                   state.tables->unfinished.empty()
+               ? &found->second
+               : nullptr;
+}
+
 void push_unfinished_metatable(lua_State* L, const plan::Struct& type) {
     push_anchored(L, unfinished_codec_of(L, type).metatable_anchor);
 }

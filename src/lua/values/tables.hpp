@@ -15,6 +15,8 @@ std::size_t find_field_number(const plan::Struct& type, std::string_view name);
 void push_table(lua_State* L, const plan::Type& type, const std::byte* data);
 
 jit::StructCodec& struct_codec(lua_State* L, const plan::Struct& type);
+// Null unless it has been made already, and using it runs no Lua.
+const jit::StructCodec* finished_codec(const State& state, const plan::Struct& type);
 // Pushes the metatable of the struct's copies. If that is new, it gets its operators only with the next use
 // of any codec, so the maths of two structs can each hold the other's.
 void push_unfinished_metatable(lua_State* L, const plan::Struct& type);

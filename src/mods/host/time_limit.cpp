@@ -25,10 +25,7 @@ constexpr double offender_seconds = 0.1;
 struct Watched {
     Watched(lua_State* main, const Allowances& allowances) : main_thread(main), sheet(allowances) {}
 
-    [[nodiscard]] bool is_running() const {
-        lua_Debug frame;
-        return lua_getstack(main_thread, 0, &frame) != 0;
-    }
+    [[nodiscard]] bool is_running() const { return jit::lua_internals::is_running(main_thread); }
 
     lua_State* main_thread;
     TimeSheet sheet;

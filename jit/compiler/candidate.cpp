@@ -1,0 +1,299 @@
+#include "jit/compiler/candidate.hpp"
+
+#include "base/log.hpp"
+#include "jit/compiler/back/lowering.hpp"
+#include "jit/compiler/compiler.hpp"
+#include "jit/compiler/front/translator.hpp"
+#include "jit/compiler/observer.hpp"
+#include "jit/compiler/policy.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+namespace uthunk::jit::compiler {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::uint32_t calls_before_observing = 40;
+constexpr std::uint32_t observed_calls = 12;
+constexpr std::uint32_t most_compilations = 40;
+// Each exit is observed that often, and then now and again.
+constexpr std::uint32_t observed_exits = 16;
+// An exit that teaches nothing has new code made after the first count, since a table that the code looked
+// into may have changed. After the second it is judged by how often it is taken.
+constexpr std::uint32_t few_exits = 64;
+constexpr std::uint32_t many_exits = 2048;
+constexpr double cost_of_leaving = 90; // in nanoseconds
+
+bool is_eager() {
+    return policy() == Policy::eager;
+}
+
+// Compiling may take a few milliseconds at once, and a tenth of the time in the long run, so that a thousand
+// hooks which get hot in one frame do not hold it up.
+class TimeBudget {
+public:
+    [[nodiscard]] bool allows() const { return is_eager() || Clock::now() >= paid_until_ - credit; }
+    void charge(Clock::time_point start) {
+        paid_until_ = std::max(paid_until_, start) + share * (Clock::now() - start);
+    }
+
+private:
+    static constexpr int share = 10;
+    static constexpr auto credit = share * std::chrono::milliseconds(4);
+
+    Clock::time_point paid_until_;
+};
+
+TimeBudget time_budget;
+void (*graph_filter)(Graph&) = nullptr;
+
+Site& site_of(const Unit& unit, const Exit& exit) {
+    const Frame& frame = unit.snapshots[exit.snapshot].frames.back();
+    return frame.context->sites[static_cast<std::size_t>(frame.pc)];
+}
+
+} // namespace
+
+void set_graph_filter(void (*filter)(Graph&)) {
+    graph_filter = filter;
+}
+
+std::size_t& code_room() {
+    static std::size_t room = most_code_bytes;
+    return room;
+}
+
+Candidate::Candidate(Compiler& compiler, Root& root, const LClosure* function)
+    : compiler_(&compiler), root_(root), function_(function) {
+    compiler.candidates.insert(this);
+}
+
+Candidate::~Candidate() {
+    withdraw();
+}
+
+void Candidate::withdraw() {
+    if (compiler_ != nullptr) {
+        Observer::stop_all(feedback_.get());
+        give_up("it has been withdrawn");
+        feedback_.reset();
+        std::exchange(compiler_, nullptr)->candidates.erase(this);
+    }
+}
+
+void Candidate::drop_code() {
+    rejected_.reset();
+    if (unit_) {
+        code_room() += unit_->code_size;
+        compiler_->retire(std::move(unit_));
+    }
+}
+
+void Candidate::start_afresh() {
+    Observer::stop_all(feedback_.get());
+    drop_code();
+    feedback_.reset();
+    reason_.clear();
+    warm_calls_ = compilations_ = 0;
+    root_.set_route(Root::Route::warming, nullptr);
+}
+
+void Candidate::give_up(std::string reason, std::unique_ptr<Unit> unit) {
+    drop_code();
+    reason_ = std::move(reason);
+    rejected_ = std::move(unit);
+    root_.set_route(Root::Route::interpreted, nullptr);
+}
+
+void Candidate::warm_up_again() {
+    drop_code();
+    warm_calls_ = 0;
+    root_.set_route(Root::Route::warming, nullptr);
+}
+
+void Candidate::drop_code_with(const void* object) {
+    if (unit_ && std::ranges::find(unit_->objects, object) != unit_->objects.end()) {
+        warm_up_again();
+    }
+}
+
+void Candidate::forget_dead() {
+    if (rejected_ && std::ranges::any_of(rejected_->objects, is_dying)) {
+        rejected_.reset();
+    }
+    if (unit_ && std::ranges::any_of(unit_->objects, is_dying)) {
+        warm_up_again();
+    }
+    if (feedback_) {
+        feedback_->forget_dead();
+    }
+}
+
+const char* Candidate::obstacle() const {
+    if (policy() == Policy::off) {
+        return "the compiler is off";
+    }
+    return function_->p->sizecode > Feedback::most_instructions ? "it is too large" : root_.obstacle();
+}
+
+std::string Candidate::reason() const {
+    if (!reason_.empty()) {
+        return reason_;
+    }
+    return obstacle() != nullptr ? obstacle() : "it has not run often enough yet";
+}
+
+bool Candidate::warm_up(void* call) noexcept {
+    if (warm_calls_++ == 0 && obstacle() != nullptr) {
+        root_.set_route(Root::Route::interpreted, nullptr);
+        return false;
+    }
+    lua_State* L = compiler_->thread;
+    if ((!is_eager() && warm_calls_ <= calls_before_observing) || (L->hookmask & ~uthunk_observer_bit) != 0) {
+        return false;
+    }
+    std::shared_ptr<Feedback> feedback;
+    std::optional<Observer> observer;
+    try {
+        compiler_->free_retired();
+        feedback = feedback_ = feedback_ ? feedback_ : std::make_shared<Feedback>(function_->p);
+        observer.emplace(*compiler_, feedback);
+    } catch (const std::bad_alloc&) {
+        return false;
+    }
+    ++feedback->observed_calls;
+    root_.interpret(call);
+    observer.reset();
+    // The call may have changed anything, such as the mode.
+    if (feedback == feedback_ && !unit_ && reason_.empty() && obstacle() == nullptr &&
+        (is_eager() || warm_calls_ >= calls_before_observing + observed_calls)) {
+        if (time_budget.allows()) {
+            compile();
+        } else {
+            warm_calls_ = observed_calls + 1;
+        }
+    }
+    return true;
+}
+
+std::unique_ptr<Unit> Candidate::build(std::string& reason, std::string* ir, std::string* listing) {
+    // Inlining less is the one way to get smaller.
+    for (const int depth : {Feedback::deepest_call, 3, 0}) {
+        try {
+            auto unit =
+                std::make_unique<Unit>(Unit{*compiler_, this, root_, feedback_, feedback_->version, depth});
+            Translator translator(*unit, function_);
+            translator.run();
+            Graph& graph = translator.graph;
+            if (graph_filter != nullptr) {
+                graph_filter(graph);
+            }
+            optimise(graph);
+            Assembly assembly = Lowering(graph, *unit, listing != nullptr).run();
+            unit->code_size = assembly.bytes.size();
+            if (ir != nullptr && listing != nullptr) {
+                *ir = print(graph);
+                *listing = jit::listing(assembly);
+            } else if (unit->code_size > code_room() + (unit_ ? unit_->code_size : 0)) {
+                reason = fmt::format("compiled code has reached its cap of {} MB", most_code_bytes >> 20);
+                return nullptr;
+            } else if (unit->code = Code(std::move(assembly)); !unit->code) {
+                reason = "the system gives no executable memory";
+                return nullptr;
+            }
+            unit->is_linked = graph.is_linked;
+            unit->must_end = graph.must_end;
+            unit->has_c_frame = root_.has_c_frame();
+            unit->exits = std::move(graph.exits);
+            unit->snapshots = std::move(graph.snapshots);
+            return unit;
+        } catch (const TooLarge&) {
+            reason = "it is too large";
+        } catch (const std::bad_alloc&) {
+            reason = "there was not enough memory to compile it";
+            return nullptr;
+        } catch (const Error& error) {
+            reason = error.what();
+            base::log(base::Level::error, fmt::format("{} could not be compiled: {}", root_.name(), reason));
+            return nullptr;
+        }
+    }
+    return nullptr;
+}
+
+void Candidate::compile() {
+    if (++compilations_ > most_compilations) {
+        return give_up("it is unstable: what its code rests on keeps changing");
+    }
+    const Clock::time_point start = Clock::now();
+    std::string reason;
+    std::unique_ptr<Unit> unit = build(reason);
+    time_budget.charge(start);
+    if (!unit && unit_) {
+        compilations_ = most_compilations; // the code that it has is better than none
+    } else if (!unit) {
+        give_up(reason);
+    } else if (unit->gain <= 0 && !is_eager()) {
+        unit->code = {};
+        give_up("it would be no quicker, since it leaves too much to Lua", std::move(unit));
+    } else {
+        drop_code();
+        unit_ = std::move(unit);
+        code_room() -= unit_->code_size;
+        exits_taken_ = 0;
+        calls_at_compilation_ = calls_before_ = root_.calls();
+        root_.set_route(Root::Route::compiled, unit_->code.entry<const void*>());
+    }
+}
+
+bool Candidate::would_learn_from(const Exit& exit) const {
+    return exit.kind <= Exit::Kind::unseen && compilations_ < most_compilations &&
+           (compiler_->thread->hookmask & ~uthunk_observer_bit) == 0 &&
+           (exit.count < observed_exits || exit.count % few_exits == few_exits - 1);
+}
+
+bool Candidate::should_compile_again(Exit& exit) {
+    if (exit.kind == Exit::Kind::unsupported || compilations_ >= most_compilations) {
+        return false;
+    }
+    // It waits longer each time, so that one compilation takes in more.
+    if (feedback_->version != unit_->feedback_version) {
+        return exit.count >= (is_eager() ? 1 : 4U << std::min(compilations_ / 3, 8U)) && time_budget.allows();
+    }
+    Site& site = site_of(*unit_, exit);
+    const std::uint32_t patience =
+        (site.fruitless_compilations == 0 ? few_exits : many_exits) / (is_eager() ? 16 : 1);
+    const bool is_frequent = exit.count * std::uint64_t{8} >= root_.calls() - calls_at_compilation_;
+    if (exit.count < patience || site.fruitless_compilations == Site::most_fruitless ||
+        (site.fruitless_compilations > 0 && !is_frequent) || !time_budget.allows()) {
+        return false;
+    }
+    ++site.fruitless_compilations;
+    return true;
+}
+
+void Candidate::note_exit(Exit& exit) noexcept {
+    if (exit.kind == Exit::Kind::interrupt || obstacle() != nullptr) {
+        return;
+    }
+    if (should_compile_again(exit)) {
+        return compile();
+    }
+    if (++exits_taken_ < 2 * many_exits) {
+        return;
+    }
+    const std::uint64_t calls = root_.calls() - std::exchange(calls_before_, root_.calls());
+    const double share =
+        std::exchange(exits_taken_, 0) / static_cast<double>(std::max<std::uint64_t>(calls, 1));
+    // The gain has allowed for the exits that were certain, and for no others.
+    if (exit.kind != Exit::Kind::unsupported && !is_eager() &&
+        share * cost_of_leaving > (1 - share) * unit_->gain) {
+        const Frame& frame = unit_->snapshots[exit.snapshot].frames.back();
+        give_up(fmt::format("it is unstable: at line {}, {}",
+                            luaG_getfuncline(frame.context->function, frame.pc), exit.cause));
+    }
+}
+
+} // namespace uthunk::jit::compiler

@@ -1,0 +1,100 @@
+#include "jit/compiler/compiler.hpp"
+
+#include "jit/compiler/candidate.hpp"
+#include "jit/compiler/observer.hpp"
+#include "jit/compiler/runtime/departures.hpp"
+
+namespace uthunk::jit::compiler {
+
+Compiler::Compiler(lua_State* main_thread, Abi target, lua_CFunction handler, std::unique_ptr<Host> its_host)
+    : thread(main_thread), abi(target), error_handler(handler), host(std::move(its_host)) {
+    add_base_intrinsics(thread, intrinsics);
+    add_math_intrinsics(thread, intrinsics);
+    for (const char* text : {"nil", "boolean", "userdata", "number", "string", "table", "function", "thread",
+                             "integer", "float", "__metatable", "__pairs"}) {
+        lua_pushstring(thread, text);
+        words_[text] = tsvalue(s2v(thread->top.p - 1));
+        luaL_ref(thread, LUA_REGISTRYINDEX);
+    }
+    uthunk_compiler& hub = hub_of(thread);
+    hub.observe = Observer::observe;
+    hub.call_above_frames = call_above_frames;
+    hub.mark_running = mark_running;
+    hub.forget_dead = forget_dead;
+    hub.change_upvalue = change_upvalue;
+    hub.expose = expose;
+    hub.context = this;
+}
+
+Compiler::~Compiler() {
+    for (Candidate* candidate : std::exchange(candidates, {})) {
+        candidate->withdraw();
+    }
+}
+
+void Compiler::stop_running_code() const {
+    if (hub_of(thread).innermost != nullptr) {
+        hub_of(thread).must_stop = 1;
+    }
+}
+
+void Compiler::forget_all() {
+    stop_running_code();
+    for (Candidate* candidate : candidates) {
+        candidate->start_afresh();
+    }
+    free_retired();
+}
+
+void Compiler::retire(std::unique_ptr<Unit> unit) {
+    unit->candidate = nullptr;
+    retired_.push_back(std::move(unit));
+}
+
+void Compiler::free_retired() {
+    if (hub_of(thread).innermost == nullptr) {
+        retired_.clear();
+    }
+}
+
+bool Compiler::is_sealed(const Table* metatable) const {
+    return metatable != nullptr && !has_exposed_metatables_ && host->is_private(metatable);
+}
+
+bool Compiler::watch(UpVal* upvalue) {
+    // An open one is also a register, which Lua writes without a word.
+    if (upisopen(upvalue) || assigned_upvalues_.contains(upvalue)) {
+        return false;
+    }
+    upvalue->marked |= uthunk_watched_bit;
+    return true;
+}
+
+void Compiler::change_upvalue(lua_State* L, UpVal* upvalue) noexcept {
+    Compiler& self = *static_cast<Compiler*>(hub_of(L).context);
+    upvalue->marked &= static_cast<lu_byte>(~uthunk_watched_bit);
+    self.note_assigned(upvalue);
+    self.stop_running_code();
+    for (Candidate* candidate : self.candidates) {
+        candidate->drop_code_with(upvalue);
+    }
+}
+
+void Compiler::forget_dead(global_State* global) noexcept {
+    Compiler& self = *static_cast<Compiler*>(uthunk_compiler_in(global)->context);
+    std::erase_if(self.assigned_upvalues_, is_dying);
+    for (Candidate* candidate : self.candidates) {
+        candidate->forget_dead();
+    }
+}
+
+void Compiler::expose(lua_State* L, const void* metatable) {
+    Compiler& self = *static_cast<Compiler*>(hub_of(L).context);
+    if (metatable == nullptr ? !self.has_exposed_metatables_
+                             : self.is_sealed(static_cast<const Table*>(metatable))) {
+        self.has_exposed_metatables_ = true;
+        self.forget_all();
+    }
+}
+
+} // namespace uthunk::jit::compiler

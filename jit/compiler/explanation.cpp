@@ -1,0 +1,93 @@
+#include "jit/compiler/explanation.hpp"
+
+#include "jit/compiler/candidate.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace uthunk::jit::compiler {
+namespace {
+
+// The higher, the better it explains the function. 0 if it has nothing to do with it.
+int relevance(const Candidate& candidate, const LClosure* function) {
+    const int bonus = candidate.unit() != nullptr ? 1 : 0;
+    if (candidate.function() == function) {
+        return 3 + bonus;
+    }
+    const Feedback* feedback = candidate.feedback();
+    return feedback != nullptr &&
+                   std::ranges::any_of(feedback->contexts | std::views::drop(1),
+                                       [&](const Context& it) { return it.function == function->p; })
+               ? 1 + bonus
+               : 0;
+}
+
+bool is_in_code(const Unit& unit, const Proto* function) {
+    return std::ranges::find(unit.objects, function) != unit.objects.end();
+}
+
+// In the function's own file, if the exit is within a call from there.
+int line_of(const LuaStack& snapshot, const Proto& function) {
+    const auto frames = std::views::reverse(snapshot.frames);
+    const auto own = std::ranges::find(frames, function.source,
+                                       [](const Frame& it) { return it.context->function->source; });
+    return own != frames.end() ? luaG_getfuncline(own->context->function, own->pc) : function.linedefined;
+}
+
+std::vector<Explanation::Exit> exits_of(const Unit& unit, const Proto& function) {
+    constexpr std::array kinds{"guard", "unseen", "unsupported", "interrupt", "call"};
+    std::vector<Explanation::Exit> exits;
+    for (const Exit& exit : unit.exits) {
+        if (!exit.is_in_code || exit.kind > Exit::Kind::step) {
+            continue;
+        }
+        const int line = line_of(unit.snapshots[exit.snapshot], function);
+        const auto same = std::ranges::find_if(
+            exits, [&](const Explanation::Exit& it) { return it.line == line && it.cause == exit.cause; });
+        if (same != exits.end()) {
+            same->count += exit.count;
+        } else {
+            exits.push_back({line, exit.cause, kinds.at(static_cast<std::size_t>(exit.kind)), exit.count});
+        }
+    }
+    std::ranges::stable_sort(exits, {}, &Explanation::Exit::line);
+    return exits;
+}
+
+} // namespace
+
+Explanation explain(Compiler& compiler, const LClosure* function) {
+    Explanation explanation;
+    const auto best = std::ranges::max_element(compiler.candidates, {},
+                                               [&](const Candidate* it) { return relevance(*it, function); });
+    if (best == compiler.candidates.end() || relevance(**best, function) == 0) {
+        explanation.reason =
+            "it is neither a hook nor the body of a new function that has run, and no compiled one calls it";
+        return explanation;
+    }
+    Candidate& candidate = **best;
+    const Unit* unit = candidate.unit();
+    if (unit != nullptr && !is_in_code(*unit, function->p)) {
+        explanation.reason = "the compiled function that calls it has not inlined it";
+    } else if (unit != nullptr) {
+        explanation.is_compiled = true;
+        explanation.code_size = unit->code_size;
+        explanation.exits = exits_of(*unit, *function->p);
+        candidate.build(explanation.reason, &explanation.ir, &explanation.listing);
+        explanation.reason =
+            candidate.function() == function ? "it is compiled" : "it is inlined into its caller";
+    } else {
+        explanation.reason = candidate.reason();
+        if (const Unit* rejected = candidate.rejected()) {
+            explanation.exits = exits_of(*rejected, *function->p);
+            for (const Explanation::Exit& exit : explanation.exits) {
+                if (const std::string_view kind = exit.kind; kind == "unsupported" || kind == "call") {
+                    explanation.reason += fmt::format("; line {}: {}", exit.line, exit.cause);
+                }
+            }
+        }
+    }
+    return explanation;
+}
+
+} // namespace uthunk::jit::compiler

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "jit/compiler/feedback.hpp"
+
+namespace uthunk::jit::compiler {
+
+class Compiler;
+
+// While it lives, the interpreter reports each instruction of one call, and of the Lua functions that this
+// calls directly. Observers nest, and only the innermost listens.
+class Observer {
+public:
+    // For a call that is about to start, unless resume() follows.
+    Observer(Compiler& compiler, std::shared_ptr<Feedback> feedback);
+    Observer(const Observer&) = delete;
+    Observer& operator=(const Observer&) = delete;
+    ~Observer();
+
+    // The thread's innermost calls are these.
+    void resume(const std::vector<Frame>& frames) noexcept;
+
+    // What Lua calls.
+    static void observe(lua_State* L, const Instruction* pc) noexcept;
+    // Deafens those that add to that feedback, which has been given up and no longer hears of what is freed.
+    static void stop_all(const Feedback* feedback);
+
+private:
+    struct Call {
+        const CallInfo* frame;
+        Context* context;
+        int pc = -1; // of the last instruction that it has started
+    };
+
+    // Null if the instruction is none of this observer's.
+    Call* find_call(const CallInfo* frame, const Proto* function);
+    void note_results(const Call& call);
+    void note_operands(Site& site, const Registers& registers, const StackValue* base, int count);
+    void note_value(Site& site, int register_number, const TValue* value);
+    void note_lookup(Site& site, Decoded instruction, const CallInfo* frame);
+    void note(const Call& call, int pc);
+    void stop();
+
+    lua_State* thread_;
+    Compiler& compiler_;
+    std::shared_ptr<Feedback> feedback_;
+    Observer* outer_;
+    bool had_bit_;
+    bool is_from_start_ = true;
+    int instructions_left_;
+    std::vector<Call> calls_;
+};
+
+} // namespace uthunk::jit::compiler
