@@ -10,6 +10,7 @@ files["tests/lua/"] = {
     globals = { "test.is_for_another_engine" },
     read_globals = { "test", "same", "raises", "library", "new_probe", "kinds", "host", "opcodes", "is_ue3", "own", "destroy" },
 }
+files["tests/compiler/"] = files["tests/lua/"]
 files["tests/lua/harness.lua"] = { allow_defined_top = true, ignore = { "121", "131" } }
 files["tests/angelscript/"] = {
     read_globals = {

@@ -13,7 +13,8 @@ local function from_bytecode()
 end
 
 local drones = ue.find_all("BP_Drone_C")
-local regen = assert(loadfile(debug.getinfo(1, "S").source:match("^@(.*)portable") .. "bodies/bodies.lua"))(drones, "regen")
+local folder = debug.getinfo(1, "S").source:match("^@(.*)portable")
+local regen = assert(loadfile(folder .. "bodies/bodies.lua"))(drones, "regen")
 
 local function run_frames()
     default("SandboxLibrary"):RunFrames(rounds // #drones)

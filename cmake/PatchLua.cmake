@@ -119,6 +119,12 @@ static void expose (lua_State *L, const void *metatable) {
 
 <old>  expose(L, NULL);
 ]])
+    foreach(function db_getlocal db_setlocal)
+        uthunk_edit_lua(ldblib.c "static int ${function} (lua_State *L) {\n" [[<old>
+  if (uthunk_compiler_in(G(L))->context != NULL)
+    uthunk_compiler_in(G(L))->reach_locals(L);
+]])
+    endforeach()
     uthunk_edit_lua(ldblib.c "    lua_pushnil(L);  /* no metatable */\n  }\n" "<old>  else expose(L, lua_topointer(L, -1));\n")
     uthunk_edit_lua(ldblib.c "  lua_settop(L, 2);\n  lua_setmetatable(L, 1);\n"
                     "  if (lua_getmetatable(L, 1))\n    expose(L, lua_topointer(L, -1));\n<old>")

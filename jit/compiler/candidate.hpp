@@ -27,6 +27,8 @@ public:
     void start_afresh();
     void forget_dead();
     void drop_code_with(const void* object);
+    // Leaves it to the interpreter. `unit` is code that would have been no use.
+    void give_up(std::string reason, std::unique_ptr<Unit> unit = nullptr);
     // For good, since the function or the compiler is going away. A call may still be running.
     void withdraw();
 
@@ -47,7 +49,6 @@ private:
     void compile();
     void drop_code();
     void warm_up_again();
-    void give_up(std::string reason, std::unique_ptr<Unit> unit = nullptr);
     [[nodiscard]] bool should_compile_again(Exit& exit);
 
     Compiler* compiler_;

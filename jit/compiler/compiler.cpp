@@ -23,6 +23,7 @@ Compiler::Compiler(lua_State* main_thread, Abi target, lua_CFunction handler, st
     hub.forget_dead = forget_dead;
     hub.change_upvalue = change_upvalue;
     hub.expose = expose;
+    hub.reach_locals = reach_locals;
     hub.context = this;
 }
 
@@ -94,6 +95,22 @@ void Compiler::expose(lua_State* L, const void* metatable) {
                              : self.is_sealed(static_cast<const Table*>(metatable))) {
         self.has_exposed_metatables_ = true;
         self.forget_all();
+    }
+}
+
+// Unmade values have no place in the frames that a call sees, and a change to those frames would be lost.
+void Compiler::reach_locals(lua_State* L) noexcept {
+    const char* const reason = "the debug library reads or writes locals while it runs";
+    for (Candidate* candidate : static_cast<Compiler*>(hub_of(L).context)->candidates) {
+        if (Observer::is_adding_to(candidate->feedback())) {
+            candidate->give_up(reason);
+        }
+    }
+    for (const auto* call = static_cast<const Activation*>(hub_of(L).innermost); call != nullptr;
+         call = call->outer) {
+        if (!call->has_left && call->unit->candidate != nullptr) {
+            call->unit->candidate->give_up(reason);
+        }
     }
 }
 

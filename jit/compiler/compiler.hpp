@@ -51,6 +51,7 @@ private:
     static void forget_dead(global_State* global) noexcept;
     static void change_upvalue(lua_State* L, UpVal* upvalue) noexcept;
     static void expose(lua_State* L, const void* metatable);
+    static void reach_locals(lua_State* L) noexcept;
 
     std::map<std::string_view, const TString*> words_;
     std::vector<std::unique_ptr<Unit>> retired_;

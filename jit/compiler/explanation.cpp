@@ -50,7 +50,7 @@ std::vector<Explanation::Exit> exits_of(const Unit& unit, const Proto& function)
             exits.push_back({line, exit.cause, kinds.at(static_cast<std::size_t>(exit.kind)), exit.count});
         }
     }
-    std::ranges::stable_sort(exits, {}, &Explanation::Exit::line);
+    std::ranges::sort(exits, {}, [](const Explanation::Exit& it) { return std::tie(it.line, it.cause); });
     return exits;
 }
 

@@ -51,6 +51,14 @@ void Observer::stop() {
     instructions_left_ = 0;
 }
 
+bool Observer::is_adding_to(const Feedback* feedback) {
+    const Observer* observer = innermost_observer;
+    while (observer != nullptr && observer->feedback_.get() != feedback) {
+        observer = observer->outer_;
+    }
+    return observer != nullptr;
+}
+
 void Observer::stop_all(const Feedback* feedback) {
     for (Observer* observer = innermost_observer; observer != nullptr; observer = observer->outer_) {
         if (observer->feedback_.get() == feedback) {

@@ -23,6 +23,7 @@ public:
     static void observe(lua_State* L, const Instruction* pc) noexcept;
     // Deafens those that add to that feedback, which has been given up and no longer hears of what is freed.
     static void stop_all(const Feedback* feedback);
+    static bool is_adding_to(const Feedback* feedback);
 
 private:
     struct Call {

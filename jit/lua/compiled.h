@@ -36,6 +36,8 @@ struct uthunk_compiler {
     void (*change_upvalue)(lua_State* L, UpVal* upvalue);
     /* A script is getting at that metatable through the debug library, or with null at any. */
     void (*expose)(lua_State* L, const void* metatable);
+    /* A script is about to read or write a local through the debug library. */
+    void (*reach_locals)(lua_State* L);
 };
 
 #define uthunk_compiler_in(g) ((struct uthunk_compiler*)((struct uthunk_alarm*)((g) + 1) + 1))

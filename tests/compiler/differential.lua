@@ -69,7 +69,8 @@ local function run(seed, policy, forces_exits)
     end)
     local id = ue[root.add](self[root.func], hook, { object = self })
     local surprises = {
-        collectgarbage, collectgarbage, function() error("on purpose") end, function() self.VectorValue = ue.vector(8) end,
+        collectgarbage, collectgarbage, function() error("on purpose") end,
+        function() self.VectorValue = ue.vector(8) end,
         function() self:GrowArray(1) end, function() self:Add(1, 2) end, function() changes[random(#changes)]() end,
         function() self.PlainValue = library:MakePlain(0) end, function() library:Release(victim) end,
         function() if random(9) == 1 then ue.unhook(id) end end,
@@ -112,7 +113,8 @@ return function(seed, most_guards)
     while round == 0 or round == 1 or (round - 2) * CALLS < math.min(guards, most_guards) do
         local collector = COLLECTORS[round == 0 and 1 or (seed + round) % #COLLECTORS + 1]
         collectgarbage(table.unpack(collector))
-        local lines, explanation, source = run(seed, round == 0 and "off" or "eager", round >= 2 and (round - 2) * CALLS)
+        local first_forced = round >= 2 and (round - 2) * CALLS
+        local lines, explanation, source = run(seed, round == 0 and "off" or "eager", first_forced)
         collectgarbage(table.unpack(COLLECTORS[1]))
         collectgarbage("restart")
         expected, guards = expected or lines, host.most_guards_passed()

@@ -102,8 +102,8 @@ public:
             }
         }
         // Short lives with many uses first.
-        std::ranges::stable_sort(values, std::greater(), [&](std::size_t value) {
-            return lives_[value].uses / static_cast<double>(lives_[value].length + 8);
+        std::ranges::sort(values, {}, [&](std::size_t value) {
+            return std::pair(-(lives_[value].uses / static_cast<double>(lives_[value].length + 8)), value);
         });
         for (const std::size_t value : values) {
             place(value);

@@ -183,12 +183,6 @@ bool translate_getuservalue(Translator& t, Call& call) {
     return value ? give(call, {*value, t.value_of(Type::is_true)}) : give(call, {t.value_of(Type::nil)});
 }
 
-// Unmade values have no place in the frames that a call sees, and a change to those frames would be lost.
-bool refuse_access_to_locals(Translator& t, Call&) {
-    t.leave(Exit::Kind::unsupported, "it uses the debug library on locals");
-    return true;
-}
-
 } // namespace
 
 lua_CFunction library_function(lua_State* L, const char* library, const char* name) {
@@ -225,8 +219,6 @@ void add_base_intrinsics(lua_State* L, Intrinsics& intrinsics) {
              {"table", "insert", translate_insert},
              {"table", "unpack", translate_unpack},
              {"debug", "getuservalue", translate_getuservalue},
-             {"debug", "getlocal", refuse_access_to_locals},
-             {"debug", "setlocal", refuse_access_to_locals},
          }) {
         intrinsics[library_function(L, library, name)] = intrinsic;
     }

@@ -107,6 +107,7 @@ void Translator::step(Exit::Kind kind) {
     if (is_instruction) {
         weigh(cost_of_step);
         std::vector<Value> results;
+        results.reserve(static_cast<std::size_t>(count));
         for (int index = 0; index < count; ++index) {
             results.push_back(read_value(frame_address(0), value_offset(static_cast<std::size_t>(index)),
                                          Memory::scratch, it.compares() ? booleans : Types::all()));

@@ -281,6 +281,7 @@ void Translator::merge(std::vector<Path>& paths) {
         regroup(false);
     }
     std::vector<std::vector<Path*>> in_order;
+    in_order.reserve(groups.size());
     for (auto& [shape, group] : groups) {
         in_order.push_back(std::move(group));
     }

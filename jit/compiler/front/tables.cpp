@@ -341,8 +341,9 @@ Value Translator::constant_field(const Table* table, const TString* key) {
     const TValue* slot = luaH_getshortstr(const_cast<Table*>(table), const_cast<TString*>(key));
     const Value now = constant(*slot);
     if (!compiler().is_sealed(table)) {
-        const Value found = *raw_get(value_of(Type::table, object(table)),
-                                     value_of(Type::short_string, object(key)), peek(table, key));
+        const Value found = raw_get(value_of(Type::table, object(table)),
+                                    value_of(Type::short_string, object(key)), peek(table, key))
+                                .value_or(Value());
         if (const Value narrow = expect(found, now.types.first()); !now.is(without_payload)) {
             guard(equals(boxed(narrow), boxed(now)), other_field);
         }

@@ -323,14 +323,15 @@ int Builder::add_exit(Exit::Kind kind, const char* cause) {
     if (!snapshot_) {
         snapshot_ = graph.snapshots.size();
         graph.snapshots.emplace_back(path.lua).compact();
-        if ((snapshot_values_ += path.lua.slots.size()) > most_snapshot_values) {
+        snapshot_values_ += path.lua.slots.size();
+        if (snapshot_values_ > most_snapshot_values) {
             throw TooLarge();
         }
     }
     const std::size_t snapshot = *snapshot_;
-    for (std::size_t index = graph.exits.size(); index-- > 0 && graph.exits[index].snapshot == snapshot;) {
-        if (kind == Exit::Kind::guard && graph.exits[index].cause == cause) {
-            return static_cast<int>(index);
+    for (std::size_t end = graph.exits.size(); end > 0 && graph.exits[end - 1].snapshot == snapshot; --end) {
+        if (kind == Exit::Kind::guard && graph.exits[end - 1].cause == cause) {
+            return static_cast<int>(end - 1);
         }
     }
     graph.exits.push_back({kind, cause, snapshot});

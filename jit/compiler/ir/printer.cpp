@@ -98,7 +98,7 @@ std::string operands_text(const Graph& graph, const Operation& operation) {
     default:
         break;
     }
-    const std::string list = list_of(graph, operation.operands);
+    std::string list = list_of(graph, operation.operands);
     if (operation.routine == nullptr && operation.recipe == nullptr) {
         return list;
     }

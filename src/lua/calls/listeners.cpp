@@ -185,8 +185,8 @@ void run(hooks::Listener* base, HookCall* call) {
 }
 
 bool warm_up(hooks::Listener* listener, HookCall* call) {
-    return static_cast<LuaListener*>(listener)->compiled->warm_up(
-        call); // NOLINT(bugprone-unchecked-optional-access)
+    auto& compiled = static_cast<LuaListener*>(listener)->compiled;
+    return compiled && compiled->warm_up(call);
 }
 
 // The thunk has pushed these without allocating, so the generic path will not allocate either.

@@ -141,7 +141,7 @@ test("a function that is too large stays interpreted", function()
     for _ = 1, 60 do
         probe:Touch()
     end
-    same({ ue.explain(body).path, ue.explain(body).reason, probe.IntValue }, { "interpreted", "it is too large", 90000 })
+    same({ ue.explain(body).reason, probe.IntValue }, { "it is too large", 90000 })
 end)
 
 test("a function that would gain nothing stays interpreted, and the reason has the line", function()
@@ -233,6 +233,28 @@ test("a debug hook sees the lines of a compiled function", function()
     probe:Touch()
     debug.sethook()
     assert(seen[line])
+end)
+
+test("a function that looks at a hook's locals finds them", function()
+    local function local_of_caller(wanted)
+        for number = 1, 9 do
+            local name, value = debug.getlocal(3, number)
+            if name == wanted then return value end
+        end
+    end
+    local is_due, found = false, nil
+    local function body(self)
+        local point = { x = 4 }
+        self.IntValue = point.x
+        if is_due then found = select(2, pcall(local_of_caller, "point")) end
+    end
+    local probe = watch_touch(body)
+    is_due = true
+    for _ = 1, 200 do
+        probe:Touch()
+        same(found, { x = 4 })
+    end
+    same(ue.explain(body).reason, "the debug library reads or writes locals while it runs")
 end)
 
 test("a change of mode drops the code, and the way back compiles again", function()

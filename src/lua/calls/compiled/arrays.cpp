@@ -22,7 +22,7 @@ std::byte* open_array_for_code(const View* view, const plan::Type* element) {
                           type.element->size == element->size &&
                           type.element->structure == element->structure &&
                           type.element->mask == element->mask;
-        return fits && !(type.holds_objects && home_of(*view).root == Root::owned) ? header : nullptr;
+        return fits && (!type.holds_objects || home_of(*view).root != Root::owned) ? header : nullptr;
     } catch (const Error&) {
         return nullptr;
     }
