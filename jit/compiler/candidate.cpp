@@ -8,7 +8,6 @@
 #include "jit/compiler/policy.hpp"
 
 #include <algorithm>
-#include <chrono>
 
 namespace uthunk::jit::compiler {
 namespace {
@@ -17,6 +16,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::uint32_t calls_before_observing = 40;
 constexpr std::uint32_t observed_calls = 12;
+constexpr std::uint32_t calls_between_asking = 8; // for the time to compile
 constexpr std::uint32_t most_compilations = 40;
 // Each exit is observed that often, and then now and again.
 constexpr std::uint32_t observed_exits = 16;
@@ -32,21 +32,20 @@ bool is_eager() {
 
 // Compiling may take a few milliseconds at once, and a tenth of the time in the long run, so that a thousand
 // hooks which get hot in one frame do not hold it up.
-class TimeBudget {
-public:
-    [[nodiscard]] bool allows() const { return is_eager() || Clock::now() >= paid_until_ - credit; }
-    void charge(Clock::time_point start) {
-        paid_until_ = std::max(paid_until_, start) + share * (Clock::now() - start);
-    }
+constexpr int time_share = 10;
+constexpr auto time_credit = time_share * std::chrono::milliseconds(4);
 
-private:
-    static constexpr int share = 10;
-    static constexpr auto credit = share * std::chrono::milliseconds(4);
+bool has_time() {
+    return is_eager() || Clock::now() >= compiling_is_paid_until() - time_credit;
+}
 
-    Clock::time_point paid_until_;
-};
+void charge_time_since(Clock::time_point start) {
+    // Anything longer is the system having stopped the thread.
+    constexpr Clock::duration longest = std::chrono::milliseconds(50);
+    Clock::time_point& paid_until = compiling_is_paid_until();
+    paid_until = std::max(paid_until, start) + time_share * std::min(Clock::now() - start, longest);
+}
 
-TimeBudget time_budget;
 void (*graph_filter)(Graph&) = nullptr;
 
 Site& site_of(const Unit& unit, const Exit& exit) {
@@ -58,6 +57,11 @@ Site& site_of(const Unit& unit, const Exit& exit) {
 
 void set_graph_filter(void (*filter)(Graph&)) {
     graph_filter = filter;
+}
+
+Clock::time_point& compiling_is_paid_until() {
+    static Clock::time_point moment;
+    return moment;
 }
 
 std::size_t& code_room() {
@@ -93,11 +97,10 @@ void Candidate::drop_code() {
 
 void Candidate::start_afresh() {
     Observer::stop_all(feedback_.get());
-    drop_code();
     feedback_.reset();
     reason_.clear();
-    warm_calls_ = compilations_ = 0;
-    root_.set_route(Root::Route::warming, nullptr);
+    compilations_ = 0;
+    warm_up_again();
 }
 
 void Candidate::give_up(std::string reason, std::unique_ptr<Unit> unit) {
@@ -110,6 +113,7 @@ void Candidate::give_up(std::string reason, std::unique_ptr<Unit> unit) {
 void Candidate::warm_up_again() {
     drop_code();
     warm_calls_ = 0;
+    is_waiting_ = false;
     root_.set_route(Root::Route::warming, nullptr);
 }
 
@@ -150,6 +154,12 @@ bool Candidate::warm_up(void* call) noexcept {
         root_.set_route(Root::Route::interpreted, nullptr);
         return false;
     }
+    if (is_waiting_) {
+        if (warm_calls_ % calls_between_asking == 0 && has_time()) {
+            compile();
+        }
+        return false;
+    }
     lua_State* L = compiler_->thread;
     if ((!is_eager() && warm_calls_ <= calls_before_observing) || (L->hookmask & ~uthunk_observer_bit) != 0) {
         return false;
@@ -169,10 +179,9 @@ bool Candidate::warm_up(void* call) noexcept {
     // The call may have changed anything, such as the mode.
     if (feedback == feedback_ && !unit_ && reason_.empty() && obstacle() == nullptr &&
         (is_eager() || warm_calls_ >= calls_before_observing + observed_calls)) {
-        if (time_budget.allows()) {
+        is_waiting_ = !has_time();
+        if (!is_waiting_) {
             compile();
-        } else {
-            warm_calls_ = observed_calls + 1;
         }
     }
     return true;
@@ -184,6 +193,7 @@ std::unique_ptr<Unit> Candidate::build(std::string& reason, std::string* ir, std
         try {
             auto unit =
                 std::make_unique<Unit>(Unit{*compiler_, this, root_, feedback_, feedback_->version, depth});
+            unit->has_c_frame = root_.has_c_frame();
             Translator translator(*unit, function_);
             translator.run();
             Graph& graph = translator.graph;
@@ -205,7 +215,6 @@ std::unique_ptr<Unit> Candidate::build(std::string& reason, std::string* ir, std
             }
             unit->is_linked = graph.is_linked;
             unit->must_end = graph.must_end;
-            unit->has_c_frame = root_.has_c_frame();
             unit->exits = std::move(graph.exits);
             unit->snapshots = std::move(graph.snapshots);
             return unit;
@@ -230,7 +239,7 @@ void Candidate::compile() {
     const Clock::time_point start = Clock::now();
     std::string reason;
     std::unique_ptr<Unit> unit = build(reason);
-    time_budget.charge(start);
+    charge_time_since(start);
     if (!unit && unit_) {
         compilations_ = most_compilations; // the code that it has is better than none
     } else if (!unit) {
@@ -254,20 +263,26 @@ bool Candidate::would_learn_from(const Exit& exit) const {
            (exit.count < observed_exits || exit.count % few_exits == few_exits - 1);
 }
 
+bool Candidate::gets_time() {
+    const bool is_allowed = has_time();
+    was_refused_time_ = was_refused_time_ || !is_allowed;
+    return is_allowed;
+}
+
 bool Candidate::should_compile_again(Exit& exit) {
     if (exit.kind == Exit::Kind::unsupported || compilations_ >= most_compilations) {
         return false;
     }
     // It waits longer each time, so that one compilation takes in more.
     if (feedback_->version != unit_->feedback_version) {
-        return exit.count >= (is_eager() ? 1 : 4U << std::min(compilations_ / 3, 8U)) && time_budget.allows();
+        return exit.count >= (is_eager() ? 1 : 4U << std::min(compilations_ / 3, 8U)) && gets_time();
     }
     Site& site = site_of(*unit_, exit);
     const std::uint32_t patience =
         (site.fruitless_compilations == 0 ? few_exits : many_exits) / (is_eager() ? 16 : 1);
     const bool is_frequent = exit.count * std::uint64_t{8} >= root_.calls() - calls_at_compilation_;
     if (exit.count < patience || site.fruitless_compilations == Site::most_fruitless ||
-        (site.fruitless_compilations > 0 && !is_frequent) || !time_budget.allows()) {
+        (site.fruitless_compilations > 0 && !is_frequent) || !gets_time()) {
         return false;
     }
     ++site.fruitless_compilations;
@@ -284,11 +299,13 @@ void Candidate::note_exit(Exit& exit) noexcept {
     if (++exits_taken_ < 2 * many_exits) {
         return;
     }
+    // Code that is only waiting for its turn to be compiled again says nothing about the function.
+    const bool may_be_waiting = std::exchange(was_refused_time_, false);
     const std::uint64_t calls = root_.calls() - std::exchange(calls_before_, root_.calls());
     const double share =
         std::exchange(exits_taken_, 0) / static_cast<double>(std::max<std::uint64_t>(calls, 1));
     // The gain has allowed for the exits that were certain, and for no others.
-    if (exit.kind != Exit::Kind::unsupported && !is_eager() &&
+    if (exit.kind != Exit::Kind::unsupported && !is_eager() && !may_be_waiting &&
         share * cost_of_leaving > (1 - share) * unit_->gain) {
         const Frame& frame = unit_->snapshots[exit.snapshot].frames.back();
         give_up(fmt::format("it is unstable: at line {}, {}",

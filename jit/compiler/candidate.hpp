@@ -5,6 +5,8 @@
 #include "jit/compiler/host.hpp"
 #include "jit/compiler/runtime/unit.hpp"
 
+#include <chrono>
+
 namespace uthunk::jit::compiler {
 
 // In all states together. A function that finds no room stays interpreted.
@@ -49,6 +51,7 @@ private:
     void compile();
     void drop_code();
     void warm_up_again();
+    [[nodiscard]] bool gets_time();
     [[nodiscard]] bool should_compile_again(Exit& exit);
 
     Compiler* compiler_;
@@ -59,15 +62,19 @@ private:
     std::unique_ptr<Unit> rejected_;
     std::string reason_;
     std::uint32_t warm_calls_ = 0;
+    bool is_waiting_ = false; // for the time to compile it, after it has been observed
     std::uint32_t compilations_ = 0;
     std::uint64_t calls_at_compilation_ = 0;
     // Since the code was made, or last judged.
     std::uint32_t exits_taken_ = 0;
     std::uint64_t calls_before_ = 0;
+    bool was_refused_time_ = false;
 };
 
 // What is left under most_code_bytes. Tests shrink it.
 std::size_t& code_room();
+// Compiling waits while this is far in the future. Tests move it.
+std::chrono::steady_clock::time_point& compiling_is_paid_until();
 // Has `filter` see, and change, each graph before it is optimised. Tests make guards fail with it.
 void set_graph_filter(void (*filter)(Graph& graph));
 

@@ -84,8 +84,11 @@ Observer::Call* Observer::find_call(const CallInfo* frame, const Proto* function
         return own->context->function == function ? &*own : nullptr;
     }
     Context* context = caller->pc >= 0 ? feedback_->enter(*caller->context, caller->pc, function) : nullptr;
-    Call& call = own != calls_.end() ? * own = {frame, context} : calls_.emplace_back(Call{frame, context});
-    return context != nullptr ? &call : nullptr;
+    if (own != calls_.end()) {
+        calls_.pop_back();
+    }
+    calls_.push_back({frame, context});
+    return context != nullptr ? &calls_.back() : nullptr;
 }
 
 void Observer::note_results(const Call& call) {

@@ -50,6 +50,20 @@ LUA
     done
 }
 
+# A sample of the time limit must not be lost in the one call that compiled code makes without a frame.
+frame_limit() {
+    echo 'local wait, frames, calls = 1e-6, 0, 0
+        ue.watch("BP_Drone_C.ReceiveTick", function()
+            calls = calls + 1
+            local start = os.clock()
+            while os.clock() - start < wait do end
+        end)
+        ue.on("tick", function() frames = frames + 1 if frames == 2 then wait, calls = 0.001, 0 end end)
+        function on_unload() print(calls < 2000) end' >slow.lua
+    expect 1 run --compile eager --time-limit 0.2 --actors 4000 --ticks 3 slow.lua
+    has out true
+}
+
 reloads() {
     put mods/a/main.lua <<'LUA'
 local round = (mod.load().round or 0) + 1
@@ -104,7 +118,7 @@ LUA
     has out $'compiled\t\t42.0\t\ttrue'
 }
 
-for group in settings time_limit reloads profiler dialects; do
+for group in settings time_limit frame_limit reloads profiler dialects; do
     rm -rf "$game"
     echo "$group"
     "$group"

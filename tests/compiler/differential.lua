@@ -118,6 +118,9 @@ return function(seed, most_guards)
         collectgarbage(table.unpack(COLLECTORS[1]))
         collectgarbage("restart")
         expected, guards = expected or lines, host.most_guards_passed()
+        if explanation.reason == "it is too large" then
+            return ("seed %d is too large:\n%s"):format(seed, source)
+        end
         is_compiled = is_compiled or explanation.path == "compiled"
         for index, line in ipairs(expected) do
             if line ~= lines[index] and tidy(line) ~= tidy(lines[index]) then

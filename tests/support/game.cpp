@@ -58,6 +58,12 @@ int host_code_room(lua_State* L) {
     return 1;
 }
 
+int host_hold_up_compiling(lua_State* L) {
+    jit::compiler::compiling_is_paid_until() =
+        std::chrono::steady_clock::now() + std::chrono::hours(lua_toboolean(L, 1));
+    return 0;
+}
+
 int host_allocations(lua_State* L) {
     lua_pushinteger(L, static_cast<lua_Integer>(lua::State::of(L).allocations));
     return 1;
@@ -112,9 +118,10 @@ std::vector<std::string> take_log() {
 }
 
 Mod::Mod(const BackEnd& back_end, const std::string& name) : state(select(back_end, name), print_line) {
-    constexpr std::array<luaL_Reg, 6> host{{{"log", host_log},
+    constexpr std::array<luaL_Reg, 7> host{{{"log", host_log},
                                             {"compile", host_compile},
                                             {"code_room", host_code_room},
+                                            {"hold_up_compiling", host_hold_up_compiling},
                                             {"allocations", host_allocations},
                                             {"limit_allocations", host_limit_allocations},
                                             {}}};

@@ -54,7 +54,7 @@ void Lowering::emit_entry() {
     }
     if (graph_.is_linked) {
         a.note("let Lua know that it is running");
-        a.add(at(r11, offsetof(lua_State, nCcalls), 4), nyci);
+        a.add(at(r11, offsetof(lua_State, nCcalls), 4), unit_.c_calls());
         a.store(in_activation(offsetof(Activation, unit)), Symbol(&unit_, "the unit"));
         a.mov(in_activation(offsetof(Activation, exit)), 0); // and the two flags behind it
         a.load(r11, Symbol(&hub_of(thread_).innermost, "the innermost compiled call"));
@@ -85,7 +85,7 @@ void Lowering::emit_ending() {
         a.load(r11, Symbol(&hub_of(thread_).innermost, "the innermost compiled call"));
         a.store(at(r11, 0), in_activation(offsetof(Activation, outer)));
         a.load(r11, Symbol(thread_, "the mod's lua_State"));
-        a.sub(at(r11, offsetof(lua_State, nCcalls), 4), nyci);
+        a.sub(at(r11, offsetof(lua_State, nCcalls), 4), unit_.c_calls());
     }
     a.mov(eax, 1);
     a.leave_and_return();

@@ -58,6 +58,47 @@ bool translate_atan(Translator& t, Call& call) {
                          call.arguments.size() == 2 ? t.expect_number(call.arguments[1]) : t.number(1));
 }
 
+// As Lua does it, which is exact for the two usual bases.
+double logarithm(double number, double base) {
+    return base == 2    ? std::log2(number)
+           : base == 10 ? std::log10(number)
+                        : std::log(number) / std::log(base);
+}
+
+bool translate_log(Translator& t, Call& call) {
+    if (!takes_numbers(t, call, 2, 2)) {
+        return translate_unary<std::log>(t, call);
+    }
+    const Ref number = t.expect_number(call.arguments[0]);
+    return give_computed(t, call, Symbol(of_two<logarithm>, "log"), number,
+                         t.expect_number(call.arguments[1]));
+}
+
+bool translate_modf(Translator& t, Call& call) {
+    if (!takes_numbers(t, call, 1, 1)) {
+        return false;
+    }
+    const Value value = call.arguments[0];
+    if (value.is(Type::integer)) {
+        return give(call, {value, t.value_of(Type::number, t.number(0))});
+    }
+    const Ref whole = t.apply(Op::truncate, value.payload);
+    t.guard(!t.equals(whole, INT64_MIN), "a float is too large for an integer");
+    const Ref rounded = t.apply(Op::to_float, whole);
+    const Ref fraction = t.branch({Test::float_equal, rounded, value.payload})
+                             ? t.number(0)
+                             : t.apply(Op::float_subtract, value.payload, rounded);
+    return give(call, {t.value_of(Type::integer, whole), t.value_of(Type::number, fraction)});
+}
+
+bool translate_ult(Translator& t, Call& call) {
+    if (!takes_numbers(t, call, 2, 2)) {
+        return false;
+    }
+    const Ref left = t.expect_integer(call.arguments[0]);
+    return give(call, {t.boolean({Test::below, left, t.expect_integer(call.arguments[1])})});
+}
+
 bool translate_fmod(Translator& t, Call& call) {
     if (!takes_numbers(t, call, 2, 2)) {
         return false;
@@ -205,9 +246,10 @@ void add_math_intrinsics(lua_State* L, Intrinsics& intrinsics) {
              {"exp", translate_unary<std::exp>},
              {"floor", translate_rounding<false>},
              {"fmod", translate_fmod},
-             {"log", translate_unary<std::log>},
+             {"log", translate_log},
              {"max", translate_extreme<true>},
              {"min", translate_extreme<false>},
+             {"modf", translate_modf},
              {"rad", translate_angle<false>},
              {"random", translate_random},
              {"sin", translate_unary<std::sin>},
@@ -215,6 +257,7 @@ void add_math_intrinsics(lua_State* L, Intrinsics& intrinsics) {
              {"tan", translate_unary<std::tan>},
              {"tointeger", translate_tointeger},
              {"type", translate_number_type},
+             {"ult", translate_ult},
          }) {
         intrinsics[library_function(L, "math", name)] = intrinsic;
     }

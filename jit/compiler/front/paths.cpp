@@ -261,13 +261,14 @@ void Translator::merge(std::vector<Path>& paths) {
     if (paths.size() == 1) {
         return;
     }
-    std::map<std::vector<std::int64_t>, std::vector<Path*>> groups;
+    std::map<std::pair<std::vector<std::int64_t>, std::vector<std::size_t>>, std::vector<Path*>> groups;
     const auto regroup = [&](bool by_types) {
         groups.clear();
         for (Path& it : paths) {
             if (it.block != Path::ended) {
                 const Outline outline(it.lua);
-                groups[by_types ? outline.shape_with_types() : outline.shape].push_back(&it);
+                // Paths in different versions of a loop stay apart, or neither could jump back to its own.
+                groups[{by_types ? outline.shape_with_types() : outline.shape, it.loops}].push_back(&it);
             }
         }
         return groups.size() <= most_versions;
@@ -342,8 +343,6 @@ void Translator::merge_group(std::vector<Path*>& group) {
         if (it != &first) {
             keep_common(first.facts, it->facts);
             keep_common(first.cells, it->cells);
-            std::erase_if(first.loops,
-                          [&](std::size_t loop) { return std::ranges::count(it->loops, loop) == 0; });
             first.has_called = first.has_called || it->has_called;
             first.has_allocated = first.has_allocated || it->has_allocated;
         }
@@ -360,6 +359,17 @@ void Translator::leave_loops() {
     });
 }
 
+// The path goes on as the rare one on which the collector is due. Another repeats the instruction without.
+void Translator::let_collector_run() {
+    path.has_allocated = false;
+    const Ref debt =
+        load(Width::i64, address(thread()->l_G), offsetof(global_State, GCdebt), Memory::scratch);
+    replays_.push_back(split({Test::less, integer(0), debt}));
+    graph.blocks[path.block].heat = 0;
+    step(Exit::Kind::collection);
+    path.has_allocated = false;
+}
+
 // Returns false if the path has ended, in a jump back or otherwise.
 bool Translator::enter_loop(const Loop& loop) {
     std::vector<const LoopVersion*> versions;
@@ -367,15 +377,6 @@ bool Translator::enter_loop(const Loop& loop) {
         const LoopVersion& version = *loop_versions_[number];
         if (version.depth + 1 == path.lua.frames.size() && version.first == frame().pc) {
             versions.push_back(&version);
-        }
-    }
-    if (!versions.empty() && std::exchange(path.has_allocated, false)) {
-        const Ref debt =
-            load(Width::i64, address(thread()->l_G), offsetof(global_State, GCdebt), Memory::scratch);
-        if (!has_ended()) {
-            replays_.push_back(split({Test::less, integer(0), debt}));
-            graph.blocks[path.block].heat = 0;
-            step(Exit::Kind::collection);
         }
     }
     if (versions.size() >= 2) {
@@ -396,6 +397,10 @@ bool Translator::enter_loop(const Loop& loop) {
         };
         if (version->shape != outline.shape || !std::ranges::equal(outline.leaves, version->carried, fits)) {
             continue;
+        }
+        if (path.has_allocated) {
+            let_collector_run();
+            return enter_loop(loop);
         }
         for (std::size_t leaf = 0; leaf < outline.leaves.size(); ++leaf) {
             if (!version->carried[leaf].empty()) {

@@ -235,8 +235,20 @@ std::optional<Value> Translator::user_value(Value userdata, int number) {
     return value;
 }
 
-std::optional<Value> Translator::raw_get(Value table, Value key, const Lookup& lookup) {
+// A whole float stands for the integer.
+Value Translator::table_key(Value key) {
     key = typed(key);
+    if (!key.is(Type::number)) {
+        return key;
+    }
+    const Ref whole = apply(Op::truncate, key.payload);
+    return branch({Test::float_equal, apply(Op::to_float, whole), key.payload})
+               ? value_of(Type::integer, whole)
+               : key;
+}
+
+std::optional<Value> Translator::raw_get(Value table, Value key, const Lookup& lookup) {
+    key = table_key(key);
     if (key.is(Type::nil)) {
         return key;
     }
@@ -278,7 +290,7 @@ bool Translator::replace(Value table, Value key, Value value, const Lookup& look
 }
 
 bool Translator::raw_set(Value table, Value key, Value value) {
-    key = typed(key);
+    key = table_key(key);
     if (key.is(without_payload | Type::number | Type::long_string)) {
         return false;
     }
@@ -382,6 +394,11 @@ bool Translator::set_metatable(Value table, Value metatable) {
     metatable = make(metatable);
     if (metatable.is(Type::table)) {
         guard_no_finalizer(metatable);
+        // Only a table in memory can lose its weak entries.
+        auto* constant = reinterpret_cast<Table*>(known(metatable.payload).value_or(0));
+        if (gfasttm(thread()->l_G, constant, TM_MODE) != nullptr) {
+            table = make(table);
+        }
     }
     if (Unmade* object = unmade(table)) {
         if (!object->metatable.is(Type::nil)) {
@@ -468,18 +485,19 @@ void Translator::assign(Value object, Value key, Value value) {
     lookup.results = {};
     for (int hop = 0; hop < longest_chain; ++hop) {
         const bool is_table = object.is(Type::table);
-        if (is_table && key.is(without_payload | Type::number | Type::long_string)) {
+        const Value raw_key = is_table ? table_key(key) : key;
+        if (is_table && raw_key.is(without_payload | Type::number | Type::long_string)) {
             break;
         }
-        const std::optional<Value> found = is_table ? raw_get(object, key, lookup) : value_of(Type::nil);
+        const std::optional<Value> found = is_table ? raw_get(object, raw_key, lookup) : value_of(Type::nil);
         const std::optional<Value> method =
             found && found->is(Type::nil) ? metamethod(object, TM_NEWINDEX) : value_of(Type::nil);
         if (!method || (method->is(Type::nil) && !is_table)) {
             break;
         }
         if (method->is(Type::nil)) {
-            if (!set_unmade_field(object, key, value) && !replace(make(object), key, value, lookup)) {
-                insert(object, key, value);
+            if (!set_unmade_field(object, raw_key, value) && !replace(make(object), raw_key, value, lookup)) {
+                insert(object, raw_key, value);
             }
             return go_on();
         }
@@ -505,7 +523,10 @@ void Translator::length(Decoded it) {
     if (method && !method->is(Type::nil)) {
         return invoke(*method, {value, value});
     }
-    method&& value.is(Type::table) ? deliver({value_of(Type::integer, raw_length(value))}) : step();
+    if (!method || !value.is(Type::table)) {
+        return step();
+    }
+    deliver({value_of(Type::integer, raw_length(value))});
 }
 
 } // namespace uthunk::jit::compiler

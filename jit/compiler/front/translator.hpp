@@ -127,6 +127,7 @@ private:
     void merge(std::vector<Path>& paths);
     void merge_group(std::vector<Path*>& group);
     void make_all(bool (*is_wanted)(const Unmade&));
+    void let_collector_run();
     bool enter_loop(const Loop& loop);
     void begin_loop_version(const Loop& loop, std::size_t earlier_versions);
     void pass_to_loop(const Value& value, Types carried);
@@ -173,6 +174,7 @@ private:
     void continue_numeric_loop(Decoded it);
 
     // tables.cpp
+    Value table_key(Value key);
     std::optional<Cell> find_cell(Value table, Value key, const Lookup& lookup, bool& is_guessed);
     [[nodiscard]] const Cell* known_cell(const Cell& cell) const;
     Value read_cell(const Cell& cell, const Lookup& lookup, bool is_guessed);

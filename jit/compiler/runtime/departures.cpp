@@ -159,7 +159,7 @@ void leave_for_interpreter(Activation* activation, Unit* unit) noexcept {
         activation->unit = unit;
         activation->has_left = false;
         hub.innermost = activation;
-        L->nCcalls += nyci;
+        L->nCcalls += unit->c_calls();
     }
     Exit& exit = mutable_exit(*activation);
     {
@@ -172,7 +172,7 @@ void leave_for_interpreter(Activation* activation, Unit* unit) noexcept {
     }
     report_exit(*unit, exit);
     if (!unit->is_linked) {
-        L->nCcalls -= nyci;
+        L->nCcalls -= unit->c_calls();
         hub.innermost = activation->outer;
     }
 }

@@ -13,6 +13,19 @@ void push_values(lua_State* L, const TValue* values, int count) {
     }
 }
 
+// Calls a C function and leaves its result on top. Lua's own return would answer the time limit's alarm, and
+// with no frame to charge, that sample would be lost. The stack has room for LUA_MINSTACK more values.
+void call_unseen(lua_State* L, StkId function, lua_CFunction code) {
+    CallInfo* frame = L->ci->next != nullptr ? L->ci->next : luaE_extendCI(L, 1);
+    frame->func.p = function;
+    frame->top.p = L->top.p + LUA_MINSTACK;
+    frame->nresults = 1;
+    frame->callstatus = CIST_C;
+    L->ci = frame;
+    code(L);
+    L->ci = frame->previous;
+}
+
 } // namespace
 
 bool draw_table(lua_State* L, unsigned array_size, unsigned hash_size, std::span<const TValue> keys,
@@ -136,8 +149,8 @@ std::uint64_t call_harmless_function(lua_State* L, TValue* values, int arguments
     }
     StkId function = L->top.p;
     push_values(L, values, arguments + 1);
-    luaD_precall(L, function, 1);
-    setobj(L, values, s2v(function));
+    call_unseen(L, function, ttislcf(values) ? fvalue(values) : clCvalue(values)->f);
+    setobj(L, values, s2v(L->top.p - 1));
     L->top.p = function;
     return 1;
 }
@@ -150,11 +163,11 @@ void* make_value(lua_State* L, const Recipe* recipe, Activation* activation, int
     hub.innermost = nullptr;
     const std::ptrdiff_t next_step = lua_internals::pause_collector(L);
     const bool is_made = run_without_collector(L, [&] {
-        luaD_checkstack(L, operands + 1);
+        luaD_checkstack(L, operands + 1 + LUA_MINSTACK);
         StkId function = L->top.p++;
         setfvalue(s2v(function), recipe->make);
         push_values(L, values, operands);
-        luaD_callnoyield(L, function, 1);
+        call_unseen(L, function, recipe->make);
         setobj(L, values, s2v(L->top.p - 1));
     });
     lua_internals::resume_collector(L, next_step);

@@ -30,6 +30,9 @@ struct Location {
 };
 
 struct Unit {
+    // What a call adds to Lua's count of C calls, so that recursion ends where the interpreter's does.
+    [[nodiscard]] std::uint32_t c_calls() const { return nyci + (has_c_frame ? 1 : 0); }
+
     Compiler& compiler;
     Candidate* candidate; // null once it has other code, or none
     Root& root;

@@ -123,15 +123,19 @@ void renew_function_member(lua_State* L, const MemberTable& table, Member& membe
 // that thunks would push, and is looked up again on its next use.
 void outdate_members(State& state, std::string_view name) {
     const std::string lowered = base::lower_case(name);
-    bool has_found_any = false;
+    const auto absence = state.members->absences.find(lowered);
+    bool affects_code = absence != state.members->absences.end();
+    if (affects_code) {
+        absence->second.clear();
+    }
     for (auto& [serial, table] : state.members->tables) {
         const auto found = table.by_lower_case_name.find(lowered);
         if (found != table.by_lower_case_name.end() && found->second.function_anchor != LUA_NOREF) {
             found->second.constant = {};
-            found->second.is_outdated = has_found_any = true;
+            found->second.is_outdated = affects_code = true;
         }
     }
-    if (has_found_any) {
+    if (affects_code) {
         forget_compiled_code(state);
     }
 }

@@ -18,6 +18,9 @@ bool sweep_members(State& state) {
                if (table.structure != nullptr || engine::exists(table.type)) {
                    return false;
                }
+               for (auto& [name, by_class] : state.members->absences) {
+                   by_class.erase(entry.first);
+               }
                for (const auto& [name, member] : table.by_lower_case_name) {
                    release_anchor(state.main_thread(), member.function_anchor);
                }

@@ -36,11 +36,16 @@ struct MemberTable : jit::AddressTable {
     [[nodiscard]] engine::Struct reflection() const { return engine::Struct(engine::Object(type.object)); }
 };
 
+// For compiled code: by a name in lower case and then a class's serial number, whether that has no such
+// member. Code points to the entries, so only their contents are ever erased.
+using Absences = std::unordered_map<std::string, std::unordered_map<std::int32_t, bool>>;
+
 struct Members {
     std::unordered_map<std::int32_t, MemberTable> tables; // by the type's serial number
     std::unordered_map<std::string_view, Member> methods; // which every object has
     std::array<jit::Code, 4> dispatchers;                 // __index and __newindex, of objects and of views
     bool compiled = false;                                // the metatables hold the dispatchers
+    Absences absences;
 };
 
 // Each starts empty and learns keys as scripts use them.

@@ -20,11 +20,11 @@ local function exits_taken(body)
     return sum
 end
 
--- Repeats the action until compiled code runs it without an exit. Compiling is rationed by the clock, so how many
--- calls that takes is not fixed.
+-- Repeats the action until compiled code runs it without an exit.
 local function heat(body, action)
     action()
-    for _ = 1, 2000 do
+    for _ = 1, 500 do
+        host.hold_up_compiling(false) -- so that the clock has no say
         local before = exits_taken(body)
         local was_compiled = ue.explain(body).path == "compiled"
         assert(was_compiled or ue.explain(body).reason:find("often enough"), ue.explain(body).reason)
@@ -36,6 +36,17 @@ local function heat(body, action)
         end
     end
     error("it does not settle: " .. ue.explain(body).reason, 2)
+end
+
+local function touch_until_decided(probe, body)
+    for _ = 1, 500 do
+        host.hold_up_compiling(false)
+        probe:Touch()
+        if not ue.explain(body).reason:find("often enough") then
+            return
+        end
+    end
+    error("it is never compiled", 2)
 end
 
 local function watch_touch(body)
@@ -144,6 +155,105 @@ test("a function that is too large stays interpreted", function()
     same({ ue.explain(body).reason, probe.IntValue }, { "it is too large", 90000 })
 end)
 
+test("loops that allocate are compiled, whatever their values start as", function()
+    local trail = {}
+    local probe = watch_touch(function(self)
+        local time, last = 0, nil
+        for index = 1, 4 do
+            time = time + 0.5
+            trail[index] = { time = time, before = last }
+            last = index % 2 == 0 and { index } or { index, time }
+        end
+        for _, point in ipairs(self.VectorArrayValue) do
+            self.FloatValue = library:EchoFloat(point.X)
+        end
+    end)
+    probe.VectorArrayValue = { { X = 1 }, { X = 2 } }
+    for _ = 1, 3000 do
+        probe:Touch()
+    end
+    same({ trail[4], probe.FloatValue }, { { time = 2.0, before = { 3, 1.5 } }, 2.0 })
+end)
+
+test("a function whose code keeps being dropped is given up", function()
+    local policy = host.compile("eager")
+    local probe, child = new_probe(), setmetatable({}, {})
+    local function body(self) self.IntValue = child.number end
+    ue.watch(probe.Touch, body)
+    for _ = 1, 200 do
+        getmetatable(child).__index = { number = 1 }
+        for _ = 1, 3 do
+            probe:Touch()
+        end
+        getmetatable(child).__index = nil
+        collectgarbage()
+    end
+    host.compile(policy)
+    same(ue.explain(body).reason, "it is unstable: what its code rests on keeps changing")
+end)
+
+test("exits do not count against a function that waits for its turn to be compiled", function()
+    local policy = host.compile("hot")
+    local settings = { step = 1 }
+    local function body(self) self.FloatValue = settings.step end
+    local probe = watch_touch(body)
+    host.hold_up_compiling(true)
+    settings.step = 0.5
+    for _ = 1, 10000 do
+        probe:Touch()
+    end
+    heat(body, function() probe:Touch() end)
+    host.compile(policy)
+end)
+
+test("a member that a class lacks reads as nil, until a mod adds it", function()
+    local objects, found = { new_probe(), library:SpawnDrone() }, nil
+    local name = "Added" .. tostring(objects):match("%x+$") .. host.allocations()
+    local body = load(([[local objects, report = ...
+        return function(self) report(self.%s, objects[1].Health, objects[2].Health) end]]):format(name))
+    local probe = watch_touch(body(objects, function(added, absent, present) found = { added, absent, present } end))
+    same(found, { nil, nil, objects[2].Health })
+    ue.define("SandboxObject", name, {}, function() end)
+    probe:Touch()
+    assert(found[1])
+    library:Release(objects[2])
+end)
+
+test("a new table with weak values loses them", function()
+    local weak, is_kept = { __mode = "v" }, nil
+    local function make()
+        local metatable = weak
+        return function()
+            local cache = setmetatable({}, metatable)
+            cache.entry = {}
+            collectgarbage()
+            is_kept = cache.entry ~= nil
+        end
+    end
+    local policy = host.compile("eager")
+    watch_touch(make())
+    host.compile(policy)
+    same(is_kept, false)
+end)
+
+test("recursion ends at the same depth as in the interpreter", function()
+    local probe, depths = new_probe(), {}
+    for _, wanted in ipairs({ "off", "eager" }) do
+        local policy = host.compile(wanted)
+        local name = "Dive_" .. wanted
+        ue.define("SandboxObject", name, { params = { { "Left", "int" } }, returns = "int" }, function(self, left)
+            return left == 0 and 0 or self[name](self, left - 1) + 1
+        end)
+        for _ = 1, 20 do
+            probe:call(name, 3)
+        end
+        depths[wanted] = probe:call(name, 1000)
+        host.compile(policy)
+        assert(table.concat({ host.log() }):find("stack overflow"))
+    end
+    same(depths.eager, depths.off)
+end)
+
 test("a function that would gain nothing stays interpreted, and the reason has the line", function()
     local policy = host.compile("hot")
     local probe, line = new_probe(), debug.getinfo(1, "l").currentline + 2
@@ -151,9 +261,7 @@ test("a function that would gain nothing stays interpreted, and the reason has t
         return (function() return self end)()
     end
     ue.watch(probe.Touch, body)
-    repeat
-        probe:Touch()
-    until not ue.explain(body).reason:find("often enough")
+    touch_until_decided(probe, body)
     host.compile(policy)
     local reason = ue.explain(body).reason
     assert(reason:find("no quicker") and reason:find(("line %d: "):format(line)), reason)
@@ -167,9 +275,7 @@ test("with no room for its code a function stays interpreted, and an unhooked on
     local bytes = ue.explain(first).bytes
     same(host.code_room(0), room - bytes)
     ue.watch(probe.Touch, second)
-    repeat
-        probe:Touch()
-    until not ue.explain(second).reason:find("often enough")
+    touch_until_decided(probe, second)
     ue.unhook(id)
     local given_back = host.code_room(room)
     same({ ue.explain(second).reason, probe.ByteValue }, { "compiled code has reached its cap of 32 MB", 5 })
@@ -369,9 +475,7 @@ test("memory that runs out in compiled code is an error, at whichever block", fu
     local function body(self) kept = { self.VectorValue, { self.Touches, "x" .. self.Touches } } end
     local probe = new_probe()
     ue.watch(probe.Touch, body)
-    repeat
-        probe:Touch()
-    until ue.explain(body).path == "compiled" or not ue.explain(body).reason:find("often enough")
+    touch_until_decided(probe, body)
     same(ue.explain(body).path, "compiled")
     local failures = 0
     for allowed = 0, 9 do

@@ -110,6 +110,7 @@ private:
     std::optional<Holder> open(ir::Value value, jit::Subject subject);
     std::optional<Holder> open_struct(ir::Value value);
     std::optional<ReferenceShape> choose_shape(ir::Value value);
+    bool is_absent(const Holder& object, const TString* key);
     std::optional<Place> find_field(const Holder& holder, const TString* key, ir::Value& other);
     std::optional<ir::Ref> struct_memory(ir::Value value, const plan::Struct& type);
 

@@ -1,5 +1,7 @@
 // `object.Key`, and the same on a struct reference, a hook's args or a struct's copy.
 
+#include "plan/members.hpp"
+#include "base/letter_case.hpp"
 #include "jit/lua/values.hpp"
 #include "lua/calls/compiled/engine_ir.hpp"
 #include "lua/values/tables.hpp"
@@ -36,6 +38,22 @@ std::byte* open_for_code(const View* view) {
                    : data;
     } catch (const Error&) {
         return nullptr;
+    }
+}
+
+// If memory runs out the answer is no, and the lookup that follows exits.
+std::uint64_t lacks_member(Absences::value_type* absence, const jit::AddressTable* members) noexcept {
+    auto& [name, by_class] = *absence;
+    const MemberTable& table = table_of(members);
+    try {
+        auto known = by_class.find(table.type.serial);
+        if (known == by_class.end()) {
+            const plan::Member found = plan::find_member(engine::Class(table.reflection()), name);
+            known = by_class.emplace(table.type.serial, std::holds_alternative<std::monostate>(found)).first;
+        }
+        return known->second ? 1 : 0;
+    } catch (const std::exception&) {
+        return 0;
     }
 }
 
@@ -200,6 +218,29 @@ std::optional<EngineIr::Place> EngineIr::find_field(const Holder& holder, const 
                  holder.is_object};
 }
 
+// Whether the object's class lacks that member. It branches only if one that was seen here does.
+bool EngineIr::is_absent(const Holder& object, const TString* key) {
+    const auto absence = [&] {
+        return &*state_.members->absences.try_emplace(base::lower_case({getstr(key), key->shrlen})).first;
+    };
+    const auto lacks_it = [&](const void* shape) {
+        const MemberTable* table = ReferenceShape::from(shape).members;
+        return table != nullptr && table->subject() == jit::Subject::object &&
+               member_in(*table, key) == nullptr && engine::exists(table->type) &&
+               lacks_member(absence(), table) != 0;
+    };
+    if (object.members != nullptr) {
+        return lacks_it(object.members);
+    }
+    if (object.value.seen == nullptr ||
+        std::ranges::none_of(object.value.seen->shapes.of(ir::Type::userdata), lacks_it)) {
+        return false;
+    }
+    const Ref lacks = t.compute(jit::Symbol(lacks_member, "whether the class lacks it"), t.address(absence()),
+                                members_of_object(object.value), Memory::until_call);
+    return !t.branch(t.equals(lacks, 0));
+}
+
 bool EngineIr::index(ir::Call& call, jit::Subject subject) {
     const Value self = ir::argument_of(t, call, 0);
     const TString* key = t.known_string(ir::argument_of(t, call, 1));
@@ -216,6 +257,9 @@ bool EngineIr::index(ir::Call& call, jit::Subject subject) {
         return ir::give(call, {t.constant(value_of_member(method->second))});
     }
     const std::optional<Holder> holder = open(self, subject);
+    if (holder && holder->is_object && is_absent(*holder, key)) {
+        return ir::give(call, {t.value_of(ir::Type::nil)});
+    }
     Value function;
     const std::optional<Place> place = holder ? find_field(*holder, key, function) : std::nullopt;
     const std::optional<Value> value = place ? read(*place) : std::nullopt;
