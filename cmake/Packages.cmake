@@ -15,8 +15,11 @@ else()
 endif()
 
 # The command looks for all of these in its own folder.
-set(sandboxes ${UTHUNK_SANDBOX_UE3_PROFILES} ${UTHUNK_SANDBOX_PROFILES})
+set(sandboxes ${UTHUNK_SANDBOX_UE3_PROFILES} ${UTHUNK_SANDBOX_PROFILES} ${UTHUNK_SANDBOX_LIGHT_PROFILES})
 list(TRANSFORM sandboxes PREPEND uthunk-sandbox-)
+if(modular IN_LIST UTHUNK_SANDBOX_LIGHT_PROFILES)
+    list(APPEND sandboxes sandbox_modular_Core sandbox_modular_CoreUObject sandbox_modular_Engine)
+endif()
 foreach(target IN ITEMS uthunk uthunk-lua uthunk_preload ${sandboxes})
     install(PROGRAMS $<TARGET_FILE:${target}> DESTINATION ${programs} COMPONENT programs)
 endforeach()

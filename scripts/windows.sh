@@ -4,8 +4,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/setup.sh g++-mingw-w64-x86-64-posix libz-mingw-w64-dev googletest wine wine64
+scripts/setup.sh g++-mingw-w64-x86-64-posix libz-mingw-w64-dev googletest wine wine64 clang-19 lld-19
 scripts/build.sh windows
 
 source scripts/wine.sh
-ctest --preset windows --parallel "$(nproc)" "$@"
+with_fixed_heap ctest --preset windows --parallel "$(nproc)" "$@"

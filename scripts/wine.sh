@@ -9,3 +9,9 @@ mkdir -p "$WINEPREFIX"
 wineserver --persistent >/dev/null 2>&1 || true # one may be running already
 trap 'wineserver --kill' EXIT
 wineboot >"$WINEPREFIX/boot.log" 2>&1
+
+# Runs a command that starts Wine. Linux puts the heap of Wine's loader anywhere in a range that holds fixed pages of
+# Windows, and a process that finds those taken does not start.
+with_fixed_heap() {
+    setarch --addr-no-randomize "$@"
+}

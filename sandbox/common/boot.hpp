@@ -13,6 +13,9 @@ void keep_loading(bool on);
 // What the engine does between its last frame and freeing its objects.
 void shut_down();
 
+// Prints the real addresses, offsets and slots, one `name = value` to a line. Throws in UE3.
+void print_facts();
+
 // The executable's main, with UTF-8 arguments.
 int run_command(int count, char** words);
 

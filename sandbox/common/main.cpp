@@ -16,7 +16,7 @@ constexpr int max_objects = 1'000'000;
 
 constexpr const char* usage =
     R"(Usage: %s [--dump F] [--actors N] [--objects N] [--ticks N] [--frame-ms N] [--load-ms N]
-           [--stage-ms N] [--wait-fd FD]
+           [--stage-ms N] [--server] [--wait-fd FD] [--facts]
        %s --engine-version-of F | --profile-of F
 
 A stand-in Unreal game: one loading frame, then N frames of 1/60 s.
@@ -28,6 +28,8 @@ A stand-in Unreal game: one loading frame, then N frames of 1/60 s.
   --frame-ms N           Sleep this long after each frame (0)
   --load-ms N            Keep running loading frames for this long first (0)
   --stage-ms N           UE3 only: sleep this long between the stages of start-up (0)
+  --server               UE3 only: run as a dedicated server, with no viewport and no player
+  --facts                UE4 and UE5 only: print the real addresses, offsets and slots, and exit
   --wait-fd FD           Before the loading frame, wait for a byte or the end of file on this descriptor
                          (on Windows, an inherited HANDLE)
   --engine-version-of F  Print the dump's engine version as major.minor, and exit
@@ -43,6 +45,7 @@ struct Arguments {
     std::string version_of;
     std::string profile_of;
     bool wants_help = false;
+    bool wants_facts = false;
 };
 
 int parse_count(const char* option, std::string_view text, int limit) {
@@ -69,6 +72,7 @@ Arguments parse_arguments(int count, char** words) {
         {"load-ms", required_argument, nullptr, 'l'},  {"ticks", required_argument, nullptr, 't'},
         {"wait-fd", required_argument, nullptr, 'w'},  {"engine-version-of", required_argument, nullptr, 'v'},
         {"stage-ms", required_argument, nullptr, 's'}, {"profile-of", required_argument, nullptr, 'p'},
+        {"server", no_argument, nullptr, 'S'},         {"facts", no_argument, nullptr, 'F'},
         {"help", no_argument, nullptr, 'h'},           {}};
     Arguments arguments;
     for (int key = 0; (key = getopt_long(count, words, "h", options, nullptr)) != -1;) {
@@ -102,6 +106,12 @@ Arguments parse_arguments(int count, char** words) {
             break;
         case 'p':
             arguments.profile_of = parse_file("--profile-of", optarg);
+            break;
+        case 'S':
+            arguments.game.is_server = true;
+            break;
+        case 'F':
+            arguments.wants_facts = true;
             break;
         case 'h':
             arguments.wants_help = true;
@@ -176,6 +186,10 @@ int sandbox::run_command(int count, char** words) {
         }
         if (!arguments.profile_of.empty()) {
             print_profile(arguments.profile_of);
+            return 0;
+        }
+        if (arguments.wants_facts) {
+            sandbox::print_facts();
             return 0;
         }
         sandbox::boot(arguments.game);

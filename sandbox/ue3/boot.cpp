@@ -75,7 +75,11 @@ void boot(const Options& options) {
     }
     sleep_for(options.stage_ms);
     bind_all_but_one(schema); // Linking goes on until the viewport exists, over whatever is in Func.
-    create_engine(stock::has_own_classes ? "Sandbox.SandboxViewportClient" : "Engine.GameViewportClient");
+    if (options.is_server) {
+        create_server_engine();
+    } else {
+        create_engine(stock::has_own_classes ? "Sandbox.SandboxViewportClient" : "Engine.GameViewportClient");
+    }
     collect_garbage();
 }
 
@@ -182,6 +186,10 @@ void process_event(void* object, void* function, void* parms) {
 
 std::int64_t live_allocations() {
     return count_live_blocks();
+}
+
+void print_facts() {
+    throw std::runtime_error("--facts is for UE4 and UE5");
 }
 
 Facts facts() {

@@ -9,7 +9,10 @@ file(GLOB scripts CONFIGURE_DEPENDS types/*.lua)
 uthunk_embed_lua(uthunk api_types types ${scripts})
 set(all_profiles ${UTHUNK_SANDBOX_UE3_PROFILES} ${UTHUNK_SANDBOX_PROFILES})
 list(JOIN all_profiles "\",\"" profiles)
-set_source_files_properties(sandbox_run.cpp PROPERTIES COMPILE_DEFINITIONS "UTHUNK_PROFILES=\"${profiles}\"")
+list(APPEND all_profiles ${UTHUNK_SANDBOX_LIGHT_PROFILES})
+list(JOIN all_profiles "\",\"" every_profile)
+set_source_files_properties(sandbox_run.cpp PROPERTIES
+    COMPILE_DEFINITIONS "UTHUNK_PROFILES=\"${every_profile}\";UTHUNK_OPTIMISED_PROFILES=\"${profiles}\"")
 target_compile_options(uthunk PRIVATE -O0 -fno-sanitize=all) # it only starts programs, and CLI11 is slow to compile
 target_include_directories(uthunk SYSTEM PRIVATE "${UTHUNK_CLI11_INCLUDE_DIR}" "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(uthunk PRIVATE uthunk_os)

@@ -41,9 +41,9 @@ int version_number(const std::string& text) {
     return 1000 * major + minor;
 }
 
-// Among those of stock engines. Of two that are as near, the newer.
+// Among those of stock engines that are optimised throughout. Of two that are as near, the newer.
 std::string nearest_profile(int version) {
-    const Words known = profiles();
+    const Words known{UTHUNK_OPTIMISED_PROFILES};
     return *std::ranges::min_element(known, {}, [&](const std::string& name) {
         const int own = version_number(name.substr(2));
         return std::pair{name.starts_with("ue") ? std::abs(own - version) : INT_MAX, -own};

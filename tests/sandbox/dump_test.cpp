@@ -214,6 +214,11 @@ TEST(ToyDump, GetsTenDronesThatTheLoadingFrameHasNotTicked) {
     EXPECT_EQ(sandbox::find_object(drones + "10"), nullptr);
 }
 
+TEST(Corpus, KeepsTheDumpsOrderOfFunctionsThatAreBuiltInToo) {
+    EXPECT_EQ(name_of(load(object("/Script/Engine.PlayerController"), children)), "WasInputKeyJustReleased");
+    EXPECT_EQ(name_of(load(object("/Script/Engine.Controller"), children)), "UnPossess");
+}
+
 TEST(Corpus, EveryFunctionRunsByBothRoutesWithoutALeak) {
     void* function_class = object("/Script/CoreUObject.Function");
     void* class_class = object("/Script/CoreUObject.Class");

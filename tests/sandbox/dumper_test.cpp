@@ -38,6 +38,22 @@ TEST(Dumper, FindsItsClassProbes) {
     EXPECT_EQ(flags("SwitchLevel"), 0x20600U);
 }
 
+// It takes the first word of a property that is 1 for ArrayDim.
+TEST(Dumper, FindsNoOneBeforeArrayDim) {
+    for (int offset = layout().field_name + 8; offset < layout().array_dim; offset += 4) {
+        EXPECT_NE(load<int>(property(core_type("Guid"), "A"), offset), 1) << offset;
+    }
+}
+
+TEST(Dumper, FindsALevelsActors) {
+    void* level = object("/Game/Sandbox/Map.Map:PersistentLevel");
+    const auto actors = load<Array>(member(level, "OwningWorld"), -0x20);
+    ASSERT_GT(actors.count, 0);
+    EXPECT_EQ(load(load(actors.data), object_outer), level);
+    EXPECT_LE(at(level, layout().object_size + load<int>(engine_type("URL"), properties_size)),
+              at(member(level, "OwningWorld"), -0x20));
+}
+
 TEST(Dumper, FindsItsPropertyProbes) {
     const auto field_mask = [](const char* owner, const char* name) {
         return load<std::uint8_t>(property(engine_type(owner), name), bool_members + 3);

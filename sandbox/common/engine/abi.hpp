@@ -31,6 +31,13 @@ struct VTable {
     const void* type_info = nullptr; // Games are built without RTTI.
     Slot slots[static_cast<std::size_t>(Count)]{};
 
+    // GCC 12 leaves some slots null if their default initialiser alone sets them.
+    constexpr VTable() {
+        for (Slot& slot : slots) {
+            slot = Slot{.unused = unimplemented_virtual};
+        }
+    }
+
     constexpr Slot& operator[](int slot) { return slots[slot]; }
 };
 

@@ -32,6 +32,7 @@ struct FMemory {
     static void Free(void* block);
 };
 
+void create_global_allocator();
 FMalloc* create_binned_allocator();
 std::int64_t count_live_blocks();
 std::size_t live_block_size(const void* block); // 0 unless a live block of GMalloc starts there.

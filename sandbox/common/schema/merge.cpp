@@ -141,8 +141,10 @@ void merge(Schema& built_in, Schema dump) {
     constexpr std::uint64_t layout_flags = CASTCLASS_UField | CASTCLASS_UEnum | CASTCLASS_UStruct |
                                            CASTCLASS_UScriptStruct | CASTCLASS_UClass | CASTCLASS_UFunction |
                                            CASTCLASS_AActor | CASTCLASS_FProperty;
+    int place = 0;
     for (Entry& entry : dump.entries) {
         entry.cast_flags &= ~layout_flags;
+        entry.place_in_dump = ++place;
         if (const auto found = ours.find(lower_case(entry.path)); found != ours.end()) {
             replace(*found->second, std::move(entry));
             ours.erase(found); // A second entry of this path is then a duplicate.

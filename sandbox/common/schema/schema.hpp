@@ -61,6 +61,7 @@ struct Entry {
     Reference meta_class;
     Reference super;
     bool from_dump = false;
+    int place_in_dump = 0; // From 1, once it is merged.
 
     int size = automatic;
     int alignment = 1;

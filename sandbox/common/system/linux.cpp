@@ -2,10 +2,13 @@
 #include "common/system/system.hpp"
 
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 #include <ctime>
+#include <dlfcn.h>
 #include <new>
 #include <pthread.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -58,6 +61,20 @@ void sleep_for(int milliseconds) {
     timespec left{milliseconds / 1000, milliseconds % 1000 * 1'000'000L};
     while (nanosleep(&left, &left) != 0 && errno == EINTR) {
     }
+}
+
+std::string place_in_module(const void* address) {
+    Dl_info module{};
+    Dl_info program{};
+    dladdr(address, &module);
+    dladdr(reinterpret_cast<const void*>(getauxval(AT_PHDR)), &program);
+    const std::string_view path = module.dli_fname;
+    char offset[24];
+    std::snprintf(offset, sizeof offset, "0x%tx",
+                  static_cast<const char*>(address) - static_cast<const char*>(module.dli_fbase));
+    return (module.dli_fbase != program.dli_fbase ? std::string(path.substr(path.rfind('/') + 1)) + '+'
+                                                  : "") +
+           offset;
 }
 
 std::string wait_for_byte(int descriptor) {

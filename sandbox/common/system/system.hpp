@@ -59,6 +59,9 @@ bool commit_memory(void* start, std::size_t size);
 std::int64_t local_time();
 void sleep_for(int milliseconds);
 
+// Such as "0x1a20" in the program, or "libToy-Core.so+0x1a20" in a library.
+std::string place_in_module(const void* address);
+
 // Waits for one byte or the end of file on a descriptor or HANDLE. Returns what went wrong, if anything.
 std::string wait_for_byte(int descriptor);
 

@@ -3,6 +3,7 @@
 
 #include "common/schema/unicode.hpp"
 
+#include <cstdio>
 #include <windows.h>
 #include <zlib.h>
 
@@ -50,6 +51,26 @@ std::int64_t local_time() {
 
 void sleep_for(int milliseconds) {
     Sleep(static_cast<DWORD>(milliseconds));
+}
+
+std::string place_in_module(const void* address) {
+    // The address of another library's function is that of a `jmp [rip + offset]` through its import.
+    if (const auto* code = static_cast<const unsigned char*>(address); code[0] == 0xFF && code[1] == 0x25) {
+        address =
+            *reinterpret_cast<void* const*>(code + 6 + *reinterpret_cast<const std::int32_t*>(code + 2));
+    }
+    MEMORY_BASIC_INFORMATION region{};
+    VirtualQuery(address, &region, sizeof region);
+    char path[MAX_PATH] = {};
+    GetModuleFileNameA(static_cast<HMODULE>(region.AllocationBase), path, MAX_PATH);
+    const std::string file = path;
+    char offset[24];
+    std::snprintf(offset, sizeof offset, "0x%x",
+                  static_cast<unsigned>(static_cast<const char*>(address) -
+                                        static_cast<const char*>(region.AllocationBase)));
+    return (region.AllocationBase != GetModuleHandleW(nullptr) ? file.substr(file.rfind('\\') + 1) + '+'
+                                                               : "") +
+           offset;
 }
 
 std::string wait_for_byte(int descriptor) {

@@ -11,8 +11,9 @@ namespace sandbox {
 struct Options {
     std::string dump; // A .jmap or .jmap.gz file; empty for the built-in world alone.
     int actors = 10;
-    int objects = 0;  // Rooted plain objects, on top of the rest.
-    int stage_ms = 0; // UE3 sleeps this long between the stages of its start-up.
+    int objects = 0;        // Rooted plain objects, on top of the rest.
+    int stage_ms = 0;       // UE3 sleeps this long between the stages of its start-up.
+    bool is_server = false; // UE3 then has no viewport and no player.
 };
 
 // Of members, in bytes.

@@ -161,8 +161,9 @@ void declare_other_actors(Declarer& declare) {
     declare.add_class("Info", "Actor");
     declare.add_class("ZoneInfo", "Info");
     declare.add_class("WorldInfo", "ZoneInfo");
-    declare.members("Float TimeDilation, Float TimeSeconds, Float RealTimeSeconds, Float DeltaSeconds",
-                    CPF_Transient);
+    declare.members(
+        "Float TimeDilation, Float TimeSeconds, Float RealTimeSeconds, Float DeltaSeconds, Byte NetMode",
+        CPF_Transient);
     declare.function("GetWorldInfo", static_native, "-> WorldInfo*", exec_static<current_world_info>());
     declare.function("GetMapName", final_native, "optional Bool bIncludePrefix -> Str",
                      exec_method<map_name>());
@@ -214,7 +215,7 @@ void declare_engine(Declarer& declare) {
     declare.members("Array<LocalPlayer*> GamePlayers, GameViewportClient* GameViewport");
     declare.function("GetCurrentWorldInfo", static_native, "-> WorldInfo*",
                      exec_static<current_world_info>());
-    declare.add_class("GameEngine", "Engine");
+    declare.add_class("GameEngine", "Engine").code = erased(construct_game_engine);
     declare.add_class("ScriptViewportClient", "Object");
     declare.add_class("GameViewportClient", "ScriptViewportClient");
     declare.function("Tick", event, "Float DeltaTime");

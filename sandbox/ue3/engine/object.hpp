@@ -21,6 +21,7 @@ union ObjectSlot {
     void (*unused)() = unimplemented_virtual;
     void (*process_event)(UObject*, UFunction*, void* parms, void* unused_result);
     bool (*call_remote)(UObject*, UFunction*);               // True if the call went elsewhere.
+    void (*tick)(UObject*, float delta_seconds);             // Of the engine.
     Kind (*kind)();                                          // Of properties.
     void (*add_referenced_objects)(UObject*, void* objects); // What no property describes.
 };
@@ -29,6 +30,7 @@ constexpr int process_event_slot = abi_slot(stock::slot::process_event);
 constexpr int add_referenced_objects_slot = process_event_slot - 30;
 constexpr int call_remote_slot = process_event_slot + 3;
 constexpr int kind_slot = process_event_slot + 12;
+constexpr int tick_slot = process_event_slot + 14;
 using ObjectVTable = VTable<ObjectSlot, process_event_slot + 24>;
 
 SANDBOX_BEGIN_PACKING

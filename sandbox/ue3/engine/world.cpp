@@ -137,6 +137,31 @@ void advance_timers() {
     }
 }
 
+void game_engine_tick(UObject* /*self*/, float /*delta_seconds*/) {
+    static const FName post_render = make_name("PostRender");
+    if (viewport != nullptr) {
+        raise_event(viewport, find_function(viewport, name_of(Probe::Tick)), &frame_seconds, sizeof(float));
+    }
+    if (map_loaded) {
+        run_world_frame();
+    } else {
+        // Later engines look for this option here. No source confirms that UE3 does.
+        asm volatile("" : : "r"(u"causeevent="));
+        map_loaded = !GIsLoadingMap;
+        end_frame();
+    }
+    if (viewport != nullptr) {
+        raise_event(viewport, find_function(viewport, post_render), static_cast<void*>(&canvas),
+                    sizeof(void*));
+    }
+}
+
+constexpr ObjectVTable game_engine_vtable = [] {
+    ObjectVTable table = object_virtuals();
+    table[tick_slot] = {.tick = game_engine_tick};
+    return table;
+}();
+
 } // namespace
 
 void construct_actor(UObject* object) {
@@ -172,16 +197,19 @@ void create_engine(const char* viewport_class) {
     set_member(player, "ViewportClient", Kind::Object, viewport);
 }
 
+void create_server_engine() {
+    constexpr std::uint8_t dedicated_server = 1;
+    GEngine = construct("Engine.GameEngine", GTransientPackage);
+    GHasBegunPlay = true;
+    set_member(GWorldInfo, "NetMode", Kind::Byte, dedicated_server);
+}
+
+void construct_game_engine(UObject* object) {
+    object->vptr = game_engine_vtable.slots;
+}
+
 void run_frame() {
-    static const FName post_render = make_name("PostRender");
-    raise_event(viewport, find_function(viewport, name_of(Probe::Tick)), &frame_seconds, sizeof(float));
-    if (map_loaded) {
-        run_world_frame();
-    } else {
-        map_loaded = !GIsLoadingMap;
-        end_frame();
-    }
-    raise_event(viewport, find_function(viewport, post_render), static_cast<void*>(&canvas), sizeof(void*));
+    GEngine->vptr[tick_slot].tick(GEngine, frame_seconds);
 }
 
 void run_world_frame() {

@@ -13,6 +13,8 @@ extern bool GIsLoadingMap;
 extern bool GHasBegunPlay; // Until then an actor ignores ProcessEvent.
 
 void construct_actor(UObject* object);
+void construct_game_engine(UObject* object);
+void create_server_engine(); // In place of create_engine.
 void set_actor_defaults();
 
 void create_world();

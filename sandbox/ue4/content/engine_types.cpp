@@ -146,6 +146,7 @@ void declare_engine_types(Declarer& declare) {
     declare.member("GameModeBase* AuthorityGameMode", by_generation(280, 424), CPF_Transient | object_ptr);
     declare.member("GameStateBase* GameState", by_generation(288, 432), CPF_Transient | object_ptr);
     declare.member("GameInstance* OwningGameInstance", by_generation(384, 552), CPF_Transient | object_ptr);
+    declare.add_struct("URL", 0x68, 8, 0); // Dumpers look for a level's actors behind one.
     declare.add_class("Level", "Object", layout::level_size).cast_flags = CASTCLASS_ULevel;
     declare.member("World* OwningWorld", layout::level_owning_world, CPF_Transient | object_ptr);
     declare.member("WorldSettings* WorldSettings", by_generation(600, 688), object_ptr);

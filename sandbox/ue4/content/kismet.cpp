@@ -103,6 +103,27 @@ std::int32_t length_of(In<FString> text) {
     return text->length();
 }
 
+template <int Part>
+[[gnu::noinline]] void register_part() {
+    int sum = Part;
+    asm volatile(".rept 4000\n addl $1, %0\n .endr" : "+r"(sum));
+    if constexpr (Part > 0) {
+        register_part<Part - 1>();
+    }
+    asm volatile("" : : "r"(sum));
+}
+
+// Stands for the static class of a property, which newer exec functions ask for before they step.
+[[gnu::noinline]] void register_once() {
+    [[maybe_unused]] static const bool registered =
+        (register_part<2>(), register_part<2>(), register_part<2>(), true);
+}
+
+void exec_length_with_initializer(UObject* /*context*/, FFrame& stack, void* result) {
+    register_once();
+    exec_detail::Call<length_of, std::int32_t, In<FString>>::run(stack, result);
+}
+
 enum class ESearchCase : std::uint8_t { CaseSensitive, IgnoreCase };
 enum class ESearchDir : std::uint8_t { FromStart, FromEnd };
 
@@ -156,7 +177,9 @@ FString name_to_string(FName name) {
 void declare_string_library(Declarer& declare) {
     declare.add_class("KismetStringLibrary", "BlueprintFunctionLibrary");
     declare.function("Concat_StrStr", pure, "Str A, Str B -> Str", exec_static<concat>()).pinned = true;
-    declare.function("Len", pure, "Str S -> Int", exec_static<length_of>());
+    declare.function("Len", pure, "Str S -> Int",
+                     stock::build.len_has_initializer ? erased(exec_length_with_initializer)
+                                                      : exec_static<length_of>());
     declare.function("Split", pure,
                      "Str SourceString, Str InStr, out Str LeftS, out Str RightS, "
                      "Enum<ESearchCase,Byte> SearchCase, Enum<ESearchDir,Byte> SearchDir -> Bool",
@@ -220,6 +243,14 @@ void exec_object_to_soft_reference(UObject* /*context*/, FFrame& stack, void* re
     set_soft_pointer(property, result, object);
 }
 
+// It goes by the weak pointer alone, and looks no path up.
+void exec_soft_reference_to_object(UObject* /*context*/, FFrame& stack, void* result) {
+    static const auto* const function =
+        require<UFunction>("/Script/Engine.KismetSystemLibrary:Conv_SoftObjectReferenceToObject");
+    const Arguments arguments(function, stack);
+    *static_cast<UObject**>(result) = at<FWeakObjectPtr>(arguments[0].address, 0)->get();
+}
+
 // A wildcard: the declared array of integers is a placeholder, and the argument's own property says what it
 // is.
 void exec_array_length(UObject* /*context*/, FFrame& stack, void* result) {
@@ -269,6 +300,8 @@ void declare_system_libraries(Declarer& declare) {
         .function("Conv_ObjectToSoftObjectReference", pure, "Object* Object -> SoftObject<Object>",
                   erased(exec_object_to_soft_reference))
         .essential = true;
+    declare.function("Conv_SoftObjectReferenceToObject", pure, "in SoftObject<Object> SoftObject -> Object*",
+                     erased(exec_soft_reference_to_object));
     declare_timer_functions(declare);
     declare_console_function(declare);
     declare_asset_function(declare);

@@ -285,6 +285,7 @@ void declare_world_functions(Declarer& declare) {
     declare.function("SpawnDrones", static_callable, "Int Count -> Array<Actor*>",
                      exec_static<spawn_drones>());
     declare.function("CollectGarbageNow", static_callable, "", exec_static<collect_garbage>());
+    declare.function("FindGarbageNow", static_callable, "", exec_static<find_garbage>());
     declare.function("OpenLevel", static_callable, "Name Name", exec_static<open_level>());
     declare.function("RunFrames", static_callable, "Int Count", exec_static<run_frames>());
     declare.function("CallOnWorkerThread", static_callable, "Object* Target, Name Function -> Bool",

@@ -83,6 +83,17 @@ void touch(USandboxObject* self) {
     self->Touches = add(self, self->Touches, 1);
 }
 
+// As C++ calls a BlueprintNativeEvent. From 5.5 it goes straight to the body unless a Blueprint overrides it.
+void raise_native_touch(USandboxObject* self) {
+    UFunction* event = find_function(self->ClassPrivate, make_name("NativeTouch"));
+    if (stock::calls_native_events_directly &&
+        (static_cast<UClass*>(event->OuterPrivate)->ClassFlags & CLASS_Native) != 0) {
+        touch(self);
+    } else {
+        self->ProcessEvent(event, nullptr);
+    }
+}
+
 void add_to_total(USandboxObject* self, std::int32_t value) {
     self->PingTotal = add(self, self->PingTotal, value);
 }
@@ -191,6 +202,8 @@ void declare_sandbox_object(Declarer& declare) {
 
     declare.function("Add", final_callable, "Int A, Int B -> Int", exec_method<add>());
     declare.function("Touch", final_callable, "", exec_method<touch>());
+    declare.function("NativeTouch", callable | FUNC_Event | FUNC_BlueprintEvent, "", exec_method<touch>());
+    declare.function("RaiseNativeTouch", final_callable, "", exec_method<raise_native_touch>());
     declare.function("ServerPing", callable | FUNC_Event | server_rpc, "Int Value",
                      exec_method<add_to_total>());
     declare.function("AddToTotal", final_callable, "Int Value", exec_method<add_to_total>());

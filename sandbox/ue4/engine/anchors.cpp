@@ -45,6 +45,7 @@ sandbox_construct_name_pool:
     .seh_endproc
 
     .p2align 4
+    .globl sandbox_open_name_pool
     .seh_proc sandbox_open_name_pool
 sandbox_open_name_pool:
     sub $40, %rsp

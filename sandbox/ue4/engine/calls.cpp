@@ -10,6 +10,11 @@ namespace {
 template <std::uint32_t Flag>
 [[gnu::always_inline]] inline bool test_flags_dword(const UFunction* function) {
     bool set = false;
+    if constexpr (stock::build.shifts_flags) {
+        std::uint32_t flags = function->FunctionFlags;
+        asm volatile("shrl %2, %1; testb $1, %b1" : "=@ccnz"(set), "+q"(flags) : "i"(__builtin_ctz(Flag)));
+        return set;
+    }
     // "Q" leaves out the base registers that would need an index byte.
     asm volatile("testl %3, %c2(%1)"
                  : "=@ccnz"(set)

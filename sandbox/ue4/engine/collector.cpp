@@ -14,6 +14,7 @@
 namespace sandbox {
 
 bool GIsGarbageCollecting = false;
+bool purge_is_due = false;
 CriticalSection collector_lock;
 
 // Its format is the engine's secret. Offsets are fixed when it is assembled.
@@ -56,9 +57,12 @@ void for_each_persistent_frame(const UObject* object, const UClass* type, Visito
 class Marker {
 public:
     void mark_from_roots() {
-        const int count = GUObjectArray->ObjObjects.NumElements;
-        for (int i = GUObjectArray->ObjFirstGCIndex; i < count; ++i) {
-            item_at(i).Flags |= item_at(i).Object != nullptr ? Internal_Unreachable : 0;
+        const int count = object_table().NumElements();
+        if constexpr (stock::unreachable_flag_moves) {
+            std::swap(GReachableObjectFlag, GMaybeUnreachableObjectFlag);
+        }
+        for (int i = GUObjectArray->ObjFirstGCIndex; !stock::unreachable_flag_moves && i < count; ++i) {
+            item_at(i).Flags |= item_at(i).Object != nullptr ? unreachable_flag() : 0;
         }
         // Permanent objects are neither freed nor looked into, so they keep nothing.
         for (int i = GUObjectArray->ObjFirstGCIndex; i < count; ++i) {
@@ -74,12 +78,17 @@ public:
             pending_.pop_back();
             trace_object(object);
         }
+        if constexpr (stock::unreachable_flag_moves) {
+            std::swap(GUnreachableObjectFlag, GMaybeUnreachableObjectFlag);
+        }
     }
 
 private:
     void keep(UObject* object) {
-        if (object != nullptr && (item_of(object).Flags & Internal_Unreachable) != 0) {
-            item_of(object).Flags &= ~Internal_Unreachable;
+        const std::int32_t unreached =
+            stock::unreachable_flag_moves ? GMaybeUnreachableObjectFlag : unreachable_flag();
+        if (object != nullptr && (item_of(object).Flags & unreached) != 0) {
+            item_of(object).Flags = (item_of(object).Flags & ~unreached) | GReachableObjectFlag;
             pending_.push_back(object);
         }
     }
@@ -204,8 +213,8 @@ void run_destructor(UObject* object, const FProperty* first) {
 void sweep() {
     // Last first, so that the next objects get the same slots and addresses in the same order.
     std::vector<UObject*> dead;
-    for (int i = GUObjectArray->ObjObjects.NumElements - 1; i >= GUObjectArray->ObjFirstGCIndex; --i) {
-        if ((item_at(i).Flags & Internal_Unreachable) != 0) {
+    for (int i = object_table().NumElements() - 1; i >= GUObjectArray->ObjFirstGCIndex; --i) {
+        if ((item_at(i).Flags & unreachable_flag()) != 0) {
             dead.push_back(item_at(i).Object);
         }
     }
@@ -254,12 +263,28 @@ void release_token_stream(UClass* type) {
     token_streams().erase(type);
 }
 
-void collect_garbage() {
+void find_garbage() {
     const ScopeLock lock(collector_lock);
+    purge_garbage();
     GIsGarbageCollecting = true;
     Marker().mark_from_roots();
-    sweep();
     GIsGarbageCollecting = false;
+    purge_is_due = true;
+}
+
+void purge_garbage() {
+    const ScopeLock lock(collector_lock);
+    if (std::exchange(purge_is_due, false)) {
+        GIsGarbageCollecting = true;
+        sweep();
+        GIsGarbageCollecting = false;
+    }
+}
+
+void collect_garbage() {
+    const ScopeLock lock(collector_lock);
+    find_garbage();
+    purge_garbage();
 }
 
 } // namespace sandbox

@@ -6,6 +6,10 @@ namespace sandbox {
 
 // Frees destroyed and unreachable objects, and nulls reflected references to the destroyed ones.
 void collect_garbage();
+// Its two halves, which a game spreads over frames. Between them the garbage has just the Unreachable flag.
+void find_garbage();
+void purge_garbage();
+extern bool purge_is_due;
 
 // The collector knows a class's references, and its ClassAddReferencedObjects, only from the token stream.
 // The engine assembles it when it links the class.

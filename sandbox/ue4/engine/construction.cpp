@@ -55,7 +55,7 @@ void check_class(const UClass* type) {
         fatal("an object is made of a class that lacks a constructor, a pointer after it, or ClassWithin");
     }
     if (super != nullptr &&
-        (type->StructBaseChainArray == nullptr || !type->is_child_of(type) || !type->is_child_of(super) ||
+        (type->lacks_its_chain() || !type->is_child_of(type) || !type->is_child_of(super) ||
          type->PropertiesSize < super->PropertiesSize || type->MinAlignment < super->MinAlignment ||
          (type->ClassCastFlags & super->ClassCastFlags) != super->ClassCastFlags)) {
         fatal("an object is made of a class whose base chain, size or cast flags do not fit its parent");
@@ -128,6 +128,10 @@ void initialize_properties(UObject* object, const UObject* archetype, bool is_na
     return set;
 }
 
+SANDBOX_OPAQUE bool ask_if_native_or_intrinsic(const UClass* type) {
+    return is_native_or_intrinsic(type);
+}
+
 SANDBOX_OPAQUE UObject* StaticAllocateObject(const FStaticConstructObjectParameters& request) {
     check_request(request);
     auto* object = static_cast<UObject*>(allocate_for(request.Class));
@@ -137,7 +141,7 @@ SANDBOX_OPAQUE UObject* StaticAllocateObject(const FStaticConstructObjectParamet
     return object;
 }
 
-SANDBOX_OPAQUE void run_constructor(UObject* object, const FStaticConstructObjectParameters& request) {
+SANDBOX_OPAQUE void announce(UObject* object, const FStaticConstructObjectParameters& request) {
     constexpr std::uint32_t requests = RF_MarkAsNative | RF_MarkAsRootSet;
     const FName name = request.Name != FName{} ? request.Name : unique_name(request.Class, request.Outer);
     register_object(object, request.Class, request.Outer, name, request.SetFlags & ~requests);
@@ -145,19 +149,21 @@ SANDBOX_OPAQUE void run_constructor(UObject* object, const FStaticConstructObjec
         set_rooted(object, true);
     }
     item_of(object).Flags |= (request.SetFlags & RF_MarkAsNative) != 0 ? Internal_Native : 0;
-    const UObject* enclosing = std::exchange(object_in_constructor, object);
-    request.Class->ClassConstructor({object});
-    object_in_constructor = enclosing;
 }
 
-[[gnu::always_inline]] inline UObject* construct_from(const FStaticConstructObjectParameters& request) {
-    const bool is_native = is_native_or_intrinsic(request.Class);
+[[gnu::always_inline]] inline UObject* construct_from(const UClass* type,
+                                                      const FStaticConstructObjectParameters& request) {
+    const bool is_native =
+        stock::build.construction_is_deeper ? ask_if_native_or_intrinsic(type) : is_native_or_intrinsic(type);
     const UObject* archetype = request.Template;
     if (archetype == nullptr && (request.SetFlags & RF_ClassDefaultObject) == 0) {
         archetype = default_object(request.Class);
     }
     UObject* object = StaticAllocateObject(request);
-    run_constructor(object, request);
+    announce(object, request);
+    const UObject* enclosing = std::exchange(object_in_constructor, object);
+    type->ClassConstructor({object});
+    object_in_constructor = enclosing;
     initialize_properties(object, archetype, is_native);
     create_ubergraph_frames(object);
     return object;
@@ -181,7 +187,7 @@ SANDBOX_OPAQUE FStaticConstructObjectParameters::FStaticConstructObjectParameter
 
 SANDBOX_OPAQUE UObject* StaticConstructObject_Internal(const FStaticConstructObjectParameters& parameters) {
     if constexpr (stock::construction_takes_struct) {
-        return construct_from(parameters);
+        return construct_from(parameters.Class, parameters);
     }
     unimplemented_virtual();
 }
@@ -194,7 +200,7 @@ SANDBOX_OPAQUE UObject* StaticConstructObject_Internal(UClass* type, UObject* ou
         FStaticConstructObjectParameters request(type, outer, name, flags);
         request.Template = pattern;
         request.InstanceGraph = instance_graph;
-        return construct_from(request);
+        return construct_from(type, request);
     }
     unimplemented_virtual();
 }
@@ -202,6 +208,12 @@ SANDBOX_OPAQUE UObject* StaticConstructObject_Internal(UClass* type, UObject* ou
 SANDBOX_OPAQUE void AssertIfInConstructor(const UObject* outer, const char16_t* message) {
     if (outer != nullptr && outer == object_in_constructor) {
         fatal("%s", to_utf8(message).c_str());
+    }
+}
+
+SANDBOX_OPAQUE void AssertIfUnnamedInConstructor(const UObject* outer) {
+    if constexpr (stock::build.construction_is_deeper) {
+        AssertIfInConstructor(outer, empty_name_message);
     }
 }
 

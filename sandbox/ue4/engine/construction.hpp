@@ -5,7 +5,7 @@
 
 // No caller is to see through such a function, as none does across a game's translation units.
 #ifdef __clang__
-#define SANDBOX_OPAQUE [[gnu::noinline]]
+#define SANDBOX_OPAQUE [[gnu::noinline, gnu::used]]
 #else
 #define SANDBOX_OPAQUE [[gnu::noipa]]
 #endif
@@ -37,12 +37,16 @@ UObject* StaticConstructObject_Internal(UClass* type, UObject* outer, FName name
                                         std::int32_t internal_flags, UObject* pattern, bool copy_transients,
                                         void* instance_graph, bool template_is_archetype);
 
+constexpr const char16_t* empty_name_message =
+    u"NewObject with empty name can't make a subobject in a constructor";
 void AssertIfInConstructor(const UObject* outer, const char16_t* message);
+void AssertIfUnnamedInConstructor(const UObject* outer);
 
 [[gnu::always_inline]] inline UObject* NewObject(UObject* outer, UClass* type, FName name = {},
                                                  std::uint32_t flags = 0) {
     if (name == FName{}) {
-        AssertIfInConstructor(outer, u"NewObject with empty name can't make a subobject in a constructor");
+        stock::build.construction_is_deeper ? AssertIfUnnamedInConstructor(outer)
+                                            : AssertIfInConstructor(outer, empty_name_message);
     }
     if constexpr (stock::construction_takes_struct) {
         return StaticConstructObject_Internal({type, outer, name, flags});

@@ -118,7 +118,7 @@ FProperty* new_property(Kind kind, FFieldVariant owner, FName name, FName opaque
         return new_property_object(kind, at<UObject>(owner.pointer(), 0), name);
     }
     base_property_class();
-    FField* field = class_of(kind).ConstructFn(owner, name, RF_Public);
+    FField* field = class_of(kind).ConstructFn(owner, name, RF_Public | RF_MarkAsNative | RF_Transient);
     if (kind == Kind::Opaque) {
         field->ClassPrivate = opaque_class(opaque_type);
     }

@@ -121,7 +121,7 @@ struct FFrame {
     // How an exec function reads its next parameter, whoever called it.
     [[gnu::always_inline]] void StepCompiledIn(void* result) {
         if (Code != nullptr) {
-            if constexpr (stock::step_is_inlined) {
+            if constexpr (stock::build.step_is_inlined) {
                 GNatives[*Code++](Object, *this, result);
             } else {
                 Step(Object, result);

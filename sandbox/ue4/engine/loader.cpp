@@ -5,6 +5,9 @@
 #include "ue4/engine/frame.hpp"
 #include "ue4/engine/reflection.hpp"
 
+#include <algorithm>
+#include <map>
+
 namespace sandbox {
 namespace {
 
@@ -205,17 +208,22 @@ void load_schema(Schema& schema) {
             fill_class(entry, root);
         }
     }
+    std::multimap<int, const Entry*> functions;
     for (const Entry& entry : schema.entries) {
         if (entry.is_struct()) {
             fill_struct(entry);
         }
         if (entry.type == EntryType::Function) {
-            fill_function(entry);
+            functions.emplace(entry.place_in_dump, &entry);
         } else if (entry.type == EntryType::Enum) {
             fill_enum(entry);
         } else if (entry.type == EntryType::ScriptStruct) {
             fill_script_struct(entry);
         }
+    }
+    // Each becomes the first child of its class, and dumpers know a class by which one ends up there.
+    for (const auto& [place, function] : functions) {
+        fill_function(*function);
     }
     for (const Entry* entry : schema.layout_order) {
         link_struct(object_of<UStruct>(entry));

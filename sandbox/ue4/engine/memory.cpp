@@ -2,19 +2,21 @@
 
 #include <cstring>
 
+extern "C" void sandbox_msvc_free(void* block); // in msvc/idioms.cpp
+
 namespace sandbox {
 
-FMalloc* GMalloc = nullptr;
+[[gnu::used]] FMalloc* GMalloc = nullptr;
 
-namespace {
-
-[[gnu::noinline, gnu::cold]] void create_global_allocator() {
+[[gnu::noinline, gnu::cold, gnu::used]] void create_global_allocator() {
     GMalloc = create_binned_allocator();
     asm volatile("" : : : "memory"); // A game's creator does much more here, and reads the global again.
     if (!GMalloc->vptr[thread_safety_slot].is_thread_safe(GMalloc)) {
         fatal("the allocator needs a proxy that locks it");
     }
 }
+
+namespace {
 
 FMalloc* allocator() {
     if (GMalloc == nullptr) {
@@ -40,6 +42,10 @@ void* FMemory::Realloc(void* block, std::size_t size, std::uint32_t alignment) {
 }
 
 void FMemory::Free(void* block) {
+    if constexpr (stock::build.has_msvc_idioms) {
+        sandbox_msvc_free(block);
+        return;
+    }
     if (block == nullptr) {
         return;
     }

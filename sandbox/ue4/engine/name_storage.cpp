@@ -5,9 +5,11 @@
 
 namespace sandbox {
 
+// HashNext stays null: the sandbox keeps its hash chains elsewhere.
 struct FNameArrayEntry {
-    FNameArrayEntry* HashNext; // Stays null: the sandbox keeps its hash chains elsewhere.
-    std::uint32_t Index;       // Shifted left by one. Bit 0 marks wide text.
+    [[no_unique_address]] MemberIf<!stock::name_entries_start_with_index, FNameArrayEntry*, 1> EarlyHashNext;
+    std::uint32_t Index; // Shifted left by one. Bit 0 marks wide text.
+    [[no_unique_address]] MemberIf<stock::name_entries_start_with_index, FNameArrayEntry*, 2> LateHashNext;
 };
 
 struct TNameEntryArray {
@@ -16,13 +18,13 @@ struct TNameEntryArray {
     std::uint32_t NumChunks;
 };
 
-FNamePool GNamePool;
+[[gnu::used]] FNamePool GNamePool; // anchors.cpp names it in assembly.
 TNameEntryArray* GNames;
 
 namespace {
 
 constexpr std::uint32_t entries_per_chunk = 16384;
-constexpr std::size_t array_text_offset = 0xC;
+constexpr std::size_t array_text_offset = stock::name_entries_start_with_index ? 0x10 : 0xC;
 
 // A pool entry is a 16-bit header and the text. Where names keep their case, a comparison id comes first.
 constexpr std::uint32_t entry_stride = stock::names_keep_case ? 4 : 2;

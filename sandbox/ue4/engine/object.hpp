@@ -55,6 +55,7 @@ struct UObject {
     UClass* ClassPrivate;
     FName NamePrivate;
     UObject* OuterPrivate;
+    [[no_unique_address]] Gap<stock::object_growth, 20> StudioMembers;
 
     void ProcessEvent(UFunction* function, void* parms) {
         vptr[process_event_slot].process_event(this, function, parms);
@@ -70,7 +71,7 @@ struct UObject {
         return vptr[call_remote_slot].call_remote(this, function, parms, outs, stack);
     }
 };
-static_assert(sizeof(UObject) == (stock::names_keep_case ? 0x30 : 0x28) &&
+static_assert(sizeof(UObject) == (stock::names_keep_case ? 0x30 : 0x28) + stock::object_growth &&
               offsetof(UObject, InternalIndex) == 0xC && offsetof(UObject, ClassPrivate) == 0x10 &&
               offsetof(UObject, NamePrivate) == 0x18);
 
@@ -83,7 +84,9 @@ struct FStructBaseChain {
     std::int32_t NumStructBasesInChainMinusOne;
 };
 
-struct UStruct : UField, FStructBaseChain {
+struct UStruct : UField {
+    [[no_unique_address]] MemberIf<stock::structs_have_chain, FStructBaseChain, 21> BaseChain;
+    [[no_unique_address]] Gap<stock::build.bytes.struct_head, 22> StudioHead;
     UStruct* SuperStruct;
     UField* Children;
     [[no_unique_address]] MemberIf<!stock::properties_are_objects, FField*, 1> ChildProperties;
@@ -97,18 +100,25 @@ struct UStruct : UField, FStructBaseChain {
     FProperty* PostConstructLink;
     TArray<UObject*> ScriptAndPropertyObjectReferences;
     // From 4.25 two more pointers, and then whatever a studio has added.
-    [[no_unique_address]] Gap<stock::offset::function_flags - stock::offset::struct_script - 0x40, 2> Tail;
+    [[no_unique_address]] Gap<(stock::properties_are_objects ? 0 : 0x10) + stock::build.bytes.struct_tail, 2>
+        Tail;
+
+    // Null where the engine gives such a type none, and then follows SuperStruct.
+    [[nodiscard]] inline FStructBaseChain* base_chain() const;
 
     [[nodiscard]] bool is_child_of(const UStruct* parent) const {
-        const int depth = parent->NumStructBasesInChainMinusOne;
-        return depth <= NumStructBasesInChainMinusOne && StructBaseChainArray[depth] == parent;
+        if (const FStructBaseChain *own = base_chain(), *other = parent->base_chain();
+            own != nullptr && other != nullptr) {
+            const int depth = other->NumStructBasesInChainMinusOne;
+            return depth <= own->NumStructBasesInChainMinusOne && own->StructBaseChainArray[depth] == other;
+        }
+        return this == parent || (SuperStruct != nullptr && SuperStruct->is_child_of(parent));
+    }
+
+    [[nodiscard]] bool lacks_its_chain() const {
+        return base_chain() != nullptr && base_chain()->StructBaseChainArray == nullptr;
     }
 };
-static_assert(sizeof(UStruct) == stock::offset::function_flags &&
-              offsetof(UStruct, StructBaseChainArray) == sizeof(UField) &&
-              offsetof(UStruct, SuperStruct) == sizeof(UField) + 0x10 &&
-              offsetof(UStruct, MinAlignment) == stock::offset::struct_script - 4 &&
-              offsetof(UStruct, Script) == stock::offset::struct_script);
 
 // The head of the list that holds a type's own properties. Before 4.25 its functions are in the same list.
 template <class Struct>
@@ -124,8 +134,8 @@ constexpr std::uint16_t no_return_value = 0xFFFF;
 
 struct UFunction : UStruct {
     std::uint32_t FunctionFlags;
-    [[no_unique_address]] Gap<stock::offset::function_num_parms - stock::offset::function_flags - 4, 3>
-        StudioFlags;
+    [[no_unique_address]] Gap<stock::build.bytes.function, 3> StudioFlags;
+    [[no_unique_address]] MemberIf<stock::has_rep_offset, std::uint16_t, 23> RepOffset;
     std::uint8_t NumParms;
     std::uint16_t ParmsSize;
     std::uint16_t ReturnValueOffset;
@@ -138,9 +148,7 @@ struct UFunction : UStruct {
 
     void Invoke(UObject* object, FFrame& stack, void* result);
 };
-static_assert(offsetof(UFunction, FunctionFlags) == stock::offset::function_flags &&
-              offsetof(UFunction, NumParms) == stock::offset::function_num_parms &&
-              offsetof(UFunction, Func) == stock::offset::function_func);
+static_assert(offsetof(UFunction, FunctionFlags) == sizeof(UStruct));
 
 struct ICppStructOps;
 
@@ -154,11 +162,11 @@ static_assert(offsetof(UScriptStruct, CppStructOps) == sizeof(UStruct) + 8);
 struct PairedEnumNames {
     struct Pair {
         FName Key;
-        std::int64_t Value;
+        std::conditional_t<stock::enum_values_are_bytes, std::uint8_t, std::int64_t> Value;
     };
     TArray<Pair> Pairs;
 
-    void add(FName name, std::int64_t value) { Pairs.add({name, value}); }
+    void add(FName name, std::int64_t value) { Pairs.add({name, static_cast<decltype(Pair::Value)>(value)}); }
     void release() { Pairs.release(); }
 };
 
@@ -213,13 +221,18 @@ struct FNativeFunctionLookup {
     NativeFunction Pointer;
 };
 
+constexpr int sizeof_class_ancestry = stock::classes_have_chain ? 0x10 : stock::classes_are_in_tree ? 8 : 0;
+
 // In stock profiles its locks keep their 8 bytes from Windows, so that the class fits the size that dumps
 // state.
 struct UClass : UStruct {
+    [[no_unique_address]] MemberIf<stock::classes_have_chain, FStructBaseChain, 24> ClassChain;
+    [[no_unique_address]] Gap<stock::classes_are_in_tree ? 8 : 0, 25> ClassTreeIndex;
     ClassConstructorType ClassConstructor;
     void (*ClassVTableHelperCtorCaller)();
     void (*ClassAddReferencedObjects)(UObject*, void* collector);
-    [[no_unique_address]] Gap<stock::offset::class_flags - sizeof(UStruct) - 0x18, 10> Gap0;
+    [[no_unique_address]] Gap<stock::offset::class_flags - sizeof(UStruct) - sizeof_class_ancestry - 0x18, 10>
+        Gap0;
     std::uint32_t ClassFlags;
     std::uint64_t ClassCastFlags;
     UClass* ClassWithin;
@@ -235,8 +248,8 @@ struct UClass : UStruct {
     [[no_unique_address]] Gap<stock::offset::class_function_cache - stock::offset::class_func_map - 0x50, 14>
         Gap4;
     FunctionMap FunctionCache; // SuperFuncMap, later AllFunctionsCache.
-    std::uint8_t
-        FunctionCacheLock[stock::offset::class_interfaces - stock::offset::class_function_cache - 0x50];
+    [[no_unique_address]] Gap<stock::offset::class_interfaces - stock::offset::class_function_cache - 0x50,
+                              16> FunctionCacheLock;
     TArray<FImplementedInterface> Interfaces;
     TokenStream* ReferenceTokenStream; // From 5.3 the schema. The class owns it.
     [[no_unique_address]] Gap<stock::offset::class_native_functions - stock::offset::class_interfaces - 0x18,
@@ -256,6 +269,15 @@ inline bool has_cast_flag(const UObject* object, std::uint64_t flag) {
     return (object->ClassPrivate->ClassCastFlags & flag) != 0;
 }
 
+FStructBaseChain* UStruct::base_chain() const {
+    if constexpr (stock::structs_have_chain) {
+        return at<FStructBaseChain>(this, sizeof(UField));
+    }
+    return stock::classes_have_chain && has_cast_flag(this, CASTCLASS_UClass)
+               ? at<FStructBaseChain>(this, sizeof(UStruct))
+               : nullptr;
+}
+
 void object_process_event(UObject* self, UFunction* function, void* parms);
 void object_destruct(UObject* self);
 std::int32_t object_callspace(UObject* self, UFunction* function, FFrame* stack);
@@ -264,7 +286,7 @@ bool object_console_exec(UObject* self, const char16_t* line, FOutputDevice& dev
 
 // What every class's vtable starts from.
 constexpr auto object_virtuals() {
-    VTable<ObjectSlot, tick_slot + 16> table;
+    VTable<ObjectSlot, (tick_slot > initialize_struct_slot ? tick_slot : initialize_struct_slot) + 16> table;
     table[destructor_slot] = {.destruct = object_destruct};
     table[process_event_slot] = {.process_event = object_process_event};
     table[callspace_slot] = {.callspace = object_callspace};

@@ -7,16 +7,25 @@ namespace sandbox {
 enum EInternalObjectFlags : std::int32_t {
     Internal_Garbage = 1 << stock::garbage_bit, // At first PendingKill.
     Internal_Native = 1 << 25,
-    Internal_Unreachable = 1 << 28,
     Internal_RootSet = 1 << 30,
 };
+
+// In 5.4 these three take turns at the item's lowest bits, and each item that can be collected has one of
+// them. Elsewhere an object is reachable unless it has bit 28.
+extern std::int32_t GReachableObjectFlag;
+extern std::int32_t GMaybeUnreachableObjectFlag;
+extern std::int32_t GUnreachableObjectFlag;
+
+inline std::int32_t unreachable_flag() {
+    return stock::unreachable_flag_moves ? GUnreachableObjectFlag : 1 << 28;
+}
 
 struct ItemWithObjectFirst {
     UObject* Object;
     std::int32_t Flags;
-    std::int32_t ClusterRootIndex;
+    [[no_unique_address]] MemberIf<stock::items_have_clusters, std::int32_t, 1> ClusterRootIndex;
     std::int32_t SerialNumber; // 0 until a weak pointer needs one.
-    std::int32_t RefCount;
+    [[no_unique_address]] MemberIf<stock::items_have_clusters, std::int32_t, 2> RefCount;
 };
 
 struct ItemWithFlagsFirst {
@@ -29,18 +38,29 @@ struct ItemWithFlagsFirst {
 
 struct FUObjectItem
     : std::conditional_t<stock::item_flags_come_first, ItemWithFlagsFirst, ItemWithObjectFirst> {
-    [[no_unique_address]] Gap<stock::has_stats ? 8 : 0> StatID;
+    [[no_unique_address]] Gap<stock::item_growth, 3> StatID;
 };
-static_assert(sizeof(FUObjectItem) == (stock::has_stats ? 0x20 : 0x18) &&
-              offsetof(FUObjectItem, SerialNumber) == 0x10);
+static_assert(sizeof(FUObjectItem) == (stock::items_have_clusters ? 0x18 : 0x10) + stock::item_growth);
 
-struct FChunkedFixedUObjectArray {
-    FUObjectItem** Objects;
-    FUObjectItem* PreAllocatedObjects;
-    std::int32_t MaxElements;
-    std::int32_t NumElements;
-    std::int32_t MaxChunks;
-    std::int32_t NumChunks;
+constexpr TableOrder table_order = !stock::table_has_chunks
+                                       ? TableOrder{.max_elements = 8, .num_elements = 0xC}
+                                   : stock::build.reorders_table ? stock::build.table
+                                   : stock::table_comes_first    ? TableOrder{0, 0x18, 0xC, 8, 0x14, 0x10}
+                                                                 : TableOrder{};
+
+// Before 4.20 it has just the first three, and points to the items themselves.
+struct ObjectTable {
+    std::uint64_t words[stock::table_has_chunks ? 4 : 2];
+
+    [[nodiscard]] void*& Objects() const { return *at<void*>(this, table_order.objects); }
+    [[nodiscard]] std::int32_t& MaxElements() const {
+        return *at<std::int32_t>(this, table_order.max_elements);
+    }
+    [[nodiscard]] std::int32_t& NumElements() const {
+        return *at<std::int32_t>(this, table_order.num_elements);
+    }
+    [[nodiscard]] std::int32_t& MaxChunks() const { return *at<std::int32_t>(this, table_order.max_chunks); }
+    [[nodiscard]] std::int32_t& NumChunks() const { return *at<std::int32_t>(this, table_order.num_chunks); }
 };
 
 struct FUObjectListener {
@@ -48,31 +68,47 @@ struct FUObjectListener {
     const Notify* vptr;
 };
 
+// Where there is no room for an array of free slots, the engine has a list of another kind.
+constexpr int room_for_free_slots = stock::offset::create_listeners - 0x38 - int{sizeof(ObjectTable)};
+constexpr bool has_array_of_free_slots = room_for_free_slots >= 0x10;
+
 struct FUObjectArray {
+    [[no_unique_address]] MemberIf<stock::table_comes_first, ObjectTable, 1> EarlyObjObjects;
     std::int32_t ObjFirstGCIndex;
     std::int32_t ObjLastNonGCIndex;
     std::int32_t MaxObjectsNotConsideredByGC;
     bool OpenForDisregardForGC;
-    FChunkedFixedUObjectArray ObjObjects;
+    [[no_unique_address]] MemberIf<!stock::table_comes_first, ObjectTable, 2> LateObjObjects;
     CriticalSection ObjObjectsCritical;
-    TArray<std::int32_t> ObjAvailableList;
-    [[no_unique_address]] Gap<stock::offset::create_listeners - 0x68> RestOfAvailableList;
+    [[no_unique_address]] MemberIf<has_array_of_free_slots, TArray<std::int32_t>, 3> ObjAvailableList;
+    [[no_unique_address]] Gap<room_for_free_slots - (has_array_of_free_slots ? 0x10 : 0), 4>
+        RestOfAvailableList;
     TArray<FUObjectListener*> UObjectCreateListeners;
+    [[no_unique_address]] Gap<stock::table_comes_first ? sizeof(CriticalSection) : 0, 5>
+        CreateListenersCritical;
     TArray<FUObjectListener*> UObjectDeleteListeners;
     CriticalSection UObjectDeleteListenersCritical;
     std::int32_t SerialNumberCounter;
 };
-static_assert(offsetof(FUObjectArray, ObjObjects) == 0x10 &&
-              offsetof(FUObjectArray, UObjectCreateListeners) == stock::offset::create_listeners &&
+static_assert(offsetof(FUObjectArray, UObjectCreateListeners) == stock::offset::create_listeners &&
               offsetof(FUObjectArray, SerialNumberCounter) == stock::offset::serial_counter);
 
 extern Immortal<FUObjectArray> GUObjectArray;
 
-constexpr int items_per_chunk = 0x10000;
+constexpr int table_offset = stock::table_comes_first ? 0 : 0x10;
+constexpr int items_per_chunk = stock::since(4, 21) ? 0x10000 : 65 * 1024;
+
+inline const ObjectTable& object_table() {
+    return *at<ObjectTable>(&GUObjectArray.value, table_offset);
+}
 
 inline FUObjectItem& item_at(int index) {
     const auto position = static_cast<unsigned>(index);
-    return GUObjectArray->ObjObjects.Objects[position / items_per_chunk][position % items_per_chunk];
+    if constexpr (!stock::table_has_chunks) {
+        return static_cast<FUObjectItem*>(object_table().Objects())[position];
+    }
+    return static_cast<FUObjectItem**>(
+        object_table().Objects())[position / items_per_chunk][position % items_per_chunk];
 }
 
 inline FUObjectItem& item_of(const UObject* object) {

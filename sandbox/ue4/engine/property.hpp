@@ -28,6 +28,7 @@ struct FlaggedFieldVariant {
 using FFieldVariant = std::conditional_t<stock::tagged_field_owner, TaggedFieldVariant, FlaggedFieldVariant>;
 
 struct FFieldClass { // NOLINT(clang-analyzer-optin.performance.Padding): the engine's order
+    [[no_unique_address]] Gap<stock::field_class_name_is_second ? 8 : 0, 3> Head;
     FName Name;
     [[no_unique_address]] MemberIf<stock::field_class_flags_come_first, std::uint32_t, 1> EarlyClassFlags;
     std::uint64_t Id;
@@ -38,8 +39,8 @@ struct FFieldClass { // NOLINT(clang-analyzer-optin.performance.Padding): the en
     FField* (*ConstructFn)(const FFieldVariant& owner, const FName& name, std::uint32_t flags);
     std::int32_t UniqueNameIndexCounter;
 };
-static_assert(sizeof(FFieldClass) == (stock::names_keep_case ? 0x48 : 0x40) &&
-              offsetof(FFieldClass, CastFlags) ==
+static_assert(sizeof(FFieldClass) - offsetof(FFieldClass, Name) == (stock::names_keep_case ? 0x48 : 0x40) &&
+              offsetof(FFieldClass, CastFlags) - offsetof(FFieldClass, Name) ==
                   (stock::names_keep_case || stock::field_class_flags_come_first ? 0x18 : 0x10));
 
 struct FScriptDelegate {
@@ -123,10 +124,13 @@ struct FProperty : Field {
     alignas(after_base<std::int32_t>) std::int32_t ArrayDim;
     std::int32_t ElementSize;
     std::uint64_t PropertyFlags;
+    [[no_unique_address]] Gap<stock::build.bytes.property, 30> StudioProperty;
     std::uint16_t RepIndex;
     std::uint8_t BlueprintReplicationCondition;
+    [[no_unique_address]] Gap<stock::has_rep_offset ? 5 + sizeof(FName) : 0, 31> FirstRepNotifyFunc;
     std::int32_t Offset_Internal;
-    [[no_unique_address]] MemberIf<!stock::rep_notify_is_last, FName, 0> EarlyRepNotifyFunc;
+    [[no_unique_address]] MemberIf<!stock::rep_notify_is_last && !stock::has_rep_offset, FName, 0>
+        EarlyRepNotifyFunc;
     FProperty* PropertyLinkNext;
     FProperty* NextRef;
     FProperty* DestructorLinkNext;
@@ -183,14 +187,11 @@ struct FProperty : Field {
         return virtuals()[identical_slot].identical(this, a, b, 0);
     }
 };
-static_assert(sizeof(FProperty) == stock::size::property &&
-              offsetof(FProperty, ArrayDim) ==
-                  align_up<int>(stock::offset::field_end, after_base<std::int32_t>) &&
-              offsetof(FProperty, Next) == stock::offset::field_next &&
-              offsetof(FProperty, NamePrivate) == stock::offset::field_name &&
-              offsetof(FProperty, PropertyFlags) == stock::offset::property_flags &&
-              offsetof(FProperty, Offset_Internal) == stock::offset::property_offset &&
-              offsetof(FProperty, PropertyLinkNext) == stock::offset::property_link_next);
+static_assert(sizeof(FProperty) - stock::build.bytes.property -
+                  (stock::properties_are_objects ? stock::object_growth : 0) ==
+              (stock::names_keep_case || stock::has_rep_offset || (stock::since(4, 25) && !stock::since(5, 3))
+                   ? 0x78
+                   : 0x70));
 
 struct FBoolProperty : FProperty {
     alignas(after_base<std::uint8_t>) std::uint8_t FieldSize;
@@ -236,6 +237,7 @@ struct FSetProperty : FProperty {
 struct FMapProperty : FProperty {
     FProperty* KeyProp;
     FProperty* ValueProp;
+    [[no_unique_address]] Gap<stock::has_long_set_layouts ? 4 : 0, 32> KeyOffset;
     std::int32_t ValueOffset;
     FScriptSetLayout SetLayout;
     [[no_unique_address]] MemberIf<!stock::properties_are_objects, std::uint32_t, 4> MapFlags;
@@ -258,8 +260,11 @@ static_assert(offsetof(FBoolProperty, FieldMask) == property_end + 3 &&
               offsetof(FClassProperty, MetaClass) == sizeof(FProperty) + 8 &&
               offsetof(FArrayProperty, Inner) ==
                   align_up<std::size_t>(property_end + (stock::array_flags_come_first ? 4 : 0), 8) &&
-              offsetof(FMapProperty, SetLayout) == sizeof(FProperty) + 0x14 &&
-              sizeof(FMapProperty) == sizeof(FProperty) + (stock::properties_are_objects ? 0x28 : 0x30));
+              offsetof(FMapProperty, SetLayout) ==
+                  sizeof(FProperty) + (stock::has_long_set_layouts ? 0x18 : 0x14) &&
+              sizeof(FMapProperty) == sizeof(FProperty) + (stock::has_long_set_layouts     ? 0x38
+                                                           : stock::properties_are_objects ? 0x28
+                                                                                           : 0x30));
 
 inline FProperty* first_property(const UStruct* type) {
     return static_cast<FProperty*>(skip_to_property(field_list(type)));

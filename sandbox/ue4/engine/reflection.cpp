@@ -65,7 +65,9 @@ void struct_destruct(UObject* self) {
         const ScopeLock lock(linked_types_lock);
         linked_types().erase(type);
     }
-    FMemory::Free(type->StructBaseChainArray);
+    if (const FStructBaseChain* chain = type->base_chain()) {
+        FMemory::Free(static_cast<void*>(chain->StructBaseChainArray));
+    }
     type->Script.release();
     type->ScriptAndPropertyObjectReferences.release();
 }
@@ -145,14 +147,18 @@ void build_chain(UStruct* type, const UStruct* super, FProperty* UStruct::* head
 }
 
 void build_base_chain(UStruct* type) {
-    const int depth = type->SuperStruct != nullptr ? type->SuperStruct->NumStructBasesInChainMinusOne + 1 : 0;
+    FStructBaseChain* own = type->base_chain();
+    if (own == nullptr) {
+        return;
+    }
+    const int depth =
+        type->SuperStruct != nullptr ? type->SuperStruct->base_chain()->NumStructBasesInChainMinusOne + 1 : 0;
     auto** chain = static_cast<const FStructBaseChain**>(FMemory::Malloc(to_size(depth + 1) * sizeof(void*)));
     int level = depth;
     for (const UStruct* ancestor = type; ancestor != nullptr; ancestor = ancestor->SuperStruct) {
-        chain[level--] = ancestor;
+        chain[level--] = ancestor->base_chain();
     }
-    type->StructBaseChainArray = chain;
-    type->NumStructBasesInChainMinusOne = depth;
+    *own = {chain, depth};
 }
 
 void summarize_parameters(UFunction* function) {

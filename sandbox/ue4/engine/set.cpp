@@ -31,7 +31,7 @@ FScriptSetLayout FScriptSetLayout::of(int value_size, int value_alignment) {
     const int alignment = value_alignment > 4 ? value_alignment : 4;
     const int links = align_up(value_size, 4);
     const int size = align_up(links + 8, alignment);
-    return {links, links + 4, size, alignment, size};
+    return {{}, links, links + 4, size, {}, alignment, size};
 }
 
 void FScriptSet::release() {

@@ -6,9 +6,11 @@
 namespace sandbox {
 
 struct FScriptSetLayout {
+    [[no_unique_address]] Gap<stock::has_long_set_layouts ? 4 : 0, 40> ElementOffset;
     std::int32_t HashNextIdOffset;
     std::int32_t HashIndexOffset;
     std::int32_t Size;
+    [[no_unique_address]] Gap<stock::has_long_set_layouts ? 4 : 0, 41> SparseElementOffset;
     std::int32_t SparseAlignment;
     std::int32_t SparseSize; // The stride.
 

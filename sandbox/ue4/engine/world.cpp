@@ -86,8 +86,28 @@ bool can_tick(UObject* actor) {
             has_tick_flag(actor, "bStartWithTickEnabled"));
 }
 
+// Level::Actors is not reflected, and lies shortly before OwningWorld. The current level shows the one list
+// that the sandbox has.
+void show_actors_in_level(const FScriptArray& list) {
+    static const int offset = [] {
+        const FProperty* world = member_of_kind(level->ClassPrivate, "OwningWorld", Kind::Object);
+        int free_place = world != nullptr ? world->Offset_Internal - 0x20 : 0;
+        for (const FProperty* member = level->ClassPrivate->PropertyLink; member != nullptr;
+             member = member->PropertyLinkNext) {
+            const bool overlaps = member->Offset_Internal < free_place + 0x10 &&
+                                  member->Offset_Internal + member->size() > free_place;
+            free_place = overlaps ? 0 : free_place;
+        }
+        return free_place;
+    }();
+    if (offset >= int{sizeof(UObject)}) {
+        *at<FScriptArray>(level, offset) = list;
+    }
+}
+
 void make_current_world(FName name) {
     if (GWorld != nullptr) {
+        show_actors_in_level({});
         set_rooted(GWorld, false);
         set_rooted(level, false);
         cancel_delays();
@@ -124,9 +144,12 @@ void end_frame() {
     }
     if (std::exchange(collection_requested, false)) {
         collect_garbage();
+    } else if (purge_is_due) {
+        purge_garbage();
     }
     if (frames_in_progress == 0) {
         actors->remove_if([](const UObject* actor) { return actor == nullptr; });
+        show_actors_in_level(actors.value);
     }
 }
 
@@ -237,6 +260,7 @@ UObject* begin_spawning(UClass* type, UObject* owner) {
         set_member(actor, "Owner", Kind::Object, owner);
     }
     actors->add(actor);
+    show_actors_in_level(actors.value);
     return actor;
 }
 

@@ -14,7 +14,7 @@ struct Implementer : UObject {
     const ObjectSlot* InterfaceVptr;
 };
 
-constexpr auto interface_vtable = [] {
+constexpr auto stand_in_vtable = [] {
     VTable<ObjectSlot, 16> table;
     table.offset_to_top = -std::ptrdiff_t{offsetof(Implementer, InterfaceVptr)};
     return table;
@@ -22,7 +22,7 @@ constexpr auto interface_vtable = [] {
 
 void construct_implementer(const FObjectInitializer& initializer) {
     construct_object(initializer);
-    static_cast<Implementer*>(initializer.Obj)->InterfaceVptr = interface_vtable.slots;
+    static_cast<Implementer*>(initializer.Obj)->InterfaceVptr = stand_in_vtable.slots;
 }
 
 struct Choices {

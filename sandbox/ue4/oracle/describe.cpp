@@ -142,7 +142,7 @@ private:
         expect(fits(object->ClassPrivate, struct_of(property)), "the object is not of the property's class");
         if (kind_of(property) == Kind::Class) {
             const auto* type = static_cast<const UClass*>(object);
-            expect(has_cast_flag(object, CASTCLASS_UClass) && type->StructBaseChainArray != nullptr &&
+            expect(has_cast_flag(object, CASTCLASS_UClass) && !type->lacks_its_chain() &&
                        fits(type, static_cast<const FClassProperty*>(property)->MetaClass),
                    "the class does not derive from the property's meta class");
         }

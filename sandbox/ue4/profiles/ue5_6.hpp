@@ -1,77 +1,11 @@
-// Unreal Engine 5.6, stock, Shipping. Slots are MSVC's: engine/abi.hpp converts them.
+// Unreal Engine 5.6, stock, Shipping.
 #pragma once
 
-#include "ue4/profiles/sizes_ue5.hpp"
+#include "ue4/profiles/build.hpp"
 
 namespace sandbox::stock {
 
-constexpr const char* name = "ue5.6";
-constexpr int major = 5;
-constexpr int minor = 6;
-constexpr const char16_t* version = u"5.6.1-0";
-constexpr const char16_t* branch = u"++UE5+Release-5.6";
-constexpr bool names_keep_case = false;
-constexpr bool step_is_inlined = false;
-constexpr bool has_stats = false;
-constexpr bool has_own_property_class = false;
-
-namespace offset {
-constexpr int field_next = 0x18;
-constexpr int field_name = 0x20;
-constexpr int field_end = 0x2C;
-constexpr int property_flags = 0x38;
-constexpr int property_offset = 0x44;
-constexpr int property_link_next = 0x48;
-constexpr int struct_script = 0x60;
-constexpr int function_flags = 0xB0;
-constexpr int function_num_parms = 0xB4;
-constexpr int function_func = 0xD8;
-constexpr int class_flags = 0xD4;
-constexpr int class_cast_flags = 0xD8;
-constexpr int class_config_name = 0xE8;
-constexpr int class_default_object = 0x110;
-constexpr int class_func_map = 0x128;
-constexpr int class_function_cache = 0x180;
-constexpr int class_interfaces = 0x1D8;
-constexpr int class_native_functions = 0x1F0;
-constexpr int create_listeners = 0x68;
-constexpr int serial_counter = 0xB0;
-constexpr int frame_out_parms = 0x80;
-constexpr int frame_property_chain = 0x88;
-constexpr int text_string = 0x20;
-} // namespace offset
-
-namespace size {
-constexpr int property = 0x70;
-constexpr int uclass = 0x200;
-constexpr int uenum = 0x68;
-constexpr int text = 0x10;
-} // namespace size
-
-namespace slot {
-constexpr int process_event = 76;
-constexpr int bind = 87;
-constexpr int initialize_struct = 95;
-constexpr int tick = 94;
-constexpr int identical = 23;
-constexpr int copy_values = 30;
-constexpr int value_hash = 31;
-constexpr int copy_single_to_vm = 32;
-constexpr int copy_complete_to_vm = 33;
-constexpr int copy_single_from_vm = 36;
-constexpr int copy_complete_from_vm = 37;
-constexpr int clear_value = 38;
-constexpr int destroy_value = 39;
-constexpr int initialize_value = 42;
-constexpr int min_alignment = 45;
-constexpr int get_multicast_delegate = 58;
-constexpr int struct_construct = 2;
-constexpr int struct_destruct = 4;
-constexpr int struct_copy = 14;
-constexpr int malloc = 5;
-constexpr int realloc = 7;
-constexpr int free = 9;
-constexpr int display_string = 5;
-} // namespace slot
+constexpr Build build{
+    .name = "ue5.6", .major = 5, .minor = 6, .version = u"5.6.1-0", .branch = u"++UE5+Release-5.6"};
 
 } // namespace sandbox::stock
