@@ -16,7 +16,6 @@ add_subdirectory(ffi)
 uthunk_add_layer(hook USES plan jit/engine)
 
 uthunk_add_layer(builder USES plan jit/engine)
-target_link_libraries(uthunk_builder PRIVATE uthunk_zydis)
 target_include_directories(uthunk_builder SYSTEM PRIVATE "${UTHUNK_UTFCPP_INCLUDE_DIR}")
 
 uthunk_add_layer(lua/core USES plan jit/lua)

@@ -34,6 +34,26 @@ foreach(profile IN LISTS UTHUNK_SANDBOX_PROFILES)
     endforeach()
 endforeach()
 
+foreach(profile IN LISTS UTHUNK_SANDBOX_LIGHT_PROFILES)
+    add_test(NAME command.${profile}.lua_suite
+             COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/run.sh" $<TARGET_FILE:uthunk> ${profile} lua_suite)
+endforeach()
+if(NOT UTHUNK_SANITIZE)
+    foreach(profile IN LISTS UTHUNK_SANDBOX_PROFILES UTHUNK_SANDBOX_LIGHT_PROFILES)
+        add_test(NAME discovery.${profile} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/engine/judge.sh"
+                                                   $<TARGET_FILE:uthunk-sandbox-${profile}> $<TARGET_FILE:uthunk_preload>)
+    endforeach()
+    # A game may export LLVM's unwinder, whose entry points then take the place of GCC's.
+    file(GLOB unwinders /usr/lib/llvm-*/lib/libunwind.so.1)
+    if(unwinders)
+        list(GET unwinders 0 unwinder)
+        add_test(NAME discovery.other_unwinder COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/engine/judge.sh"
+                                                       $<TARGET_FILE:uthunk-sandbox-ue5.6> $<TARGET_FILE:uthunk_preload>)
+        set_tests_properties(discovery.other_unwinder PROPERTIES ENVIRONMENT LD_PRELOAD=${unwinder})
+    endif()
+    add_test(NAME discovery.files COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/engine/discovery.sh" $<TARGET_FILE_DIR:uthunk>)
+endif()
+
 add_test(NAME harness COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/harness.sh" $<TARGET_FILE:uthunk_tests_ue5_6>)
 add_test(NAME command.mods COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/mods/run.sh" $<TARGET_FILE:uthunk> ue5.6)
 add_test(NAME command.limits COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/mods/limits.sh" $<TARGET_FILE:uthunk> ue5.6)

@@ -1,6 +1,7 @@
 #include "engine/delegates.hpp"
 
 #include "engine/arrays.hpp"
+#include "engine/features.hpp"
 #include "engine/generation.hpp"
 #include "engine/names.hpp"
 
@@ -18,6 +19,9 @@ constexpr int clear_slot = 2;
 
 template <class Result, class... Arguments>
 Result call(Property property, int slot, Arguments... arguments) {
+    if (layout().slots.add_delegate == 0) {
+        require(Feature::sparse_delegates);
+    }
     return virtual_function<Result (*)(const void*, Arguments...)>(
         property.address(), layout().slots.add_delegate + slot)(property.address(), arguments...);
 }

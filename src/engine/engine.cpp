@@ -33,7 +33,7 @@ void attach(const Binding& binding) {
         binding.generation->attach(engine);
     } catch (const Error& error) {
         engine = Engine{};
-        fail("discovery failed at step 'frame check': {}", error.what());
+        fail("discovery failed at step 'first calls': {}", error.what());
     }
 }
 

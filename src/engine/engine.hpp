@@ -15,12 +15,15 @@ struct Binding {
     const Generation* generation = nullptr;
     std::byte* object_array = nullptr; // GUObjectArray, or GObjects
     void** allocator = nullptr;        // GMalloc
-    const Exec* natives = nullptr;     // GNatives
+    // These three are null where discovery has not found them, and features.hpp says what is then off.
+    const Exec* natives = nullptr;         // GNatives
+    void* construct_object = nullptr;      // StaticConstructObject_Internal
+    void* assemble_token_stream = nullptr; // UClass::AssembleReferenceTokenStream
     void* game_engine = nullptr;
-    void** tick_slot = nullptr; // in the game engine's vtable, or in UE3 the viewport's PostRender
-    // A bit for each of stock_layouts() that fits the program, if its shape leaves several that differ in
-    // what no code shows. The game is then asked for its version before any of that is used.
+    void** tick_slot = nullptr; // in the game engine's vtable, or a UE3 viewport's PostRender
+    // A bit for each of stock_layouts() that the program's shape allows. The game is asked which it is.
     std::uint32_t possible_versions = 0;
+    bool version_is_given = false; // by the user, and so an error if the game tells another
 };
 
 // A static native with one parameter, as it was before any hook: a hook's own arguments may need it.
@@ -62,8 +65,8 @@ inline const Generation& generation() {
     return *detail::instance.generation;
 }
 
-// Makes `binding` the process's engine and the calling thread its game thread. Makes one call into the
-// engine, to check the frame layout against a real frame, and throws if they differ.
+// Makes `binding` the process's engine and the calling thread its game thread. Makes a few harmless calls
+// into the engine to confirm the findings, and throws if one that attaching needs is wrong.
 void attach(const Binding& binding);
 bool is_attached();
 
@@ -85,9 +88,14 @@ inline void process_event(void* object, void* function, void* params) {
 // GMalloc. Anything that the engine may grow or free must come from here.
 inline std::byte* allocate(std::size_t size, std::uint32_t alignment = 0) {
     void* allocator = *current().allocator;
+    const std::uint32_t aligned_to = alignment > 8 ? alignment : layout().least_alignment;
+    if (layout().slots.malloc == 0) [[unlikely]] {
+        using Realloc = std::byte* (*)(void*, void*, std::size_t, std::uint32_t);
+        return virtual_function<Realloc>(allocator, layout().slots.realloc)(allocator, nullptr, size,
+                                                                            aligned_to);
+    }
     using Malloc = std::byte* (*)(void*, std::size_t, std::uint32_t);
-    return virtual_function<Malloc>(allocator, layout().slots.malloc)(
-        allocator, size, alignment > 8 ? alignment : layout().least_alignment);
+    return virtual_function<Malloc>(allocator, layout().slots.malloc)(allocator, size, aligned_to);
 }
 
 inline void release(void* memory) {

@@ -22,8 +22,8 @@ public:
     virtual void attach(Engine& engine) const = 0;
     // Has `begin_frame` and `advance` (tick.hpp) run once in each frame. Returns what belongs in the tick
     // slot.
-    [[nodiscard]] virtual void* tick_hook(void* original) const = 0;
-    virtual bool patch_tick(void** slot, void* value) const = 0;
+    [[nodiscard]] virtual void* tick_hook(const Layout& found, void* original) const = 0;
+
     [[nodiscard]] virtual std::string_view core_package() const = 0;
     // What stands before the names of an asset's parts in a path.
     [[nodiscard]] virtual char subobject_separator() const = 0;

@@ -1,6 +1,6 @@
 #include "engine/instances.hpp"
 
-#include "base/log.hpp"
+#include "engine/features.hpp"
 #include "engine/ue3/newcomers.hpp"
 
 #include <algorithm>
@@ -165,11 +165,9 @@ void report_new_objects(void (*callback)(Object)) {
     }
     if (layout().marks.seen != 0) {
         ue3::report_unseen_objects(report, {}); // what there is by now is not new to this callback
-    } else if (layout().create_listeners != 0) {
-        start_listening();
     } else {
-        fail("uthunk cannot learn of new objects in this game, since discovery did not find the engine's "
-             "list of listeners; object_array.create_listeners in uthunk.ini can give it");
+        require(Feature::new_object_notices);
+        start_listening();
     }
     callbacks.at(static_cast<std::size_t>(std::find(callbacks.begin(), callbacks.end(), nullptr) -
                                           callbacks.begin())) = callback;

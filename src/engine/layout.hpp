@@ -8,7 +8,7 @@
 
 namespace uthunk::engine {
 
-// A name's id is a block of the pool and a place in it, or in 4.22 an index into chunks of pointers.
+// A name's id is a block of the pool and a place in it, or before 4.23 an index into chunks of pointers.
 inline constexpr unsigned name_block_shift = 16;
 inline constexpr std::uint32_t names_per_chunk = 16384;
 

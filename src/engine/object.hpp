@@ -88,27 +88,6 @@ inline bool is_alive(const Handle& handle) {
     return exists(handle) && !has_dead_flag(handle.item, Object(handle.object));
 }
 
-// FChunkedFixedUObjectArray, which lies at this offset of GUObjectArray.
-struct ObjectChunks {
-    static constexpr int offset = 0x10;
-
-    std::byte** chunks;
-    std::byte* preallocated;
-    std::int32_t capacity;
-    std::int32_t count;
-    std::int32_t max_chunks;
-    std::int32_t chunk_count;
-
-    [[nodiscard]] bool is_plausible() const {
-        if (chunks == nullptr || max_chunks <= 0 || chunk_count <= 0 || chunk_count > max_chunks ||
-            count < 16 || capacity % max_chunks != 0) {
-            return false;
-        }
-        const std::int64_t per_chunk = capacity / max_chunks;
-        return per_chunk >= 0x400 && per_chunk <= 0x400000 && count <= per_chunk * chunk_count;
-    }
-};
-
 std::int32_t object_count();
 // The object in that slot, unless the collector has condemned it: another thread may be freeing that one.
 // It may be destroyed, or still under construction.

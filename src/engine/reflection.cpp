@@ -1,6 +1,8 @@
 #include "engine/reflection.hpp"
 
 #include "base/log.hpp"
+#include "engine/discovery/image.hpp"
+#include "engine/features.hpp"
 #include "engine/generation.hpp"
 #include "engine/names.hpp"
 
@@ -45,7 +47,8 @@ Property Property::next() const {
 
 std::string Property::class_name() const {
     const auto* type = load<const void*>(address_, layout().property.type);
-    return to_string(load_name(type, layout().property.is_object ? layout().object.name : 0));
+    return to_string(
+        load_name(type, layout().property.is_object ? layout().object.name : layout().field_class_name));
 }
 
 bool Property::is(Cast cast) const {
@@ -86,6 +89,9 @@ void Property::copy(void* to, const void* from, std::uint32_t count) const {
 }
 
 bool Property::identical(const void* left, const void* right) const {
+    if (layout().slots.identical == 0) {
+        require(Feature::keys);
+    }
     using Identical = bool (*)(const void*, const void*, const void*, std::uint32_t port_flags);
     return virtual_function<Identical>(address_, layout().slots.identical)(address_, left, right, 0);
 }
@@ -93,6 +99,9 @@ bool Property::identical(const void* left, const void* right) const {
 std::uint32_t Property::hash(const void* value) const {
     if ((flags() & property_flag::hashable) == 0) {
         fail("the engine has no hash for keys of this type");
+    }
+    if (layout().slots.hash_value == 0) {
+        require(Feature::keys);
     }
     using Hash = std::uint32_t (*)(const void*, const void*);
     return virtual_function<Hash>(address_, layout().slots.hash_value)(address_, value);
@@ -208,8 +217,13 @@ Class Function::owner() const {
                                                                                     : parent);
 }
 
+// Discovery can confirm that offset only once a Blueprint is loaded, so each value is checked.
 void* Function::event_graph() const {
-    return layout().function.event_graph != 0 ? get<void*>(layout().function.event_graph) : nullptr;
+    void* graph = layout().function.event_graph != 0 ? get<void*>(layout().function.event_graph) : nullptr;
+    return graph != nullptr && discovery::peek<std::byte*>(discovery::as_address(graph),
+                                                           layout().object.type) == type().address()
+               ? graph
+               : nullptr;
 }
 
 const std::byte* Function::bytecode() const {
@@ -230,7 +244,7 @@ void Function::set_exec(Exec exec) const {
 }
 
 void Function::set_event_graph(void* function) const {
-    if (layout().function.event_graph != 0) {
+    if (function != nullptr || event_graph() != nullptr) {
         publish(address() + layout().function.event_graph, function);
     }
 }

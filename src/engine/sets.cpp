@@ -22,7 +22,43 @@ Word* allocate_words(std::int32_t count) {
     return reinterpret_cast<Word*>(append_zeroed(&storage, static_cast<std::size_t>(count), sizeof(Word), 0));
 }
 
+// A long layout has a zero before the value's offset, before the set's members and before its alignment.
+int value_offset_place() {
+    return layout().has_long_set_layouts ? 0x14 : 0x10;
+}
+
+int set_layout_place(Property property) {
+    return (property.is(Cast::map) ? value_offset_place() + 4 : 8) + (layout().has_long_set_layouts ? 4 : 0);
+}
+
 } // namespace
+
+SetLayout stored_set_layout(Property property) {
+    SetLayout slots = property.extra<SetLayout>(set_layout_place(property));
+    if (layout().has_long_set_layouts) {
+        slots.alignment = slots.stride;
+        slots.stride = property.extra<std::int32_t>(set_layout_place(property) + int{sizeof slots});
+    }
+    return slots;
+}
+
+std::uint32_t stored_value_offset(Property map) {
+    return map.extra<std::uint32_t>(value_offset_place());
+}
+
+void store_set_layout(Property property, const SetLayout& slots, std::int32_t value_offset) {
+    std::byte* extra = property.address() + layout().property.end;
+    if (property.is(Cast::map)) {
+        store(extra, value_offset_place(), value_offset);
+    }
+    if (layout().has_long_set_layouts) {
+        store(
+            extra, set_layout_place(property),
+            std::array{slots.next_offset, slots.bucket_offset, slots.size, 0, slots.alignment, slots.stride});
+    } else {
+        store(extra, set_layout_place(property), slots);
+    }
+}
 
 SetLayout set_layout(std::uint32_t size, std::uint32_t alignment) {
     alignment = std::max(alignment, 4U);

@@ -41,6 +41,11 @@ private:
     Property key_;
 };
 
+// As a set's or a map's property has them. The offset is that of a map's value within a pair.
+SetLayout stored_set_layout(Property property);
+std::uint32_t stored_value_offset(Property map);
+void store_set_layout(Property property, const SetLayout& slots, std::int32_t value_offset = 0);
+
 SetLayout set_layout(std::uint32_t size, std::uint32_t alignment);
 // The offset of the value within a pair, and the layout of the set of pairs.
 std::pair<std::int32_t, SetLayout> map_layout(std::uint32_t key_size, std::uint32_t key_alignment,

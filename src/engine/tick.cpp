@@ -15,20 +15,28 @@ void* hook = nullptr;
 TickCallback before_tick = nullptr;
 
 std::mutex patching;
-const Generation* patcher = nullptr;
+bool is_in_vtable = false; // and else the exec pointer of a function
 void** patched_slot = nullptr;
 
 void (*frame_listener)(float) = nullptr;
+
+bool patch_tick(void** slot, void* value) {
+    if (is_in_vtable) {
+        return os::patch_pointer(slot, value);
+    }
+    publish(static_cast<void*>(slot), value);
+    return true;
+}
 
 } // namespace
 
 void hook_tick(const Binding& binding, TickCallback callback) {
     const std::lock_guard lock(patching);
     original = load<void*>(binding.tick_slot);
-    patcher = binding.generation;
-    hook = patcher->tick_hook(original);
+    is_in_vtable = binding.layout.slots.tick != 0;
+    hook = binding.generation->tick_hook(binding.layout, original);
     before_tick = callback;
-    if (!patcher->patch_tick(binding.tick_slot, hook)) {
+    if (!patch_tick(binding.tick_slot, hook)) {
         fail("discovery failed at step 'engine tick': the engine's vtable cannot be written");
     }
     patched_slot = binding.tick_slot;
@@ -44,13 +52,13 @@ void renew_tick_hook() {
     if (os::try_read(reinterpret_cast<std::uintptr_t>(patched_slot), static_cast<void*>(&present),
                      sizeof present) &&
         present == original) {
-        patcher->patch_tick(patched_slot, hook);
+        patch_tick(patched_slot, hook);
     }
 }
 
 void unhook_tick() {
     const std::lock_guard lock(patching);
-    patcher->patch_tick(std::exchange(patched_slot, nullptr), original);
+    patch_tick(std::exchange(patched_slot, nullptr), original);
 }
 
 bool begin_frame() {

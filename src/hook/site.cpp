@@ -1,6 +1,7 @@
 #include "hook/site.hpp"
 
 #include "base/log.hpp"
+#include "engine/features.hpp"
 #include "jit/engine/call_record.hpp"
 #include "os/system.hpp"
 #include "plan/describe.hpp"
@@ -154,6 +155,7 @@ Site& site_for(const std::shared_ptr<const plan::Function>& function) {
 
 void attach(const std::shared_ptr<Listener>& listener) {
     const plan::Function& function = *listener->function;
+    engine::require(engine::Feature::hooks);
     if (!function.hook_refusal.empty()) {
         fail("could not hook {}: {}", function.path, function.hook_refusal);
     }

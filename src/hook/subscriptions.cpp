@@ -5,6 +5,7 @@
 #include "engine/instances.hpp"
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
+#include "hook/missed_calls.hpp"
 #include "hook/site.hpp"
 #include "os/thread.hpp"
 #include "plan/describe.hpp"
@@ -84,6 +85,7 @@ void cover(const SharedSubscription& subscription, engine::Function function) {
     sample_if_profiling(*listener);
     attach(listener);
     subscription->covered.push_back(plan);
+    warn_of_missed_calls(*plan);
 }
 
 // For the functions that nobody asked for by name just now, so that there is no one to throw to.

@@ -1,4 +1,4 @@
-add_library(uthunk_preload SHARED loader.cpp ini.cpp entry_${uthunk_system}.cpp)
+add_library(uthunk_preload SHARED loader.cpp discovery_file.cpp ini.cpp ue4ss_files.cpp entry_${uthunk_system}.cpp)
 uthunk_make_private(uthunk_preload)
 set_target_properties(uthunk_preload PROPERTIES OUTPUT_NAME uthunk)
 target_link_libraries(uthunk_preload PRIVATE uthunk_api uthunk_tools_check uthunk_dialects_h7 uthunk_dialects_ue4ss uthunk_tools_commands)

@@ -11,17 +11,6 @@
 namespace uthunk::loader {
 namespace {
 
-std::int32_t parse_number(std::string_view key, std::string_view text) {
-    const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
-    const char* end = text.data() + text.size();
-    std::int32_t number = 0;
-    const auto parsed = std::from_chars(text.data() + (is_hex ? 2 : 0), end, number, is_hex ? 16 : 10);
-    if (parsed.ec != std::errc() || parsed.ptr != end || number < 0) {
-        fail("{} must be a whole number below 2^31, such as 76 or 0x4C, and is '{}'", key, text);
-    }
-    return number;
-}
-
 bool parse_switch(std::string_view key, std::string_view text) {
     bool is_on = false;
     for (const char* word : {"false", "true", "no", "yes", "off", "on", "0", "1"}) {
@@ -53,11 +42,21 @@ void set_debug_key(Ini& ini, std::string_view key, std::string_view value) {
     }
 }
 
+std::string_view trimmed(std::string_view text) {
+    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+    return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
 void set_key(Ini& ini, std::string_view section, std::string_view key, std::string_view value) {
     if (section == "debug") {
         set_debug_key(ini, key, value);
     } else if (section != "discovery") {
-        ini.overrides.set(section, key, parse_number(key, value));
+        // An address in a library is written LIBRARY+NUMBER. A line of Dumper-7's ends with a semicolon.
+        value = value.substr(0, value.find(';'));
+        const std::size_t plus = value.rfind('+');
+        const std::string module =
+            plus != std::string_view::npos ? std::string(trimmed(value.substr(0, plus))) : "";
+        ini.overrides.set(section, key, parse_number(key, trimmed(value.substr(plus + 1))), module);
     } else if (base::equal_ignoring_case(key, "version")) {
         ini.overrides.set_version(value);
     } else if (base::equal_ignoring_case(key, "timeout")) {
@@ -73,6 +72,17 @@ bool is_for_loader(std::string_view section) {
 }
 
 } // namespace
+
+std::int32_t parse_number(std::string_view key, std::string_view text) {
+    const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
+    const char* end = text.data() + text.size();
+    std::int32_t number = 0;
+    const auto parsed = std::from_chars(text.data() + (is_hex ? 2 : 0), end, number, is_hex ? 16 : 10);
+    if (parsed.ec != std::errc() || parsed.ptr != end || number < 0) {
+        fail("{} must be a whole number below 2^31, such as 76 or 0x4C, and is '{}'", key, text);
+    }
+    return number;
+}
 
 double parse_seconds(std::string_view key, std::string_view text) {
     double seconds = 0;

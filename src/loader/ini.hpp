@@ -21,6 +21,7 @@ struct Ini {
     std::string skipped_line;
 };
 
+std::int32_t parse_number(std::string_view key, std::string_view text);
 double parse_seconds(std::string_view key, std::string_view text);
 std::size_t parse_megabytes(std::string_view key, std::string_view text);
 

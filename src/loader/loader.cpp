@@ -10,8 +10,10 @@
 #include "dialects/ue4ss/dialect.hpp"
 #include "engine/discovery/discovery.hpp"
 #include "engine/lookup.hpp"
+#include "loader/discovery_file.hpp"
 #include "loader/ini.hpp"
 #include "loader/protocol.hpp"
+#include "loader/ue4ss_files.hpp"
 #include "lua/calls/functions.hpp"
 #include "lua/ue/ue_state.hpp"
 #include "mods/host/printing.hpp"
@@ -29,7 +31,6 @@
 #include <atomic>
 #include <charconv>
 #include <chrono>
-#include <fstream>
 #include <thread>
 
 namespace uthunk::loader {
@@ -39,6 +40,8 @@ using namespace std::chrono_literals;
 namespace fs = std::filesystem;
 
 constexpr int default_timeout_seconds = 300;
+constexpr std::string_view correct_it =
+    "correct what the second line of this file names, or send the file with a bug report";
 
 struct Settings {
     std::vector<fs::path> paths;
@@ -50,8 +53,8 @@ struct Settings {
     std::optional<std::string> check;
     std::optional<int> timeout_seconds;
     std::optional<int> status_pipe;
-    fs::path root;      // empty where the variables say what to run
-    std::string report; // of the last attempt at discovery
+    fs::path root;   // empty where the variables say what to run
+    Attempt attempt; // the last one at discovery
 };
 
 // Never destroyed: the waiting thread and the hooks may outlive static destructors.
@@ -103,27 +106,27 @@ void log_and_report(base::Level level, std::string_view text) {
     }
 }
 
-// It has no path in it but the program's name, so that it can be posted as it is.
-void write_report(std::string_view outcome) {
-    if (settings().root.empty()) {
-        return;
-    }
-    const fs::path file = settings().root / "logs" / "discovery.txt";
-    std::error_code ignored;
-    fs::create_directories(file.parent_path(), ignored);
-    std::ofstream stream(file);
-    stream << fmt::format("; uthunk {} for {}, in {}\n; {}\n{}", version,
-                          os::is_windows ? "Windows" : "Linux", os::program_file().filename().string(),
-                          outcome, settings().report);
-    if (!stream.flush()) {
-        base::log(base::Level::warning, fmt::format("could not write {}", file.string()));
+void write_report(const Outcome& outcome) {
+    if (!settings().root.empty()) {
+        write_discovery_file(settings().root, settings().attempt, outcome);
     }
 }
 
-void give_up(std::string_view reason) {
+void give_up(std::string_view reason, std::string_view next) {
     const std::string outcome = fmt::format("{}. The game runs untouched.", reason);
     base::log(base::Level::error, outcome);
-    write_report(outcome);
+    write_report({outcome, std::string(next)});
+}
+
+void report_attached() {
+    Attempt& attempt = settings().attempt;
+    attempt.report.update(engine::current());
+    write_report({"Attached.", advice_for(engine::current(), attempt.given), &engine::current()});
+    for (const auto& sentences : {attempt.unusable, attempt.report.refusals(attempt.given)}) {
+        for (const std::string& sentence : sentences) {
+            base::log(base::Level::warning, sentence);
+        }
+    }
 }
 
 void print_explanation(const std::string& name) {
@@ -148,7 +151,10 @@ void print_explanation(const std::string& name) {
 
 void start_mods(const char* failure) {
     if (failure != nullptr) {
-        give_up(failure);
+        const engine::Overrides& given = settings().attempt.given;
+        give_up(failure, given.members.empty() && given.version == nullptr
+                             ? "send this file with a bug report"
+                             : "take the version, offsets and slots out of uthunk.ini");
         return;
     }
     try {
@@ -164,7 +170,7 @@ void start_mods(const char* failure) {
             options.tool = {tools::script_of(tool[0]), {tool.begin() + 1, tool.end()}, tool[0] == "tester"};
         }
         if (!settings().root.empty()) {
-            write_report("Attached.");
+            report_attached();
             mods::start_root(settings().root, os::program_file().parent_path(), options);
             return;
         }
@@ -183,7 +189,8 @@ void start_mods(const char* failure) {
 
 // Nothing is said or written until the process has shown itself to be Unreal.
 bool stays_silent() {
-    return !settings().root.empty() && !engine::mentions_engine();
+    return !settings().root.empty() && !settings().attempt.report.has_found_tables() &&
+           !engine::mentions_engine();
 }
 
 void apply_debug_section(const Ini& ini, Settings& wanted) {
@@ -203,26 +210,38 @@ void wait_for_engine() {
     Settings& wanted = settings();
     const Ini ini = wanted.root.empty() ? Ini{} : read_ini(wanted.root / ini_name);
     apply_debug_section(ini, wanted);
+    engine::Overrides& given = wanted.attempt.given = ini.overrides;
+    if (!wanted.root.empty()) {
+        const fs::path beside = os::program_file().parent_path();
+        wanted.attempt.unusable = read_ue4ss_files(std::array{wanted.root, beside / "ue4ss", beside}, given);
+    }
     const std::chrono::seconds timeout(
         wanted.timeout_seconds.value_or(ini.timeout_seconds.value_or(default_timeout_seconds)));
     const auto start = std::chrono::steady_clock::now();
     for (std::string waiting_for;;) {
         const auto attempt = std::chrono::steady_clock::now();
-        const auto found = engine::discover(ini.overrides, os::main_module_segments(), &wanted.report);
+        const auto found = engine::discover(given, engine::discovery::game_modules(), &wanted.attempt.report);
         if (const auto* binding = std::get_if<engine::Binding>(&found)) {
-            write_report("Found the engine, and waiting for its next tick.");
+            write_report({"Found the engine, and waiting for its next tick.",
+                          "if the game is running and this file stays as it is, the slot of tick is wrong",
+                          binding});
             api::attach_on_next_tick(*binding, start_mods);
             return;
         }
         const auto& failure = std::get<engine::DiscoveryFailure>(found);
         const auto now = std::chrono::steady_clock::now();
         if (!failure.may_be_early || now - start >= timeout) {
-            throw Error(failure.message() + (ini.skipped_line.empty() ? "" : ". " + ini.skipped_line));
+            if (!stays_silent()) {
+                give_up(failure.message() + (ini.skipped_line.empty() ? "" : ". " + ini.skipped_line),
+                        advice_after(failure, given));
+            }
+            return;
         }
         // For a game that is closed before the time is up.
         if (std::exchange(waiting_for, failure.step) != failure.step && !wanted.root.empty() &&
             !stays_silent()) {
-            write_report(fmt::format("Still trying. So far, {}.", failure.message()));
+            write_report(
+                {fmt::format("Still trying. So far, {}.", failure.message()), advice_after(failure, given)});
         }
         // Quick to notice a quick start, and no burden on a slow one.
         std::this_thread::sleep_for(std::clamp<std::chrono::nanoseconds>(
@@ -235,7 +254,7 @@ void search() {
         wait_for_engine();
     } catch (const std::exception& error) {
         if (!stays_silent()) {
-            give_up(error.what());
+            give_up(error.what(), correct_it);
         }
     }
     report(Status::searched);
@@ -247,11 +266,18 @@ void read_variables(Settings& wanted) {
         os::set_inherited(*wanted.status_pipe, false);
     }
     report(Status::loaded);
-    wanted.timeout_seconds = take_number(timeout_variable);
     wanted.mode = take_variable(mode_variable);
     wanted.compile = take_variable(compile_variable);
     wanted.explain = take_variable(explain_variable);
     wanted.check = take_variable(check_variable);
+    std::ranges::transform(take_list(run_prefix), std::back_inserter(wanted.paths), os::to_path);
+    wanted.tool = take_list(tool_prefix);
+    if (wanted.paths.empty() && wanted.tool.empty() && !wanted.explain && !wanted.check) {
+        const auto given = os::read_variable(root_variable);
+        wanted.root = given && !given->empty() ? fs::absolute(os::to_path(*given))
+                                               : os::own_module_file().replace_filename(root_name);
+    }
+    wanted.timeout_seconds = take_number(timeout_variable);
     if (const auto seconds = take_variable(time_limit_variable)) {
         wanted.instruments.time_limit = parse_seconds(time_limit_variable, *seconds);
     }
@@ -263,13 +289,6 @@ void read_variables(Settings& wanted) {
     }
     wanted.instruments.trace = os::to_path(take_variable(trace_variable).value_or(""));
     wanted.instruments.names_thunks = take_variable(symbols_variable).has_value();
-    std::ranges::transform(take_list(run_prefix), std::back_inserter(wanted.paths), os::to_path);
-    wanted.tool = take_list(tool_prefix);
-    if (wanted.paths.empty() && wanted.tool.empty() && !wanted.explain && !wanted.check) {
-        const auto given = os::read_variable(root_variable);
-        wanted.root = given && !given->empty() ? fs::absolute(os::to_path(*given))
-                                               : os::own_module_file().replace_filename(root_name);
-    }
 }
 
 } // namespace
@@ -287,7 +306,7 @@ void start() noexcept {
         read_variables(settings());
         std::thread(search).detach();
     } catch (const std::exception& error) {
-        give_up(error.what());
+        give_up(error.what(), correct_it);
         report(Status::searched);
     }
 }

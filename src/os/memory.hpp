@@ -12,7 +12,7 @@ inline constexpr std::size_t page_size = 4096;
 // Copies from an address that may be unmapped, or unmapped by another thread meanwhile. Never faults.
 bool try_read(std::uintptr_t address, void* out, std::size_t size);
 
-// Replaces a pointer in the main module, read-only or not, with one atomic store.
+// Replaces a pointer in the program or one of its libraries, read-only or not, with one atomic store.
 bool patch_pointer(void** where, void* value);
 
 struct Segment {

@@ -1,7 +1,6 @@
 #include "os/memory.hpp"
 
 #include <fcntl.h>
-#include <link.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -11,7 +10,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cerrno>
 #include <utility>
 
@@ -44,34 +42,6 @@ bool read_through_pipe(std::uintptr_t address, std::byte* out, std::size_t size)
     close(ends[0]);
     close(ends[1]);
     return done == size;
-}
-
-template <class Visit>
-void for_each_main_header(Visit visit) {
-    dl_iterate_phdr(
-        [](dl_phdr_info* module, std::size_t, void* context) {
-            for (const auto& header : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
-                (*static_cast<Visit*>(context))(header, module->dlpi_addr + header.p_vaddr);
-            }
-            return 1; // the main program comes first
-        },
-        &visit);
-}
-
-// The protection that the dynamic linker left the page of `address` with, or 0 outside the main module.
-int protection_at(std::uintptr_t address) {
-    int protection = 0;
-    bool sealed = false;
-    for_each_main_header([&](const ElfW(Phdr) & header, std::uintptr_t begin) {
-        const std::uintptr_t end = begin + header.p_memsz;
-        if (header.p_type == PT_GNU_RELRO) {
-            sealed = address >= begin && address < (end & ~(page_size - 1));
-        } else if (header.p_type == PT_LOAD && address >= begin && address < end) {
-            protection = PROT_READ | ((header.p_flags & PF_W) != 0 ? PROT_WRITE : 0) |
-                         ((header.p_flags & PF_X) != 0 ? PROT_EXEC : 0);
-        }
-    });
-    return sealed ? PROT_READ : protection;
 }
 
 // A memory file, mapped only to execute and written through its descriptor.
@@ -127,29 +97,6 @@ bool try_read(std::uintptr_t address, void* out, std::size_t size) {
         return read_through_pipe(address, static_cast<std::byte*>(out), size);
     }
     return copied == static_cast<ssize_t>(size);
-}
-
-bool patch_pointer(void** where, void* value) {
-    const auto address = reinterpret_cast<std::uintptr_t>(where);
-    const int protection = protection_at(address);
-    void* page = reinterpret_cast<void*>(address & ~(page_size - 1));
-    if (protection == 0 || mprotect(page, page_size, protection | PROT_WRITE) != 0) {
-        return false;
-    }
-    std::atomic_ref(*where).store(value);
-    mprotect(page, page_size, protection);
-    return true;
-}
-
-std::vector<Segment> main_module_segments() {
-    std::vector<Segment> segments;
-    for_each_main_header([&](const ElfW(Phdr) & header, std::uintptr_t begin) {
-        if (header.p_type == PT_LOAD) {
-            segments.push_back(
-                {begin, begin + header.p_memsz, (header.p_flags & PF_W) != 0, (header.p_flags & PF_X) != 0});
-        }
-    });
-    return segments;
 }
 
 std::span<const std::byte> code_arena() {

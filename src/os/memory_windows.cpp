@@ -1,5 +1,6 @@
 #include "os/memory.hpp"
 
+#include "os/modules.hpp"
 #include "os/windows.hpp"
 
 #include <algorithm>
@@ -125,7 +126,7 @@ bool try_read(std::uintptr_t address, void* out, std::size_t size) {
 bool patch_pointer(void** where, void* value) {
     MEMORY_BASIC_INFORMATION region{};
     if (VirtualQuery(where, &region, sizeof region) == 0 || !is_readable(region) ||
-        region.AllocationBase != GetModuleHandleW(nullptr)) {
+        region.Type != MEM_IMAGE) {
         return false;
     }
     // Where vtables share a page with code, other threads may be running it.
@@ -140,11 +141,11 @@ bool patch_pointer(void** where, void* value) {
 }
 
 // By the pages and not the section table, which a packed game leaves untrue.
-std::vector<Segment> main_module_segments() {
+std::vector<Segment> segments_of(std::uintptr_t handle) {
     std::vector<Segment> segments;
-    void* const module = GetModuleHandleW(nullptr);
+    void* const module = reinterpret_cast<void*>(handle);
     MEMORY_BASIC_INFORMATION region{};
-    for (auto begin = reinterpret_cast<std::uintptr_t>(module);
+    for (std::uintptr_t begin = handle;
          VirtualQuery(reinterpret_cast<void*>(begin), &region, sizeof region) != 0 &&
          region.AllocationBase == module;
          begin += region.RegionSize) {

@@ -1,5 +1,6 @@
 #include "plan/describe.hpp"
 
+#include "engine/features.hpp"
 #include "engine/generation.hpp"
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
@@ -81,14 +82,14 @@ void describe_container(Type& type, Property property, Kind kind) {
         type.name = fmt::format("array<{}>", type.element->name);
     } else if (kind == Kind::set && is_sparse_set) {
         type.element = nested_type(type);
-        type.set_layout = property.extra<engine::SetLayout>(8);
+        type.set_layout = engine::stored_set_layout(property);
         type.kind = Kind::set;
         type.name = fmt::format("set<{}>", type.element->name);
     } else if (kind == Kind::map && is_sparse_set) {
         type.element = nested_type(type);
         type.mapped = nested_type(type, 8);
-        type.mapped_offset = property.extra<std::uint32_t>(0x10);
-        type.set_layout = property.extra<engine::SetLayout>(0x14);
+        type.mapped_offset = engine::stored_value_offset(property);
+        type.set_layout = engine::stored_set_layout(property);
         type.kind = Kind::map;
         type.name = fmt::format("map<{}, {}>", type.element->name, type.mapped->name);
     } else if (kind == Kind::optional) {
@@ -130,6 +131,13 @@ Type type_of(Property property, const engine::Handle& declarer) {
     type.name = type.property_class.substr(0, type.property_class.rfind("Property"));
     const auto [row, leaf] = classify([&](Cast cast) { return property.is(cast); });
     const Kind kind = row != nullptr ? row->kind : Kind::unknown;
+    // Refused here, since a value that has been made can no longer be refused its destruction.
+    if ((property.flags() & engine::property_flag::no_destructor) == 0) {
+        engine::require(engine::Feature::owning_values);
+    }
+    if (is_hashed(kind)) {
+        engine::require(engine::Feature::keys);
+    }
     if (kind == Kind::structure) {
         describe_struct(type, struct_of(engine::Struct(object_member(property))));
     } else if (is_container(kind)) {

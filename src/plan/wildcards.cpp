@@ -78,7 +78,7 @@ enum class Stepping : std::uint8_t { as_declared, by_property, unseen };
 // A wildcard learns its argument's type from FFrame::MostRecentProperty, which generated code never reads.
 Stepping stepping_of(engine::Exec exec) {
     using engine::discovery::Trace;
-    static const auto& image = *new engine::discovery::Image(os::main_module_segments());
+    static const auto& image = *new engine::discovery::Image;
     const engine::Layout::Frame& frame = engine::layout().frame;
     const Trace trace = trace_function(image, reinterpret_cast<engine::discovery::Address>(exec), {});
     const auto recent_property = Trace::argument(1).plus(frame.recent_address - std::int64_t{sizeof(void*)});

@@ -1,8 +1,6 @@
-// Discovery, and the C++ API as an embedder uses it.
+// The C++ API as an embedder uses it.
 
-#include "engine/discovery/discovery.hpp"
 #include "engine/lookup.hpp"
-#include "engine/ue4/versions.hpp"
 #include "hook/hooks.hpp"
 #include "mods/host/start.hpp"
 #include "plan/describe.hpp"
@@ -12,147 +10,10 @@
 #include <sandbox/game.hpp>
 
 #include <atomic>
-#include <map>
 #include <thread>
 
 namespace uthunk::test {
 namespace {
-
-std::string failed_step(const Addresses& known,
-                        std::vector<os::Segment> module = os::main_module_segments()) {
-    const auto found = engine::discover(known, std::move(module));
-    const auto* failure = std::get_if<engine::DiscoveryFailure>(&found);
-    return failure != nullptr ? failure->step : "none";
-}
-
-TEST(Discovery, FindsWhereThingsReallyAre) {
-    const sandbox::Facts facts = sandbox::facts();
-    const engine::Engine& found = engine::current();
-    const engine::Layout& layout = found.layout;
-    EXPECT_EQ((std::array{layout.major, layout.minor, layout.names.size}),
-              (std::array{facts.major, facts.minor, facts.name_size}));
-    EXPECT_EQ(
-        (std::array<const void*, 4>{found.object_array, found.allocator, found.natives, found.game_engine}),
-        (std::array<const void*, 4>{facts.object_array, facts.gmalloc, facts.gnatives, facts.engine}));
-    EXPECT_EQ(
-        (std::array{layout.slots.process_event, layout.slots.tick, layout.slots.malloc, layout.slots.realloc,
-                    layout.slots.free, layout.frame.property_chain, layout.frame.out_params}),
-        (std::array{facts.process_event_slot, facts.tick_slot, facts.malloc_slot, facts.realloc_slot,
-                    facts.free_slot, static_cast<int>(facts.frame_property_chain_offset),
-                    static_cast<int>(facts.frame_out_parms_offset)}));
-}
-
-TEST(Discovery, MeasuresEveryMember) {
-    const sandbox::Facts facts = sandbox::facts();
-    const sandbox::Offsets& at = facts.offsets;
-    const std::map<std::string_view, int> real{{"object_array.serial_counter", at.serial_counter},
-                                               {"object_array.create_listeners", at.create_listeners},
-                                               {"item.object", at.item_object},
-                                               {"item.flags", at.item_flags},
-                                               {"item.serial", at.item_serial},
-                                               {"object.outer", at.object_outer},
-                                               {"field.next", at.ufield_next},
-                                               {"struct.base_chain", at.struct_base_chain},
-                                               {"struct.super", at.struct_super},
-                                               {"struct.children", at.struct_children},
-                                               {"struct.properties", at.struct_properties},
-                                               {"struct.size", at.struct_size},
-                                               {"struct.alignment", at.struct_alignment},
-                                               {"struct.script", at.struct_script},
-                                               {"struct.flags", at.struct_flags},
-                                               {"class.flags", at.class_flags},
-                                               {"class.cast_flags", at.class_cast_flags},
-                                               {"class.default_object", at.class_default_object},
-                                               {"class.interfaces", at.class_interfaces},
-                                               {"function.flags", at.function_flags},
-                                               {"function.event_graph", at.function_event_graph},
-                                               {"function.exec", at.function_func},
-                                               {"enum.names", at.enum_names},
-                                               {"property.class", at.field_class},
-                                               {"property.next", at.field_next},
-                                               {"property.name", at.field_name},
-                                               {"property.array_dim", at.property_array_dim},
-                                               {"property.element_size", at.property_element_size},
-                                               {"property.flags", at.property_flags},
-                                               {"property.offset", at.property_offset},
-                                               {"property.end", at.property_target},
-                                               {"property.array_inner", at.array_inner - at.property_target},
-                                               {"identical", facts.slots.identical},
-                                               {"copy_values", facts.slots.copy_values},
-                                               {"hash_value", facts.slots.value_hash},
-                                               {"destroy_value", facts.slots.destroy_value},
-                                               {"initialize_value", facts.slots.initialize_value},
-                                               {"initialize_struct", facts.slots.initialize_struct}};
-    engine::Layout layout = engine::layout();
-    std::map<std::string_view, int> found;
-    for (const engine::LayoutMember& member : engine::members_of(layout)) {
-        if (real.contains(member.key)) {
-            found[member.key] = *member.value;
-        }
-    }
-    EXPECT_EQ(found, real);
-}
-
-TEST(Discovery, TakesTheVersionThatTheGameTellsOnlyIfItFits) {
-    const auto bit_of = [](int major, int minor) {
-        const auto table =
-            std::ranges::find(engine::stock_layouts(), std::pair{major, minor},
-                              [](const engine::Layout& it) { return std::pair{it.major, it.minor}; });
-        return 1U << (table - engine::stock_layouts().begin());
-    };
-    const engine::Layout& real = engine::layout();
-    engine::Engine guess = engine::current();
-    guess.layout.minor = guess.layout.slots.destroy_value = guess.layout.slots.add_delegate = 0;
-    guess.possible_versions = bit_of(5, 2) | bit_of(5, 3);
-    expect_error("is shaped like 5.2 or 5.3, and calls its version",
-                 [&] { engine::ue4::ask_for_version(guess); });
-    guess.possible_versions |= bit_of(real.major, real.minor);
-    engine::ue4::ask_for_version(guess);
-    EXPECT_EQ(
-        (std::array{guess.layout.minor, guess.layout.slots.destroy_value, guess.layout.slots.add_delegate}),
-        (std::array{real.minor, real.slots.destroy_value, real.slots.add_delegate}));
-}
-
-TEST(Discovery, TakesNoListOfListenersThatItsNeighboursContradict) {
-    const sandbox::Facts facts = sandbox::facts();
-    std::array<std::byte, 0x400> array{};
-    std::memcpy(array.data(), facts.object_array, static_cast<std::size_t>(facts.offsets.serial_counter) + 4);
-    const auto listeners_found = [&] {
-        const auto found =
-            engine::discover(Addresses{.object_array = array.data(), .tick_slot = facts.tick_slot});
-        if (const auto* failure = std::get_if<engine::DiscoveryFailure>(&found)) {
-            throw Error(failure->message());
-        }
-        return std::get<engine::Binding>(found).layout.create_listeners;
-    };
-    const engine::Handle newest = engine::find_function("Actor.K2_DestroyActor").handle();
-    engine::store(array.data(), facts.offsets.serial_counter, newest.serial + 100000);
-    EXPECT_EQ(listeners_found(), facts.offsets.create_listeners);
-    engine::store(array.data(), facts.offsets.delete_listeners, engine::TArray{nullptr, 5, 2});
-    EXPECT_EQ(listeners_found(), 0);
-}
-
-TEST(Discovery, ChecksWhatAnEmbedderGivesAndNamesTheStepThatFails) {
-    const sandbox::Facts facts = sandbox::facts();
-    EXPECT_EQ(failed_step({facts.object_array, facts.name_pool, facts.gmalloc, facts.gnatives,
-                           facts.process_event_slot, facts.tick_slot}),
-              "none");
-    // Dumper-7 prints the address of the table within the array.
-    const auto from_table = engine::discover(Addresses{
-        .object_array = static_cast<std::byte*>(facts.object_array) + 0x10, .tick_slot = facts.tick_slot});
-    ASSERT_TRUE(std::holds_alternative<engine::Binding>(from_table));
-    EXPECT_EQ(std::get<engine::Binding>(from_table).object_array, facts.object_array);
-    static std::array<char, 4096> zeros{};
-    for (void* wrong : {static_cast<void*>(zeros.data()), reinterpret_cast<void*>(8)}) {
-        EXPECT_EQ(failed_step({.object_array = wrong}), "object array");
-        EXPECT_EQ(failed_step({.name_pool = wrong}), "names");
-        EXPECT_EQ(failed_step({.allocator = wrong}), "GMalloc");
-        EXPECT_EQ(failed_step({.natives = wrong}), "GNatives");
-    }
-    EXPECT_EQ(failed_step({.process_event_slot = 1 << 27}), "ProcessEvent");
-    EXPECT_EQ(failed_step({}, {}), "object array");
-    expect_error("already attached", [] { attach(); });
-}
 
 int add(int a, int b) {
     std::array<int, 3> params{a, b, 0};

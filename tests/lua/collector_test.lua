@@ -10,6 +10,17 @@ local function new_garbage()
     return object
 end
 
+test.from_ue4("an object is dead once the collector has condemned it, wherever its flag lies just then", function()
+    for _ = 1, 3 do
+        local kept, dropped = new_probe(), new_garbage()
+        same(dropped:Add(1, 2), 3)
+        library:FindGarbageNow()
+        same({ kept:is_valid(), dropped:is_valid(), kept:Add(1, 2) }, { true, false, 3 })
+        assert(not pcall(kept.Add, dropped, 1, 2))
+    end
+    collect()
+end)
+
 test("a destroyed self outlasts a collection in its hook, and no new actor takes its call", function()
     test.each_route(library:SpawnDrone(), "TakeHit", function(call, what)
         local victim, fresh = library:SpawnDrone(), nil

@@ -65,7 +65,7 @@ ini() {
     make_game deviant
     expect 0 "$uthunk" install "$game"
     launch
-    has "$report" "; Attached." "; the nearest in shape" "Names are 12 bytes"
+    has "$report" "; Attached." "; told by the game" "Names are 12 bytes"
     # The report, as it is, gives every address, offset and slot.
     cp "$report" "$folder/uthunk/uthunk.ini"
     launch
@@ -82,7 +82,7 @@ ini() {
     with_ini '[offsets]\nfunction.exe = 1' "uthunk.ini:2: [offsets] has no key 'function.exe'" "'function.exec'"
     with_ini '[slots]\ntick = many' "tick must be a whole number"
     with_ini '[offsets]\nframe.code = 0x400' "can be at most"
-    with_ini '[discovery]\nversion = 4.1' "version must be 3, or a release from 4.22"
+    with_ini '[discovery]\nversion = 4.1' "version must be 3, or a release from 4.11"
     with_ini '[slots]\ntick = many\n[Slots]\ntick = "3" # the last counts\nodd' "slot 3 is given" "uthunk.ini:5 is left out"
     with_ini '\xFF\xFE[\0s\0l\0o\0t\0s\0]\0\n\0t\0i\0c\0k\0=\0\x33\0' "slot 3 is given"
     with_ini '\xFF\xFE[' "ends in half a character" "runs untouched"

@@ -4,7 +4,6 @@
 #include "builder/kinds.hpp"
 #include "builder/strategy.hpp"
 #include "builder/ue4/places.hpp"
-#include "engine/discovery/image.hpp"
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
 #include "engine/sets.hpp"
@@ -79,17 +78,6 @@ const Example& example_of(Kind kind) {
 
 using ConstructField = void* (*)(const void* owner, const void* name, std::uint32_t flags);
 
-// FFieldClass::ConstructFn, which is its only pointer to code.
-ConstructField constructor_of(const Example& example) {
-    static const auto& image = *new engine::discovery::Image(os::main_module_segments());
-    for (int offset = layout().field_class_cast_flags + 8; offset <= 0x40; offset += 8) {
-        if (image.is_code(load<std::uintptr_t>(example.type, offset))) {
-            return load<ConstructField>(example.type, offset);
-        }
-    }
-    fail("this game does not show where it keeps FFieldClass::ConstructFn");
-}
-
 struct Owner {
     void* address;
     bool is_object;
@@ -108,7 +96,8 @@ Property construct(Kind kind, Owner owner, std::string_view name, std::uint32_t 
     variant[is_at_least(5, 3) ? 0 : 1] |= owner.is_object ? 1U : 0U;
     std::array<std::uint32_t, 3> fname{};
     engine::store_name(fname.data(), engine::make_name(name));
-    return Property(constructor_of(example)(variant.data(), fname.data(), flags));
+    return Property(load<ConstructField>(example.type, function_places().field_constructor)(
+        variant.data(), fname.data(), flags));
 }
 
 // The places that wait for a class, by its name.
@@ -157,15 +146,14 @@ void make_inner_properties(Property property, const PropertyDescription& descrip
     } else if (type.kind == Kind::Set) {
         const Measure element = measure(type.inner[0]);
         make(0, description.name, type.inner[0]);
-        store(extra, 8, engine::set_layout(element.size, element.alignment));
+        engine::store_set_layout(property, engine::set_layout(element.size, element.alignment));
     } else if (type.kind == Kind::Map) {
         const Measure key = measure(type.inner[0]);
         const Measure value = measure(type.inner[1]);
         const auto [offset, slots] = engine::map_layout(key.size, key.alignment, value.size, value.alignment);
         make(0, description.name + "_Key", type.inner[0]);
         make(8, description.name, type.inner[1], offset);
-        store(extra, 0x10, offset);
-        store(extra, 0x14, slots);
+        engine::store_set_layout(property, slots, offset);
     }
 }
 
@@ -223,9 +211,7 @@ bool belongs_in(Chain chain, Property property, const Member& member, engine::St
 
 Measure measure(const TypeDescription& type) {
     const Example& example = example_of(type.kind);
-    if (!layout().property.is_object) {
-        constructor_of(example);
-    }
+    function_places();
     for (const TypeDescription& inner : type.inner) {
         const bool is_key = (type.kind == Kind::Set || type.kind == Kind::Map) && &inner == type.inner.data();
         if ((measure(inner).flags & flag::hashable) == 0 && is_key) {
@@ -259,15 +245,20 @@ Property detached_property(Kind kind) {
 
 void set_super(engine::Struct type, engine::Struct super) {
     store(type.address(), layout().structure.super, super.address());
+    const int class_chain = type.is(Cast::class_object) ? layout().building.class_chain : 0;
+    const int head = class_chain != 0 ? class_chain : layout().structure.base_chain;
+    if (head == 0) {
+        return;
+    }
     const std::int32_t depth = super ? super.depth() + 1 : 0;
     std::byte* chain = engine::allocate(sizeof(void*) * (static_cast<std::size_t>(depth) + 1));
     std::ptrdiff_t level = depth;
     for (engine::Struct ancestor = type; ancestor; ancestor = ancestor.super()) {
-        store(chain, 8 * level--, ancestor.chain_entry());
+        store(chain, 8 * level--, ancestor.address() + head);
     }
-    engine::release(load<void*>(type.address(), layout().structure.base_chain));
-    store(type.address(), layout().structure.base_chain, chain);
-    store(type.address(), layout().structure.depth, depth);
+    engine::release(load<void*>(type.address(), head));
+    store(type.address(), head, chain);
+    store(type.address(), class_chain != 0 ? class_chain + 8 : layout().structure.depth, depth);
 }
 
 void link(engine::Struct type, engine::Struct super, const Members& members) {

@@ -11,7 +11,7 @@ Measure measure(const TypeDescription& type);
 // Of a kind that holds no other type. It belongs to no type, and refers to any class.
 engine::Property detached_property(Kind kind);
 
-// With the base chain.
+// With the base chain, where the game gives such a type one.
 void set_super(engine::Struct type, engine::Struct super);
 // Gives an empty type its parent, properties, size and chains.
 void link(engine::Struct type, engine::Struct super, const Members& members);

@@ -2,11 +2,11 @@
 
 #include "base/log.hpp"
 #include "builder/references.hpp"
-#include "builder/ue4/construction.hpp"
 #include "builder/ue4/places.hpp"
 #include "builder/ue4/properties.hpp"
 #include "builder/ue4/token_streams.hpp"
 #include "engine/collection.hpp"
+#include "engine/features.hpp"
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
 #include "engine/sets.hpp"
@@ -21,22 +21,9 @@ using engine::layout;
 using engine::Object;
 using engine::store;
 
-// The search reads all of the game's code, so a failure is remembered too.
-std::uintptr_t construction() {
-    static const auto& found = *[] {
-        auto* outcome = new std::pair<std::uintptr_t, std::string>;
-        try {
-            const auto segments = os::main_module_segments();
-            outcome->first = ue4::find_construction(engine::discovery::Image(segments), segments);
-        } catch (const Error& error) {
-            outcome->second = error.what();
-        }
-        return outcome;
-    }();
-    if (found.first == 0) {
-        fail("the engine's construction of objects was not found: {}", found.second);
-    }
-    return found.first;
+void* construction() {
+    engine::require(engine::Feature::new_objects);
+    return engine::current().construct_object;
 }
 
 // FStaticConstructObjectParameters, whose tail differs between versions and may be zero.
@@ -87,10 +74,7 @@ public:
 
     void require_objects() const override { construction(); }
 
-    void require_functions() const override {
-        construction();
-        ue4::function_places();
-    }
+    void require_functions() const override { ue4::function_places(); }
 
     void require_types() const override {
         require_functions();
@@ -101,7 +85,8 @@ public:
         if ((type.class_flags() & CLASS_Abstract) != 0) {
             fail("the class is abstract");
         }
-        const engine::Class within(Object(engine::load<void*>(type.address(), ue4::class_places().within)));
+        require_objects();
+        const engine::Class within(Object(engine::load<void*>(type.address(), layout().building.within)));
         if (!within) {
             fail("the class is not loaded yet");
         }
@@ -114,9 +99,9 @@ public:
     }
 
     [[nodiscard]] Object construct(const Construction& request) const override {
-        return Object(ue4::is_at_least(4, 26)           ? construct_from_struct(request)
-                      : layout().names.preserves_case() ? construct_from_arguments<3>(request)
-                                                        : construct_from_arguments<2>(request));
+        return Object(layout().building.construction_takes_struct ? construct_from_struct(request)
+                      : layout().names.preserves_case()           ? construct_from_arguments<3>(request)
+                                                                  : construct_from_arguments<2>(request));
     }
 
     // From 5.4 only the engine can root an object that exists.

@@ -7,7 +7,7 @@
 
 namespace uthunk::builder::ue4 {
 
-// Throws the reason if this game does not show that function. The first call searches the game's code.
+// Throws the reason if this game does not show that function.
 void require_token_streams();
 
 // For a linked class that has no token stream, or one of its own, which is replaced.

@@ -1,9 +1,9 @@
 #include "engine/discovery/code.hpp"
 
+#include "engine/discovery/allocator.hpp"
 #include "engine/flags.hpp"
 
 #include <array>
-#include <bit>
 
 namespace uthunk::engine::discovery {
 namespace {
@@ -19,46 +19,25 @@ std::optional<int> find_slot(const Image& image, Address object, Test test, int 
     return std::nullopt;
 }
 
-// Compilers narrow a test of one bit to its byte, so tests are compared in that form.
+// The function may be in any register by then, so only the offset is compared.
 bool tests_flag(const Trace& trace, int word_offset, std::uint32_t flag) {
-    const auto bit = static_cast<unsigned>(std::countr_zero(flag));
+    const auto wanted = Trace::BitTest::of({0, word_offset}, flag);
     return std::ranges::any_of(trace.bit_tests, [&](const Trace::BitTest& test) {
-        return test.address.offset == word_offset + static_cast<int>(bit / 8) && test.bit == bit % 8;
+        return test.address.offset == wanted.address.offset && test.bit == wanted.bit;
     });
 }
 
-Trace trace_virtual(const Image& image, Address object, int slot, int call_depth) {
-    const auto vtable = peek<Address>(object);
-    const std::vector<Address> entries = image.vtable_entries(vtable);
-    return trace_function(image, peek_slot(vtable, slot), {.call_depth = call_depth, .boundaries = entries});
-}
-
-bool reads(const Trace& trace, Value address) {
-    return std::ranges::find(trace.reads, address) != trace.reads.end();
-}
-
-bool only_reads_arguments(const Trace& trace) {
-    return std::ranges::none_of(trace.stores, [](const Trace::Store& store) {
-        return store.address == Trace::argument(1) || store.address == Trace::argument(2);
+bool looks_for_events_to_cause(const Trace& trace) {
+    return std::ranges::any_of(trace.constants, [](Address text) {
+        return starts_with_wide(text, u"causeevent=") || starts_with_wide(text, u"CAUSEEVENT ");
     });
 }
 
 } // namespace
 
-bool compares_values(const Image& image, Address property, int slot) {
-    const Trace trace = trace_virtual(image, property, slot, 0);
-    return reads(trace, Trace::argument(1)) && reads(trace, Trace::argument(2)) &&
-           only_reads_arguments(trace) && trace.indirect_calls.empty();
-}
-
-bool hashes_value(const Image& image, Address property, int slot) {
-    const Trace trace = trace_virtual(image, property, slot, 0);
-    return reads(trace, Trace::argument(1)) && !reads(trace, Trace::argument(2)) &&
-           only_reads_arguments(trace) && trace.indirect_calls.empty();
-}
-
-bool steps_through_structs(const Image& image, Address type, int slot, const Layout& layout) {
-    return reads(trace_virtual(image, type, slot, 1), Trace::argument(0).plus(layout.structure.size));
+Trace trace_virtual(const Image& image, Address object, int slot, int call_depth) {
+    return trace_function(image, peek_slot(peek<Address>(object), slot),
+                          {.call_depth = call_depth, .boundaries = {}});
 }
 
 std::optional<int> find_process_event_slot(const Image& image, Address plain_object, const Layout& layout) {
@@ -82,11 +61,14 @@ std::optional<int> find_caller_of_exec(const Image& image, Address plain_object,
     return slot;
 }
 
-std::optional<int> find_tick_slot(const Image& image, Address default_engine) {
-    return find_slot(image, default_engine, [](const Trace& trace) {
-        return std::ranges::any_of(trace.constants,
-                                   [](Address text) { return starts_with_wide(text, u"causeevent="); });
+std::optional<int> find_tick_slot(const Image& image, Address default_engine, std::span<const int> likely) {
+    if (const auto slot = find_slot(image, default_engine, looks_for_events_to_cause)) {
+        return slot;
+    }
+    const auto slot = std::ranges::find_if(likely, [&](int candidate) {
+        return looks_for_events_to_cause(trace_virtual(image, default_engine, candidate, 1));
     });
+    return slot != likely.end() ? std::optional(*slot) : std::nullopt;
 }
 
 Trace trace_exec(const Image& image, Address exec) {
@@ -95,7 +77,7 @@ Trace trace_exec(const Image& image, Address exec) {
     constexpr int deepest = 6;
     for (int depth = 3;; ++depth) {
         Trace trace = trace_function(image, exec, {.call_depth = depth, .boundaries = {}});
-        if (depth == deepest || find_allocator(image, trace).value_or(Allocator{}).free_slot) {
+        if (depth == deepest || find_allocator(image, trace).free_slot) {
             return trace;
         }
     }
@@ -129,35 +111,6 @@ Address find_natives(const Image& image, const Trace& exec) {
         }
     }
     return 0;
-}
-
-bool is_allocator_global(const Image& image, Address global, int free_slot) {
-    return image.is_writable(global) &&
-           image.is_code(peek_slot(peek<Address>(peek<Address>(global)), free_slot));
-}
-
-std::optional<Allocator> find_allocator(const Image& image, const Trace& exec) {
-    // A virtual call on the object that a global points to. The code that creates that object calls others of
-    // its virtuals, so Free is told by what it is given. Only Realloc gets the same, and is declared before
-    // it.
-    std::optional<Allocator> found;
-    for (const Trace::IndirectCall& call : exec.indirect_calls) {
-        const auto global = exec.source_of(call.first_argument);
-        const auto entry = exec.source_of(call.target);
-        if (!global || !global->is_constant() || !entry ||
-            exec.source_of({entry->symbol, 0}) != call.first_argument) {
-            continue;
-        }
-        const int slot = static_cast<int>(entry->offset / 8);
-        const Allocator candidate{static_cast<Address>(global->offset),
-                                  exec.is_filled_variable(call.second_argument) ? std::optional(slot)
-                                                                                : std::nullopt};
-        if (is_allocator_global(image, candidate.global, slot) &&
-            (!found || candidate.free_slot > found->free_slot)) {
-            found = candidate;
-        }
-    }
-    return found;
 }
 
 } // namespace uthunk::engine::discovery

@@ -2,17 +2,16 @@
 
 #include "engine/discovery/findings.hpp"
 #include "engine/engine.hpp"
-#include "os/memory.hpp"
 
 #include <variant>
 
 namespace uthunk::engine {
 
 // Finds what `given` leaves out, and checks what it gives. Only reads, and is safe on any thread at any time.
-// `report` gets what was found and how, in the syntax of uthunk.ini, also on failure.
+// `report` gets what was found and how, also on failure.
 std::variant<Binding, DiscoveryFailure> discover(const Overrides& given = {},
-                                                 std::vector<os::Segment> module = os::main_module_segments(),
-                                                 std::string* report = nullptr);
+                                                 std::vector<os::Module> modules = discovery::game_modules(),
+                                                 Report* report = nullptr);
 
 // Whether the program holds text that every Unreal program does. It needs no running engine.
 bool mentions_engine();

@@ -1,5 +1,9 @@
 #include "engine/discovery/image.hpp"
 
+#include "base/letter_case.hpp"
+#include "os/system.hpp"
+
+#include <array>
 #include <string>
 
 namespace uthunk::engine::discovery {
@@ -7,10 +11,6 @@ namespace {
 
 constexpr std::size_t window_size = std::size_t{1} << 16;
 constexpr int max_vtable_length = 512;
-
-bool contains(const os::Segment& segment, Address address) {
-    return address >= segment.begin && address < segment.end;
-}
 
 // Offers copies of the segment that overlap by `overlap` bytes, until `visit` returns true.
 template <class Visit>
@@ -27,14 +27,83 @@ bool for_each_window(const os::Segment& segment, std::size_t overlap, Visit visi
 
 } // namespace
 
+std::vector<os::Module> game_modules() {
+    // Each library of a modular build is named TARGET-MODULE, with perhaps a platform and a configuration.
+    const std::vector<os::ModuleName> loaded = os::module_names();
+    std::string target;
+    for (const os::ModuleName& module : loaded) {
+        const std::string name = base::lower_case(module.name);
+        if (const std::size_t end = name.find("-coreuobject"); end != std::string::npos) {
+            target = name.substr(0, end + 1);
+        }
+    }
+    std::vector<os::Module> modules;
+    for (const os::ModuleName& module : loaded) {
+        if (modules.empty() || (!target.empty() && base::lower_case(module.name).starts_with(target))) {
+            modules.push_back({module.name, os::segments_of(module.handle)});
+        }
+    }
+    return modules;
+}
+
+Image::Image(std::vector<os::Module> modules) : modules_(std::move(modules)) {
+    std::erase_if(modules_, [](const os::Module& module) { return module.segments.empty(); });
+    for (std::size_t module = 0; module < modules_.size(); ++module) {
+        for (const os::Segment& segment : modules_[module].segments) {
+            if (segment.begin != segment.end) {
+                segments_.push_back({segment, module});
+            }
+        }
+    }
+    std::ranges::sort(segments_, {}, &Part::begin);
+}
+
+const Image::Part* Image::part_with(Address address) const {
+    const auto part = std::ranges::upper_bound(segments_, address, {}, &Part::end);
+    return part != segments_.end() && address >= part->begin ? &*part : nullptr;
+}
+
+const os::Module* Image::module_of(Address address) const {
+    const Part* part = part_with(address);
+    return part != nullptr ? &modules_[part->module] : nullptr;
+}
+
 bool Image::is_code(Address address) const {
-    return std::ranges::any_of(segments_,
-                               [&](const auto& part) { return part.executable && contains(part, address); });
+    const Part* part = part_with(address);
+    return part != nullptr && part->executable;
 }
 
 bool Image::is_writable(Address address) const {
-    return std::ranges::any_of(segments_,
-                               [&](const auto& part) { return part.writable && contains(part, address); });
+    const Part* part = part_with(address);
+    return part != nullptr && part->writable;
+}
+
+Address Image::fixed_pointer_at(Address slot) const {
+    const Address target = holds(slot) ? peek<Address>(slot) : 0;
+    if (!holds(target)) {
+        return 0;
+    }
+    if (!is_writable(slot) || module_of(slot) != module_of(target)) {
+        return target;
+    }
+    const Address bound = modules_.size() > 1 && is_code(target) ? os::lazily_bound_import(slot) : 0;
+    return holds(bound) ? bound : 0;
+}
+
+Address Image::behind_jumps(Address entry) const {
+    constexpr int most_jumps = 4;
+    for (int jumps = 0; jumps < most_jumps; ++jumps) {
+        const auto code = peek<std::array<std::uint8_t, 6>>(entry);
+        const auto relative = [&](int length) {
+            return entry +
+                   static_cast<Address>(length + std::int64_t{load<std::int32_t>(code.data(), length - 4)});
+        };
+        const Address next = code[0] == 0xE9                      ? relative(5)
+                             : code[0] == 0xFF && code[1] == 0x25 ? fixed_pointer_at(relative(6))
+                                                                  : 0;
+        entry = is_code(next) ? next : entry;
+    }
+    return entry;
 }
 
 void Image::scan(std::size_t step, std::size_t size, const Accept& accept) const {
@@ -66,11 +135,14 @@ std::vector<Address> Image::find_text(std::span<const std::byte> text, std::size
         }
         return found.size() == limit;
     };
-    // Code is most of a game, and holds text only where the linker or a packer has merged the two.
-    for (const bool executable : {false, true}) {
+    // Text lies in code only where the linker has merged the two, and in writable data only behind a Windows
+    // packer.
+    const auto rank = [](const os::Segment& segment) {
+        return segment.executable ? 1 : segment.writable ? 2 : 0;
+    };
+    for (int wanted = 0; wanted <= (os::is_windows ? 2 : 1); ++wanted) {
         for (const os::Segment& segment : segments_) {
-            if (segment.executable == executable && (executable || !segment.writable) &&
-                for_each_window(segment, text.size(), search)) {
+            if (rank(segment) == wanted && for_each_window(segment, text.size(), search)) {
                 break;
             }
         }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "os/memory.hpp"
+#include "engine/values.hpp"
+#include "os/modules.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -33,17 +34,30 @@ inline bool is_pointer(Address value) {
     return value >= 0x10000 && value < Address{1} << 47 && value % 4 == 0;
 }
 
-// The game's main module.
+inline bool is_well_formed(const TArray& array) {
+    return array.count >= 0 && array.count <= array.capacity && array.capacity < 1 << 24 &&
+           (array.capacity == 0 ? array.data == nullptr : is_pointer(as_address(array.data)));
+}
+
+// The program, and in a modular build the libraries that hold the engine and the game.
+std::vector<os::Module> game_modules();
+
+// The game's code and data.
 class Image {
 public:
-    explicit Image(std::vector<os::Segment> segments) : segments_(std::move(segments)) {}
+    explicit Image(std::vector<os::Module> modules = game_modules());
 
-    [[nodiscard]] Address begin() const { return segments_.empty() ? 0 : segments_.front().begin; }
-    [[nodiscard]] bool holds(Address address) const {
-        return address >= begin() && !segments_.empty() && address < segments_.back().end;
-    }
+    [[nodiscard]] const std::vector<os::Module>& modules() const { return modules_; }
+    // Null outside the image.
+    [[nodiscard]] const os::Module* module_of(Address address) const;
+    [[nodiscard]] bool holds(Address address) const { return part_with(address) != nullptr; }
     [[nodiscard]] bool is_code(Address address) const;
     [[nodiscard]] bool is_writable(Address address) const;
+
+    // What a pointer in the image leads to, if it is one that the linker or the loader has fixed. Else 0.
+    [[nodiscard]] Address fixed_pointer_at(Address slot) const;
+    // The function that a call of that address reaches, behind the jumps of imports and incremental linking.
+    [[nodiscard]] Address behind_jumps(Address entry) const;
 
     // Offers each `step`-aligned address of the writable segments, with a copy of the
     // `size` bytes there, until `accept` takes one.
@@ -56,7 +70,14 @@ public:
     [[nodiscard]] std::vector<Address> vtable_entries(Address vtable) const;
 
 private:
-    std::vector<os::Segment> segments_;
+    struct Part : os::Segment {
+        std::size_t module;
+    };
+
+    [[nodiscard]] const Part* part_with(Address address) const;
+
+    std::vector<os::Module> modules_;
+    std::vector<Part> segments_; // in the order of their addresses
 };
 
 // Whether the UTF-16 text at `address` starts with `text`.

@@ -3,9 +3,8 @@
 #include "base/letter_case.hpp"
 #include "base/log.hpp"
 #include "base/suggest.hpp"
-#include "engine/names.hpp"
-#include "os/memory.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace uthunk::engine {
@@ -14,11 +13,20 @@ namespace {
 // No engine type is larger, so more is a slip of the keyboard.
 constexpr std::int32_t largest_member = 0x1000;
 
-constexpr std::array<std::pair<std::string_view, void * Addresses::*>, 4> address_keys{
-    {{"object_array", &Addresses::object_array},
-     {"name_pool", &Addresses::name_pool},
-     {"allocator", &Addresses::allocator},
-     {"natives", &Addresses::natives}}};
+constexpr std::int32_t largest_chunk = 0x400000;
+
+constexpr std::array<std::string_view, 7> address_keys{
+    "object_array",          "name_pool",       "allocator", "natives", "construct_object",
+    "assemble_token_stream", "unreachable_flag"};
+
+// The constants of Dumper-7's Basic.hpp, with our key for each. Discovery has no use for those without one.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 6> dumper_keys{
+    {{"GObjects", "object_array"},
+     {"GNames", "name_pool"},
+     {"ProcessEventIdx", "process_event"},
+     {"AppendString", ""},
+     {"GWorld", ""},
+     {"ProcessEvent", ""}}};
 
 // Every key applies to a layout of no version.
 bool applies_to(int major, std::string_view key) {
@@ -29,7 +37,7 @@ bool applies_to(int major, std::string_view key) {
         " struct.properties struct.size struct.script class.default_object class.interfaces function.flags"
         " function.exec enum.names property.class property.next property.name property.array_dim"
         " property.element_size property.flags property.offset property.end process_event malloc realloc "
-        "free ";
+        "free tick ";
     const std::string word = fmt::format(" {} ", key);
     return major == 0 || shared.find(word) != std::string_view::npos ||
            (major == 3) == (only_ue3.find(word) != std::string_view::npos);
@@ -38,7 +46,12 @@ bool applies_to(int major, std::string_view key) {
 } // namespace
 
 std::vector<LayoutMember> members_of(Layout& layout) {
-    std::vector<LayoutMember> members{{false, "object_array.serial_counter", &layout.serial_counter},
+    Layout::Building& building = layout.building;
+    std::vector<LayoutMember> members{{false, "object_array.items", &layout.table.items},
+                                      {false, "object_array.count", &layout.table.count},
+                                      {false, "object_array.chunk_size", &layout.table.chunk_size},
+                                      {false, "object_array.first_collected", &layout.table.first_collected},
+                                      {false, "object_array.serial_counter", &layout.serial_counter},
                                       {false, "object_array.create_listeners", &layout.create_listeners},
                                       {false, "item.object", &layout.item.object},
                                       {false, "item.flags", &layout.item.flags},
@@ -59,11 +72,20 @@ std::vector<LayoutMember> members_of(Layout& layout) {
                                       {false, "struct.alignment", &layout.structure.alignment},
                                       {false, "struct.script", &layout.structure.script},
                                       {false, "struct.flags", &layout.structure.end},
+                                      {false, "struct.property_link", &building.chain_heads},
+                                      {false, "class.base_chain", &building.class_chain},
+                                      {false, "class.constructor", &building.constructor},
+                                      {false, "class.within", &building.within},
+                                      {false, "class.config_name", &building.config_name},
+                                      {false, "class.function_map", &building.function_map},
+                                      {false, "class.function_cache", &building.function_cache},
+                                      {false, "class.token_stream", &building.token_stream},
                                       {false, "class.flags", &layout.type.flags},
                                       {false, "class.cast_flags", &layout.type.cast_flags},
                                       {false, "class.default_object", &layout.type.default_object},
                                       {false, "class.interfaces", &layout.type.interfaces},
                                       {false, "function.flags", &layout.function.flags},
+                                      {false, "function.param_count", &building.param_count},
                                       {false, "function.event_graph", &layout.function.event_graph},
                                       {false, "function.exec", &layout.function.exec},
                                       {false, "enum.names", &layout.enumeration.names},
@@ -74,8 +96,11 @@ std::vector<LayoutMember> members_of(Layout& layout) {
                                       {false, "property.element_size", &layout.property.element_size},
                                       {false, "property.flags", &layout.property.flags},
                                       {false, "property.offset", &layout.property.offset},
+                                      {false, "property.link_next", &building.chain_links},
                                       {false, "property.end", &layout.property.end},
                                       {false, "property.array_inner", &layout.array_inner},
+                                      {false, "field_class.name", &layout.field_class_name},
+                                      {false, "field_class.constructor", &building.field_constructor},
                                       {false, "field_class.cast_flags", &layout.field_class_cast_flags},
                                       {false, "frame.node", &layout.frame.node},
                                       {false, "frame.object", &layout.frame.object},
@@ -106,7 +131,22 @@ std::vector<LayoutMember> members_of(Layout& layout) {
     return members;
 }
 
-Overrides::Overrides(const Addresses& known) : addresses(known) {
+std::string_view section_of(std::string_view key) {
+    Layout layout;
+    const std::vector<LayoutMember> members = members_of(layout);
+    const auto member = std::ranges::find(members, key, &LayoutMember::key);
+    return member == members.end() ? "addresses" : member->is_slot ? "slots" : "offsets";
+}
+
+Overrides::Overrides(const Addresses& known) {
+    for (const auto& [key, address] : {std::pair{"object_array", known.object_array},
+                                       {"name_pool", known.name_pool},
+                                       {"allocator", known.allocator},
+                                       {"natives", known.natives}}) {
+        if (address != nullptr) {
+            addresses[key] = {.offset = reinterpret_cast<std::uintptr_t>(address), .is_absolute = true};
+        }
+    }
     if (known.process_event_slot) {
         members["process_event"] = *known.process_event_slot;
     }
@@ -115,11 +155,19 @@ Overrides::Overrides(const Addresses& known) : addresses(known) {
     }
 }
 
-void Overrides::set(std::string_view section, std::string_view key, std::int32_t value) {
+void Overrides::set(std::string_view section, std::string_view key, std::int32_t value,
+                    std::string_view module) {
+    // A line of Dumper-7's has its type before the name.
+    const std::string_view last_word = key.substr(key.find_last_of(" \t") + 1);
+    for (const auto& [theirs, ours] : dumper_keys) {
+        if (base::equal_ignoring_case(last_word, theirs)) {
+            return ours.empty() ? void() : set(section_of(ours), ours, value, module);
+        }
+    }
     base::Suggestions suggestions(key);
-    for (const auto& [name, address] : address_keys) {
+    for (const std::string_view name : address_keys) {
         if (section == "addresses" && base::equal_ignoring_case(key, name)) {
-            addresses.*address = reinterpret_cast<std::byte*>(os::main_module_segments().at(0).begin) + value;
+            addresses[name] = {static_cast<std::uintptr_t>(value), std::string(module)};
             return;
         }
         suggestions.consider(section == "addresses" ? std::string(name) : "");
@@ -130,7 +178,12 @@ void Overrides::set(std::string_view section, std::string_view key, std::int32_t
             continue;
         }
         if (base::equal_ignoring_case(key, member.key)) {
-            const int limit = key.starts_with("frame.") ? frame_size - 8 : largest_member;
+            if (!module.empty()) {
+                fail("{} is no address, so it cannot count from '{}'", key, module);
+            }
+            const int limit = member.key.starts_with("frame.")           ? frame_size - 8
+                              : member.value == &layout.table.chunk_size ? largest_chunk
+                                                                         : largest_member;
             if (value > limit) {
                 fail("{} is {:#x}, and can be at most {:#x}", key, value, limit);
             }

@@ -1,5 +1,7 @@
 #include "engine/discovery/tracer.hpp"
 
+#include "os/system.hpp"
+
 #include <Zydis/Zydis.h>
 
 #include <array>
@@ -11,7 +13,10 @@
 namespace uthunk::engine::discovery {
 namespace {
 
-constexpr int max_instructions = 20000;
+constexpr int max_instructions = 90000;
+constexpr int max_own_instructions = 6000; // of one function, without its callees
+// A callee gets this share of what its caller has left, so that a large one cannot starve those after it.
+constexpr int callee_share = 3;
 
 // By register number, in the system's calling convention.
 #ifdef _WIN32
@@ -26,6 +31,7 @@ constexpr std::size_t stack_register = 4;
 struct Machine {
     std::array<Value, 16> registers;
     std::map<Value, Value> stack; // what was spilled where
+    std::optional<Trace::BitTest> last_test;
 };
 
 struct Instruction {
@@ -64,14 +70,16 @@ public:
             reg = reg.is_constant() ? unknown() : reg;
         }
         stack_symbol_ = machine.registers[stack_register].symbol;
-        walk(entry, machine, limits_.call_depth);
+        walk(entry, machine, limits_.call_depth, max_instructions);
         return std::move(trace_);
     }
 
 private:
     // Visits each instruction once, with the values of the first path that reaches it. Returns the
     // global that the function returns, if it is a getter of one.
-    std::optional<Value> walk(Address entry, const Machine& initial, int call_depth) {
+    std::optional<Value> walk(Address entry, const Machine& initial, int call_depth, int allowance) {
+        const int start = decoded_;
+        int own_left = std::min(allowance, max_own_instructions);
         std::optional<Value> returned;
         std::set<Address> seen;
         std::vector<std::pair<Address, Machine>> paths{{entry, initial}};
@@ -80,7 +88,7 @@ private:
             paths.pop_back();
             Instruction instruction;
             Address last_call = 0; // while only padding has followed it
-            while (budget_-- > 0 && decode(address, instruction)) {
+            while (own_left-- > 0 && decode(address, instruction)) {
                 if (instruction.info.mnemonic != ZYDIS_MNEMONIC_NOP &&
                     has_left_function(std::exchange(last_call, 0), address)) {
                     break;
@@ -95,7 +103,10 @@ private:
                 } else if (category == ZYDIS_CATEGORY_UNCOND_BR) {
                     address = branch_target(instruction, machine);
                 } else if (category == ZYDIS_CATEGORY_CALL) {
-                    call(branch_target(instruction, machine), machine, call_depth);
+                    if (!is_stack_probe(instruction)) {
+                        call(branch_target(instruction, machine), machine, call_depth,
+                             (allowance - (decoded_ - start)) / callee_share);
+                    }
                     last_call = instruction.address;
                 } else if (category == ZYDIS_CATEGORY_RET) {
                     const auto source = trace_.source_of(machine.registers[0]);
@@ -120,32 +131,68 @@ private:
         return call != 0 && os::function_start(call) != os::function_start(next);
     }
 
-    bool decode(Address address, Instruction& out) const {
-        const auto bytes = peek<std::array<std::uint8_t, ZYDIS_MAX_INSTRUCTION_LENGTH>>(address);
-        out.address = address;
-        return image_.is_code(address) &&
-               ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder_, bytes.data(), bytes.size(), &out.info,
-                                                   out.operands.data()));
+    // __chkstk keeps every register, and is followed by `sub rsp, rax`.
+    bool is_stack_probe(const Instruction& call) {
+        const std::uint8_t* next = code_at(call.next());
+        return next[0] == 0x48 &&
+               ((next[1] == 0x2B && next[2] == 0xE0) || (next[1] == 0x29 && next[2] == 0xC4));
     }
 
-    // 0 for an indirect branch, which is recorded instead.
+    // At least one instruction's bytes. Each guarded read is a system call, so it reads ahead.
+    const std::uint8_t* code_at(Address address) {
+        if (address - window_start_ > window_.size() - ZYDIS_MAX_INSTRUCTION_LENGTH) {
+            window_start_ = address;
+            if (!os::try_read(address, window_.data(), window_.size())) {
+                window_ = {};
+                os::try_read(address, window_.data(),
+                             std::min(window_.size(), os::page_size - address % os::page_size));
+            }
+        }
+        return &window_[address - window_start_];
+    }
+
+    bool decode(Address address, Instruction& out) {
+        out.address = address;
+        ++decoded_;
+        return image_.is_code(address) &&
+               ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder_, code_at(address), ZYDIS_MAX_INSTRUCTION_LENGTH,
+                                                   &out.info, out.operands.data()));
+    }
+
+    // Control Flow Guard sends each indirect call through one pointer, with the target in rax. That leads to
+    // a `jmp rax` in the program, or to the system's check, which looks like any other import.
+    [[nodiscard]] bool may_dispatch_to_rax(Value target) const {
+        if (target.is_constant()) {
+            const auto code = peek<std::array<std::uint8_t, 2>>(static_cast<Address>(target.offset));
+            return code[0] == 0xFF && code[1] == 0xE0;
+        }
+        const auto slot = os::is_windows ? trace_.source_of(target) : std::nullopt;
+        return slot && slot->is_constant() && !image_.is_writable(static_cast<Address>(slot->offset));
+    }
+
+    // 0 for a branch whose target only the running game knows, which is recorded instead.
     Address branch_target(const Instruction& instruction, Machine& machine) {
         const ZydisDecodedOperand& operand = instruction.operands[0];
         if (operand.type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
             return instruction.next() + operand.imm.value.u;
         }
-        trace_.indirect_calls.push_back({read(instruction, operand, machine),
-                                         machine.registers[argument_registers[0]],
-                                         machine.registers[argument_registers[1]]});
+        Value target = read(instruction, operand, machine);
+        target = may_dispatch_to_rax(target) ? machine.registers[0] : target;
+        if (target.is_constant() && image_.is_code(static_cast<Address>(target.offset))) {
+            return static_cast<Address>(target.offset);
+        }
+        trace_.indirect_calls.push_back({target, machine.registers[argument_registers[0]],
+                                         machine.registers[argument_registers[1]], machine.last_test});
         return 0;
     }
 
-    void call(Address target, Machine& machine, int call_depth) {
+    void call(Address target, Machine& machine, int call_depth, int allowance) {
+        machine.last_test.reset();
         std::optional<Value> returned;
         if (target != 0 && call_depth > 0) {
             Machine callee = machine;
             callee.registers[stack_register].offset -= 8;
-            returned = walk(target, callee, call_depth - 1);
+            returned = walk(target, callee, call_depth - 1, allowance);
         }
         for (const std::size_t reg : argument_registers) {
             if (const Value address = machine.registers[reg]; call_depth == limits_.call_depth) {
@@ -203,16 +250,24 @@ private:
         case ZYDIS_MNEMONIC_POP:
             stack_pointer = stack_pointer.plus(8);
             return set(load(stack_pointer.plus(-8), machine));
+        case ZYDIS_MNEMONIC_SHR:
+        case ZYDIS_MNEMONIC_SAR:
+            return set(immediate ? bits_of(get(target), static_cast<unsigned>(source.imm.value.u))
+                                 : unknown());
+        case ZYDIS_MNEMONIC_NOT:
+        case ZYDIS_MNEMONIC_BTS:
+            return set(bits_of(get(target), 0));
+        case ZYDIS_MNEMONIC_OR:
+            return set(bits_of(get(get(target).is_constant() ? source : target), 0));
         case ZYDIS_MNEMONIC_TEST:
         case ZYDIS_MNEMONIC_AND:
-            if (immediate && std::has_single_bit(source.imm.value.u)) {
-                note_bit_test(target, get(target),
-                              static_cast<unsigned>(std::countr_zero(source.imm.value.u)));
-            }
+            note_test(target, get(target), get(source), machine);
+            note_test(source, get(source), get(target), machine);
             break;
         case ZYDIS_MNEMONIC_BT:
-            if (immediate) {
-                note_bit_test(target, get(target), static_cast<unsigned>(source.imm.value.u));
+            if (const Value bit = get(source); bit.is_constant()) {
+                note_test(target, get(target), {0, static_cast<std::int64_t>(1ULL << (bit.offset & 63))},
+                          machine);
             }
             break;
         default:
@@ -233,12 +288,38 @@ private:
         return value;
     }
 
-    void note_bit_test(const ZydisDecodedOperand& operand, Value value, unsigned bit) {
-        if (operand.type == ZYDIS_OPERAND_TYPE_REGISTER && is_high_byte(operand.reg.value)) {
-            bit += 8;
+    // Null unless the value is what was loaded from somewhere, or some of its bits.
+    [[nodiscard]] const Trace::Symbol* origin_of(Value value) const {
+        const Trace::Symbol& origin = trace_.symbols[value.symbol];
+        const bool was_loaded =
+            origin.kind == Trace::Symbol::Kind::load || origin.kind == Trace::Symbol::Kind::bits;
+        return was_loaded && value.offset == 0 ? &origin : nullptr;
+    }
+
+    Value bits_of(Value value, unsigned shift) {
+        const Trace::Symbol* origin = origin_of(value);
+        return origin != nullptr ? symbol(Trace::Symbol::Kind::bits, origin->operand, origin->shift + shift)
+                                 : unknown();
+    }
+
+    void note_test(const ZydisDecodedOperand& operand, Value value, Value mask, Machine& machine) {
+        const Trace::Symbol* origin = origin_of(value);
+        if (origin == nullptr) {
+            return;
         }
-        if (const auto address = trace_.source_of(value)) {
-            trace_.bit_tests.push_back({address->plus(bit / 8), bit % 8});
+        if (const Trace::Symbol* loaded_mask = origin_of(mask)) {
+            trace_.mask_tests.push_back({origin->operand, load(loaded_mask->operand, machine)});
+        } else if (mask.is_constant()) {
+            trace_.mask_tests.push_back({origin->operand, mask});
+        }
+        if (const auto flag = static_cast<std::uint64_t>(mask.offset);
+            mask.is_constant() && std::has_single_bit(flag)) {
+            const bool is_high =
+                operand.type == ZYDIS_OPERAND_TYPE_REGISTER && is_high_byte(operand.reg.value);
+            const unsigned bit =
+                static_cast<unsigned>(std::countr_zero(flag)) + origin->shift + (is_high ? 8 : 0);
+            machine.last_test =
+                trace_.bit_tests.emplace_back(Trace::BitTest{origin->operand.plus(bit / 8), bit % 8});
         }
     }
 
@@ -264,7 +345,12 @@ private:
             return {0, operand.imm.value.s};
         }
         if (operand.type == ZYDIS_OPERAND_TYPE_MEMORY) {
-            return load(address_of(instruction, operand, machine), machine);
+            // Another library's functions and variables are reached through pointers that never change.
+            const Value address = address_of(instruction, operand, machine);
+            const Address fixed = address.is_constant() && operand.size == 64
+                                      ? image_.fixed_pointer_at(static_cast<Address>(address.offset))
+                                      : 0;
+            return fixed != 0 ? Value{0, static_cast<std::int64_t>(fixed)} : load(address, machine);
         }
         const auto reg = number_of(operand.reg.value);
         return reg ? machine.registers[*reg] : unknown();
@@ -298,8 +384,8 @@ private:
         return known->second;
     }
 
-    Value symbol(Trace::Symbol::Kind kind, Value operand) {
-        trace_.symbols.push_back({kind, operand});
+    Value symbol(Trace::Symbol::Kind kind, Value operand, unsigned shift = 0) {
+        trace_.symbols.push_back({kind, operand, shift});
         return {static_cast<std::uint32_t>(trace_.symbols.size() - 1), 0};
     }
 
@@ -311,7 +397,9 @@ private:
     Trace trace_;
     std::map<Value, Value> loads_;
     std::uint32_t stack_symbol_ = 0;
-    int budget_ = max_instructions;
+    int decoded_ = 0;
+    Address window_start_ = 0;
+    std::array<std::uint8_t, 256> window_{};
 };
 
 } // namespace
@@ -320,6 +408,22 @@ std::optional<Value> Trace::source_of(Value value) const {
     const Symbol& symbol = symbols[value.symbol];
     return symbol.kind == Symbol::Kind::load && value.offset == 0 ? std::optional(symbol.operand)
                                                                   : std::nullopt;
+}
+
+Trace::BitTest Trace::BitTest::of(Value word, std::uint64_t flag) {
+    const auto bit = static_cast<unsigned>(std::countr_zero(flag));
+    return {word.plus(bit / 8), bit % 8};
+}
+
+std::optional<int> Trace::slot_of(const IndirectCall& call) const {
+    const auto entry = source_of(call.target);
+    return entry && source_of({entry->symbol, 0}) == call.first_argument
+               ? std::optional(static_cast<int>(entry->offset / 8))
+               : std::nullopt;
+}
+
+bool Trace::reads_from(Value address) const {
+    return std::ranges::find(reads, address) != reads.end();
 }
 
 bool Trace::is_filled_variable(Value value) const {

@@ -29,24 +29,38 @@ struct Trace {
         Value address;
         Value value;
     };
+    struct BitTest {
+        Value address; // of the byte that holds the bit
+        unsigned bit;
+
+        bool operator==(const BitTest&) const = default;
+
+        // Compilers narrow a test of one bit to its byte, so tests are compared in that form.
+        static BitTest of(Value word, std::uint64_t flag);
+    };
     struct IndirectCall {
         Value target;
         Value first_argument;
         Value second_argument;
+        std::optional<BitTest> guard; // the last one on the way here, if no call lies between
     };
-    struct BitTest {
-        Value address; // of the byte that holds the bit
-        unsigned bit;
+    // Of what was loaded from one address against a constant, or against what was loaded from another.
+    struct MaskTest {
+        Value address;
+        Value mask;
     };
     struct Symbol {
-        enum class Kind { unknown, load, table_entry } kind;
+        enum class Kind { unknown, load, table_entry, bits } kind;
         Value operand; // the address loaded from, or the start of a table of pointers
+        unsigned shift =
+            0; // `bits` are those at that address, moved right by this and perhaps set or flipped
     };
 
     std::vector<Value> reads; // the addresses
     std::vector<Store> stores;
     std::vector<IndirectCall> indirect_calls; // tail jumps too
     std::vector<BitTest> bit_tests;
+    std::vector<MaskTest> mask_tests;
     std::vector<Address> constants; // the addresses that the code takes
     std::vector<Symbol> symbols;
     std::vector<Value> lent; // the addresses that it passes to the functions that it calls itself
@@ -57,6 +71,9 @@ struct Trace {
     [[nodiscard]] std::optional<Value> source_of(Value value) const;
     // Whether `value` was loaded from a variable of the traced function, after a callee could fill that in.
     [[nodiscard]] bool is_filled_variable(Value value) const;
+    // The slot, if it calls a virtual function of its first argument.
+    [[nodiscard]] std::optional<int> slot_of(const IndirectCall& call) const;
+    [[nodiscard]] bool reads_from(Value address) const;
     // The start of the table, if `address` is that of one of its entries.
     [[nodiscard]] std::optional<Address> table_of(Value address) const;
 };

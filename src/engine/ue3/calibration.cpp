@@ -53,13 +53,12 @@ std::byte** find_recent_address(Function sine) {
     float value = 0;
     evaluate(read_local, locals.data(), &value);
     std::vector<Address> candidates;
-    discovery::Image(os::main_module_segments())
-        .scan(4, sizeof(void*), [&](Address address, const std::byte* bytes) {
-            if (load<std::byte*>(bytes) == locals.data()) {
-                candidates.push_back(address);
-            }
-            return false;
-        });
+    discovery::Image().scan(4, sizeof(void*), [&](Address address, const std::byte* bytes) {
+        if (load<std::byte*>(bytes) == locals.data()) {
+            candidates.push_back(address);
+        }
+        return false;
+    });
     evaluate(read_local, &locals[16], &value);
     const auto found = std::ranges::find_if(
         candidates, [&](Address address) { return peek<std::byte*>(address) == &locals[16]; });

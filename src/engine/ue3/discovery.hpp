@@ -1,15 +1,14 @@
 #pragma once
 
 #include "engine/discovery/findings.hpp"
-#include "engine/discovery/image.hpp"
 #include "engine/engine.hpp"
 
 namespace uthunk::engine::ue3 {
 
 // Whether the program has UE3's table of names, which it fills before anything else.
-bool is_present(const Overrides& given, const discovery::Image& image);
+bool is_present(const discovery::Findings& findings);
 
 // As engine::discover(), but it throws the DiscoveryFailure.
-Binding discover(const Overrides& given, const discovery::Image& image, std::string& report);
+Binding discover(const Overrides& given, discovery::Findings& findings);
 
 } // namespace uthunk::engine::ue3

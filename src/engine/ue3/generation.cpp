@@ -133,6 +133,18 @@ void hooked_post_render(void* viewport, void* frame, void* result) {
     original_post_render(viewport, frame, result);
 }
 
+using ServerTick = void (*)(void* engine, float delta_seconds);
+
+// Written before the patch that publishes it.
+ServerTick original_server_tick = nullptr;
+
+void hooked_server_tick(void* engine, float delta_seconds) {
+    if (begin_frame()) {
+        advance(delta_seconds);
+    }
+    original_server_tick(engine, delta_seconds);
+}
+
 class Ue3 final : public Generation {
 public:
     void attach(Engine& engine) const override {
@@ -141,14 +153,13 @@ public:
         ue3::measure_frames(engine);
     }
 
-    [[nodiscard]] void* tick_hook(void* original) const override {
+    [[nodiscard]] void* tick_hook(const Layout& found, void* original) const override {
+        if (found.slots.tick != 0) {
+            original_server_tick = reinterpret_cast<ServerTick>(original);
+            return reinterpret_cast<void*>(hooked_server_tick);
+        }
         original_post_render = reinterpret_cast<Exec>(original);
         return reinterpret_cast<void*>(hooked_post_render);
-    }
-
-    bool patch_tick(void** slot, void* value) const override {
-        publish(static_cast<void*>(slot), value);
-        return true;
     }
 
     [[nodiscard]] std::string_view core_package() const override { return "Core"; }

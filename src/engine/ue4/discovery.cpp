@@ -1,9 +1,12 @@
 #include "engine/ue4/discovery.hpp"
 
+#include "engine/discovery/allocator.hpp"
 #include "engine/discovery/code.hpp"
 #include "engine/generation.hpp"
-#include "engine/object.hpp"
+#include "engine/ue4/building_offsets.hpp"
+#include "engine/ue4/engine_functions.hpp"
 #include "engine/ue4/member_offsets.hpp"
+#include "engine/ue4/value_slots.hpp"
 #include "engine/ue4/versions.hpp"
 #include "os/system.hpp"
 
@@ -23,299 +26,233 @@ Layout for_this_system(const Layout& stock) {
 // Each step fills in part of the binding, or throws a DiscoveryFailure.
 class Discovery {
 public:
-    Discovery(const Overrides& given, const Image& image)
-        : given_(given), image_(image), findings_(given), layout_(findings_.layout) {}
+    Discovery(const Overrides& given, Findings& findings)
+        : given_(given), image_(findings.image), findings_(findings), layout_(findings.layout) {}
 
     Binding run() {
-        findings_.reset(
-            for_this_system(given_.version != nullptr ? *given_.version : stock_layouts().front()));
+        findings_.reset(for_this_system(stock_layouts().back()));
         object_array();
         names();
-        const Address class_class = measure_head();
-        known_ = find_landmarks(layout_, objects_, names_, class_class);
-        // Measuring needs no table, but the right one breaks ties and gives what cannot be measured.
-        stated_ = given_.version != nullptr ? given_.version : find_version(image_);
-        measure_with(stated_ != nullptr ? *stated_ : stock_layouts().back());
-        if (const Layout& nearest = nearest_table(); &nearest != stock_) {
-            measure_with(nearest);
-        }
-        natives();
+        landmarks();
+        version();
+        measure_building_members(findings_, names_, known_);
         allocator();
-        value_slots();
-        struct_slots();
+        natives();
         tick();
+        settle_value_slots(findings_, table_.slots, as_address(binding_.allocator), known_);
+        engine_functions();
         binding_.generation = &ue4_generation();
         binding_.layout = layout_;
         binding_.game_engine = reinterpret_cast<void*>(known_.live_engine);
         return binding_;
     }
 
-    [[nodiscard]] std::string report() const {
-        std::string text;
+    void report() {
         if (binding_.possible_versions != 0) {
-            text += fmt::format("; It could be {}, and is asked which.\n",
-                                name_versions(binding_.possible_versions));
+            findings_.report.add_remark(fmt::format("Names are {} bytes, and properties are {}.",
+                                                    layout_.names.size,
+                                                    layout_.property.is_object ? "objects" : "fields"));
+            findings_.report.set_version(table_, version_source_);
         }
-        if (stock_ != nullptr) {
-            const char* how = stock_ != stated_ ? "the nearest in shape"
-                              : given_.version  ? "given"
-                                                : "stated by the program";
-            text += fmt::format("; Names are {} bytes, and properties are {}.\n[discovery]\n{:<38}; {}\n",
-                                layout_.names.size, layout_.property.is_object ? "objects" : "fields",
-                                fmt::format("version = {}.{}", stock_->major, stock_->minor), how);
+        if (image_.modules().size() > 1) {
+            findings_.report.add_remark(
+                fmt::format("The engine lies in {} libraries.", image_.modules().size() - 1));
         }
-        return text + "[addresses]\n" + findings_.addresses() + (names_.global != 0 ? findings_.text() : "");
+        if (names_.global != 0) {
+            findings_.report_members();
+        }
     }
 
 private:
-    void note_address(std::string_view key, Address address, const void* given, std::string_view how) {
-        findings_.note_address(key, address - image_.begin(), given != nullptr ? "given" : how);
+    // A given address is checked where it lies. If it is wrong, the search says what would be right.
+    template <class Check, class Search>
+    auto locate(std::string_view key, const char* step, const char* what, Check check, Search search,
+                auto address_of) {
+        const auto given = findings_.given_address(key);
+        const auto there = given ? check(*given) : std::nullopt;
+        const auto found = there ? there : search();
+        if (given && !there) {
+            wrong_address_ = findings_.wrong_address(key, step, what, found ? (*found).*address_of : 0);
+            wrong_address_->may_be_early = !found || check(*given);
+        }
+        if (given && !found) {
+            throw DiscoveryFailure(*wrong_address_);
+        }
+        if (!found) {
+            throw DiscoveryFailure{step, fmt::format("nothing in the program's data looks like {}", what),
+                                   true, key};
+        }
+        findings_.note_address(key, (*found).*address_of, "by its shape");
+        return *found;
     }
 
     void object_array() {
-        const void* given = given_.addresses.object_array;
-        auto found = given != nullptr ? object_array_at(as_address(given), findings_)
-                                      : find_object_array(image_, findings_);
-        if (!found && given != nullptr) {
-            // Dumper-7 prints the address of the table within the array.
-            found = object_array_at(as_address(given) - ObjectChunks::offset, findings_);
-        }
-        if (!found) {
-            throw DiscoveryFailure{"object array",
-                                   given != nullptr
-                                       ? "the given address is not that of GUObjectArray"
-                                       : "nothing in the program's data looks like GUObjectArray",
-                                   true};
-        }
-        objects_ = *found;
+        const int index = layout_.object.index;
+        // A wrong offset of the index must not hide the array, whose objects then show the right one.
+        const auto search = [&] {
+            const auto found = find_object_array(image_, index);
+            return found || index == table_.object.index ? found
+                                                         : find_object_array(image_, table_.object.index);
+        };
+        objects_ = locate(
+            "object_array", "object array", "GUObjectArray",
+            [&](Address given) { return object_array_at(given, index); }, search, &ObjectArray::address);
         binding_.object_array = reinterpret_cast<std::byte*>(objects_.address);
-        note_address("object_array", objects_.address, given, "by its shape");
     }
 
     void names() {
-        const void* given = given_.addresses.name_pool;
-        const auto found = given != nullptr ? name_table_at(as_address(given)) : find_name_table(image_);
-        if (!found) {
-            throw DiscoveryFailure{"names",
-                                   given != nullptr ? "the given address is not that of FNamePool"
-                                                    : "nothing in the program's data looks like FNamePool",
-                                   true};
-        }
-        names_ = *found;
-        note_address("name_pool", names_.global, given,
-                     names_.shape.in_array ? "an array, by its shape" : "by its shape");
+        names_ = locate(
+            "name_pool", "names", "FNamePool", name_table_at, [&] { return find_name_table(image_); },
+            &NameTable::global);
+        layout_.names = names_.shape;
     }
 
-    Address measure_head() {
+    // The object array has its final shape only once the engine is up, so no given value is refused sooner.
+    void landmarks() {
+        layout_.table = objects_.table;
+        layout_.item = {objects_.item.object, layout_.item.flags, objects_.item.serial, objects_.item.size};
+        try {
+            known_ = find_landmarks(layout_, objects_, names_, measure_object(findings_, objects_, names_));
+        } catch (const DiscoveryFailure& failure) {
+            if (!wrong_address_) {
+                throw;
+            }
+            wrong_address_->may_be_early = failure.may_be_early;
+        }
+        if (wrong_address_) {
+            throw DiscoveryFailure(*wrong_address_);
+        }
+    }
+
+    void measure_head() {
+        for (const auto member : {&Layout::Table::items, &Layout::Table::count, &Layout::Table::chunk_size,
+                                  &Layout::Table::first_collected}) {
+            findings_.insist(layout_.table.*member, objects_.table.*member);
+        }
         Layout::Item& item = layout_.item;
-        findings_.take(item.object, objects_.item.object, "measured");
-        findings_.take(item.size, objects_.item.size, "measured");
-        findings_.take(item.flags, objects_.item.flags, "by its neighbour");
-        if (item.object != objects_.item.object || item.size != objects_.item.size ||
-            item.object + 8 > item.size || std::max(item.flags, item.serial) + 4 > item.size) {
-            throw DiscoveryFailure{"object array", "the given item.* offsets do not fit its items"};
+        findings_.insist(item.object, objects_.item.object);
+        findings_.insist(item.size, objects_.item.size);
+        // The first calls confirm it.
+        findings_.take(item.serial, objects_.item.serial, "by its neighbour");
+        if (std::max(item.flags, item.serial) + 4 > item.size) {
+            throw DiscoveryFailure{
+                "object array",
+                fmt::format("the given item.* offsets do not fit its items of {:#x} bytes", item.size), false,
+                "item.serial"};
         }
         layout_.names = names_.shape;
-        return measure_object(findings_, objects_, names_);
+        measure_object(findings_, objects_, names_);
+    }
+
+    // Measuring needs no table, but the right one breaks ties and says where to look first.
+    void version() {
+        const Layout* stated = find_version(image_);
+        const std::array<std::pair<const Layout*, std::string_view>, 3> offers{
+            {{given_.version, "given"},
+             {stated, "stated by the program"},
+             {given_.proposed_version, "from UE4SS's settings"}}};
+        const Layout& first = stated != nullptr       ? *stated
+                              : names_.shape.in_array ? stock_layouts().front()
+                                                      : stock_layouts().back();
+        measure_with(first);
+
+        const auto text = peek<Address>(peek<Address>(known_.string_to_text, layout_.structure.properties),
+                                        layout_.property.next);
+        const ValueSizes sizes{peek<std::int32_t>(known_.vector_struct, layout_.structure.size),
+                               peek<std::int32_t>(text, layout_.property.element_size)};
+        const std::uint32_t possible = possible_versions(layout_, sizes);
+        if (given_.version != nullptr && (bit_of(*given_.version) & possible) == 0) {
+            throw DiscoveryFailure{"version",
+                                   fmt::format("{}.{} is given, but the program is shaped like {}",
+                                               given_.version->major, given_.version->minor,
+                                               name_versions(possible)),
+                                   false, "version"};
+        }
+        const auto* offer = std::ranges::find_if(offers, [&](const auto& it) {
+            return it.first != nullptr && (bit_of(*it.first) & possible) != 0;
+        });
+        const Layout& chosen =
+            offer != offers.end() ? *offer->first : nearest_version(possible, layout_, sizes);
+        version_source_ = offer != offers.end() ? offer->second : "the nearest in shape";
+        binding_.possible_versions = possible;
+        binding_.version_is_given = given_.version != nullptr;
+        if (&chosen != &first) {
+            measure_with(chosen);
+        }
     }
 
     void measure_with(const Layout& stock) {
-        stock_ = &stock;
         table_ = for_this_system(stock);
         findings_.reset(table_);
         measure_head();
-        measure_members(findings_, image_, objects_, names_, known_);
+        measure_members(findings_, objects_, names_, known_);
         process_event();
         frame();
     }
 
-    // The stated version, unless the program is not shaped like it. Otherwise the version with most in
-    // common.
-    const Layout& nearest_table() {
-        const bool has_doubles = peek<std::int32_t>(known_.vector_struct, layout_.structure.size) == 24;
-        const auto free = find_allocator(image_, exec_);
-        const Address integer = integer_property();
-        const auto sum = [](auto... alike) { return (0 + ... + static_cast<int>(alike)); };
-        const auto evidence = [&](const Layout& stock) {
-            const Layout table = for_this_system(stock);
-            return std::tuple{
-                sum(table.property.is_object == layout_.property.is_object, (table.major == 5) == has_doubles,
-                    (table.major == 4 && table.minor == 22) == layout_.names.in_array),
-                &stock == stated_,
-                sum(compares_values(image_, integer, table.slots.identical),
-                    hashes_value(image_, integer, table.slots.hash_value)),
-                sum(table.item.object == layout_.item.object, table.property.next == layout_.property.next,
-                    table.enumeration.split == layout_.enumeration.split,
-                    table.frame.property_chain == layout_.frame.property_chain,
-                    table.serial_counter == layout_.serial_counter)};
-        };
-        // Studios move these often, so they only break ties.
-        const auto likeness = [&](const Layout& stock) {
-            const Layout table = for_this_system(stock);
-            return std::tuple{evidence(stock),
-                              sum(free && free->free_slot == table.slots.free,
-                                  table.type.interfaces == layout_.type.interfaces),
-                              -std::abs(table.slots.process_event - layout_.slots.process_event),
-                              100 * table.major + table.minor};
-        };
-        const Layout& nearest = *std::ranges::max_element(stock_layouts(), {}, likeness);
-        for (std::size_t index = 0; index < stock_layouts().size(); ++index) {
-            const Layout& other = stock_layouts()[index];
-            binding_.possible_versions |= evidence(other) == evidence(nearest) ? 1U << index : 0;
-        }
-        if (!differ_unseen(binding_.possible_versions)) {
-            binding_.possible_versions = 0;
-        } else if (std::ranges::any_of(unseen_slots,
-                                       [&](auto slot) { return findings_.is_given(layout_.slots.*slot); })) {
-            throw DiscoveryFailure{
-                "version", fmt::format("the program states none, and could be {}; uthunk.ini can give it",
-                                       name_versions(binding_.possible_versions))};
-        }
-        return nearest;
+    [[nodiscard]] Address exec_of(Address function) const {
+        return peek<Address>(function, layout_.function.exec);
     }
 
-    [[nodiscard]] Address integer_property() const {
-        return peek<Address>(known_.guid_struct, layout_.structure.properties);
-    }
-
-    // A slot that neither the user nor the code gives is taken from the table only for a stated version,
-    // since a call through a wrong slot would crash the game.
-    void settle_slot(int& slot, std::optional<int> found, Address object, const char* step,
-                     const char* missing) {
-        if (found && findings_.is_given(slot) && *found != slot) {
-            throw DiscoveryFailure{step,
-                                   fmt::format("slot {} is given, but the code shows {}", slot, *found)};
-        }
-        if (found) {
-            findings_.take(slot, *found, "by its code");
-        } else if (!findings_.is_given(slot) && stock_ != stated_) {
-            throw DiscoveryFailure{step,
-                                   fmt::format("{}; uthunk.ini can give the slot or the version", missing)};
-        }
-        require_code(object, slot, step);
-    }
-
-    void require_code(Address object, int slot, const char* step) const {
-        if (!image_.is_code(peek_slot(peek<Address>(object), slot))) {
-            throw DiscoveryFailure{step, fmt::format("slot {} holds no function of the program", slot)};
-        }
-    }
-
-    // Finds the slot nearest to `expected` that passes the test.
-    template <class Test>
-    static std::optional<int> near(int expected, Test test) {
-        for (int distance = 0; distance <= 8; ++distance) {
-            for (const int slot : {expected + distance, expected - distance}) {
-                if (slot >= 0 && test(slot)) {
-                    return slot;
-                }
-            }
-        }
-        return std::nullopt;
-    }
-
+    // The first calls confirm it.
     void process_event() {
-        settle_slot(layout_.slots.process_event,
-                    find_process_event_slot(image_, known_.plain_object, layout_), known_.plain_object,
-                    "ProcessEvent", "no virtual function of Object tests a function's flags as it does");
-    }
-
-    // Virtuals that a game adds to Object move those of every subclass.
-    [[nodiscard]] int added_to_object() const {
-        return layout_.slots.process_event - table_.slots.process_event;
+        const auto by_flags = find_process_event_slot(image_, known_.plain_object, layout_);
+        findings_.require_slot(
+            layout_.slots.process_event,
+            by_flags ? by_flags : find_caller_of_exec(image_, known_.plain_object, layout_),
+            known_.plain_object, "ProcessEvent",
+            "no virtual function of Object tests a function's flags or calls its exec pointer");
     }
 
     void frame() {
-        exec_ = trace_exec(image_, peek<Address>(known_.string_length, layout_.function.exec));
+        exec_ = trace_exec(image_, exec_of(known_.string_length));
         Layout::Frame& frame = layout_.frame;
-        const auto chain = findings_.is_given(frame.property_chain)
-                               ? frame.property_chain
-                               : find_property_chain_offset(exec_, layout_);
-        if (!chain || *chain < 0x80 || *chain > frame_size - 0x20) {
-            throw DiscoveryFailure{"FFrame",
-                                   "KismetStringLibrary.Len does not advance a property chain in its frame"};
+        if (const auto chain = find_property_chain_offset(exec_, layout_)) {
+            findings_.insist(frame.property_chain, *chain);
+        } else if (!findings_.is_given(frame.property_chain)) {
+            frame.property_chain = 0;
         }
-        findings_.take(frame.property_chain, *chain, "by the code of Len");
+        if (frame.property_chain < 0x80 || frame.property_chain > frame_size - 0x20) {
+            throw DiscoveryFailure{"FFrame",
+                                   "KismetStringLibrary.Len does not advance a property chain in its frame",
+                                   false, "frame.property_chain"};
+        }
+        const Layout::Frame usual = frame_with_chain_at(frame.property_chain);
         for (const auto member : {&Layout::Frame::flow_stack, &Layout::Frame::previous,
                                   &Layout::Frame::out_params, &Layout::Frame::current_native}) {
-            findings_.take(frame.*member, frame_with_chain_at(*chain).*member, "by its neighbour");
+            findings_.take(frame.*member, usual.*member, "by its neighbour");
         }
+        // Stepping a parameter uses these, and the first calls confirm the function and the object.
+        for (const auto member : {&Layout::Frame::code, &Layout::Frame::locals, &Layout::Frame::out_params}) {
+            findings_.try_measure(frame.*member, {usual.*member, usual.*member},
+                                  [&](int at) { return exec_.reads_from(Trace::argument(1).plus(at)); });
+        }
+        knows_recent_address_ = findings_.try_measure(
+            frame.recent_address, {usual.recent_address, usual.recent_address}, [&](int at) {
+                return std::ranges::count(exec_.stores, Trace::argument(1).plus(at),
+                                          &Trace::Store::address) != 0;
+            });
     }
 
+    // Stepping through that table writes to the frame's recent address, so each is of no use without the
+    // other.
     void natives() {
-        const void* given = given_.addresses.natives;
-        const Address table = given != nullptr ? as_address(given) : find_natives(image_, exec_);
-        if (!is_natives_table(image_, table)) {
-            throw DiscoveryFailure{"GNatives",
-                                   given != nullptr
-                                       ? "the given address is not that of GNatives"
-                                       : "KismetStringLibrary.Len leads to no table of opcode handlers"};
-        }
-        binding_.natives = reinterpret_cast<const Exec*>(table);
-        note_address("natives", table, given, "by the code of Len");
+        binding_.natives = reinterpret_cast<const Exec*>(findings_.settle_address(
+            "natives", "GNatives", knows_recent_address_ ? find_natives(image_, exec_) : 0,
+            "by the code of Len", [&](Address given) { return is_natives_table(image_, given); }));
     }
 
     void allocator() {
-        Layout::Slots& slots = layout_.slots;
-        const void* given = given_.addresses.allocator;
-        const auto traced = find_allocator(image_, exec_);
-        const Address global = given != nullptr ? as_address(given) : traced ? traced->global : 0;
-        if (!is_allocator_global(image_, global, 0)) {
-            throw DiscoveryFailure{
-                "GMalloc", given != nullptr
-                               ? "the given address is not that of GMalloc"
-                               : "KismetStringLibrary.Len frees its string through no global allocator"};
-        }
-        const auto object = peek<Address>(global);
-        settle_slot(slots.free, traced && traced->global == global ? traced->free_slot : std::nullopt, object,
-                    "GMalloc", "no code shows the slot of Free");
-        // Builds differ in the virtuals that come before these three.
-        for (const auto slot : {&Layout::Slots::malloc, &Layout::Slots::realloc}) {
-            findings_.take(slots.*slot, table_.slots.*slot + slots.free - table_.slots.free,
-                           "by its neighbour");
-            require_code(object, slots.*slot, "GMalloc");
-        }
-        binding_.allocator = reinterpret_cast<void**>(global);
-        note_address("allocator", global, given, "by the code of Len");
-    }
-
-    void value_slots() {
-        Layout::Slots& slots = layout_.slots;
-        const Layout::Slots& stock = table_.slots;
-        const Address integer = integer_property();
-        const int added = layout_.property.is_object ? added_to_object() : 0;
-        settle_slot(
-            slots.identical,
-            near(stock.identical + added, [&](int slot) { return compares_values(image_, integer, slot); }),
-            integer, "properties", "no virtual function of IntProperty compares two values");
-        settle_slot(slots.hash_value,
-                    near(stock.hash_value + slots.identical - stock.identical,
-                         [&](int slot) { return hashes_value(image_, integer, slot); }),
-                    integer, "properties", "no virtual function of IntProperty hashes a value");
-        for (const auto slot : {&Layout::Slots::copy_values, &Layout::Slots::destroy_value,
-                                &Layout::Slots::initialize_value, &Layout::Slots::add_delegate}) {
-            findings_.take(slots.*slot, stock.*slot + slots.hash_value - stock.hash_value,
-                           "by its neighbour");
-        }
-        for (const int slot : {slots.copy_values, slots.destroy_value, slots.initialize_value}) {
-            require_code(integer, slot, "properties");
-        }
-        for (const auto slot : unseen_slots) {
-            if (binding_.possible_versions != 0) {
-                findings_.take(slots.*slot, slots.*slot, "for that version; another moves it");
-            }
-        }
-    }
-
-    void struct_slots() {
-        int& slot = layout_.slots.initialize_struct;
-        findings_.take(slot, table_.slots.initialize_struct + added_to_object(), "by its neighbour");
-        const auto is_pair = [&](int first) {
-            return steps_through_structs(image_, known_.guid_struct, first, layout_) &&
-                   steps_through_structs(image_, known_.guid_struct, first + 1, layout_);
+        // Builds differ in the virtuals that come before the three.
+        const auto expected = [&](int free_slot) {
+            const Layout::Slots& stock = table_.slots;
+            return Layout::Slots{.malloc = stock.malloc + free_slot - stock.free,
+                                 .realloc = stock.realloc + free_slot - stock.free};
         };
-        settle_slot(slot, near(slot, is_pair), known_.guid_struct, "structs",
-                    "no two virtual functions of ScriptStruct step through an array of its values");
+        const std::array allocating{exec_of(known_.concatenate), exec_of(known_.string_to_text),
+                                    exec_of(known_.spawn_object)};
+        binding_.allocator =
+            reinterpret_cast<void**>(settle_allocator(findings_, exec_, allocating, expected));
     }
 
     void tick() {
@@ -324,30 +261,53 @@ private:
         // not.
         const auto defaults = peek<Address>(peek<Address>(known_.live_engine, layout_.object.type),
                                             layout_.type.default_object);
-        findings_.take(slot, table_.slots.tick + added_to_object(), "by its neighbour");
-        settle_slot(slot, find_tick_slot(image_, known_.default_engine), defaults, "engine tick",
-                    "no virtual function of GameEngine refers to 'causeevent='");
-        binding_.tick_slot = reinterpret_cast<void**>(peek<Address>(defaults)) + slot;
+        const int expected = table_.slots.tick + layout_.slots.process_event - table_.slots.process_event;
+        const std::array likely{findings_.proposal_for(slot).value_or(expected), expected};
+        findings_.require_slot(slot, find_tick_slot(image_, known_.default_engine, likely), defaults,
+                               "engine tick", "no virtual function of GameEngine refers to 'causeevent='");
+        binding_.tick_slot = peek<void**>(defaults) + slot;
+    }
+
+    void engine_functions() {
+        const auto is_code = [&](Address given) { return image_.is_code(given); };
+        const Address construction =
+            findings_.settle_address("construct_object", "StaticConstructObject_Internal",
+                                     find_construction(image_, layout_, known_), "by its code", is_code);
+        binding_.construct_object = reinterpret_cast<void*>(construction);
+        if (const ClassArgument form = class_argument_of(image_, layout_, construction);
+            form != ClassArgument::none) {
+            layout_.building.construction_takes_struct = form == ClassArgument::first_in_struct;
+        }
+        binding_.assemble_token_stream = reinterpret_cast<void*>(findings_.settle_address(
+            "assemble_token_stream", "AssembleReferenceTokenStream", find_token_assembler(image_, layout_),
+            "by its message and its code", is_code));
+        const Address flag = find_unreachable_flag(image_, layout_, known_);
+        if (flag != 0 || findings_.given_address("unreachable_flag")) {
+            layout_.unreachable_flag = reinterpret_cast<const std::uint32_t*>(findings_.settle_address(
+                "unreachable_flag", "the Unreachable flag", flag, "by the code of weak pointers",
+                [&](Address given) { return could_hold_unreachable_flag(image_, given); }));
+        }
     }
 
     const Overrides& given_;
     const Image& image_;
-    Findings findings_;
+    Findings& findings_;
     Layout& layout_;
-    const Layout* stated_ = nullptr;
-    const Layout* stock_ = nullptr;
-    Layout table_; // stock_, for this system
+    Layout table_; // the stock layout that discovery goes by, for this system
+    std::string_view version_source_;
+    std::optional<DiscoveryFailure> wrong_address_;
     ObjectArray objects_;
     NameTable names_;
     Landmarks known_;
     Trace exec_;
+    bool knows_recent_address_ = false;
     Binding binding_;
 };
 
 } // namespace
 
-Binding discover(const Overrides& given, const Image& image, std::string& report) {
-    return run_and_report(Discovery(given, image), report);
+Binding discover(const Overrides& given, Findings& findings) {
+    return run_and_report(Discovery(given, findings));
 }
 
 } // namespace uthunk::engine::ue4

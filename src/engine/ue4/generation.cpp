@@ -1,14 +1,12 @@
 #include "engine/generation.hpp"
-#include "base/log.hpp"
+#include "engine/features.hpp"
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
 #include "engine/tick.hpp"
-#include "engine/ue4/versions.hpp"
-#include "os/memory.hpp"
+#include "engine/ue4/first_calls.hpp"
+#include "engine/ue4/items.hpp"
 #include "os/system.hpp"
-#include "os/thread.hpp"
 
-#include <array>
 #include <atomic>
 
 namespace uthunk::engine {
@@ -23,34 +21,6 @@ Conversion find_conversion(std::string_view path) {
             function.first_property().address()};
 }
 
-// Stands in for one native during one call, to see a frame that the engine built.
-void probe_frame(void* context, void* frame, void* result) {
-    Engine& engine = detail::instance;
-    const Layout::Frame& members = engine.layout.frame;
-    const Conversion& probed = engine.string_to_name;
-    if (os::thread_token() == engine.game_thread && load<void*>(frame, members.node) == probed.function &&
-        load<void*>(frame, members.object) == context && load<void*>(frame, members.code) == nullptr &&
-        load<void*>(frame, members.property_chain) == probed.parameter) {
-        engine.frame_vtable = load<const void*>(frame);
-    }
-    probed.exec(context, frame, result);
-}
-
-void borrow_frame_vtable() {
-    const Conversion& probed = current().string_to_name;
-    if (probed.exec == nullptr) {
-        fail("KismetStringLibrary.Conv_StringToName is missing");
-    }
-    const Function function{Object(probed.function)};
-    alignas(16) std::array<std::byte, 64> empty_string_and_name{};
-    function.set_exec(probe_frame);
-    process_event(probed.library, probed.function, empty_string_and_name.data());
-    function.set_exec(probed.exec);
-    if (current().frame_vtable == nullptr) {
-        fail("ProcessEvent did not hand a native function the frame that the layout describes");
-    }
-}
-
 using Tick = void (*)(void* engine, float delta_seconds, bool idle);
 
 // Written before the patch that publishes it.
@@ -63,21 +33,14 @@ void hooked_tick(void* engine, float delta_seconds, bool idle) {
     original_tick(engine, delta_seconds, idle);
 }
 
-ObjectChunks object_chunks() {
-    return load<ObjectChunks>(current().object_array, ObjectChunks::offset);
-}
+using ue4::item_at;
 
-// GUObjectArray starts with this index and the one before it.
+// GUObjectArray has this index and the one before it.
 std::int32_t first_collected_index() {
-    const auto first = load<std::int32_t>(current().object_array, 0);
-    const auto last_permanent = load<std::int32_t>(current().object_array, 4);
-    return first > 0 && first - 1 == last_permanent && first <= object_chunks().count ? first : 0;
-}
-
-std::byte* item_at(std::int32_t index) {
-    const ObjectChunks array = object_chunks();
-    const std::int32_t per_chunk = array.capacity / array.max_chunks;
-    return array.chunks[index / per_chunk] + std::ptrdiff_t{index % per_chunk} * layout().item.size;
+    const auto first = load<std::int32_t>(current().object_array, layout().table.first_collected);
+    const auto last_permanent =
+        load<std::int32_t>(current().object_array, layout().table.first_collected + 4);
+    return first > 0 && first - 1 == last_permanent && first <= object_count() ? first : 0;
 }
 
 std::atomic_ref<std::int32_t> atomic_at(std::byte* address) {
@@ -86,6 +49,9 @@ std::atomic_ref<std::int32_t> atomic_at(std::byte* address) {
 
 template <class... Arguments>
 void call_virtual(const void* object, int slot, Arguments... arguments) {
+    if (slot == 0) {
+        require(Feature::owning_values);
+    }
     virtual_function<void (*)(const void*, Arguments...)>(object, slot)(object, arguments...);
 }
 
@@ -96,27 +62,25 @@ public:
         engine.string_to_name = find_conversion("/Script/Engine.KismetStringLibrary:Conv_StringToName");
         engine.string_to_text = find_conversion("/Script/Engine.KismetTextLibrary:Conv_StringToText");
         engine.text_to_string = find_conversion("/Script/Engine.KismetTextLibrary:Conv_TextToString");
-        borrow_frame_vtable();
-        if (engine.possible_versions != 0) {
-            ue4::ask_for_version(engine);
-        }
+        ue4::make_first_calls(engine);
     }
 
-    [[nodiscard]] void* tick_hook(void* original) const override {
+    [[nodiscard]] void* tick_hook(const Layout& /*found*/, void* original) const override {
         original_tick = reinterpret_cast<Tick>(original);
         return reinterpret_cast<void*>(hooked_tick);
     }
 
-    bool patch_tick(void** slot, void* value) const override { return os::patch_pointer(slot, value); }
-
     [[nodiscard]] std::string_view core_package() const override { return "/Script/CoreUObject"; }
     [[nodiscard]] char subobject_separator() const override { return ':'; }
 
-    [[nodiscard]] std::int32_t object_count() const override { return object_chunks().count; }
+    [[nodiscard]] std::int32_t object_count() const override {
+        return load<std::int32_t>(current().object_array, layout().table.count);
+    }
 
     [[nodiscard]] Object object_at(std::int32_t index) const override {
         const std::byte* item = item_at(index);
-        const bool condemned = (load<std::uint32_t>(item, layout().item.flags) & unreachable_item_flag) != 0;
+        const bool condemned = (load<std::uint32_t>(item, layout().item.flags) &
+                                (unreachable_item_flag | moving_unreachable_flag())) != 0;
         return Object(condemned ? nullptr : load<void*>(item, layout().item.object));
     }
 
@@ -220,7 +184,8 @@ public:
         };
         const std::byte* names = untagged(0);
         const std::ptrdiff_t padded_name = (std::ptrdiff_t{layout().names.size} + 7) / 8 * 8;
-        const std::ptrdiff_t name_stride = split ? layout().names.size : padded_name + 8;
+        const bool are_bytes = layout().enumeration.has_byte_values;
+        const std::ptrdiff_t name_stride = split ? layout().names.size : padded_name + (are_bytes ? 4 : 8);
         const std::ptrdiff_t value_stride = split ? 8 : name_stride;
         const auto count = load<std::int32_t>(table, split ? 16 : 8);
 
@@ -228,7 +193,8 @@ public:
         for (std::ptrdiff_t index = 0; index < count; ++index) {
             const std::byte* values = split ? untagged(8) : names + padded_name;
             entries.emplace_back(to_string(load_name(names, index * name_stride)),
-                                 load<std::int64_t>(values, index * value_stride));
+                                 are_bytes ? load<std::uint8_t>(values, index * value_stride)
+                                           : load<std::int64_t>(values, index * value_stride));
         }
         return entries;
     }
@@ -254,7 +220,8 @@ public:
     }
 
     void destroy(Struct type, void* value) const override {
-        call_virtual(type.address(), layout().slots.initialize_struct + 1, value, 1);
+        const int slot = layout().slots.initialize_struct;
+        call_virtual(type.address(), slot != 0 ? slot + 1 : 0, value, 1);
     }
 
     [[nodiscard]] bool delegates_hold_pointers() const override { return false; }

@@ -12,8 +12,6 @@ constexpr int longest_list = 4096;
 constexpr Range in_struct{0x28, 0x140};
 constexpr Range in_subtype{0x60, 0x400};
 constexpr Range in_property{0x08, 0xC0};
-// From the create listeners of GUObjectArray to its serial counter, in every version.
-constexpr int listeners_to_counter = 0x48;
 
 constexpr Range words(Range range) {
     return {range.first, range.last, 4};
@@ -24,11 +22,6 @@ bool has_bits(Address object, int offset, T bits) {
     return (peek<T>(object, offset) & bits) == bits;
 }
 
-bool is_well_formed(const TArray& array) {
-    return array.count >= 0 && array.count <= array.capacity && array.capacity < 1 << 24 &&
-           (array.capacity == 0 ? array.data == nullptr : is_pointer(as_address(array.data)));
-}
-
 class Members {
 public:
     Members(Findings& findings, const Image& image, const NameTable& names, const Landmarks& known)
@@ -36,15 +29,7 @@ public:
           object_class_(peek<Address>(known.plain_object, at_.object.type)) {}
 
     void structs() {
-        findings_.measure(at_.structure.base_chain, in_struct, [&](int at) {
-            const auto chain = peek<Address>(known_.class_class, at);
-            return peek_slot(chain, 0) == object_class_ + static_cast<Address>(at) &&
-                   peek_slot(chain, 3) == known_.class_class + static_cast<Address>(at);
-        });
-        findings_.measure(at_.structure.depth, words(in_struct), [&](int at) {
-            return word(known_.class_class, at) == 3 && word(known_.struct_class, at) == 2 &&
-                   word(known_.actor_class, at) == 1;
-        });
+        base_chains();
         const auto library = peek<Address>(known_.string_length, at_.object.outer);
         const auto is_its_function = [&](Address field) {
             return field != 0 && peek<Address>(field, at_.object.outer) == library &&
@@ -155,12 +140,20 @@ public:
         findings_.measure(field.name, words(in_property), [&](int at) { return name_is_at(a, at); });
         findings_.measure(field.next, {8, field.name + 0x20},
                           [&](int at) { return is_named(peek<Address>(a, at), "B"); });
-        findings_.measure(field.type, in_property, [&](int at) { return class_is(a, at, "IntProperty"); });
+        const auto class_name_is_at = [&](int type, int name) {
+            return names_.is(peek<Address>(a, type) + static_cast<Address>(name), "IntProperty");
+        };
+        findings_.measure(field.type, in_property, [&](int at) {
+            return field.is_object ? class_is(a, at, "IntProperty")
+                                   : class_name_is_at(at, 0) || class_name_is_at(at, 8);
+        });
         const auto b = peek<Address>(a, field.next);
         const auto c = peek<Address>(b, field.next);
         const auto text = peek<Address>(known_.string_length, at_.structure.properties);
         const auto result = peek<Address>(text, field.next);
         if (!field.is_object) {
+            findings_.measure(at_.field_class_name, {0, 8},
+                              [&](int at) { return class_name_is_at(field.type, at); });
             findings_.measure(at_.field_class_cast_flags, {8, 0x40}, [&](int at) {
                 return has_bits(peek<Address>(a, field.type), at, bit(Cast::int32) | bit(Cast::property));
             });
@@ -199,57 +192,56 @@ public:
                        peek<std::int64_t>(values, split ? 8 : value_offset + 8) == 1;
             });
         };
+        // Before 4.15 a value is a byte, and the rest of its word is padding.
+        const auto has_bytes = [&](int at) {
+            return at_.names.in_array && any_of(known_.enums, 16, [&](Address enumeration) {
+                       const auto pairs = peek<TArray>(enumeration, at);
+                       const auto value = [&](int index) {
+                           return peek<std::uint8_t>(as_address(pairs.data), 12 * index + 8);
+                       };
+                       return is_well_formed(pairs) && pairs.count > 2 && value(0) == 0 && value(1) == 1 &&
+                              value(2) == 2;
+                   });
+        };
         findings_.measure(at_.enumeration.names, {behind_field, behind_field + 0x60},
-                          [&](int at) { return fits(at, false) || fits(at, true); });
+                          [&](int at) { return fits(at, false) || fits(at, true) || has_bytes(at); });
         at_.enumeration.split = fits(at_.enumeration.names, true);
-    }
-
-    // The runtime writes to both of these, so each must be borne out by its neighbours.
-    void object_array_tail(Address array) {
-        const auto is_listener_list = [&](int at) {
-            const auto list = peek<TArray>(array, at);
-            bool fits = is_well_formed(list) && list.count < 256;
-            for (int index = 0; fits && index < list.count; ++index) {
-                const auto vtable = peek<Address>(peek_slot(as_address(list.data), index));
-                fits = peek_slot(vtable, destructor_slots) != 0;
-            }
-            return fits;
-        };
-        const auto lists_are_at = [&](int at) { return is_listener_list(at) && is_listener_list(at + 0x10); };
-        const auto could_count = [&](int at) {
-            constexpr std::int32_t first_serial = 1000;
-            const std::int64_t beyond =
-                std::int64_t{word(array, at)} - std::max(known_.highest_serial, first_serial);
-            return beyond >= 0 && beyond < 1 << 24;
-        };
-        // The count of free slots lies further forward and may look the same, but has no lists before it.
-        if (!findings_.try_measure(at_.serial_counter, {0x90, 0x200}, [&](int at) {
-                return could_count(at) && lists_are_at(at - listeners_to_counter);
-            })) {
-            findings_.measure(at_.serial_counter, {0x90, 0x200}, [&](int at) {
-                return could_count(at) &&
-                       std::ranges::count(stock_layouts(), at, &Layout::serial_counter) != 0;
-            });
-        }
-        // Empty lists are zeros, like much else. They count behind the list of free slots, or in a stock
-        // place.
-        const int stock = at_.serial_counter - listeners_to_counter;
-        const bool is_stock = std::ranges::count(stock_layouts(), stock, &Layout::create_listeners) != 0;
-        follow(at_.create_listeners, stock);
-        const bool found =
-            findings_.try_measure(at_.create_listeners, {0x40, at_.serial_counter - 0x20}, [&](int at) {
-                const auto free_slots = peek<TArray>(array, at - 0x10);
-                const bool behind_free_slots = free_slots.capacity > 0 && is_well_formed(free_slots) &&
-                                               (free_slots.count == 0 || !is_listener_list(at - 0x10));
-                const bool both_in_use = word(array, at + 8) > 0 && word(array, at + 0x18) > 0;
-                return lists_are_at(at) && (both_in_use || (at == stock && (is_stock || behind_free_slots)));
-            });
-        if (!found) {
-            findings_.take(at_.create_listeners, 0, "NOT FOUND, so nothing listens for new objects");
-        }
+        at_.enumeration.has_byte_values =
+            has_bytes(at_.enumeration.names) && !fits(at_.enumeration.names, false);
     }
 
 private:
+    // Every type has one from 4.22, before that at most the classes, and some studios leave them out.
+    void base_chains() {
+        const auto is_in_own_chain = [](Address type, int depth, int at) {
+            return peek_slot(peek<Address>(type, at), depth) == type + static_cast<Address>(at);
+        };
+        const auto classes_have_it = [&](int at) {
+            return is_in_own_chain(object_class_, 0, at) && is_in_own_chain(known_.class_class, 3, at);
+        };
+        const auto all_have_it = [&](int at) {
+            return classes_have_it(at) && is_in_own_chain(known_.guid_struct, 0, at);
+        };
+        if (!findings_.try_measure(at_.structure.base_chain, in_struct, all_have_it)) {
+            findings_.take(at_.structure.base_chain, 0, "this game has none");
+        }
+        if (at_.structure.base_chain == 0) {
+            findings_.take(at_.structure.depth, 0, "this game has none");
+            if (!findings_.try_measure(at_.building.class_chain, in_struct, [&](int at) {
+                    return classes_have_it(at) && word(known_.class_class, at + 8) == 3;
+                })) {
+                findings_.take(at_.building.class_chain, 0, "this game has none");
+            }
+            return;
+        }
+        findings_.insist(at_.building.class_chain, 0);
+        follow(at_.structure.depth, at_.structure.base_chain + 8);
+        findings_.measure(at_.structure.depth, words(in_struct), [&](int at) {
+            return word(known_.class_class, at) == 3 && word(known_.struct_class, at) == 2 &&
+                   word(known_.actor_class, at) == 1;
+        });
+    }
+
     static std::int32_t word(Address object, int offset) { return peek<std::int32_t>(object, offset); }
 
     template <class Test>
@@ -270,7 +262,9 @@ private:
     [[nodiscard]] bool class_is(Address property, int type_offset, std::string_view name) const {
         const auto type = peek<Address>(property, type_offset);
         return type != 0 &&
-               names_.is(type + static_cast<Address>(at_.property.is_object ? at_.object.name : 0), name);
+               names_.is(type + static_cast<Address>(at_.property.is_object ? at_.object.name
+                                                                            : at_.field_class_name),
+                         name);
     }
 
     // Before 4.25 the list holds functions too, whose name and link lie where a property's do.
@@ -292,6 +286,9 @@ private:
         const auto inner = [&](int at) { return peek<Address>(tags, field.end + at); };
         findings_.measure(at_.array_inner, {0, 0x10},
                           [&](int at) { return class_is(inner(at), field.type, "NameProperty"); });
+
+        // A MapProperty ends with two pointers and its layout.
+        at_.has_long_set_layouts = word(known_.map_property_class, at_.structure.size) - field.end >= 0x38;
 
         Layout::Names& names = at_.names;
         names.size = word(inner(at_.array_inner), field.element_size);
@@ -317,15 +314,15 @@ private:
 
 } // namespace
 
-void measure_members(Findings& findings, const Image& image, const ObjectArray& objects,
-                     const NameTable& names, const Landmarks& known) {
-    Members members(findings, image, names, known);
+void measure_members(Findings& findings, const ObjectArray& objects, const NameTable& names,
+                     const Landmarks& known) {
+    Members members(findings, findings.image, names, known);
     members.structs();
     members.classes();
     members.functions();
     members.properties();
     members.enums();
-    members.object_array_tail(objects.address);
+    measure_object_array_tail(findings, objects.address, known.highest_serial);
 }
 
 } // namespace uthunk::engine::discovery

@@ -6,7 +6,7 @@
 
 namespace uthunk::engine::discovery {
 
-void measure_members(Findings& findings, const Image& image, const ObjectArray& objects,
-                     const NameTable& names, const Landmarks& known);
+void measure_members(Findings& findings, const ObjectArray& objects, const NameTable& names,
+                     const Landmarks& known);
 
 } // namespace uthunk::engine::discovery

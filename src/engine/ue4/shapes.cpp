@@ -2,7 +2,6 @@
 
 #include "base/letter_case.hpp"
 #include "engine/names.hpp"
-#include "engine/object.hpp"
 
 #include <array>
 
@@ -11,17 +10,6 @@ namespace {
 
 constexpr std::uint32_t max_name_blocks = 8192;
 constexpr std::size_t longest_known_name = 64;
-constexpr int most_item_growth = 0x20;
-
-bool first_objects_know_their_index(Address chunk, const Layout::Item& item, int index_offset) {
-    for (std::int32_t index = 0; index < 8; ++index) {
-        const auto object = peek<Address>(chunk, index * item.size + item.object);
-        if (peek<Address>(object) == 0 || peek<std::int32_t>(object, index_offset) != index) {
-            return false;
-        }
-    }
-    return true;
-}
 
 // The two words before the block pointers.
 struct PoolCursor {
@@ -68,34 +56,6 @@ std::optional<NameTable> array_at(Address chunks, Address global) {
 }
 
 } // namespace
-
-std::optional<ObjectArray> object_array_at(Address address, const Findings& findings) {
-    const auto array = peek<ObjectChunks>(address, ObjectChunks::offset);
-    if (!array.is_plausible()) {
-        return std::nullopt;
-    }
-    const auto chunk = peek<Address>(reinterpret_cast<Address>(array.chunks));
-    // A build with stats has more at the end of each item.
-    for (int more = 0; more <= most_item_growth; more += 4) {
-        for (Layout::Item item :
-             {findings.layout.item, stock_layouts().front().item, stock_layouts().back().item}) {
-            item.size += more;
-            if (first_objects_know_their_index(chunk, item, findings.layout.object.index)) {
-                return ObjectArray{address, chunk, item};
-            }
-        }
-    }
-    return std::nullopt;
-}
-
-std::optional<ObjectArray> find_object_array(const Image& image, const Findings& findings) {
-    std::optional<ObjectArray> found;
-    image.scan(4, sizeof(ObjectChunks), [&](Address address, const std::byte* bytes) {
-        return load<ObjectChunks>(bytes).is_plausible() &&
-               (found = object_array_at(address - ObjectChunks::offset, findings));
-    });
-    return found;
-}
 
 std::string NameTable::text_of(std::uint32_t id) const {
     const auto blocks = reinterpret_cast<Address>(shape.blocks);

@@ -1,6 +1,6 @@
 #pragma once
 
-// The steps of discovery that go by the shape of data.
+// The table of names, by its shape, and the texts by which a program says what it is.
 
 #include "engine/discovery/findings.hpp"
 #include "engine/discovery/image.hpp"
@@ -9,18 +9,8 @@
 
 namespace uthunk::engine::discovery {
 
-struct ObjectArray {
-    Address address = 0; // GUObjectArray
-    Address first_chunk = 0;
-    Layout::Item item;
-};
-
-// Checks one candidate for GUObjectArray, through what `findings` has been given.
-std::optional<ObjectArray> object_array_at(Address address, const Findings& findings);
-std::optional<ObjectArray> find_object_array(const Image& image, const Findings& findings);
-
 struct NameTable {
-    Address global = 0; // the FNamePool's block pointers, or in 4.22 the pointer to the array
+    Address global = 0; // the FNamePool's block pointers, or before 4.23 the pointer to the array
     Layout::Names shape;
 
     // Empty for a wide or unreadable entry: no known object has such a name.
@@ -29,7 +19,7 @@ struct NameTable {
     [[nodiscard]] bool is(Address name, std::string_view text) const;
 };
 
-// `global` is the FNamePool or its block pointers, or in 4.22 the pointer to the array.
+// `global` is the FNamePool or its block pointers, or before 4.23 the pointer to the array.
 std::optional<NameTable> name_table_at(Address global);
 std::optional<NameTable> find_name_table(const Image& image);
 

@@ -17,6 +17,19 @@ namespace {
 constexpr int max_class_depth = 64;
 constexpr std::size_t max_samples = 8192;
 
+struct WantedFunction {
+    std::string_view owner;
+    std::string_view name;
+    Address Landmarks::* landmark;
+};
+
+constexpr std::array<WantedFunction, 5> wanted_functions{
+    {{"KismetStringLibrary", "Len", &Landmarks::string_length},
+     {"KismetStringLibrary", "Concat_StrStr", &Landmarks::concatenate},
+     {"KismetTextLibrary", "Conv_StringToText", &Landmarks::string_to_text},
+     {"KismetSystemLibrary", "Conv_SoftObjectReferenceToObject", &Landmarks::resolve_soft},
+     {"GameplayStatics", "SpawnObject", &Landmarks::spawn_object}}};
+
 class Survey {
 public:
     Survey(const Layout& layout, const NameTable& names) : layout_(layout), names_(names) {}
@@ -34,6 +47,9 @@ public:
             sample(found.classes, object);
             note(found.actor_class, object, "Actor");
             note(found.interface_class, object, "Interface");
+            if (layout_.names.in_array) {
+                note(found.map_property_class, object, "MapProperty");
+            }
         } else if (kind == Kind::script_struct) {
             note(found.guid_struct, object, "Guid");
             note(found.vector_struct, object, "Vector");
@@ -80,11 +96,14 @@ private:
     void visit_function(Address function) {
         const auto owner = pages_.read<Address>(function, layout_.object.outer);
         if (std::exchange(last_owner_, owner) != owner) {
-            in_string_library_ = base::equal_ignoring_case(name_of(owner), "KismetStringLibrary");
+            owner_name_ = name_of(owner);
         }
-        if (in_string_library_) {
-            note(found.string_length, function, "Len");
-        } else if (kind_of(pages_.read<Address>(owner, layout_.object.type)) == Kind::blueprint_class) {
+        for (const WantedFunction& wanted : wanted_functions) {
+            if (base::equal_ignoring_case(owner_name_, wanted.owner)) {
+                note(found.*wanted.landmark, function, wanted.name);
+            }
+        }
+        if (kind_of(pages_.read<Address>(owner, layout_.object.type)) == Kind::blueprint_class) {
             sample(found.blueprint_functions, function);
         }
     }
@@ -116,7 +135,7 @@ private:
     PageCache pages_;
     std::unordered_map<Address, Kind> kinds_;
     Address last_owner_ = 0;
-    bool in_string_library_ = false;
+    std::string owner_name_;
 };
 
 // Following an object's class ends at Class, which is its own.
@@ -131,9 +150,7 @@ Address class_class_through(Address object, int offset) {
 
 Address measure_object(Findings& findings, const ObjectArray& objects, const NameTable& names) {
     Layout& layout = findings.layout;
-    const auto object_at = [&](int index) {
-        return peek<Address>(objects.first_chunk, index * objects.item.size + objects.item.object);
-    };
+    const auto object_at = [&](int index) { return objects.object_at(index); };
     const auto is_named = [&](Address object, std::string_view text) {
         return object != 0 && names.is(object + static_cast<Address>(layout.object.name), text);
     };
@@ -153,22 +170,33 @@ Address measure_object(Findings& findings, const ObjectArray& objects, const Nam
         const auto base = peek<Address>(type, at);
         return is_named(base, "Struct") && is_named(peek<Address>(base, at), "Field");
     });
+    // The engine's own classes are public, standalone and rooted.
+    findings.try_measure(layout.object.flags, {8, 0x40, 4}, [&](int at) {
+        constexpr std::uint32_t public_and_standalone = 0x3;
+        const auto flags = peek<std::uint32_t>(type, at);
+        return at != layout.object.index && at / 8 != layout.object.name / 8 && flags < 0x100 &&
+               (flags & (public_and_standalone | object_flag::class_default)) == public_and_standalone;
+    });
+    const Address item = objects.item_at(peek<std::int32_t>(type, layout.object.index));
+    findings.take(layout.item.flags, layout.item.object != 0 ? layout.item.object - 4 : 8,
+                  "by its neighbour");
+    findings.try_measure(layout.item.flags, {0, 8, 4}, [&](int at) {
+        return (at < layout.item.object || at >= layout.item.object + 8) &&
+               (peek<std::uint32_t>(item, at) & root_item_flag) != 0;
+    });
     return type;
 }
 
 Landmarks find_landmarks(const Layout& layout, const ObjectArray& objects, const NameTable& names,
                          Address class_class) {
-    const auto array = peek<ObjectChunks>(objects.address, ObjectChunks::offset);
-    const std::int32_t per_chunk = array.is_plausible() ? array.capacity / array.max_chunks : 0;
+    constexpr std::int32_t most_at_once = 0x400; // every chunk holds a whole number of these
     const auto item_size = static_cast<std::size_t>(layout.item.size);
     Survey survey(layout, names);
     Landmarks& found = survey.found;
     std::vector<std::byte> items;
-    for (int chunk = 0; per_chunk != 0 && std::int64_t{chunk} * per_chunk < array.count; ++chunk) {
-        items.resize(static_cast<std::size_t>(std::min(per_chunk, array.count - chunk * per_chunk)) *
-                     item_size);
-        if (!os::try_read(peek_slot(reinterpret_cast<Address>(array.chunks), chunk), items.data(),
-                          items.size())) {
+    for (std::int32_t first = 0, count = objects.count(); first < count; first += most_at_once) {
+        items.resize(static_cast<std::size_t>(std::min(most_at_once, count - first)) * item_size);
+        if (!os::try_read(objects.item_at(first), items.data(), items.size())) {
             continue;
         }
         for (std::size_t offset = 0; offset < items.size(); offset += item_size) {

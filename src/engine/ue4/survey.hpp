@@ -2,6 +2,7 @@
 
 // Finds the objects against which the layout is measured.
 
+#include "engine/ue4/object_table.hpp"
 #include "engine/ue4/shapes.hpp"
 
 namespace uthunk::engine::discovery {
@@ -17,6 +18,12 @@ struct Landmarks {
     Address default_engine = 0; // GameEngine's
     Address string_length = 0;  // KismetStringLibrary.Len
     Address live_engine = 0;
+    // These may be missing.
+    Address map_property_class = 0; // before 4.25
+    Address concatenate = 0;        // KismetStringLibrary.Concat_StrStr
+    Address string_to_text = 0;     // KismetTextLibrary.Conv_StringToText
+    Address resolve_soft = 0;       // KismetSystemLibrary.Conv_SoftObjectReferenceToObject
+    Address spawn_object = 0;       // GameplayStatics.SpawnObject
     // Samples, which may be empty.
     std::vector<Address> classes;
     std::vector<Address> enums;

@@ -3,6 +3,7 @@
 #include "base/log.hpp"
 #include "engine/lookup.hpp"
 #include "engine/strings.hpp"
+#include "os/system.hpp"
 
 #include <algorithm>
 #include <vector>
@@ -20,8 +21,9 @@ std::vector<const Layout*> tables_of(std::uint32_t versions) {
     return tables;
 }
 
-int distance_from_hash(const Layout& table, int Layout::Slots::* slot) {
-    return table.slots.*slot - table.slots.hash_value;
+template <class... Flags>
+int count_true(Flags... flags) {
+    return (0 + ... + static_cast<int>(flags));
 }
 
 // Empty if the game has no function of the usual signature for it.
@@ -40,39 +42,65 @@ std::string told_version() {
 
 } // namespace
 
-bool differ_unseen(std::uint32_t versions) {
-    const std::vector<const Layout*> tables = tables_of(versions);
-    return std::ranges::any_of(tables, [&](const Layout* table) {
-        return std::ranges::any_of(unseen_slots, [&](auto slot) {
-            return distance_from_hash(*table, slot) != distance_from_hash(*tables.front(), slot);
-        });
+std::uint32_t bit_of(const Layout& stock) {
+    return 1U << (&stock - stock_layouts().data());
+}
+
+std::uint32_t possible_versions(const Layout& measured, const ValueSizes& sizes) {
+    const auto fit = [&](const Layout& stock) {
+        return count_true(stock.property.is_object == measured.property.is_object,
+                          (stock.major == 5) == (sizes.vector == 24),
+                          (std::pair{stock.major, stock.minor} < std::pair{4, 23}) ==
+                              measured.names.in_array);
+    };
+    const int best = fit(*std::ranges::max_element(stock_layouts(), {}, fit));
+    std::uint32_t versions = 0;
+    for (const Layout& stock : stock_layouts()) {
+        versions |= fit(stock) == best ? bit_of(stock) : 0;
+    }
+    return versions;
+}
+
+const Layout& nearest_version(std::uint32_t versions, const Layout& measured, const ValueSizes& sizes) {
+    return *std::ranges::max(tables_of(versions), {}, [&](const Layout* stock) {
+        const Layout table = os::is_windows ? *stock : with_itanium_abi(*stock);
+        const std::pair version{table.major, table.minor};
+        // Studios move the later ones often, so those only break ties.
+        return std::tuple{count_true(table.item.object == measured.item.object,
+                                     table.item.serial == measured.item.serial,
+                                     table.property.next == measured.property.next,
+                                     table.field_class_name == measured.field_class_name,
+                                     table.enumeration.split == measured.enumeration.split,
+                                     table.frame.property_chain == measured.frame.property_chain,
+                                     table.serial_counter == measured.serial_counter,
+                                     (version < std::pair{4, 15}) == measured.enumeration.has_byte_values,
+                                     (version >= std::pair{5, 4}) == (sizes.text == 16)),
+                          table.type.interfaces == measured.type.interfaces,
+                          -std::abs(table.slots.process_event - measured.slots.process_event), version};
     });
 }
 
 std::string name_versions(std::uint32_t versions) {
-    std::string names;
-    for (const Layout* table : tables_of(versions)) {
-        names += fmt::format("{}{}.{}", names.empty() ? "" : " or ", table->major, table->minor);
-    }
-    return names;
+    const std::vector<const Layout*> tables = tables_of(versions);
+    return fmt::format("{}.{} to {}.{}", tables.front()->major, tables.front()->minor, tables.back()->major,
+                       tables.back()->minor);
 }
 
 void ask_for_version(Engine& engine) {
     const std::string told = told_version();
+    Layout& layout = engine.layout;
     for (const Layout* table : tables_of(engine.possible_versions)) {
-        if (told.starts_with(fmt::format("{}.{}.", table->major, table->minor))) {
-            Layout& layout = engine.layout;
-            layout.major = table->major;
-            layout.minor = table->minor;
-            layout.dead_item_flags = table->dead_item_flags;
-            for (const auto slot : unseen_slots) {
-                layout.slots.*slot = layout.slots.hash_value + distance_from_hash(*table, slot);
-            }
-            return;
+        if (!told.starts_with(fmt::format("{}.{}.", table->major, table->minor))) {
+            continue;
         }
+        if (engine.version_is_given && (table->major != layout.major || table->minor != layout.minor)) {
+            fail("version {}.{} is given, but the game calls itself '{}'", layout.major, layout.minor, told);
+        }
+        layout.major = table->major;
+        layout.minor = table->minor;
+        layout.dead_item_flags = table->dead_item_flags;
+        engine.possible_versions = bit_of(*table);
     }
-    fail("the program is shaped like {}, and calls its version '{}'; uthunk.ini can give it",
-         name_versions(engine.possible_versions), told);
 }
 
 } // namespace uthunk::engine::ue4

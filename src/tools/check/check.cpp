@@ -1,5 +1,6 @@
 #include "tools/check/check.hpp"
 
+#include "hook/missed_calls.hpp"
 #include "lua/ue/ue_state.hpp"
 #include "mods/host/embedded_scripts.hpp"
 #include "mods/host/printing.hpp"
@@ -9,6 +10,7 @@
 namespace uthunk::check {
 
 void add_modules(lua::State& state) {
+    hooks::keep_quiet_about_missed_calls();
     state.run_protected([](lua_State* L) { mods::preload_scripts(L, check_scripts); });
 }
 

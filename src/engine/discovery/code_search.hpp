@@ -6,17 +6,13 @@
 
 #include <set>
 
-namespace uthunk::builder::ue4 {
-
-using engine::discovery::Address;
-using engine::discovery::Image;
+namespace uthunk::engine::discovery {
 
 inline constexpr std::size_t max_references = 64;
 
 // The instructions that load one of the addresses: `lea`, or `mov` where the program is not
 // position-independent.
-std::vector<Address> find_code_references(std::span<const os::Segment> segments,
-                                          const std::vector<Address>& texts);
+std::vector<Address> find_code_references(const Image& image, const std::vector<Address>& texts);
 
 struct Branch {
     Address from;
@@ -26,16 +22,14 @@ struct Branch {
 
 // The calls and far jumps that lead to one of the places, or to at most `reach` bytes before it. Bytes that
 // only look like such an instruction are among them.
-std::vector<Branch> find_branches(std::span<const os::Segment> segments, const std::vector<Address>& places,
-                                  std::size_t reach);
+std::vector<Branch> find_branches(const Image& image, const std::vector<Address>& places, std::size_t reach);
 
 struct Walk {
     std::set<Address> seen;
     std::set<Address> callees;
-    std::set<std::uint64_t> constants;
 };
 
 // Follows jumps, and steps over calls.
 Walk walk(const Image& image, Address entry);
 
-} // namespace uthunk::builder::ue4
+} // namespace uthunk::engine::discovery
