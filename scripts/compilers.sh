@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Builds the sandbox with two compilers at two optimisation levels each, and has the runtime attach to it.
-# The usual build is the first of the four: g++ at -O2.
+# Builds the whole sandbox with clang++ at two optimisation levels, and has the runtime check every function of it.
+# The usual build is by g++ at -O2, and scripts/mutants.sh tries its other levels.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -20,6 +20,5 @@ try() {
     echo "Attached to $3 as $1 $2 builds it."
 }
 
-try g++ -Os ue4.22
 try clang++-19 -O1 deviant
 try clang++-19 -O3 ue5.7
