@@ -2,10 +2,9 @@
 
 #include "base/log.hpp"
 #include "engine/features.hpp"
+#include "mods/services/files.hpp"
 #include "os/system.hpp"
 #include "uthunk/uthunk.hpp"
-
-#include <fstream>
 
 namespace uthunk::loader {
 namespace {
@@ -74,12 +73,10 @@ void write_discovery_file(const std::filesystem::path& root, const Attempt& atte
     }
     text += fmt::format("; Next: {}.\n", outcome.next);
 
-    const std::filesystem::path file = root / "logs" / "discovery.txt";
-    std::error_code ignored;
-    std::filesystem::create_directories(file.parent_path(), ignored);
-    std::ofstream stream(file);
-    if (!(stream << without_folders(text, root)).flush()) {
-        base::log(base::Level::warning, fmt::format("could not write {}", file.string()));
+    try {
+        mods::write_whole(root / "logs" / "discovery.txt", without_folders(text, root));
+    } catch (const Error& error) {
+        base::log(base::Level::warning, fmt::format("could not write {}", error.what()));
     }
 }
 

@@ -31,6 +31,7 @@
 #include <atomic>
 #include <charconv>
 #include <chrono>
+#include <mutex>
 #include <thread>
 
 namespace uthunk::loader {
@@ -55,6 +56,9 @@ struct Settings {
     std::optional<int> status_pipe;
     fs::path root;   // empty where the variables say what to run
     Attempt attempt; // the last one at discovery
+    // Held from the hooking of the tick until the report says so, since the game thread then takes over
+    // `attempt`.
+    std::mutex handing_over;
 };
 
 // Never destroyed: the waiting thread and the hooks may outlive static destructors.
@@ -150,6 +154,7 @@ void print_explanation(const std::string& name) {
 }
 
 void start_mods(const char* failure) {
+    const std::lock_guard lock(settings().handing_over);
     if (failure != nullptr) {
         const engine::Overrides& given = settings().attempt.given;
         give_up(failure, given.members.empty() && given.version == nullptr
@@ -222,10 +227,11 @@ void wait_for_engine() {
         const auto attempt = std::chrono::steady_clock::now();
         const auto found = engine::discover(given, engine::discovery::game_modules(), &wanted.attempt.report);
         if (const auto* binding = std::get_if<engine::Binding>(&found)) {
+            const std::lock_guard lock(wanted.handing_over);
+            api::attach_on_next_tick(*binding, start_mods);
             write_report({"Found the engine, and waiting for its next tick.",
                           "if the game is running and this file stays as it is, the slot of tick is wrong",
                           binding});
-            api::attach_on_next_tick(*binding, start_mods);
             return;
         }
         const auto& failure = std::get<engine::DiscoveryFailure>(found);

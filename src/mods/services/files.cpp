@@ -69,25 +69,9 @@ int read(lua_State* L) {
     }
 }
 
-// The file is either as it was or whole, whenever the process ends.
 int write(lua_State* L) {
-    std::error_code error;
-    const fs::path given = check_path(L, 1);
-    const fs::path file = fs::is_symlink(given, error) ? fs::weakly_canonical(given) : given;
-    const fs::path draft = fs::path(file).concat(".new");
-    fs::create_directories(file.parent_path(), error);
-    std::ofstream stream(draft, std::ios::binary);
-    stream << lua::check_text(L, 2);
-    stream.close();
-    error = stream ? std::error_code() : std::error_code(errno, std::generic_category());
-    if (stream) {
-        fs::rename(draft, file, error);
-    }
-    if (!stream || error) {
-        std::error_code ignored;
-        fs::remove(draft, ignored);
-        fail("{}: {}", os::to_utf8(file), error.message());
-    }
+    const std::string_view text = lua::check_text(L, 2);
+    write_whole(check_path(L, 1), text);
     return 0;
 }
 
@@ -131,6 +115,25 @@ int fingerprint(lua_State* L) {
 }
 
 } // namespace
+
+void write_whole(const fs::path& given, std::string_view text) {
+    std::error_code error;
+    const fs::path file = fs::is_symlink(given, error) ? fs::weakly_canonical(given) : given;
+    const fs::path draft = fs::path(file).concat(".new");
+    fs::create_directories(file.parent_path(), error);
+    std::ofstream stream(draft, std::ios::binary);
+    stream << text;
+    stream.close();
+    error = stream ? std::error_code() : std::error_code(errno, std::generic_category());
+    if (stream) {
+        fs::rename(draft, file, error);
+    }
+    if (!stream || error) {
+        std::error_code ignored;
+        fs::remove(draft, ignored);
+        fail("{}: {}", os::to_utf8(file), error.message());
+    }
+}
 
 bool is_hidden(const fs::path& path) {
     return os::to_utf8(path.filename()).starts_with('.');

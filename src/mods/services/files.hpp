@@ -20,4 +20,7 @@ std::string fingerprint_of(const std::filesystem::path& file);
 // The entry of that name in any letter case, or else the path that it would have.
 std::filesystem::path child_of(const std::filesystem::path& folder, const std::filesystem::path& name);
 
+// Makes the folder too, or throws. The file is either as it was or whole, whenever the process ends.
+void write_whole(const std::filesystem::path& given, std::string_view text);
+
 } // namespace uthunk::mods
