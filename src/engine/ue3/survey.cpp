@@ -147,8 +147,11 @@ bool Survey::is_named(Address object, std::string_view name) {
 
 Address Survey::find(std::string_view path) {
     if (by_name_.empty()) {
+        // Most objects have a number behind their name, and no known one does.
         for (const Address object : objects) {
-            by_name_.emplace(name_at(object + static_cast<Address>(layout_.object.name)), object);
+            if (read<std::uint32_t>(object, layout_.object.name + 4) == 0) {
+                by_name_.emplace(name_at(object + static_cast<Address>(layout_.object.name)), object);
+            }
         }
     }
     const auto has_path = [&](Address object) {
