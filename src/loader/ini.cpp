@@ -42,21 +42,16 @@ void set_debug_key(Ini& ini, std::string_view key, std::string_view value) {
     }
 }
 
-std::string_view trimmed(std::string_view text) {
-    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-    return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
 void set_key(Ini& ini, std::string_view section, std::string_view key, std::string_view value) {
     if (section == "debug") {
         set_debug_key(ini, key, value);
     } else if (section != "discovery") {
-        // An address in a library is written LIBRARY+NUMBER. A line of Dumper-7's ends with a semicolon.
-        value = value.substr(0, value.find(';'));
+        // An address in a library is written LIBRARY+NUMBER.
         const std::size_t plus = value.rfind('+');
-        const std::string module =
-            plus != std::string_view::npos ? std::string(trimmed(value.substr(0, plus))) : "";
-        ini.overrides.set(section, key, parse_number(key, trimmed(value.substr(plus + 1))), module);
+        const std::string_view module =
+            plus != std::string_view::npos ? base::without_blanks(value.substr(0, plus)) : "";
+        ini.overrides.set(section, key, parse_number(key, base::without_blanks(value.substr(plus + 1))),
+                          module);
     } else if (base::equal_ignoring_case(key, "version")) {
         ini.overrides.set_version(value);
     } else if (base::equal_ignoring_case(key, "timeout")) {

@@ -61,7 +61,7 @@ wrong_values() {
         has $report "runs untouched" "the code shows $(truth $key) for $key" "; Next: take $key out of uthunk.ini"
     done
     for key in object_array.count item.size item.flags object.flags object.index class.constructor class.function_cache \
-        struct.base_chain frame.property_chain frame.out_params frame.recent_address; do
+        struct.base_chain frame.property_chain frame.out_params frame.recent_address frame.flow_stack frame.previous; do
         play "[offsets]\n$key = $(($(truth $key) + 8))"
         has $report "runs untouched" "known objects show $(truth $key)"
     done
@@ -69,6 +69,10 @@ wrong_values() {
         play "[addresses]\n$key = $(($(truth $key) + 0x100))"
         has $report "runs untouched" "which is at $(truth $key)"
     done
+    play '[offsets]\nframe.current_native = 0'
+    has $report "runs untouched" "known objects show $(truth frame.current_native)"
+    play '[addresses]\nallocator = 0'
+    has $report "runs untouched" "which is at $(truth allocator)"
     play '[offsets]\nitem.serial = 0xC'
     has $report "runs untouched" "a new serial number shows at 0x10"
     play '[discovery]\nversion = 4.27'
@@ -79,6 +83,8 @@ wrong_values() {
     has $report "version 5.4 is given, but the game calls itself '5.6.1"
     play '[slots]\nodd = 1'
     has $report "uthunk.ini:2: [slots] has no key 'odd'"
+    play '[slots]\nProcessEvent = 70'
+    has $report "[slots] has no key 'ProcessEvent'" "'process_event'"
 }
 
 addresses() {
@@ -89,6 +95,14 @@ addresses() {
         constexpr int32 ProcessEventIdx   = $(printf 0x%08X "$(truth process_event)");"
     has $report "; Attached."
     (($(grep -cE '^(object_array|name_pool|process_event) = .* given$' $report) == 3)) || complain "Dumper-7's lines were not taken"
+    # Its whole block, for a game where it has not found everything, and with the no-break space of a web page.
+    play "[addresses]\r\nnamespace Offsets\r\n{\r
+        constexpr int32\xC2\xA0GObjects = $(printf 0x%08X $(($(truth object_array) + 0x10)));\r
+        constexpr int32 GetNameEntry      = 0x00001000;\r
+        constexpr int32 GNames            = 0x00000000;\r
+        constexpr int32 ProcessEventIdx   = 0x00000000;\r\n}"
+    has $report "; Attached."
+    (($(grep -c ' given$' $report) == 1)) || complain "not just GObjects was taken"
 
     local profile=modular
     play ''
@@ -145,6 +159,7 @@ ue3_server() {
         has $report "; Attached."
         has out hooked ticked
     done
+    has $report "malloc = 3 " "realloc = 4 " "free = 5 " # QuantizeSize comes before them in ue3-pack8
     rm -r root/mods
 }
 

@@ -1,6 +1,7 @@
 // Discovery in the process of the game. tests/engine/discovery.sh has the loader's side of it.
 #include "engine/discovery/discovery.hpp"
 
+#include "engine/discovery/allocator.hpp"
 #include "engine/lookup.hpp"
 #include "engine/ue4/object_table.hpp"
 #include "engine/ue4/value_slots.hpp"
@@ -165,6 +166,21 @@ TEST(Discovery, ChecksWhatAnEmbedderGivesAndNamesTheStepThatFails) {
     EXPECT_EQ(failed_step({.process_event_slot = 1 << 27}), "ProcessEvent");
     EXPECT_EQ(failed_step({}, {}), "object array");
     expect_error("already attached", [] { attach(); });
+}
+
+TEST(Discovery, TakesNoOtherVirtualForMallocOrRealloc) {
+    const auto tell = [](const std::set<int>& called, int free, const engine::Layout::Slots& table) {
+        const auto [malloc, realloc] = engine::discovery::tell_apart(called, free, table);
+        return std::pair{malloc.value_or(0), realloc.value_or(0)};
+    };
+    constexpr engine::Layout::Slots ue3{.malloc = 1, .realloc = 2, .free = 3};
+    constexpr engine::Layout::Slots with_try_forms{.malloc = 2, .realloc = 4, .free = 6};
+    EXPECT_EQ(tell({1, 2}, 4, ue3), std::pair(1, 2)) << "a virtual before Free";
+    EXPECT_EQ(tell({1, 2, 3}, 4, ue3), std::pair(2, 3)) << "QuantizeSize comes first";
+    EXPECT_EQ(tell({1, 3}, 4, ue3), std::pair(0, 3)) << "the same, and no call of Malloc is seen";
+    EXPECT_EQ(tell({5, 7, 8}, 9, with_try_forms), std::pair(5, 7)) << "TryRealloc is called too";
+    EXPECT_EQ(tell({4}, 6, with_try_forms), std::pair(0, 4)) << "only Realloc is seen";
+    EXPECT_EQ(tell({4}, 8, with_try_forms), std::pair(0, 0)) << "Realloc lies where Malloc is expected";
 }
 
 TEST(Discovery, TellsAStringsVirtualsByTheirOwnCodeToo) {

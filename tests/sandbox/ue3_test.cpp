@@ -76,8 +76,8 @@ void free_block(void* block) {
 // In GMalloc, and the callee's to read.
 std::string engine_string(std::u16string_view text) {
     const auto count = static_cast<unsigned>(text.size() + 1);
-    void* data = allocator_virtual<void* (*)(void*, unsigned, unsigned)>(1)(get(sandbox::facts().gmalloc),
-                                                                            count * 2, 8);
+    void* data = allocator_virtual<void* (*)(void*, unsigned, unsigned)>(by_profile(1, 2))(
+        get(sandbox::facts().gmalloc), count * 2, 8);
     std::memcpy(data, std::u16string(text).c_str(), std::size_t{count} * 2);
     return bytes(data) + bytes(count) + bytes(count);
 }

@@ -11,12 +11,21 @@ namespace {
 
 union NarrowSlot {
     void (*unused)() = unimplemented_virtual;
+    std::uint32_t (*quantize_size)(FMalloc*, std::uint32_t size, std::uint32_t alignment);
     void* (*malloc)(FMalloc*, std::uint32_t size, std::uint32_t alignment);
     void* (*realloc)(FMalloc*, void* block, std::uint32_t size, std::uint32_t alignment);
     void (*free)(FMalloc*, void* block);
 };
 
+// Some games declare it before Malloc, and ask it how much room to give an array that grows.
+constexpr int quantize_slot = abi_slot(1);
+constexpr bool has_quantize_size = malloc_slot != quantize_slot;
+
 FMalloc* bins;
+
+std::uint32_t quantize_size(FMalloc* /*self*/, std::uint32_t size, std::uint32_t /*alignment*/) {
+    return size;
+}
 
 void* narrow_malloc(FMalloc* /*self*/, std::uint32_t size, std::uint32_t alignment) {
     return bins->vptr[malloc_slot].malloc(bins, size, alignment);
@@ -32,6 +41,9 @@ void narrow_free(FMalloc* /*self*/, void* block) {
 
 constexpr auto narrow_vtable = [] {
     VTable<NarrowSlot, free_slot + 12> table;
+    if (has_quantize_size) {
+        table[quantize_slot] = {.quantize_size = quantize_size};
+    }
     table[malloc_slot] = {.malloc = narrow_malloc};
     table[realloc_slot] = {.realloc = narrow_realloc};
     table[free_slot] = {.free = narrow_free};
@@ -70,6 +82,9 @@ void* FMemory::MallocZeroed(std::size_t size, std::uint32_t alignment) {
 
 void* FMemory::Realloc(void* block, std::size_t size, std::uint32_t alignment) {
     const NarrowSlot* slots = allocator_slots();
+    if constexpr (has_quantize_size) {
+        size = slots[quantize_slot].quantize_size(GMalloc, narrowed(size), alignment);
+    }
     return slots[realloc_slot].realloc(GMalloc, block, narrowed(size), alignment != 0 ? alignment : 8);
 }
 

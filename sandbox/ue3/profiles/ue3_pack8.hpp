@@ -43,8 +43,8 @@ constexpr int delegate = 0x18;
 
 namespace slot {
 constexpr int process_event = 67;
-constexpr int malloc = 1;
-constexpr int realloc = 2;
+constexpr int malloc = 2; // behind QuantizeSize
+constexpr int realloc = 3;
 constexpr int free = 4;
 } // namespace slot
 

@@ -9,7 +9,7 @@ bool is_allocator_global(const Image& image, Address global, int slot) {
     return image.is_writable(global) && image.is_code(peek_slot(peek<Address>(peek<Address>(global)), slot));
 }
 
-// Only Malloc, Realloc and their Try forms, which the engine hardly uses, are declared before Free.
+// Before Free are declared Malloc, Realloc, their Try forms, and in some UE3 games QuantizeSize.
 std::set<int> allocating_slots(const Image& image, Address global, int free_slot,
                                std::span<const Address> functions) {
     std::set<int> slots;
@@ -55,14 +55,33 @@ std::set<int> slots_called_on(Address global, const Trace& trace) {
     return slots;
 }
 
+AllocatingSlots tell_apart(const std::set<int>& called, int free_slot, const Layout::Slots& table) {
+    const auto if_called = [&](int slot) {
+        return called.contains(slot) ? std::optional(slot) : std::nullopt;
+    };
+    const auto with_realloc_at = [&](int slot) {
+        return AllocatingSlots{if_called(slot - (table.realloc - table.malloc)), if_called(slot)};
+    };
+    // A studio may have added virtuals on either side of Realloc, so one slot at Malloc's usual distance from
+    // Free can be either. Of several, the last is Realloc.
+    const int usual = free_slot - (table.free - table.realloc);
+    if (const AllocatingSlots stock = with_realloc_at(usual); stock.malloc && stock.realloc) {
+        return stock;
+    }
+    return called.size() > 1 ? with_realloc_at(*called.rbegin()) : AllocatingSlots{{}, if_called(usual)};
+}
+
 Address settle_allocator(Findings& findings, const Trace& exec, std::span<const Address> allocating,
-                         const std::function<Layout::Slots(int free_slot)>& expected) {
+                         const Layout::Slots& table) {
     const Image& image = findings.image;
     Layout::Slots& slots = findings.layout.slots;
     const Allocator traced = find_allocator(image, exec);
     const Address global = findings.settle_address(
         "allocator", "GMalloc", traced.free_slot ? traced.global : 0, "by the code of Len",
         [&](Address given) { return is_allocator_global(image, given, 0); });
+    if (global == 0 && traced.free_slot) {
+        throw findings.wrong_address("allocator", "GMalloc", "GMalloc", traced.global);
+    }
     if (global == 0) {
         throw DiscoveryFailure{"GMalloc", "Len frees its string through no global allocator", false,
                                "allocator"};
@@ -70,17 +89,10 @@ Address settle_allocator(Findings& findings, const Trace& exec, std::span<const 
     const auto object = peek<Address>(global);
     findings.require_slot(slots.free, traced.free_slot, object, "GMalloc", "no code shows the slot of Free");
 
-    const std::set<int> called = allocating_slots(image, global, slots.free, allocating);
-    Layout::Slots likely = expected(slots.free);
-    if (called.size() == 2) {
-        likely.malloc = *called.begin();
-        likely.realloc = *called.rbegin();
-    }
-    for (const auto slot : {&Layout::Slots::malloc, &Layout::Slots::realloc}) {
-        findings.settle_slot(slots.*slot,
-                             called.contains(likely.*slot) ? std::optional(likely.*slot) : std::nullopt,
-                             object, "GMalloc");
-    }
+    const AllocatingSlots shown =
+        tell_apart(allocating_slots(image, global, slots.free, allocating), slots.free, table);
+    findings.settle_slot(slots.malloc, shown.malloc, object, "GMalloc");
+    findings.settle_slot(slots.realloc, shown.realloc, object, "GMalloc");
     if (slots.malloc == 0 && slots.realloc == 0) {
         throw DiscoveryFailure{"GMalloc", "no code shows the slot of Malloc or of Realloc", false, "malloc"};
     }

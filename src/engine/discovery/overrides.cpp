@@ -1,5 +1,6 @@
 #include "engine/discovery/overrides.hpp"
 
+#include "base/ini.hpp"
 #include "base/letter_case.hpp"
 #include "base/log.hpp"
 #include "base/suggest.hpp"
@@ -20,11 +21,12 @@ constexpr std::array<std::string_view, 7> address_keys{
     "assemble_token_stream", "unreachable_flag"};
 
 // The constants of Dumper-7's Basic.hpp, with our key for each. Discovery has no use for those without one.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 6> dumper_keys{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 7> dumper_keys{
     {{"GObjects", "object_array"},
      {"GNames", "name_pool"},
      {"ProcessEventIdx", "process_event"},
      {"AppendString", ""},
+     {"GetNameEntry", ""},
      {"GWorld", ""},
      {"ProcessEvent", ""}}};
 
@@ -157,11 +159,14 @@ Overrides::Overrides(const Addresses& known) {
 
 void Overrides::set(std::string_view section, std::string_view key, std::int32_t value,
                     std::string_view module) {
-    // A line of Dumper-7's has its type before the name.
-    const std::string_view last_word = key.substr(key.find_last_of(" \t") + 1);
+    // A line of Dumper-7's has its type before the name, and 0 for what it has not found. Under [slots], a
+    // bare ProcessEvent is a misspelt key.
+    const std::string words = base::fold_ini_name(key);
+    const std::string_view last_word = std::string_view(words).substr(words.find_last_of(" \t") + 1);
     for (const auto& [theirs, ours] : dumper_keys) {
-        if (base::equal_ignoring_case(last_word, theirs)) {
-            return ours.empty() ? void() : set(section_of(ours), ours, value, module);
+        if (base::equal_ignoring_case(last_word, theirs) &&
+            (!ours.empty() || section == "addresses" || last_word != words)) {
+            return ours.empty() || value == 0 ? void() : set(section_of(ours), ours, value, module);
         }
     }
     base::Suggestions suggestions(key);

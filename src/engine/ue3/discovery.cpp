@@ -163,13 +163,9 @@ private:
         constexpr int new_opcode = 0x11;
         const std::array allocating{exec_of(survey.find("Core.Object.Concat_StrStr")),
                                     peek_slot(as_address(binding_.natives), new_opcode)};
-        // Games add virtuals before Free, but none is known to move the other two.
-        const auto expected = [](int /*free_slot*/) {
-            return (os::is_windows ? ue3_layout() : with_itanium_abi(ue3_layout())).slots;
-        };
         binding_.allocator = reinterpret_cast<void**>(
             settle_allocator(findings_, trace_exec(image_, exec_of(require(survey, "Core.Object.Len"))),
-                             allocating, expected));
+                             allocating, ue3_layout().slots));
     }
 
     void process_event(Survey& survey) {

@@ -55,8 +55,10 @@ void measure_for_classes(Findings& findings, const NameTable& names, const Landm
     Layout::Building& building = layout.building;
     const auto root = peek<Address>(known.plain_object, layout.object.type);
     const auto is_code_at = [&](int at) { return findings.image.is_code(peek<Address>(root, at)); };
-    findings.measure_optional(building.constructor, {layout.structure.end, layout.type.flags},
-                              [&](int at) { return is_code_at(at) && !is_code_at(at - 8); });
+    // The builder also replaces ClassAddReferencedObjects, which is the third of these.
+    findings.measure_optional(building.constructor, {layout.structure.end, layout.type.flags}, [&](int at) {
+        return !is_code_at(at - 8) && is_code_at(at) && is_code_at(at + 16);
+    });
     const Range behind_flags{layout.type.cast_flags + 8, layout.type.default_object - 4};
     findings.measure_optional(building.within, behind_flags,
                               [&](int at) { return peek<Address>(root, at) == root; });

@@ -113,6 +113,7 @@ private:
         layout_.item = {objects_.item.object, layout_.item.flags, objects_.item.serial, objects_.item.size};
         try {
             known_ = find_landmarks(layout_, objects_, names_, measure_object(findings_, objects_, names_));
+            look_for_earlier_serials();
         } catch (const DiscoveryFailure& failure) {
             if (!wrong_address_) {
                 throw;
@@ -121,6 +122,21 @@ private:
         }
         if (wrong_address_) {
             throw DiscoveryFailure(*wrong_address_);
+        }
+    }
+
+    // Before 4.13 the serial number follows an item's flags, also where a studio has made the item larger.
+    void look_for_earlier_serials() {
+        Layout oldest = layout_;
+        oldest.item.serial = stock_layouts().front().item.serial;
+        if (known_.highest_serial != 0 || !names_.shape.in_array ||
+            oldest.item.serial == objects_.item.serial) {
+            return;
+        }
+        Landmarks found = find_landmarks(oldest, objects_, names_, known_.class_class);
+        if (found.highest_serial > first_serial) {
+            objects_.item.serial = oldest.item.serial;
+            known_ = std::move(found);
         }
     }
 
@@ -222,6 +238,7 @@ private:
                                   &Layout::Frame::out_params, &Layout::Frame::current_native}) {
             findings_.take(frame.*member, usual.*member, "by its neighbour");
         }
+        check_order_in_frame(usual);
         // Stepping a parameter uses these, and the first calls confirm the function and the object.
         for (const auto member : {&Layout::Frame::code, &Layout::Frame::locals, &Layout::Frame::out_params}) {
             findings_.try_measure(frame.*member, {usual.*member, usual.*member},
@@ -234,6 +251,22 @@ private:
             });
     }
 
+    // No code of Len shows these three, but the runtime writes them, so a given one must not cover a
+    // neighbour.
+    void check_order_in_frame(const Layout::Frame& usual) {
+        Layout::Frame& frame = layout_.frame;
+        const int flow_stack_size = usual.previous - usual.flow_stack;
+        if (frame.previous >= usual.out_params || frame.previous <= usual.recent_address + flow_stack_size) {
+            findings_.insist(frame.previous, usual.previous);
+        }
+        if (frame.flow_stack <= usual.recent_address || frame.flow_stack + flow_stack_size > frame.previous) {
+            findings_.insist(frame.flow_stack, usual.flow_stack);
+        }
+        if (frame.current_native < usual.current_native) {
+            findings_.insist(frame.current_native, usual.current_native);
+        }
+    }
+
     // Stepping through that table writes to the frame's recent address, so each is of no use without the
     // other.
     void natives() {
@@ -243,16 +276,10 @@ private:
     }
 
     void allocator() {
-        // Builds differ in the virtuals that come before the three.
-        const auto expected = [&](int free_slot) {
-            const Layout::Slots& stock = table_.slots;
-            return Layout::Slots{.malloc = stock.malloc + free_slot - stock.free,
-                                 .realloc = stock.realloc + free_slot - stock.free};
-        };
         const std::array allocating{exec_of(known_.concatenate), exec_of(known_.string_to_text),
                                     exec_of(known_.spawn_object)};
         binding_.allocator =
-            reinterpret_cast<void**>(settle_allocator(findings_, exec_, allocating, expected));
+            reinterpret_cast<void**>(settle_allocator(findings_, exec_, allocating, table_.slots));
     }
 
     void tick() {

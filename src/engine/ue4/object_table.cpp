@@ -231,7 +231,6 @@ void measure_object_array_tail(Findings& findings, Address array, std::int32_t h
         return is_listener_list(array, at) && is_listener_list(array, at + between_lists);
     };
     const auto could_count = [&](int at) {
-        constexpr std::int32_t first_serial = 1000;
         const std::int64_t beyond = std::int64_t{word(at)} - std::max(highest_serial, first_serial);
         return beyond >= 0 && beyond < 1 << 24;
     };

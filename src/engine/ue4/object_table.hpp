@@ -9,6 +9,9 @@
 
 namespace uthunk::engine::discovery {
 
+// Serial numbers count on from this.
+inline constexpr std::int32_t first_serial = 1000;
+
 struct ObjectArray {
     Address address = 0; // GUObjectArray
     Layout::Table table;
