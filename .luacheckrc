@@ -19,7 +19,8 @@ files["tests/angelscript/"] = {
     },
 }
 files["tests/angelscript/helpers.lua"] = { allow_defined_top = true, ignore = { "121", "131" } }
-files["tests/ffi/"] = { max_line_length = 150 } -- one case a line
+files["tests/ffi/"] = { max_line_length = 170 } -- one case a line
+files["tests/luajit/"] = { std = "luajit", allow_defined = true, ignore = { "113", "131" } } -- it is about globals
 -- UE4SS's globals are the only ones that start with a capital.
 for _, folder in ipairs({ "examples/ue4ss/", "tests/dialects/ue4ss/", "bench/scale/" }) do
     files[folder] = { ignore = { "113/^%u" } }

@@ -129,6 +129,40 @@ static void expose (lua_State *L, const void *metatable) {
     uthunk_edit_lua(ldblib.c "  lua_settop(L, 2);\n  lua_setmetatable(L, 1);\n"
                     "  if (lua_getmetatable(L, 1))\n    expose(L, lua_topointer(L, -1));\n<old>")
 
+    # Where `==` asks cdata, also beside a constant.
+    uthunk_edit_lua(lvm.c "#include \"lvm.h\"\n" [[<old>#include "jit/lua/equality.h"
+
+static int equalcdata (lua_State *L, const TValue *t1, const TValue *t2) {
+  const TValue *tm = fasttm(L, uvalue(uthunk_is_cdata(t1) ? t1 : t2)->metatable, TM_EQ);
+  if (tm == NULL)
+    return luaV_rawequalobj(t1, t2);
+  luaT_callTMres(L, tm, t1, t2, L->top.p);
+  return !l_isfalse(s2v(L->top.p));
+}
+
+#define askscdata(L,t1,t2) (l_unlikely(uthunk_is_cdata(t1) || uthunk_is_cdata(t2)) && L != NULL)
+]])
+    uthunk_edit_lua(lvm.c "return 0;  /* only numbers can be equal" "return askscdata(L, t1, t2) && equalcdata(L, t1, t2);  /* else only numbers can be equal")
+    uthunk_edit_lua(lvm.c "      if (uvalue(t1) == uvalue(t2)) return 1;\n"
+                    "      if (askscdata(L, t1, t2)) return equalcdata(L, t1, t2);\n<old>")
+    uthunk_edit_lua(lvm.c "        int cond = luaV_rawequalobj(s2v(ra), rb);\n" [[
+        int cond;
+        if (l_unlikely(uthunk_is_cdata(s2v(ra))))
+          Protect(cond = equalcdata(L, s2v(ra), rb));
+        else
+          cond = luaV_rawequalobj(s2v(ra), rb);
+]])
+    uthunk_edit_lua(lvm.c "        else\n          cond = 0;  /* other types cannot be equal" [[
+        else if (l_unlikely(uthunk_is_cdata(s2v(ra)))) {
+          TValue number;
+          if (GETARG_C(i)) { setfltvalue(&number, cast_num(im)); }
+          else { setivalue(&number, im); }
+          Protect(cond = equalcdata(L, s2v(ra), &number));
+        }
+<old>]])
+    uthunk_edit_lua(lvm.c "case OP_EQ: {  /* note that 'OP_EQI'/'OP_EQK' cannot yield */" "case OP_EQ: case OP_EQI: case OP_EQK: {")
+    uthunk_edit_lua(ldebug.c "case OP_EQ: tm = TM_EQ;" "case OP_EQI: case OP_EQK: <old>")
+
     # Repeating an empty string would take as long as the count is large.
     uthunk_edit_lua(lstrlib.c "  if (n <= 0)\n    lua_pushliteral" "  if (n <= 0 || (l == 0 && lsep == 0))\n    lua_pushliteral")
 

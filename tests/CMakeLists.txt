@@ -92,6 +92,9 @@ set_tests_properties(command.building PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify
 
 add_subdirectory(soak)
 add_subdirectory(ffi)
+# LuaJIT itself passes the same script.
+add_test(NAME luajit.library COMMAND uthunk-lua --luajit "${CMAKE_CURRENT_SOURCE_DIR}/luajit/library.lua")
+add_test(NAME luajit.library.oracle COMMAND luajit "${CMAKE_CURRENT_SOURCE_DIR}/luajit/library.lua")
 if(UTHUNK_ANGELSCRIPT)
     add_subdirectory(angelscript)
 endif()

@@ -81,15 +81,18 @@ Assembly assemble_generic_handler(const CHelpers& helpers, Abi abi) {
 
 // A box could run out of memory, and so must be made inside a protected call, as the generic path does.
 bool has_callback_stub(const CSignature& signature) {
-    const CKind result = signature.result.value.kind;
-    return (result == CKind::none || is_plain(result)) &&
-           std::ranges::all_of(signature.parameters,
-                               [](const CParameter& parameter) { return is_plain(parameter.value.kind); });
+    const auto moves_plainly = [](const CParameter& each) {
+        return is_plain(each.value.kind) && !each.is_converted;
+    };
+    return (signature.result.value.kind == CKind::none || moves_plainly(signature.result)) &&
+           std::ranges::all_of(signature.parameters, [&](const CParameter& parameter) {
+               return moves_plainly(parameter) && !parameter.is_boxed;
+           });
 }
 
 Assembly assemble_callback_stub(const CState& state, const CHelpers& helpers, const CSignature& signature,
                                 bool passes_original, const void* generic_handler) {
-    Mover a;
+    Mover a(state);
     const Abi abi = signature.classifier.abi;
     const std::int64_t leading = passes_original ? 2 : 1;
     const std::int64_t pushed = leading + static_cast<std::int64_t>(signature.parameters.size());
@@ -155,10 +158,9 @@ Assembly assemble_callback_stub(const CState& state, const CHelpers& helpers, co
     a.add(r11, pushed * slot_size);
     a.mov(at(rbx, state_top), r11);
 
-    const Mem saved_errno = at(rbp, offsetof(CState, saved_errno), 4);
     const Mem calls_in_progress = at(rbp, offsetof(CState, calls_in_progress), 4);
     a.load(rbp, Symbol(&state, "the FFI's state"));
-    a.copy_word(saved_errno, find_errno(a), rax);
+    save_error_codes(a, rbp, rax);
     a.mov(r13d, calls_in_progress);
     a.mov(calls_in_progress, 0);
     const std::int64_t none = 0;
@@ -179,7 +181,7 @@ Assembly assemble_callback_stub(const CState& state, const CHelpers& helpers, co
         a.mov(at(rbx, state_top), r11);
     }
     a.mov(calls_in_progress, r13d);
-    a.copy_word(find_errno(a), saved_errno, rcx);
+    restore_error_codes(a, rbp, rcx);
     frame.leave();
     return a.finish("ffi");
 }

@@ -1,5 +1,6 @@
 #include "jit/ffi/mover.hpp"
 
+#include "jit/lua/equality.h"
 #include "os/last_error.hpp"
 #include "os/thread.hpp"
 
@@ -9,6 +10,24 @@ namespace {
 using namespace x86::regs;
 namespace tag = lua_layout::tag;
 
+// Good until the next call. Destroys r10.
+Mem find_errno(Emitter& a) {
+    if (host_abi == Abi::system_v) {
+        return thread_word(static_cast<std::int32_t>(os::errno_place()), 4);
+    }
+    a.mov(r10, os::errno_place());
+    return at(r10, 0, 4);
+}
+
+// Calls `move` with the thread's place and the state's, for each code that the system has.
+template <class Move>
+void for_each_error_code(Emitter& a, const Gp& state, Move move) {
+    move(find_errno(a), at(state, offsetof(CState, saved_errno), 4));
+    if (host_abi == Abi::win64) {
+        move(thread_word(os::last_error_offset, 4), at(state, offsetof(CState, saved_last_error), 4));
+    }
+}
+
 } // namespace
 
 Mem thread_word(std::int32_t offset, std::uint32_t size) {
@@ -17,12 +36,18 @@ Mem thread_word(std::int32_t offset, std::uint32_t size) {
     return word;
 }
 
-Mem find_errno(Emitter& a) {
-    if (host_abi == Abi::system_v) {
-        return thread_word(static_cast<std::int32_t>(os::errno_place()), 4);
-    }
-    a.mov(r10, os::errno_place());
-    return at(r10, 0, 4);
+void save_error_codes(Emitter& a, const Gp& state, const Gp& through) {
+    for_each_error_code(a, state, [&](const Mem& live, const Mem& saved) {
+        a.mov(through.r32(), live);
+        a.mov(saved, through.r32());
+    });
+}
+
+void restore_error_codes(Emitter& a, const Gp& state, const Gp& through) {
+    for_each_error_code(a, state, [&](const Mem& live, const Mem& saved) {
+        a.mov(through.r32(), saved);
+        a.mov(live, through.r32());
+    });
 }
 
 Gp general_at(int place) {
@@ -48,6 +73,25 @@ void Mover::extend(const Gp& to, const asmjit::Operand& from, CKind kind) {
     }
 }
 
+// It has no register but `to`, so it tells cdata by the mark that `==` goes by.
+void Mover::read_box(const Gp& to, const Mem& slot, CKind kind) {
+    cmp(tag_of(slot), tag::userdata);
+    jne(refusal);
+    mov(to, slot);
+    mov(to, at(to, lua_layout::userdata_metatable));
+    test(to, to);
+    jz(refusal);
+    test(at(to, lua_layout::table_flags, 1), int{uthunk_cdata_bit});
+    jz(refusal);
+    mov(to, slot);
+    mov(to, at(to, cdata_type));
+    // A narrower integer would first have to be extended as its own type is.
+    cmp(at(to, offsetof(CTypeHead, integer_size), 1), size_of(kind));
+    jb(refusal);
+    mov(to, slot);
+    extend(to, at(to, cdata_word), kind);
+}
+
 void Mover::read_integer(const Gp& to, const Mem& slot, CKind kind) {
     const Label done = newLabel();
     if (kind == CKind::boolean) {
@@ -60,13 +104,19 @@ void Mover::read_integer(const Gp& to, const Mem& slot, CKind kind) {
     } else {
         cmp(tag_of(slot), tag::integer);
         jne(cold([=, this] {
+            const Label other = takes_boxes_ ? newLabel() : refusal;
             cmp(tag_of(slot), tag::number);
-            jne(refusal);
+            jne(other);
             cvttsd2si(to, slot);
             cmp(to, 1); // overflows only for the mark of a number out of range
             jo(refusal);
             extend(to, to, kind);
             jmp(done);
+            if (takes_boxes_) {
+                bind(other);
+                read_box(to, slot, kind);
+                jmp(done);
+            }
         }));
         extend(to, slot, kind);
     }

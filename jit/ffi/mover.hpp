@@ -12,8 +12,10 @@ inline constexpr int cdata_word = lua_layout::userdata_payload(0) + offsetof(CDa
 
 // A word of the running thread's own block.
 Mem thread_word(std::int32_t offset, std::uint32_t size);
-// Good until the next call. Destroys r10.
-Mem find_errno(Emitter& a);
+// Between the thread's errno and last error, and their copies in the CState at `state`. Both destroy r10 and
+// `through`.
+void save_error_codes(Emitter& a, const Gp& state, const Gp& through);
+void restore_error_codes(Emitter& a, const Gp& state, const Gp& through);
 // The register whose copy is at that offset of CRegisters.
 Gp general_at(int place);
 x86::Xmm vector_at(int place);
@@ -22,6 +24,8 @@ x86::Xmm vector_at(int place);
 class Mover : public Emitter {
 public:
     Mover() : Emitter(host_abi, false) {}
+    // This one also reads an integer from a box, where the state has those.
+    explicit Mover(const CState& state) : Emitter(host_abi, false), takes_boxes_(state.boxes_integers) {}
 
     void extend(const Gp& to, const asmjit::Operand& from, CKind kind);
     void read_integer(const Gp& to, const Mem& slot, CKind kind);
@@ -44,6 +48,11 @@ public:
     void refuse_to(CLuaFunction generic_path);
 
     Label refusal;
+
+private:
+    void read_box(const Gp& to, const Mem& slot, CKind kind);
+
+    bool takes_boxes_ = false;
 };
 
 } // namespace uthunk::jit

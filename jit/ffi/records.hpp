@@ -29,6 +29,7 @@ struct CTypeHead {
     const CTypeHead* points_to = nullptr;
     const CTypeHead* holds = nullptr;
     std::uint8_t target_qualifiers = 0;
+    std::uint8_t integer_size = 0; // in bytes, if a cdata's word holds an integer or an enum
 };
 
 // The start of every cdata, a userdata without user values.
@@ -42,10 +43,15 @@ struct CState {
     std::array<const void*, 2> metatables{}; // of plain cdata, and of those with a finalizer
     lua_State* callback_thread = nullptr;
     std::uintptr_t os_thread = 0; // the last one seen running this state
+    // Both are as C last left them, and C gets them back, so what Lua does in between never shows.
     int saved_errno = 0;
+    std::uint32_t saved_last_error = 0;
     int calls_in_progress = 0; // since the innermost callback was entered
     bool error_pending = false;
     bool uses_stubs = false;
+    // Enums and 64-bit integers reach Lua as cdata. Not in a stock Lua, whose `==` would not see their
+    // values.
+    bool boxes_integers = false;
 };
 
 struct CCallback {
@@ -61,6 +67,8 @@ struct CParameter {
     CTypeHead* type = nullptr;
     bool takes_any_pointer = false;
     bool takes_text = false;
+    bool is_boxed = false;     // an integer that reaches Lua as cdata
+    bool is_converted = false; // only the generic path knows how
 };
 
 struct CSignature {

@@ -151,8 +151,8 @@ Assembly assemble_c_getter(const CHelpers& helpers, CKind kind) {
     return a.finish("ffi");
 }
 
-Assembly assemble_c_setter(const CHelpers& helpers, CKind kind) {
-    Mover a;
+Assembly assemble_c_setter(const CState& state, const CHelpers& helpers, CKind kind) {
+    Mover a(state);
     a.refuse_to(helpers.assign);
     a.read_plain(slot_at(r11, -1), kind);
     a.store_plain(at(r10, 0), kind);
@@ -164,7 +164,7 @@ Assembly assemble_c_setter(const CHelpers& helpers, CKind kind) {
 bool has_c_call_stub(const CSignature& signature) {
     const auto fits = [](const CParameter& parameter) {
         const CKind kind = parameter.value.kind;
-        return parameter.value.alignment <= 16 &&
+        return parameter.value.alignment <= 16 && !parameter.is_converted &&
                (kind != CKind::block || parameter.type->holds != nullptr) &&
                (kind != CKind::pointer || parameter.type->points_to != nullptr);
     };
@@ -176,7 +176,7 @@ bool has_c_call_stub(const CSignature& signature) {
 }
 
 Assembly assemble_c_call(const CState& state, const CHelpers& helpers, const CSignature& signature) {
-    Mover a;
+    Mover a(state);
     const CParameter& result = signature.result;
     const auto count = static_cast<std::int64_t>(signature.parameters.size());
     a.reserve(signature.classifier.stack_size);
@@ -217,16 +217,15 @@ Assembly assemble_c_call(const CState& state, const CHelpers& helpers, const CSi
         a.lea(general_at(result.place.registers[0]), returned);
     }
 
-    const Mem saved_errno = at(rbp, offsetof(CState, saved_errno), 4);
     const Mem calls_in_progress = at(rbp, offsetof(CState, calls_in_progress), 4);
     a.load(rbp, Symbol(&state, "the FFI's state"));
     a.copy_word(at(rbp, offsetof(CState, os_thread)), thread_word(os::thread_token_offset, 8), rax);
-    a.copy_word(find_errno(a), saved_errno, rax);
+    restore_error_codes(a, rbp, rax);
     a.inc(calls_in_progress);
     a.mov(eax, signature.classifier.xmm_used); // in case the callee is in truth variadic
     a.call(r12);
     a.dec(calls_in_progress);
-    a.copy_word(saved_errno, find_errno(a), rcx);
+    save_error_codes(a, rbp, rcx);
     a.cmp(at(rbp, offsetof(CState, error_pending), 1), 0);
     a.jne(a.cold([&] {
         a.mov(a.argument(0), rbx);
@@ -235,14 +234,15 @@ Assembly assemble_c_call(const CState& state, const CHelpers& helpers, const CSi
 
     const CKind kind = result.value.kind;
     const Label boxed = a.newLabel();
-    if (is_plain(kind)) {
+    const bool stays_plain = is_plain(kind) && !result.is_boxed && !result.is_converted;
+    if (stays_plain) {
         if (is_integer(kind)) {
             a.extend(rax, rax, kind);
         }
         a.mov(rcx, at(rbx, state_top)); // a callback may have moved the stack
         a.write_plain(slot_at(rcx, -1), kind, boxed);
     }
-    if (is_plain(kind) || kind == CKind::none) {
+    if (stays_plain || kind == CKind::none) {
         a.mov(eax, kind == CKind::none ? 0 : 1);
         a.leave_and_return();
     }
@@ -265,9 +265,9 @@ Assembly assemble_ctype_call(const CHelpers& helpers) {
     return a.finish("ffi");
 }
 
-Assembly assemble_c_constructor(const CHelpers& helpers, CTypeHead& type, std::uint32_t size,
-                                std::span<const CField> fields) {
-    Mover a;
+Assembly assemble_c_constructor(const CState& state, const CHelpers& helpers, CTypeHead& type,
+                                std::uint32_t size, std::span<const CField> fields) {
+    Mover a(state);
     const Mem value = a.reserve(size);
     const Label filled = a.newLabel();
     a.enter({});

@@ -14,7 +14,7 @@ enum class COperation : std::uint8_t { index, assign, call };
 Assembly assemble_c_metamethod(const CState& state, const CHelpers& helpers, COperation operation);
 // Only a plain kind has a setter.
 Assembly assemble_c_getter(const CHelpers& helpers, CKind kind);
-Assembly assemble_c_setter(const CHelpers& helpers, CKind kind);
+Assembly assemble_c_setter(const CState& state, const CHelpers& helpers, CKind kind);
 
 bool has_c_call_stub(const CSignature& signature);
 Assembly assemble_c_call(const CState& state, const CHelpers& helpers, const CSignature& signature);
@@ -28,8 +28,8 @@ struct CField {
 Assembly assemble_ctype_call(const CHelpers& helpers);
 // Makes a struct from up to one value for each of these first fields.
 inline constexpr std::int64_t max_constructed_size = 256;
-Assembly assemble_c_constructor(const CHelpers& helpers, CTypeHead& type, std::uint32_t size,
-                                std::span<const CField> fields);
+Assembly assemble_c_constructor(const CState& state, const CHelpers& helpers, CTypeHead& type,
+                                std::uint32_t size, std::span<const CField> fields);
 
 // What C calls. It jumps to the callback's handler.
 Assembly assemble_callback_entry(const CCallback& callback);

@@ -3,10 +3,10 @@
 #include "base/log.hpp"
 #include "base/text_file.hpp"
 #include "ffi/ffi.hpp"
+#include "luajit/luajit.hpp"
 #include "os/system.hpp"
 
 #include <lua.hpp>
-#include <luajit_shims.hpp>
 
 #include <algorithm>
 #include <cstdio>
@@ -18,7 +18,7 @@ namespace {
 constexpr const char* usage =
     R"(Usage: uthunk lua [--luajit] [--mode jit|generic] [--compile hot|eager|off] SCRIPT [ARG...]
 Runs a script in Lua 5.4, where it can require "ffi" and "bit".
-  --luajit   Also accept 1LL, 1ULL and 1i, and add jit, unpack and other names of LuaJIT
+  --luajit   Run LuaJIT's code: accept 1LL, 1ULL and 1i, add Lua 5.1's library, and keep NULL as cdata
   --mode     generic runs the FFI without generated stubs
   --compile  As for `uthunk run`. Only hooks are compiled, and a script here has none
 )";
@@ -80,23 +80,6 @@ void load(lua_State* L, std::string_view text, const char* name) {
     }
 }
 
-// decode_script(bytes, the file's name) returns the text, or nil and the reason.
-int decode_script(lua_State* L) {
-    // Lua's error for a lack of memory runs no destructor.
-    static std::string result;
-    std::size_t size = 0;
-    const char* bytes = luaL_checklstring(L, 1, &size);
-    const char* name = luaL_checkstring(L, 2);
-    try {
-        result = base::decode_text({bytes, size}, name).text;
-    } catch (const std::exception& error) {
-        result = error.what();
-        lua_pushnil(L);
-    }
-    lua_pushlstring(L, result.data(), result.size());
-    return lua_gettop(L) - 2;
-}
-
 // Returns the script's function and its arguments.
 int prepare(lua_State* L) {
     const Run& run = *static_cast<Run*>(lua_touserdata(L, 1));
@@ -117,9 +100,8 @@ int prepare(lua_State* L) {
 
     std::string_view source = run.source;
     if (run.as_luajit) {
-        load(L, luajit_shims[0][1], "=luajit shims");
-        lua_pushcfunction(L, decode_script);
-        lua_call(L, 1, 1);
+        lua_pushcfunction(L, luajit::open);
+        lua_call(L, 0, 1);
         lua_pushlstring(L, source.data(), source.size());
         lua_call(L, 1, 1);
         source = {lua_tostring(L, -1), lua_rawlen(L, -1)};

@@ -6,8 +6,7 @@ endif()
 
 # uthunk-lua, which `uthunk lua` starts.
 add_executable(uthunk-lua ../cli/lua_main.cpp)
-uthunk_embed_lua(uthunk-lua luajit_shims . luajit_shims.lua)
-target_link_libraries(uthunk-lua PRIVATE uthunk_ffi)
+target_link_libraries(uthunk-lua PRIVATE uthunk_luajit)
 target_link_options(uthunk-lua PRIVATE LINKER:--gc-sections)
 
 if(WIN32)

@@ -34,7 +34,7 @@ void Parser::parse_mode(Attributes& attributes) {
     }
     constexpr std::pair<std::string_view, int> sizes[] = {{"QI", 1},      {"byte", 1}, {"HI", 2}, {"SI", 4},
                                                           {"SF", 4},      {"DI", 8},   {"DF", 8}, {"word", 8},
-                                                          {"pointer", 8}, {"TI", 16}};
+                                                          {"pointer", 8}, {"TI", 16},  {"OI", 32}};
     for (const auto& [name, size] : sizes) {
         if (mode == name) {
             attributes.mode_size = size;
@@ -63,7 +63,7 @@ void Parser::parse_named_attribute(Attributes& attributes) {
             alignment = checked_alignment(parse_constant().value);
             lexer_.expect(")");
         }
-        attributes.alignment = std::max(attributes.alignment, alignment);
+        attributes.align(alignment);
     } else if (name == "vector_size") {
         lexer_.expect("(");
         attributes.vector_size = parse_constant().value;
@@ -90,7 +90,7 @@ bool Parser::parse_attribute(Attributes& attributes) {
         lexer_.expect("(");
         const std::int64_t wanted =
             starts_type(lexer_.token) ? parse_type_name()->alignment() : parse_constant().value;
-        attributes.alignment = std::max(attributes.alignment, checked_alignment(wanted));
+        attributes.align(std::max(attributes.alignment, checked_alignment(wanted)));
         lexer_.expect(")");
     } else if (word != Word::ignored) {
         lexer_.expect("(");

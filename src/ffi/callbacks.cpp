@@ -9,7 +9,6 @@
 #include "os/thread.hpp"
 
 #include <atomic>
-#include <cerrno>
 
 namespace uthunk::ffi {
 namespace {
@@ -27,13 +26,30 @@ const jit::CSignature& signature_of(const Callback& callback) {
     return callback.type->function->signature;
 }
 
+// The function has returned, so its last line stands for the place of a bad result.
+[[noreturn]] void fail_result(lua_State* L, const Callback& callback, const Error& error) {
+    lua_Debug function{};
+    if (callback.anchor != LUA_NOREF) {
+        push_anchored(L, callback.anchor);
+        lua_getinfo(L, ">S", &function);
+    }
+    const std::string place = function.lastlinedefined > 0
+                                  ? fmt::format("{}:{}: ", function.short_src, function.lastlinedefined)
+                                  : "";
+    fail("{}bad result of a callback ({})", place, error.what());
+}
+
 // The result is at 2.
 int store_result(lua_State* L) {
     return guard(L, [L] {
         const auto& invocation = *static_cast<Invocation*>(lua_touserdata(L, 1));
         const jit::CParameter& result = signature_of(*invocation.callback).result;
         if (result.value.kind != CKind::none) {
-            store(L, 2, static_cast<Type*>(result.type), invocation.result);
+            try {
+                store(L, 2, static_cast<Type*>(result.type), invocation.result);
+            } catch (const Error& error) {
+                fail_result(L, *invocation.callback, error);
+            }
             widen(result.value.kind, invocation.result);
         }
         return 0;
@@ -221,7 +237,7 @@ void run_callback(jit::CCallback* head, jit::CRegisters* registers, std::byte* s
         if (world.error_pending) {
             return false;
         }
-        world.saved_errno = errno;
+        world.save_error_codes();
         if (lua_checkstack(L, 4) == 0) {
             base::log(base::Level::error, "an FFI callback found no room on Lua's stack, so C gets zero");
             return false;
@@ -234,7 +250,7 @@ void run_callback(jit::CCallback* head, jit::CRegisters* registers, std::byte* s
             report(world, calls_in_progress);
         }
         world.calls_in_progress = calls_in_progress;
-        errno = world.saved_errno;
+        world.restore_error_codes();
         return succeeded;
     });
 }
@@ -256,7 +272,7 @@ void finish_callback(jit::CCallback* head, jit::CRegisters* registers, int statu
         return status == LUA_OK;
     });
     world.calls_in_progress = calls_in_progress;
-    errno = world.saved_errno;
+    world.restore_error_codes();
 }
 
 const void* new_callback(lua_State* L, int index, Type* function_type) {

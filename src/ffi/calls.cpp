@@ -5,8 +5,6 @@
 #include "ffi/layout.hpp"
 #include "os/thread.hpp"
 
-#include <cerrno>
-
 namespace uthunk::ffi {
 namespace {
 
@@ -27,6 +25,8 @@ jit::CParameter parameter_for(Type* type) {
         passing_of(type->kind == Kind::enumeration ? type->world->types.of(type->storage()) : type),
         {},
         type};
+    parameter.is_boxed = is_boxed(type);
+    parameter.is_converted = type->is_wide_boolean();
     if (type->kind == Kind::pointer) {
         const Type* target = type->target;
         parameter.takes_any_pointer = target->kind == Kind::nothing;
@@ -78,7 +78,7 @@ void pass(lua_State* L, int index, Frame& frame, const jit::CParameter& paramete
     auto* type = static_cast<Type*>(parameter.type);
     alignas(16) std::array<std::byte, 16> small{};
     std::byte* home = place.on_stack ? frame.stack + place.stack_offset : small.data();
-    if (is_plain(parameter.value.kind) && lua_type(L, index) == LUA_TNUMBER) {
+    if (is_plain(parameter.value.kind) && !parameter.is_converted && lua_type(L, index) == LUA_TNUMBER) {
         store_number(parameter.value.kind, home, number_at(L, index));
         widen(parameter.value.kind, home);
     } else if (place.by_address) {
@@ -112,14 +112,16 @@ void give_constructor(World& world, Type* type) {
     }
     std::vector<jit::CField> fields;
     for (const Field& field : type->record->fields) {
-        if (!field.type->is_number() || field.bits != 0 || (type->record->is_union && !fields.empty())) {
+        if (!field.type->is_number() || field.type->is_wide_boolean() || field.bits != 0 ||
+            (type->record->is_union && !fields.empty())) {
             break;
         }
         fields.push_back({field.type->storage(), field.offset});
     }
     world.types.ctype->call = world.stub(world.ctype_call, [] { return jit::assemble_ctype_call(helpers); });
     type->construct = world.stub(world.constructors.emplace_back(), [&] {
-        return jit::assemble_c_constructor(helpers, *type, static_cast<std::uint32_t>(type->size()), fields);
+        return jit::assemble_c_constructor(world, helpers, *type, static_cast<std::uint32_t>(type->size()),
+                                           fields);
     });
 }
 
@@ -133,7 +135,7 @@ int call_function(World& world, lua_State* L, CData& callee, Value target) {
         fail("wrong number of arguments for function call: {} given", given);
     }
     if (target.data == nullptr) {
-        fail("attempt to call a callback that has been freed");
+        fail("attempt to call a NULL pointer, or a callback that has been freed");
     }
     if (world.uses_stubs && !is_variadic) {
         give_stub(world, callee, function);
@@ -172,9 +174,9 @@ int call_function(World& world, lua_State* L, CData& callee, Value target) {
 
     world.os_thread = os::thread_token();
     ++world.calls_in_progress;
-    errno = world.saved_errno;
+    world.restore_error_codes();
     jit::call_c(target.data, &frame.registers, frame.stack, classifier.stack_size);
-    world.saved_errno = errno;
+    world.save_error_codes();
     --world.calls_in_progress;
     if (world.error_pending) {
         return raise_pending_error(world, L);

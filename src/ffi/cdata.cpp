@@ -91,7 +91,7 @@ std::byte* push_new(lua_State* L, Type* type, std::int64_t size) {
 }
 
 void push_address(lua_State* L, Type* type, std::byte* address) {
-    if (address == nullptr) {
+    if (address == nullptr && !type->world->follows_luajit) {
         lua_pushnil(L);
     } else {
         push_word(L, type, address);
@@ -122,7 +122,8 @@ void push_value(lua_State* L, Type* type, std::byte* from) {
         return push_address(L, type->plain, load_pointer(type, from));
     case Kind::reference:
         from = load<std::byte*>(from);
-        return from != nullptr ? push_value(L, type->target, from) : lua_pushnil(L);
+        return from != nullptr || type->target->is_aggregate() ? push_value(L, type->target, from)
+                                                               : lua_pushnil(L);
     case Kind::function:
         return push_address(L, type, from);
     case Kind::complex:

@@ -76,6 +76,12 @@ inline Type* type_of(const CData& cdata) {
 // What a pointer points at, an array's first element, or a struct or function itself.
 std::optional<Value> target_of(Value value);
 
+// Whether a number of this type reaches Lua as cdata.
+inline bool is_boxed(const Type* type) {
+    return type->world->boxes_integers &&
+           (type->kind == Kind::enumeration || (type->kind == Kind::integer && type->own_size == 8));
+}
+
 // The size of the cdata's own value, which only it knows for a type of variable length.
 std::int64_t size_of_instance(const CData& cdata);
 
@@ -83,7 +89,7 @@ std::int64_t size_of_instance(const CData& cdata);
 CData& push_word(lua_State* L, Type* type, std::byte* word);
 // Returns its zeroed memory.
 std::byte* push_new(lua_State* L, Type* type, std::int64_t size);
-void push_address(lua_State* L, Type* type, std::byte* address); // nil for NULL
+void push_address(lua_State* L, Type* type, std::byte* address); // NULL is nil, unless LuaJIT is followed
 void push_box(lua_State* L, Type* type, std::uint64_t bits);
 void push_type(lua_State* L, Type* type);
 // As a member reads: a struct or array becomes a reference.

@@ -36,7 +36,9 @@ void put_address(const Type* type, std::byte* to, const void* address) {
 }
 
 bool from_number(const Type* type, std::byte* to, Number number, bool is_cast) {
-    if (type->is_number()) {
+    if (type->is_wide_boolean()) {
+        put(to, std::uint32_t{number.fraction() != 0});
+    } else if (type->is_number()) {
         store_number(type->storage(), to, number);
     } else if (is_address(type) && is_cast) {
         put_address(type, to, reinterpret_cast<void*>(number.integer()));
@@ -67,8 +69,8 @@ bool can_copy(const Type* type, const Type* from) {
         type->is_variable()) {
         return false;
     }
-    return type->plain == from->plain || type->kind == Kind::vector ||
-           (type->kind == Kind::array && are_compatible(type->target, from->target, Qualifiers::ignored));
+    return type->kind == Kind::array ? are_compatible(type->target, from->target, Qualifiers::must_be_kept)
+                                     : type->plain == from->plain || type->kind == Kind::vector;
 }
 
 bool from_cdata(const Type* type, std::byte* to, Value value, bool is_cast) {
@@ -77,7 +79,9 @@ bool from_cdata(const Type* type, std::byte* to, Value value, bool is_cast) {
         return from_address(type, to, value, is_cast);
     }
     if (from->is_number()) {
-        return from_number(type, to, load_number(from->storage(), value.data), is_cast);
+        const bool may_be_address = is_cast && from->kind != Kind::floating;
+        return (from->kind != Kind::boolean || type->is_number()) &&
+               from_number(type, to, load_number(from->storage(), value.data), may_be_address);
     }
     if (from->kind == Kind::complex && !is_address(type)) {
         const CKind part = from->target->storage();
@@ -141,7 +145,7 @@ void array_from_table(lua_State* L, int table, Type* type, std::byte* to, std::i
             if (count == room) {
                 fail_surplus(type);
             }
-            store(L, lua_gettop(L), type->target, to + step * count++);
+            store(L, lua_gettop(L), type->target, to + step * count++, step);
         }
         lua_pop(L, 1);
         if (!found && key > 0) {
@@ -214,12 +218,18 @@ bool from_userdata(lua_State* L, int index, Type* type, std::byte* to, bool is_c
 }
 
 bool convert(lua_State* L, int index, Type* type, std::byte* to, std::int64_t size, bool is_cast) {
-    const auto room = [&] { return type->size() == unknown || type->is_variable() ? size : type->size(); };
+    // T[0] is the old spelling of T[].
+    const auto room = [&] {
+        const bool is_open =
+            type->size() == unknown || type->is_variable() || (type->kind == Kind::array && type->count == 0);
+        return is_open ? size : type->size();
+    };
     switch (lua_type(L, index)) {
     case LUA_TNUMBER:
         return from_number(type, to, number_at(L, index), is_cast);
     case LUA_TBOOLEAN:
-        return from_number(type, to, Number::of(std::int64_t{lua_toboolean(L, index)}), is_cast);
+        return type->is_number() &&
+               from_number(type, to, Number::of(std::int64_t{lua_toboolean(L, index)}), false);
     case LUA_TNIL:
         return from_address(type, to, {type->world->types.of(CKind::none), nullptr}, is_cast);
     case LUA_TSTRING:
@@ -285,7 +295,7 @@ void initialize(lua_State* L, int first, int last, Type* type, std::byte* to, st
             fail_surplus(type);
         }
         for (int index = first; index <= last; ++index) {
-            store(L, index, type->target, to + (index - first) * type->target->size());
+            store(L, index, type->target, to + (index - first) * type->target->size(), type->target->size());
         }
         if (first == last) {
             repeat_first(to, type->target->size(), size);
@@ -353,11 +363,19 @@ void push_number(lua_State* L, const Type* type, Number number) {
         lua_pushboolean(L, number.bits != 0 ? 1 : 0);
     } else if (number.form == Number::real) {
         lua_pushnumber(L, number.fraction());
+    } else if (is_boxed(type)) {
+        push_box(L, type->plain, number.bits);
     } else if (number.form == Number::unsigned_integer && number.bits > INT64_MAX) {
         push_box(L, type->world->types.of(CKind::u64), number.bits);
     } else {
         lua_pushinteger(L, static_cast<lua_Integer>(number.bits));
     }
+}
+
+void push_constant(World& world, lua_State* L, const Constant& constant) {
+    push_number(L, world.types.integer(constant.is_wide ? 8 : 4, constant.is_unsigned),
+                {static_cast<std::uint64_t>(constant.value),
+                 constant.is_unsigned ? Number::unsigned_integer : Number::signed_integer});
 }
 
 std::optional<Number> to_number(const World& world, lua_State* L, int index) {
@@ -453,7 +471,7 @@ int construct(World& world, lua_State* L, Type* type, int first) {
     if (first <= last) {
         initialize(L, first, last, type, data, size);
     }
-    if (is_address(type) && load<void*>(data) == nullptr) {
+    if (is_address(type) && load<void*>(data) == nullptr && !world.follows_luajit) {
         lua_pushnil(L);
     } else if (type->plain->has_finalizer) {
         set_finalizing(world, L, -1, true);

@@ -42,8 +42,9 @@ inline Number number_at(lua_State* L, int index) {
 
 Number load_number(CKind kind, const std::byte* from);
 void store_number(CKind kind, std::byte* to, Number number);
-// Boxes only a uint64_t from 2^63 up.
+// Where a state boxes no integers, it still boxes a uint64_t from 2^63 up.
 void push_number(lua_State* L, const Type* type, Number number);
+void push_constant(World& world, lua_State* L, const Constant& constant);
 // Takes a Lua number or a numeric cdata.
 std::optional<Number> to_number(const World& world, lua_State* L, int index);
 std::int64_t check_integer(World& world, lua_State* L, int index);

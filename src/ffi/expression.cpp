@@ -52,6 +52,13 @@ std::int64_t characters_in(std::string_view literal) {
     return count;
 }
 
+const Type* pointee_of(const Type* type) {
+    if (type->kind != Kind::pointer && type->kind != Kind::array) {
+        fail("'{}' cannot be indexed", describe(type));
+    }
+    return type->target;
+}
+
 Constant apply(std::string_view sign, Constant left, Constant right) {
     if (sign == "&&" || sign == "||") {
         return truth(sign == "&&" ? left.value != 0 && right.value != 0
@@ -105,7 +112,7 @@ Constant apply(std::string_view sign, Constant left, Constant right) {
 
 Constant Parser::converted(Constant constant, const Type* type) {
     const CKind kind = type->storage();
-    if (kind == CKind::boolean) {
+    if (type->kind == Kind::boolean) {
         return truth(constant.value != 0);
     }
     if (!is_integer(kind)) {
@@ -118,9 +125,21 @@ Constant Parser::converted(Constant constant, const Type* type) {
             !is_signed(kind) && size_of(kind) >= 4, size_of(kind) == 8};
 }
 
+Constant Parser::constant_of(const Operand& operand) {
+    if (operand.type != nullptr) {
+        fail("an integer constant expected, and not a '{}'", describe(operand.type));
+    }
+    return operand.value;
+}
+
 Constant Parser::parse_constant() {
     const Nesting nesting(*this);
-    const Constant condition = parse_binary(1);
+    return parse_conditional(constant_of(parse_unary()));
+}
+
+// The expression's first operand has been read.
+Constant Parser::parse_conditional(Constant first) {
+    const Constant condition = parse_binary(first, 1);
     if (!lexer_.accept("?")) {
         return condition;
     }
@@ -135,14 +154,13 @@ Constant Parser::parse_constant() {
     return condition.value != 0 ? yes : no;
 }
 
-Constant Parser::parse_binary(int lowest_precedence) {
-    Constant left = parse_unary();
+Constant Parser::parse_binary(Constant left, int lowest_precedence) {
     for (int precedence = 0; (precedence = precedence_of(lexer_.token)) >= lowest_precedence;) {
         const std::string_view sign = lexer_.token.text;
         lexer_.advance();
         const bool evaluates = evaluates_;
         evaluates_ = evaluates && sign != (left.value != 0 ? "||" : "&&");
-        Constant right = parse_binary(precedence + 1);
+        Constant right = parse_binary(constant_of(parse_unary()), precedence + 1);
         evaluates_ = evaluates;
         right.value = evaluates ? right.value : 1;
         left = apply(sign, left, right);
@@ -153,73 +171,124 @@ Constant Parser::parse_binary(int lowest_precedence) {
 Constant Parser::parse_measure() {
     const bool wants_size = lexer_.token.word == Word::size_of;
     lexer_.advance();
-    std::int64_t measure = 0;
-    if (lexer_.at("(") && starts_type(lexer_.peek())) {
-        lexer_.advance();
-        const Type* type = parse_type_name();
-        if (wants_size && type->size() == unknown) {
-            fail("size of C type is unknown or too large: '{}'", describe(type));
-        }
-        measure = wants_size ? type->size() : type->alignment();
-        lexer_.expect(")");
-    } else if (lexer_.token.word == Word::text || (lexer_.at("(") && lexer_.peek().word == Word::text)) {
+    if (lexer_.token.word == Word::text || (lexer_.at("(") && lexer_.peek().word == Word::text)) {
         const bool bracketed = lexer_.accept("(");
-        for (measure = 1; lexer_.token.word == Word::text; lexer_.advance()) {
+        std::int64_t measure = 1;
+        for (; lexer_.token.word == Word::text; lexer_.advance()) {
             measure += wants_size ? characters_in(lexer_.token.text) : 0;
         }
         if (bracketed) {
             lexer_.expect(")");
         }
-    } else {
-        measure = parse_unary().is_wide ? 8 : 4;
+        return {measure, true, true};
     }
-    return {measure, true, true};
+    const Type* type = nullptr;
+    if (lexer_.at("(") && starts_type(lexer_.peek())) {
+        lexer_.advance();
+        type = parse_type_name();
+        lexer_.expect(")");
+    } else {
+        const Operand operand = parse_unary();
+        type = operand.type != nullptr ? operand.type : types_.integer(operand.value.is_wide ? 8 : 4, false);
+    }
+    if (wants_size && type->size() == unknown) {
+        fail("size of C type is unknown or too large: '{}'", describe(type));
+    }
+    return {wants_size ? type->size() : type->alignment(), true, true};
 }
 
-Constant Parser::parse_unary() {
+// Starts past the opening bracket.
+Parser::Operand Parser::parse_bracketed() {
+    Operand operand;
+    do {
+        operand = parse_unary();
+        if (!lexer_.at(")") && !lexer_.at(",")) {
+            operand = {parse_conditional(constant_of(operand))};
+        }
+    } while (lexer_.accept(","));
+    lexer_.expect(")");
+    return operand;
+}
+
+Parser::Operand Parser::parse_primary() {
+    const Token token = lexer_.token;
+    if (lexer_.accept("(")) {
+        return parse_bracketed();
+    }
+    const auto symbol = token.word == Word::name ? types_.symbols.find(token.text) : types_.symbols.end();
+    Operand operand;
+    if (token.word == Word::number) {
+        operand = {token.value};
+    } else if (token.word == Word::name && scope_ != nullptr && scope_->constants.contains(token.text)) {
+        operand = {scope_->constants.find(token.text)->second};
+    } else if (symbol == types_.symbols.end() || symbol->second.role == Symbol::type_name) {
+        fail("an integer constant expected");
+    } else {
+        operand = {symbol->second.value,
+                   symbol->second.role == Symbol::external ? symbol->second.type : nullptr};
+    }
+    lexer_.advance();
+    return operand;
+}
+
+// Elements and members. A member may be one of its struct's constants.
+Parser::Operand Parser::parse_postfixes(Operand operand) {
+    while (operand.type != nullptr) {
+        if (lexer_.accept("[")) {
+            operand.type = pointee_of(operand.type);
+            parse_constant();
+            lexer_.expect("]");
+            continue;
+        }
+        if (!lexer_.at(".") && !lexer_.at("->")) {
+            break;
+        }
+        const Type* owner = lexer_.at("->") ? pointee_of(operand.type) : operand.type;
+        lexer_.advance();
+        const std::string_view name = lexer_.token.text;
+        if (owner->kind == Kind::record && owner->record->constants.contains(name)) {
+            operand = {owner->record->constants.find(name)->second};
+        } else if (owner->kind == Kind::record && owner->record->named_fields.contains(name)) {
+            operand.type = owner->record->named_fields.find(name)->second.type;
+        } else {
+            fail("'{}' has no member named '{}'", describe(owner), name);
+        }
+        lexer_.advance();
+    }
+    return operand;
+}
+
+Parser::Operand Parser::parse_unary() {
     const Nesting nesting(*this);
     const Token token = lexer_.token;
     if (token.word == Word::size_of || token.word == Word::align_of) {
-        return parse_measure();
+        return {parse_measure()};
     }
-    if (token.word == Word::number) {
+    if (lexer_.at("(") && starts_type(lexer_.peek())) {
         lexer_.advance();
-        return token.value;
-    }
-    if (token.word == Word::name) {
-        if (scope_ != nullptr && scope_->constants.contains(token.text)) {
-            lexer_.advance();
-            return scope_->constants.find(token.text)->second;
-        }
-        if (const auto found = types_.symbols.find(token.text);
-            found != types_.symbols.end() && found->second.role == Symbol::constant) {
-            lexer_.advance();
-            return found->second.value;
-        }
-    }
-    if (lexer_.accept("(")) {
-        if (starts_type(lexer_.token)) {
-            const Type* type = parse_type_name();
-            lexer_.expect(")");
-            return converted(parse_unary(), type);
-        }
-        const Constant inner = parse_constant();
+        const Type* type = parse_type_name();
         lexer_.expect(")");
-        return inner;
+        const Operand operand = parse_unary();
+        const bool is_constant = operand.type == nullptr && type->is_number() && type->kind != Kind::floating;
+        return is_constant ? Operand{converted(operand.value, type)} : Operand{{}, type};
+    }
+    if (lexer_.accept("*")) {
+        const Operand operand = parse_unary();
+        return {{}, pointee_of(operand.type != nullptr ? operand.type : types_.of(CKind::i32))};
     }
     if (!lexer_.at("+") && !lexer_.at("-") && !lexer_.at("~") && !lexer_.at("!")) {
-        fail("an integer constant expected");
+        return parse_postfixes(parse_primary());
     }
     lexer_.advance();
-    const Constant operand = parse_unary();
+    const Constant operand = constant_of(parse_unary());
     const auto bits = static_cast<std::uint64_t>(operand.value);
     if (token.text == "!") {
-        return truth(bits == 0);
+        return {truth(bits == 0)};
     }
-    return wrapped(token.text == "-"   ? 0 - bits
-                   : token.text == "~" ? ~bits
-                                       : bits,
-                   operand.is_unsigned, operand.is_wide);
+    return {wrapped(token.text == "-"   ? 0 - bits
+                    : token.text == "~" ? ~bits
+                                        : bits,
+                    operand.is_unsigned, operand.is_wide)};
 }
 
 } // namespace uthunk::ffi

@@ -22,6 +22,13 @@ void preload(lua_State* L);
 int open_ffi(lua_State* L);
 int open_bit(lua_State* L);
 
+// Gives up two of Lua 5.4's conveniences for LuaJIT's ways: NULL is then cdata and not nil, and `tonumber`
+// makes a float of a box beyond 2^53. Call it before any script runs. It reports by Lua errors.
+void follow_luajit(lua_State* L);
+
+// For a process whose Lua lacks jit/lua/equality.h. Call it before the FFI opens in any state.
+void assume_stock_lua();
+
 // For every state, present and future, at once. Call it on the thread that runs them.
 void set_mode(Mode mode);
 
@@ -29,7 +36,7 @@ void set_mode(Mode mode);
 void declare(lua_State* L, std::string_view declarations);
 // As ffi.typeof.
 void push_ctype(lua_State* L, std::string_view type_name);
-// Pushes a pointer to the ctype at that index, or nil for a null address.
+// Pushes a pointer to the ctype at that index, or what stands for NULL.
 void push_pointer(lua_State* L, int ctype_index, void* address);
 
 struct Memory {

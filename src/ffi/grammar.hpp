@@ -5,6 +5,7 @@
 #include "ffi/layout.hpp"
 #include "ffi/lexer.hpp"
 
+#include <algorithm>
 #include <optional>
 
 namespace uthunk::ffi {
@@ -21,10 +22,17 @@ public:
 
 private:
     struct Attributes {
+        void align(std::uint32_t wanted) {
+            alignment = wanted;
+            strictest_alignment = std::max(strictest_alignment, wanted);
+        }
+
         bool is_packed = false;
         std::optional<bool> microsoft_bit_fields;
         std::optional<jit::Abi> abi;
+        // Of several alignments, a type gets the last and a member the strictest.
         std::uint32_t alignment = 0;
+        std::uint32_t strictest_alignment = 0;
         std::int64_t vector_size = 0;
         std::int64_t mode_size = 0;
         std::uint8_t qualifiers = 0;
@@ -49,6 +57,11 @@ private:
         Attributes attributes;
         std::string link_name;
     };
+    // A part of an expression. One that is no constant, such as a variable, has a type in place of a value.
+    struct Operand {
+        Constant value{};
+        const Type* type = nullptr;
+    };
     class Nesting {
     public:
         explicit Nesting(Parser& parser);
@@ -61,7 +74,7 @@ private:
     };
 
     // parser.cpp
-    void parse_declaration();
+    void parse_declaration(bool is_first);
     bool parse_assertion();
     Specifiers parse_specifiers();
     Declarator parse_declarator(const Specifiers& specifiers, bool is_parameter = false);
@@ -89,9 +102,14 @@ private:
 
     // expression.cpp
     Constant parse_constant();
-    Constant parse_binary(int lowest_precedence);
-    Constant parse_unary();
+    Constant parse_conditional(Constant first);
+    Constant parse_binary(Constant left, int lowest_precedence);
+    Operand parse_unary();
+    Operand parse_primary();
+    Operand parse_bracketed();
+    Operand parse_postfixes(Operand operand);
     Constant parse_measure();
+    static Constant constant_of(const Operand& operand);
     static Constant converted(Constant constant, const Type* type);
 
     Types& types_;

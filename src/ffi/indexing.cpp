@@ -18,13 +18,15 @@ struct Place {
 };
 
 void give_accessors(World& world, jit::CAccess& access, Type* type) {
-    const bool is_number = type->is_number();
-    const CKind kind = is_number ? type->storage() : CKind::block;
-    const auto slot = static_cast<std::size_t>(kind);
+    const bool is_plain = type->is_number() && !type->is_wide_boolean();
+    const CKind written = type->storage();
+    const CKind read = is_plain && !is_boxed(type) ? written : CKind::block;
     access.type = type;
-    access.get = world.stub(world.getters[slot], [&] { return jit::assemble_c_getter(helpers, kind); });
-    if (is_number && (type->qualifiers & is_const) == 0) {
-        access.set = world.stub(world.setters[slot], [&] { return jit::assemble_c_setter(helpers, kind); });
+    access.get = world.stub(world.getters[static_cast<std::size_t>(read)],
+                            [&] { return jit::assemble_c_getter(helpers, read); });
+    if (is_plain && (type->qualifiers & is_const) == 0) {
+        access.set = world.stub(world.setters[static_cast<std::size_t>(written)],
+                                [&] { return jit::assemble_c_setter(world, helpers, written); });
     }
 }
 
@@ -45,7 +47,9 @@ Member* find_member(World& world, lua_State* L, Type* owner) {
     if (found != owner->record->named_fields.end()) {
         member.field = &found->second;
         member.step = member.field->offset;
-        member.type = world.types.qualified(member.field->type, owner->qualifiers);
+        // As in LuaJIT, a reference to a struct or array in a constant struct is not itself constant.
+        Type* type = member.field->type;
+        member.type = type->is_aggregate() ? type : world.types.qualified(type, owner->qualifiers);
     } else if (++members.misses > max_remembered_misses) {
         return nullptr;
     }
@@ -87,7 +91,8 @@ Place locate_field(World& world, lua_State* L, CData& cdata) {
             give_accessors(world, *member, type);
         }
     }
-    return {type, offset_by(value.data, member->step, 1), is_bit_field ? member->field : nullptr};
+    return {type, offset_by(value.data, member->step, 1), is_bit_field ? member->field : nullptr,
+            (value.type->qualifiers & is_const) != 0};
 }
 
 Place locate_element(World& world, CData& cdata, std::int64_t index) {
@@ -126,6 +131,11 @@ Type* owner_of(const CData& cdata) {
     return type->kind == Kind::pointer ? type->target : type;
 }
 
+bool is_constant_struct(const CData& cdata) {
+    const Type* owner = owner_of(cdata);
+    return owner->kind == Kind::record && (owner->qualifiers & is_const) != 0;
+}
+
 const Constant* find_constant(lua_State* L, const CData& cdata) {
     const Record* record = owner_of(cdata)->record;
     if (record == nullptr || record->constants.empty() || lua_type(L, 2) != LUA_TSTRING) {
@@ -156,9 +166,7 @@ int index_cdata(World& world, lua_State* L) {
         return 1;
     }
     if (const Constant* constant = find_constant(L, cdata)) {
-        push_number(L, world.types.of(CKind::i64),
-                    {static_cast<std::uint64_t>(constant->value),
-                     constant->is_unsigned ? Number::unsigned_integer : Number::signed_integer});
+        push_constant(world, L, *constant);
         return 1;
     }
     if (cdata.ctype()->kind == Kind::pointer && cdata.ctype()->target->kind == Kind::function) {
@@ -185,7 +193,7 @@ int assign_cdata(World& world, lua_State* L) {
         }
     }
     if (place.type != nullptr ? place.is_read_only || place.type->is_read_only()
-                              : find_constant(L, cdata) != nullptr) {
+                              : find_constant(L, cdata) != nullptr || is_constant_struct(cdata)) {
         fail("attempt to write to constant location");
     }
     if (place.type != nullptr) {

@@ -156,7 +156,7 @@ void lay_out(Types& types, Record& record, std::span<const DeclaredField> fields
     Placer placer(record.is_union, rules);
     for (const DeclaredField& declared : fields) {
         Type* type = declared.type;
-        const bool is_tail = type->kind == Kind::array && &declared == &fields.back();
+        const bool is_tail = type->kind == Kind::array && &declared == &fields.back() && !record.is_union;
         if (!is_tail && (type->size() == unknown || type->is_variable())) {
             fail("size of C type is unknown or too large: member '{}' is a '{}'", declared.name,
                  describe(type));

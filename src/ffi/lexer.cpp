@@ -85,6 +85,24 @@ bool read_character(std::string_view body, std::int64_t& value) {
 
 } // namespace
 
+std::string join_continued_lines(std::string_view text) {
+    std::string joined;
+    joined.reserve(text.size());
+    std::size_t taken_out = 0;
+    while (!text.empty()) {
+        const std::size_t end = std::min(text.find('\n'), text.size() - 1) + 1;
+        const std::string_view line = text.substr(0, end);
+        text.remove_prefix(end);
+        if (line.ends_with("\\\n") || line.ends_with("\\\r\n")) {
+            joined += line.substr(0, line.rfind('\\'));
+            ++taken_out;
+        } else {
+            joined.append(line).append(std::exchange(taken_out, 0), '\n');
+        }
+    }
+    return joined;
+}
+
 void Lexer::take(std::size_t size, Word word) {
     token.word = word;
     token.text = rest_.substr(0, size);
@@ -106,8 +124,7 @@ void Lexer::skip_blanks() {
         } else if (rest_[0] == '#' && !in_directive_) {
             read_directive();
             continue;
-        } else if (rest_[0] != ' ' && (rest_[0] < '\t' || rest_[0] > '\r') && !rest_.starts_with("\\\n") &&
-                   !rest_.starts_with("\\\r")) {
+        } else if (rest_[0] != ' ' && (rest_[0] < '\t' || rest_[0] > '\r')) {
             return;
         }
         token.line += static_cast<int>(std::count(rest_.begin(), rest_.begin() + size, '\n'));
@@ -158,7 +175,9 @@ void Lexer::read_pack(Lexer line) {
 void Lexer::read_number() {
     const auto end = std::ranges::find_if(rest_, [](char c) { return !is_in_name(c) && c != '.'; });
     take(static_cast<std::size_t>(end - rest_.begin()), Word::other);
-    const std::string_view text = token.text;
+    // Lua 5.4 writes a whole float with ".0", as in "char[" .. 2 ^ 4 .. "]", where LuaJIT writes the integer.
+    const std::string_view text =
+        token.text.substr(0, token.text.size() - (token.text.ends_with(".0") ? 2 : 0));
     const int marker = text.size() > 2 && text[0] == '0' ? text[1] | 0x20 : 0;
     const int base = marker == 'x' ? 16 : marker == 'b' ? 2 : text[0] == '0' ? 8 : 10;
     std::uint64_t value = 0;
@@ -232,8 +251,8 @@ void Lexer::advance() {
     } else if (rest_[0] == '$') {
         read_substitute();
     } else {
-        constexpr std::array<std::string_view, 9> signs{
-            "...", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||"};
+        constexpr std::array<std::string_view, 10> signs{
+            "...", "->", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||"};
         const auto* sign = std::ranges::find_if(signs, [&](auto each) { return rest_.starts_with(each); });
         take(sign != signs.end() ? sign->size() : 1, Word::sign);
     }

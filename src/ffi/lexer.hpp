@@ -48,6 +48,9 @@ struct Token {
     Type* type = nullptr;
 };
 
+// Takes out each backslash at the end of a line, with that line end. The lines after it keep their numbers.
+std::string join_continued_lines(std::string_view text);
+
 class Lexer {
 public:
     Lexer(std::string_view text, std::span<const Substitute> substitutes)

@@ -87,8 +87,8 @@ int cast_value(World& world, lua_State* L) {
     store_cast(L, 2, type, memory);
     if (!type->is_number()) {
         push_address(L, type, word);
-    } else if (type->kind == Kind::integer && is_address(world, L, 2)) {
-        push_value(L, type, memory);
+    } else if (!world.boxes_integers && type->kind == Kind::integer && is_address(world, L, 2)) {
+        push_value(L, type, memory); // so that a stock Lua can compare the address
     } else {
         push_word(L, type, word);
     }
@@ -103,7 +103,10 @@ int size(World& world, lua_State* L) {
     if (!type->is_variable()) {
         return push_size(L, type->size());
     }
-    return push_size(L, lua_isnoneornil(L, 2) ? unknown : variable_size(type, check_integer(world, L, 2)));
+    if (lua_isnoneornil(L, 2)) {
+        fail_argument(L, 2, fmt::format("the number of elements of '{}' expected", describe(type)));
+    }
+    return push_size(L, variable_size(type, check_integer(world, L, 2)));
 }
 
 int alignment(World& world, lua_State* L) {
@@ -213,7 +216,7 @@ int metatype(World& world, lua_State* L) {
 int gc(World& world, lua_State* L) {
     luaL_checkany(L, 2);
     lua_settop(L, 2);
-    if (!lua_isnil(L, 1)) { // NULL
+    if (!lua_isnil(L, 1) || world.follows_luajit) { // else it is NULL
         const Kind kind = check_cdata(world, L, 1).ctype()->kind;
         if (kind != Kind::pointer && kind != Kind::reference && kind < Kind::array) {
             fail_argument(L, 1, "invalid C type");
@@ -285,11 +288,11 @@ int finalize_cdata(World& world, lua_State* L) {
     push_anchored(L, world.finalizers_anchor);
     lua_pushvalue(L, 1);
     if (lua_rawget(L, -2) != LUA_TNIL || push_metamethod(L, cdata->ctype(), "__gc")) {
-        // A collection can start at any time, so what the finalizer does to errno must not show.
-        const int saved_errno = world.saved_errno;
+        // A collection can start at any time, so what the finalizer does to the error codes must not show.
+        const std::pair codes(world.saved_errno, world.saved_last_error);
         lua_pushvalue(L, 1);
         lua_call(L, 1, 0);
-        world.saved_errno = saved_errno;
+        std::tie(world.saved_errno, world.saved_last_error) = codes;
     }
     return 0;
 }

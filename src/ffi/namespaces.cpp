@@ -39,9 +39,7 @@ int bind(World& world, lua_State* L) {
     luaL_checktype(L, 1, LUA_TTABLE);
     const auto& [name, symbol] = check_symbol(world, L);
     if (symbol.role == Symbol::constant) {
-        push_number(L, world.types.of(CKind::i64),
-                    {static_cast<std::uint64_t>(symbol.value.value),
-                     symbol.value.is_unsigned ? Number::unsigned_integer : Number::signed_integer});
+        push_constant(world, L, symbol.value);
     } else {
         push_value(L, symbol.type, address_of(L, name, symbol));
         if (symbol.type->kind != Kind::function) {

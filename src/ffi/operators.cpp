@@ -55,9 +55,8 @@ Operand operand_at(World& world, lua_State* L, int index) {
         }
     } else if (lua_type(L, index) == LUA_TNUMBER) {
         operand.number = number_at(L, index);
-    } else if (lua_isnil(L, index) || lua_isuserdata(L, index) != 0) {
-        operand.target =
-            Value{world.types.of(CKind::none), static_cast<std::byte*>(lua_touserdata(L, index))};
+    } else if (lua_isnil(L, index)) {
+        operand.target = Value{world.types.of(CKind::none), nullptr};
     }
     return operand;
 }
@@ -210,10 +209,16 @@ bool built_in(World& world, lua_State* L, Operator op, const Operand& left, cons
          left, right);
 }
 
-const std::byte* identity_of(const Operand& operand) {
-    return operand.target             ? operand.target->data
-           : operand.cdata != nullptr ? value_of(*operand.cdata).data
-                                      : nullptr;
+// What `==` compares when nothing else applies. A string stands for its text, so it equals a pointer to that.
+std::optional<const void*> identity_of(lua_State* L, int index, const Operand& operand) {
+    if (operand.target) {
+        return operand.target->data;
+    }
+    if (operand.cdata != nullptr) {
+        return value_of(*operand.cdata).data;
+    }
+    return lua_type(L, index) == LUA_TSTRING ? std::optional<const void*>(lua_tostring(L, index))
+                                             : std::nullopt;
 }
 
 int operate(World& world, lua_State* L, Operator op) {
@@ -234,12 +239,20 @@ int operate(World& world, lua_State* L, Operator op) {
     if (op != Operator::eq) {
         fail_operands(world, L, op);
     }
-    lua_pushboolean(L, identity_of(left) == identity_of(right) ? 1 : 0);
+    lua_pushboolean(L, identity_of(L, 1, left) == identity_of(L, 2, right) ? 1 : 0);
     return 1;
 }
 
 template <Operator op>
 int metamethod(World& world, lua_State* L) {
+    if constexpr (op == Operator::eq) {
+        // The test for NULL is by far the most common.
+        const CData* cdata = lua_isnil(L, 2) ? to_cdata(world, L, 1) : nullptr;
+        if (cdata != nullptr && cdata->ctype()->kind == Kind::pointer) {
+            lua_pushboolean(L, cdata->word == nullptr ? 1 : 0);
+            return 1;
+        }
+    }
     return operate(world, L, op);
 }
 

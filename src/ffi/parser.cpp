@@ -34,7 +34,9 @@ struct BasicType {
             if (token.word < Word::void_type || token.word > Word::double_type) {
                 return false;
             }
-            if (std::exchange(base, token.word) != Word::end) {
+            if (base == Word::bool_type && token.word == Word::int_type) {
+                is_wide_boolean = true;
+            } else if (std::exchange(base, token.word) != Word::end) {
                 fail("invalid C type: it has two base types");
             }
         }
@@ -46,7 +48,7 @@ struct BasicType {
         case Word::void_type:
             return types.of(CKind::none);
         case Word::bool_type:
-            return types.of(CKind::boolean);
+            return is_wide_boolean ? types.wide_boolean : types.of(CKind::boolean);
         case Word::char_type:
             return types.integer(1, is_unsigned);
         case Word::float_type:
@@ -64,6 +66,7 @@ struct BasicType {
     int size = 4;
     bool is_unsigned = false;
     bool is_complex = false;
+    bool is_wide_boolean = false;
     bool is_named = false;
 };
 
@@ -335,22 +338,24 @@ bool Parser::parse_assertion() {
     return true;
 }
 
-// Stops at the semicolon, or past a function's body.
-void Parser::parse_declaration() {
+// Stops at the semicolon, or past a function's body. Only a lone declaration may go without its semicolon.
+void Parser::parse_declaration(bool is_first) {
+    const auto is_at_end = [&] { return lexer_.at(";") || (is_first && lexer_.token.word == Word::end); };
     const Specifiers specifiers = parse_specifiers();
-    if (lexer_.at(";") || lexer_.token.word == Word::end) {
+    if (specifiers.type->record != nullptr && is_at_end()) {
         return;
     }
     do {
         Declarator declarator = parse_declarator(specifiers);
         if (declarator.name.empty()) {
-            fail("identifier expected");
+            fail("{} expected",
+                 specifiers.type->record != nullptr && lexer_.token.word == Word::end ? "';'" : "identifier");
         }
         const std::uint32_t alignment = declarator.attributes.alignment;
         if (specifiers.is_typedef) {
             declare(declarator.name,
                     {.type = alignment != 0 ? types_.aligned(declarator.type, alignment) : declarator.type});
-        } else if (lexer_.at("=")) {
+        } else if (lexer_.at("=") || (specifiers.is_static && declarator.type->kind != Kind::function)) {
             declare(declarator.name, {Symbol::constant, declarator.type, parse_static_constant(declarator)});
         } else {
             declare(declarator.name,
@@ -361,16 +366,16 @@ void Parser::parse_declaration() {
             }
         }
     } while (lexer_.accept(","));
-    if (!lexer_.at(";") && lexer_.token.word != Word::end) {
+    if (!is_at_end()) {
         fail("';' expected");
     }
 }
 
 void Parser::parse_all_declarations() {
     lexer_.advance();
-    while (lexer_.token.word != Word::end) {
+    for (bool is_first = true; lexer_.token.word != Word::end; is_first = false) {
         if (!lexer_.accept(";") && !parse_assertion()) {
-            parse_declaration();
+            parse_declaration(is_first);
         }
         new_symbols_.clear();
         new_tags_.clear();
@@ -394,7 +399,8 @@ ParsedType Parser::parse_lone_type() {
 }
 
 void parse_declarations(Types& types, std::string_view text, std::span<const Substitute> substitutes) {
-    Parser parser(types, text, substitutes);
+    const std::string joined = join_continued_lines(text);
+    Parser parser(types, joined, substitutes);
     try {
         parser.parse_all_declarations();
     } catch (const Error& error) {
@@ -403,7 +409,8 @@ void parse_declarations(Types& types, std::string_view text, std::span<const Sub
 }
 
 ParsedType parse_type(Types& types, std::string_view text, std::span<const Substitute> substitutes) {
-    Parser parser(types, text, substitutes);
+    const std::string joined = join_continued_lines(text);
+    Parser parser(types, joined, substitutes);
     try {
         return parser.parse_lone_type();
     } catch (const Error& error) {

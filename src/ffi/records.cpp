@@ -72,7 +72,7 @@ void Parser::parse_members(Record& record, Attributes& attributes) {
                               types_.qualified(specifiers.type, specifiers.attributes.qualifiers),
                               -1,
                               specifiers.attributes.is_packed,
-                              specifiers.attributes.alignment});
+                              specifiers.attributes.strictest_alignment});
         }
         lexer_.expect(";");
     }
@@ -91,8 +91,9 @@ void Parser::parse_member(Record& record, const Specifiers& specifiers, std::vec
     if (lexer_.accept(":")) {
         const std::int64_t width = parse_constant().value;
         const CKind kind = declarator.type->storage();
-        if ((kind != CKind::boolean && !is_integer(kind)) || width < (declarator.name.empty() ? 0 : 1) ||
-            width > (kind == CKind::boolean ? 1 : 8 * declarator.type->size())) {
+        const bool is_boolean = declarator.type->kind == Kind::boolean;
+        if ((!is_boolean && !is_integer(kind)) || width < (declarator.name.empty() ? 0 : 1) ||
+            width > (is_boolean ? 1 : 8 * declarator.type->size())) {
             fail("invalid C type: a bit-field of '{}' with {} bits", describe(declarator.type), width);
         }
         bits = static_cast<int>(width);
@@ -104,7 +105,7 @@ void Parser::parse_member(Record& record, const Specifiers& specifiers, std::vec
         return;
     }
     fields.push_back({std::string(declarator.name), declarator.type, bits, declarator.attributes.is_packed,
-                      declarator.attributes.alignment});
+                      declarator.attributes.strictest_alignment});
 }
 
 void Parser::parse_enumerators(Type* type, Attributes& attributes) {
@@ -152,12 +153,13 @@ void Parser::parse_enumerators(Type* type, Attributes& attributes) {
     }
     record.storage = types_.integer(size, lowest == 0)->storage();
     record.size = size;
+    type->integer_size = static_cast<std::uint8_t>(size);
     record.alignment = static_cast<std::uint32_t>(size);
 }
 
 Constant Parser::parse_static_constant(const Declarator& declarator) {
-    if ((declarator.type->qualifiers & is_const) == 0) {
-        fail("only a 'static const' integer can have a value");
+    if ((declarator.type->qualifiers & is_const) == 0 || declarator.type->kind == Kind::boolean) {
+        fail("only a 'static const' integer can be static or have a value");
     }
     lexer_.expect("=");
     return converted(parse_constant(), declarator.type);

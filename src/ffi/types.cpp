@@ -2,6 +2,7 @@
 
 #include "base/log.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace uthunk::ffi {
@@ -21,7 +22,7 @@ Type model_of(Kind kind, CKind storage, std::int64_t size, std::int64_t alignmen
     return type;
 }
 
-// Fills in what the stubs compare when a cdata is passed for a pointer or a struct.
+// Fills in what the stubs compare when a cdata is passed for an integer, a pointer or a struct.
 void describe_for_stubs(Type& type) {
     Type* value = type.referent();
     const bool is_pointer = type.kind == Kind::pointer && type.own_size == 8;
@@ -30,6 +31,7 @@ void describe_for_stubs(Type& type) {
                                                                   : nullptr;
     type.points_to = target != nullptr ? target->plain : nullptr;
     type.target_qualifiers = target != nullptr ? target->qualifiers : 0;
+    type.integer_size = type.kind == Kind::integer ? static_cast<std::uint8_t>(type.own_size) : 0;
     type.holds = value->kind == Kind::record ? value->plain : nullptr;
 }
 
@@ -42,7 +44,7 @@ std::string qualifier_words(const Type* type) {
 
 Types::Types(World* world) : world_(world) {
     const auto basic = [this](Kind kind, CKind storage, std::int64_t size, const char* name) {
-        Type model = model_of(kind, storage, size, size > 0 ? size : 1);
+        Type model = model_of(kind, storage, size, std::clamp<std::int64_t>(size, 1, 16));
         model.name = name;
         return add(model);
     };
@@ -58,8 +60,10 @@ Types::Types(World* world) : world_(world) {
     }
     scalars_[names.size()] = pointer_to(scalars_[0]);
     ctype = basic(Kind::ctype, CKind::none, unknown, "ctype");
+    wide_boolean = basic(Kind::boolean, CKind::u32, 4, "bool");
     long_double = on_windows ? of(CKind::f64) : basic(Kind::opaque, CKind::block, 16, "long double");
     int128 = basic(Kind::opaque, CKind::block, 16, "__int128");
+    int256 = basic(Kind::opaque, CKind::block, 32, "int256_t");
     float128 = basic(Kind::opaque, CKind::block, 16, "__float128");
     declare_built_ins();
 }
@@ -108,8 +112,9 @@ Type* Types::intern(const Key& key, const Type& model) {
 
 Type* Types::integer(std::int64_t size, bool is_unsigned) const {
     const auto rank = static_cast<std::size_t>(std::countr_zero(static_cast<std::uint64_t>(size)));
-    return size == 16 ? int128
-                      : scalars_[static_cast<std::size_t>(CKind::i8) + 2 * rank + (is_unsigned ? 1 : 0)];
+    return size == 32   ? int256
+           : size == 16 ? int128
+                        : scalars_[static_cast<std::size_t>(CKind::i8) + 2 * rank + (is_unsigned ? 1 : 0)];
 }
 
 Type* Types::variant(Type* type, std::uint8_t qualifiers, std::uint32_t alignment) {

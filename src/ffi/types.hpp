@@ -144,6 +144,8 @@ struct Type : jit::CTypeHead {
                    : (qualifiers & is_const) != 0 || (record != nullptr && record->has_const_member);
     }
     [[nodiscard]] bool is_number() const { return kind >= Kind::boolean && kind <= Kind::enumeration; }
+    // `_Bool int`, which is stored as an integer and converts as a boolean.
+    [[nodiscard]] bool is_wide_boolean() const { return kind == Kind::boolean && own_size > 1; }
     [[nodiscard]] bool is_aggregate() const { return kind >= Kind::array; }
     [[nodiscard]] Type* referent() { return kind == Kind::reference ? target : this; }
 };
@@ -181,8 +183,10 @@ public:
     ByName<Symbol> symbols;
     ByName<Type*> tags;
     Type* ctype = nullptr;
+    Type* wide_boolean = nullptr;
     Type* long_double = nullptr;
     Type* int128 = nullptr;
+    Type* int256 = nullptr;
     Type* float128 = nullptr;
 
 private:

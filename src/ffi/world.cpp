@@ -3,7 +3,11 @@
 #include "ffi/ffi.hpp"
 #include "ffi/functions.hpp"
 #include "ffi/parser.hpp"
+#include "jit/lua/equality.h"
+#include "os/last_error.hpp"
 
+#include <atomic>
+#include <cerrno>
 #include <mutex>
 
 namespace uthunk::ffi {
@@ -14,6 +18,7 @@ struct Process {
     std::recursive_mutex mutex;
     std::vector<World*> worlds;
     Mode mode = Mode::jit;
+    std::atomic<bool> has_stock_lua = false;
 };
 
 Process& process() {
@@ -92,6 +97,9 @@ void make_metatables(World& world, lua_State* L) {
         lua_setfield(L, -2, "__name");
         world.metatables[which] = lua_topointer(L, -1);
         world.metatable_anchors[which] = anchor(L, -1);
+        if (world.boxes_integers) {
+            static_cast<Table*>(const_cast<void*>(world.metatables[which]))->flags |= uthunk_cdata_bit;
+        }
     }
     set_functions(world, L, std::array{luaL_Reg{"__gc", guarded<finalize_cdata>}});
     lua_pop(L, 2);
@@ -107,6 +115,7 @@ World& new_world(lua_State* L) {
     lua_setmetatable(L, -2);
     World& world = *(handle->world = new World);
     world.knows_layout = jit::lua_layout::holds();
+    world.boxes_integers = !process().has_stock_lua;
     world.handle_anchor = anchor(L, -1);
     make_metatables(world, L);
     world.finalizers_anchor = new_weak_keyed_table(L);
@@ -169,6 +178,17 @@ void World::use_stubs(bool wanted) {
                                                              : metamethods_with_stubs[index].func);
         }
     }
+}
+
+// Finding errno is a call into the C library, so the last error is read before it and written after it.
+void World::save_error_codes() {
+    saved_last_error = os::last_error();
+    saved_errno = errno;
+}
+
+void World::restore_error_codes() const {
+    errno = saved_errno;
+    os::set_last_error(saved_last_error);
 }
 
 World* find_world(lua_State* L) {
@@ -243,6 +263,17 @@ int open_bit(lua_State* L) {
         push_bit_module(open_world(L), L);
         return 1;
     });
+}
+
+void follow_luajit(lua_State* L) {
+    guard(L, [L] {
+        open_with_wrappers(L).follows_luajit = true;
+        return 0;
+    });
+}
+
+void assume_stock_lua() {
+    process().has_stock_lua = true;
 }
 
 void set_mode(Mode mode) {

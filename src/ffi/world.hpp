@@ -61,9 +61,14 @@ struct World : jit::CState {
         return cache.entry<const void*>();
     }
 
+    // Between the thread's errno and last error, and the state's copies of them.
+    void save_error_codes();
+    void restore_error_codes() const;
+
     Types types;
     bool knows_layout = false;
     bool has_wrappers = false;
+    bool follows_luajit = false; // see follow_luajit()
 
     // References into Lua's registry.
     int handle_anchor = 0;

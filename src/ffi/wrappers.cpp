@@ -8,6 +8,7 @@
 #include "ffi/functions.hpp"
 
 #include <atomic>
+#include <cmath>
 
 namespace uthunk::ffi {
 namespace {
@@ -24,7 +25,14 @@ int intercept_type(World& world, lua_State* L) {
     return 1;
 }
 
-// Replaces a numeric cdata with a Lua number, which is an integer if that is exact or `wraps`.
+// LuaJIT has only floats. Its code may add large numbers up, and an integer would wrap where a float rounds.
+bool becomes_integer(const World& world, Number number) {
+    constexpr double exact_floats = 0x1p53;
+    return world.follows_luajit ? std::fabs(number.fraction()) < exact_floats
+                                : number.form == Number::signed_integer || number.bits <= INT64_MAX;
+}
+
+// Replaces a numeric cdata with a Lua number. If it `wraps`, any integer keeps its bits.
 bool unbox(const World& world, lua_State* L, int index, bool wraps) {
     CData* cdata = to_cdata(world, L, index);
     if (cdata == nullptr) {
@@ -36,8 +44,7 @@ bool unbox(const World& world, lua_State* L, int index, bool wraps) {
         return false;
     }
     const Number number = load_number(type->storage(), value.data);
-    if (number.form == Number::real ||
-        (number.form == Number::unsigned_integer && number.bits > INT64_MAX && !wraps)) {
+    if (number.form == Number::real || (!wraps && !becomes_integer(world, number))) {
         lua_pushnumber(L, number.fraction());
     } else {
         lua_pushinteger(L, static_cast<lua_Integer>(number.bits));

@@ -6,10 +6,12 @@
 
 extern "C" [[gnu::visibility("default")]] int luaopen_ffi(lua_State* L) {
     luaL_checkversion(L);
+    uthunk::ffi::assume_stock_lua();
     return uthunk::ffi::open_ffi(L);
 }
 
 extern "C" [[gnu::visibility("default")]] int luaopen_bit(lua_State* L) {
     luaL_checkversion(L);
+    uthunk::ffi::assume_stock_lua();
     return uthunk::ffi::open_bit(L);
 }

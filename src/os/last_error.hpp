@@ -9,4 +9,11 @@ namespace uthunk::os {
 // it.
 std::intptr_t errno_place();
 
+// What Windows' GetLastError returns is the word at this offset of the thread's segment.
+inline constexpr std::int32_t last_error_offset = 0x68;
+
+// Linux has no such code. There the first gives zero, and the second does nothing.
+std::uint32_t last_error();
+void set_last_error(std::uint32_t code);
+
 } // namespace uthunk::os

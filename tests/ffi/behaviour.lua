@@ -2,15 +2,17 @@
 local early_type = type
 local ffi, bit, check = require "ffi", require "bit", require "check"
 local C, same, raises = ffi.C, check.same, check.raises
+local has_patched_lua = arg[1] ~= "stock"
 
 ffi.cdef [[
 char* getenv(const char*); size_t strlen(const char*); unsigned long strtoul(const char*, char**, int);
 enum kind { SMALL, LARGE }; struct node { struct node* next; enum kind kind; uint64_t size; };
-int loop(int (*)(int), int); int elsewhere(int (*)(int)); extern int finished;
+int loop(int (*)(int), int); int elsewhere(int (*)(int)); extern int finished; extern long counted;
+static const int64_t WIDE = 9007199254740993;
 ]]
 local native = check.compile("behaviour", [[
 #include <pthread.h>
-int finished;
+int finished; long counted;
 int loop(int (*f)(int), int n) { int sum = finished = 0; while (n) sum += f(n--); finished = 1; return sum; }
 static void* run(void* f) { return (void*)(long)((int (*)(int))f)(1); }
 int elsewhere(void* f) { pthread_t t; void* r; pthread_create(&t, 0, run, f); pthread_join(t, &r); return (int)(long)r; }
@@ -22,6 +24,19 @@ check.in_each_mode(function()
     assert(C.getenv("UTHUNK_UNSET") == nil and node.next == nil and ffi.cast("int*", 0) == nil)
     assert(ffi.new("int*") == nil and ffi.gc(nil, print) == nil)
     assert(C.strlen("abc") == 3 and node.kind == C.LARGE and ffi.cast("intptr_t", ffi.cast("void*", 8)) == 8)
+    local function pass(ctype, value)
+        local received
+        local callback = ffi.cast("void (*)(" .. ctype .. ")", function(argument) received = argument end)
+        callback(value)
+        callback:free()
+        return received
+    end
+    for _, wide in ipairs { C.strlen("abc"), node.size, node.kind, ffi.new("int64_t[1]")[0], C.WIDE, native.counted,
+        ffi.new("struct { uint64_t part:40; }").part, ffi.cast("intptr_t", ffi.cast("void*", 8)), pass("int64_t", 1), pass("enum kind", 1) } do
+        same(type(wide), has_patched_lua and "cdata" or "number")
+    end
+    same(C.LARGE, 1)
+    same(tostring(C.WIDE), has_patched_lua and "9007199254740993LL" or "9007199254740993")
     same(tostring(C.strtoul("-1", nil, 10)), "18446744073709551615ULL")
     node.size = -1
     same(tostring(node.size), "18446744073709551615ULL")
@@ -33,7 +48,10 @@ check.in_each_mode(function()
     same(bit.band(1 << 40 | 3, -1), 3)
     local five = ffi.new("uint64_t", 5)
     same(("%d %% %x %.1f %s"):format(five, five * 51, five, bit.band(-1, five)), "5 % ff 5.0 5ULL")
-    assert(ffi.sizeof("int[?]") == nil and ffi.sizeof("int[?]", -1) == nil)
+    raises("the number of elements of 'int [?]' expected", ffi.sizeof, "int[?]")
+    same(ffi.sizeof("int[?]", -1), nil)
+    same(ffi.sizeof("char[" .. 2 ^ 4 .. "]"), 16)
+    raises("an integer constant expected", ffi.sizeof, "char[1.5]")
     raises("NULL pointer", ffi.string, nil)
     raises("negative", ffi.fill, node, -1)
     raises("too large", ffi.new, "int[?]", 1 << 40)
@@ -47,7 +65,8 @@ check.in_each_mode(function()
     same(calls, 1)
     same(native.finished, 1, "C ran to its end")
     callback:set(function() return {} end)
-    raises("cannot convert 'table' to 'int'", native.loop, callback, 1)
+    raises(("behaviour.lua:%d: bad result of a callback (cannot convert 'table' to 'int')"):format(debug.getinfo(1).currentline - 1),
+        native.loop, callback, 1)
     callback:set(coroutine.yield)
     raises("attempt to yield", coroutine.wrap(function() native.loop(callback, 1) end))
     callback:set(function(n) return n == 0 and 0 or n + callback(n - 1) end)
@@ -65,6 +84,31 @@ check.in_each_mode(function()
     raises("freed", callback, 1)
 end)
 
+-- Each of Lua's three instructions for == reaches __eq, which may yield. A stock Lua asks only for two userdata.
+local asking = ffi.metatype("struct { int unused; }", { __eq = function(_, other) return coroutine.yield(other) end })()
+local compare = coroutine.wrap(function(other)
+    return { asking == 7, asking ~= 2.0, asking == "text", asking ~= nil, asking == other, rawequal(asking, 7) }
+end)
+local outcome = compare(print)
+if has_patched_lua then
+    same(outcome, 7)
+    same(compare(true), 2.0)
+    same(compare(true), "text")
+    same(compare(1), nil)
+    same(compare(false), print)
+    outcome = compare(true)
+end
+for index, expected in ipairs(has_patched_lua and { true, false, true, true, true, false } or { false, true, false, true, false, false }) do
+    same(outcome[index], expected, "comparison " .. index)
+end
+local other_userdata = io.tmpfile()
+debug.setmetatable(other_userdata, { __eq = function() return true end })
+assert(other_userdata ~= nil and other_userdata ~= 1 and other_userdata ~= {}, "only cdata is asked about other types")
+
+-- An initialiser has no room in a member of no elements.
+local after_empty = ffi.new("struct { char empty[2][0]; char last[0]; int guard; }", { "ab", "cd" }, "ef")
+same(after_empty.guard, 0)
+
 local late = ffi.typeof("struct { int a; }")
 same(late(1).a + late(2).a + late().a, 3)
 ffi.metatype(late, { __new = function() return "from __new" end })
@@ -79,6 +123,10 @@ raises("nested too deeply", ffi.typeof, ("struct{"):rep(1e5))
 raises("levels deep", ffi.typeof, "int" .. ("[1]"):rep(101))
 raises("too large", ffi.typeof, "struct { char a[0x7fffffff], b; }")
 raises("division", ffi.typeof, "int[1 / 0]")
+raises("near 'oops' at line 3", ffi.cdef, "typedef in\\\nt joined;\noops;")
+raises("nested too deeply", ffi.typeof, "int[" .. ("("):rep(1e5))
+raises("an integer constant expected, and not a 'int'", ffi.typeof, "char[finished]")
+raises("'struct node' has no member named 'absent'", ffi.typeof, "char[((struct node*)0)->absent]")
 raises("unfinished comment", ffi.cdef, "/*")
 raises("255 parameters", ffi.typeof, "void(" .. ("int,"):rep(255) .. "int)")
 raises("type parameters", ffi.typeof, "$ *")
@@ -86,11 +134,13 @@ same(ffi.sizeof("char[1" .. ("+1"):rep(1e5) .. "]"), 100001)
 
 -- Seeded: stubs and the generic path agree on every value, good or bad.
 math.randomseed(1)
-local types = { "bool", "int8_t", "uint8_t", "short", "uint16_t", "int", "unsigned", "int64_t", "uint64_t", "float",
+local types = { "bool", "_Bool int", "int8_t", "uint8_t", "short", "uint16_t", "int", "unsigned", "int64_t", "uint64_t", "float",
     "double", "enum kind", "void*", "const char*", "int*", "struct node*" }
+local referred = ffi.new("int64_t[1]", 9)
 local values = { true, false, "LARGE", 0, -0.0, 0 / 0, 1 / 0, 2 ^ 63, -2 ^ 63, 2 ^ 64, math.mininteger, {},
     ffi.new("int", 5), ffi.new("int[1]"), ffi.new("const int[1]"), ffi.new("struct node"), ffi.typeof("int"),
-    ffi.gc(ffi.new("char[1]"), type), io.stdout }
+    ffi.gc(ffi.new("char[1]"), type), io.stdout, ffi.new("int", -5), ffi.new("uint8_t", 200), ffi.new("int64_t", -0x123456789),
+    ffi.new("uint64_t", 1 << 63 | 0x100), ffi.new("enum kind", 1), ffi.new("double", 2.5), ffi.new("int64_t&", referred) }
 for _ = 1, 40 do
     local integer = math.random(0) >> math.random(0, 63)
     table.move({ integer, -integer, integer * (math.random() - 0.5) }, 1, 3, #values + 1, values)

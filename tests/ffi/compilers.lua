@@ -109,7 +109,7 @@ for index = 1, 150 do
     emit("%s { %s verdict = %s; return r; }", callee, each.result.declare, table.concat(tests, " && "))
     emit("%s { %s %s r = f(%s); return %s; }", caller, table.concat(setup, " "), each.result.type,
         table.concat(names, ", "), each.result.test)
-    ffi.cdef(callee .. ";" .. caller)
+    ffi.cdef(callee .. ";" .. caller .. ";")
     each.text, functions[index] = callee, each
 end
 ffi.cdef "__attribute__((ms_abi)) double sum(int, ...);"

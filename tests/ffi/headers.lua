@@ -33,14 +33,14 @@ check.in_each_mode(function()
     same(sqlite.sqlite3_create_function(handle[0], "twice", 1, 1, nil, function(context, _, arguments)
         sqlite.sqlite3_result_int64(context, 2 * sqlite.sqlite3_value_int64(arguments[0]))
     end, nil, nil), 0)
-    local query = "create table t(n); insert into t values (1), (4000000000); select twice(n) from t"
+    local query = "create table t(n); insert into t values (1), (4503599627370497); select twice(n) from t"
     same(sqlite.sqlite3_exec(handle[0], query, function(_, _, columns)
         rows[#rows + 1] = ffi.string(columns[0])
         return 0
     end, nil, nil), 0)
-    same(table.concat(rows, " "), "2 8000000000")
+    same(table.concat(rows, " "), "2 9007199254740994")
     same(sqlite.sqlite3_close(handle[0]), 0)
 
     same(ffi.C.gmtime(ffi.new("time_t[1]", 86400 * 365)).tm_year, 71)
-    same(ffi.C.ldiv(1 << 40, 3).rem, 1)
+    same(tostring(ffi.C.ldiv(1 << 40, 3).rem), "1LL")
 end)

@@ -22,6 +22,9 @@ int abs(int); int renamed(int) __asm__("abs"); int absent(void); int close(int);
 size_t strlen(const char*); char* strcpy(char*, const char*); double frexp(double, int&);
 int snprintf(char*, size_t, const char*, ...); struct quotient { int q, r; } div(int, int);
 void qsort(void*, size_t, size_t, int (*)(const int*, const int*)); complex conj(complex);
+struct wide { int64_t s; uint64_t u; enum color e; char* p; complex z; v4 v; _Bool int b; }; long labs(long); char* getenv(const char*);
+enum color colour_of(enum color) __asm__("abs"); _Bool int is_set(int) __asm__("abs"); int from_flag(_Bool int) __asm__("abs");
+struct note { int size; char text[0]; }; extern struct nested the_nested; extern short the_shorts[5];
 ]]
 
 local meta
@@ -133,6 +136,41 @@ ffi.cast("void(*)(int, ...)", print)
 ffi.cast("void(*)(point)", print)
 ffi.load"m".frexp, ffi.load"c".abs(-1)
 ffi.load"no_such_library"
+local w = N("struct wide", 9007199254740993LL, 5, "BLUE") return w.s, w.u, w.e, w.p, type(w.s), T(w.u), ffi.istype("enum color", w.e)
+local w = N("struct wide", 0x20000000000001LL) return bit.rshift(w.s, 32), w.s / 2, -w.s % 7, tonumber(w.s) == 2^53, tonumber(w.s) * 4096 > 0
+local w = N"struct wide" w.s = 0x100000002LL w.u = w.s w.e = N("enum color", 5) return w.u, w.e, N("int[1]", w.s)[0], N("point", w.s, w.e).y
+C.strlen"four", C.labs(-5LL), C.abs(C.labs(-0x100000003LL)), C.labs(N("int", -4)), C.colour_of"BLUE", C.colour_of(C.colour_of(5)), C.GREEN
+ffi.cast("intptr_t", ffi.cast("void*", 8)), type(ffi.cast("int", N"int[1]")), ffi.cast("enum color", 6)
+local seen local f = ffi.cast("int64_t(*)(uint64_t, enum color)", function(a, b) seen = {a, b} return a end) return f(3, 5), seen[1], seen[2]
+local f = ffi.cast("int64_t(*)(int)", function(a) return 0x100000000LL + a end) return f(1), f(2)
+3LL == 3, 3 == 3LL, 3LL ~= 3, 3LL == 3.0, 3LL == 3.5, 3LL == 4, 300000LL == 300000, -1LL == -1, 2^40 == 0x10000000000LL, rawequal(1LL, 1)
+local three, text, none = 3, "3" return 3LL == three, three == 3LL, 3LL == text, 0LL == none, 0LL == nil, 0LL == false, 1LL == true, 0LL == {}
+local e = N("enum color", 5) return e == "GREEN", "GREEN" == e, e == "RED", e == "ABSENT", e == C.GREEN, e ~= 5
+local s = "word" local p = ffi.cast("const char*", s) return p == s, p == "word", p == "other", p + 1 == s, p == nil, N"point" == nil
+local p = N"void*" return p, p == nil, nil ~= p, p == 0, p == false, p == "", p == N"int*", not p, p == print
+C.getenv"UTHUNK_UNSET", N"char*[1]"[0], ffi.cast("int*", 0), ffi.cast("int*", 4) - 1, N"int*" + 1, N"int*" - N"int*", N"point*"[0]
+local got ffi.cast("void(*)(int*)", function(p) got = p end)(nil) return got, #{N"int*", 1}, N("void*[2]", {N"void*", ffi.cast("void*", 1)})[1]
+ffi.gc(nil, print)
+local u = newproxy() return ffi.cast("void*", u) == u, T"int" == nil, T"int" == "int"
+local seen = "" local m = ffi.metatype("struct{int a;}", {__eq = function(a, b) seen = seen .. type(a) .. type(b) end})() return m == m, m == 1, {} == m, seen
+N"struct wide".z = true
+N"struct wide".v = N("bool", true)
+ffi.cast("void*", true)
+ffi.cast("void*", N("double", 8))
+local w = N"struct wide" w.b = 256 return w.b, S"_Bool int", ffi.cast("int*", N("_Bool int[1]", 0.5))[0], C.is_set(256), C.is_set(0), C.from_flag(256)
+(pcall(T, "union { int a; char b[?]; }")), (pcall(T, "union { int a; char b[]; }")), (pcall(S, "int[?]"))
+(pcall(ffi.cdef, "long")), (pcall(ffi.cdef, "typedef int;")), (pcall(ffi.cdef, "static short kept;")), (pcall(ffi.cdef, "static const bool B = 1;"))
+(pcall(ffi.cdef, "int lone")), (pcall(ffi.cdef, "int one; int two")), (pcall(ffi.cdef, "int three; struct four")), (pcall(ffi.cdef, "struct five"))
+S"char[the_nested.K]", S"char[((struct nested*)0)->IN + 1]", S"char[(1, 2)]", S"char[(2 + 1) * 2]", S"char[sizeof(the_shorts) / sizeof the_shorts[0]]"
+S"char[sizeof(((line*)0)->b)]", S"char[sizeof(*(line*)0)]", S"sho\\\nrt", S"int __attribute__((mode(OI)))"
+ffi.alignof"char __attribute__((aligned(8), aligned(2)))", ffi.alignof"char __attribute__((aligned(2), aligned(8)))"
+local room = N"char[16]" local note = ffi.cast("struct note*", room) note.text = "hello" return ffi.string(room + 4)
+N"const line".a, N"const line".name, N("point*", N"const line".a)
+N"const line".a = {1, 2}
+N"line".name = N"const char[4]"
+ffi.metatype("struct{int a;}", {__newindex = {}})().b = 1
+N(T("const $", ffi.metatype("struct{int a;}", {__newindex = {}}))).b = 1
+-1e400i, - 2i, -0i, -0x10i, 1.i, select(2, 1, -3i), (pcall(function() local z = function() end return z -1i end))
 ]==]
 
 local prelude = [[local ffi, bit, meta, all, gc = ...

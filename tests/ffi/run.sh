@@ -27,7 +27,7 @@ oracle)
     done
     ;;
 stock_lua)
-    lua5.4 "$here/behaviour.lua"
+    lua5.4 "$here/behaviour.lua" stock
     lua5.4 "$here/detours.lua"
     lua5.4 -e 'assert(require("bit").tohex(255) == "000000ff")'
     ;;

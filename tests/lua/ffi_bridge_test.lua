@@ -38,6 +38,13 @@ test("a pointer to an object, a struct and an array's data", function()
     raises("expected an engine object, got table", ue.pointer, {})
 end)
 
+test("a box goes into the engine by tonumber, and never in silence as something else", function()
+    local object, box = new_probe(), ffi.new("int64_t[1]", 7)[0]
+    raises("got cdata", function() object.IntValue = box end)
+    raises("got cdata", maths.Add_IntInt, maths, box, 1)
+    same(maths:Add_IntInt(tonumber(box), 1), 8)
+end)
+
 test("a pointer to a hook's args, on every route", function()
     local kept
     ue.hook(own "KismetMathLibrary.Add_IntInt", function(_, args)

@@ -29,6 +29,22 @@ order_and_manifests() {
     [[ -s $game/logs/engine.prev.log ]] || complain "the last run's log is gone"
 }
 
+luajit_manifests() {
+    local probe='local ffi = require("ffi") local null = ffi.new("void*")'
+    put mods/a/mod.lua 'return { LuaJIT = true }'
+    put mods/a/main.lua "$probe"' print(1LL, mod.require("part"), require("old").get(), type(null), null == nil, loadstring("return 4LL")())'
+    put mods/a/part.lua 'return 2ULL'
+    put lib/old.lua 'module(..., package.seeall) function get() return tostring(3LL) end'
+    put mods/b/main.lua "$probe"' print(null, setfenv, jit, (load("return 1LL")), ffi.new("int64_t[1]", 5)[0] == 5)'
+    expect 0 run "$game"
+    prints $'[a] 1LL\t2ULL\t3LL\tcdata\ttrue\t4LL\n[b] nil\tnil\tnil\tnil\ttrue'
+    put mods/a/main.lua 'h7.log("never")'
+    put mods/b/mod.lua 'return { luajit = "yes" }'
+    expect 1 run "$game"
+    has err "Mod a is not loaded: luajit = true needs a Lua state of its own" "luajit must be true or false, not a string"
+    [[ ! -s out ]] || complain "a refused mod has run"
+}
+
 broken_mods_stop_nothing() {
     put mods/a/main.lua 'ue.on("tick", function() error("in a tick") end) ue.every(0.01, error) error("at load")'
     put mods/b/mod.lua 'return {'
@@ -263,7 +279,8 @@ LUA
     done
 }
 
-for group in order_and_manifests broken_mods_stop_nothing events_timers_and_coroutines settings_and_toggles saves \
+for group in order_and_manifests luajit_manifests \
+    broken_mods_stop_nothing events_timers_and_coroutines settings_and_toggles saves \
     whole_values scheduling killed_while_saving maps_and_latent_functions hot_reload exec_folder; do
     rm -rf "$game"
     echo "$group"

@@ -4,7 +4,7 @@ local C, same = ffi.C, check.same
 
 ffi.cdef [[
 unsigned long GetCurrentProcessId(void); int _getpid(void); long strtol(const char*, char**, int);
-int IsCharUpperA(char);
+int IsCharUpperA(char); unsigned long GetLastError(void); void SetLastError(unsigned long); int around(void (*)(int));
 void qsort(void*, size_t, size_t, int (*)(const int*, const int*)); int no_such_symbol(void);
 int add_seven(int); void start(void); int finish(void);
 ]]
@@ -14,6 +14,7 @@ int add_seven(int); static volatile int running, started, mistakes; static HANDL
 asm(".text; .globl add_seven; add_seven: push %rbx; push %rbp; nop; nop; pop %rbp; pop %rbx; lea 7(%rcx), %eax; ret");
 static DWORD spin(void* _) { for (started = 1; running;) mistakes += add_seven(1) != 8; return 0; }
 void start(void) { running = 1; thread = CreateThread(0, 0, spin, 0, 0, 0); while (!started) {} }
+int around(void (*callback)(int)) { SetLastError(77); callback(1); return GetLastError(); }
 int finish(void) { running = 0; WaitForSingleObject(thread, INFINITE); return mistakes; }
 ]])
 
@@ -24,6 +25,13 @@ check.in_each_mode(function()
     ffi.errno(0)
     same(C.strtol("99999999999", nil, 10), 0x7fffffff)
     same(ffi.errno(), 34)
+    -- Looking for a file that is not there sets the last error, which must not show.
+    local function disturb() assert(not io.open("no/such/file")) end
+    C.SetLastError(1234)
+    disturb()
+    same(C.GetLastError(), 1234)
+    same(native.around(disturb), 77)
+    same(native.around(function() C.SetLastError(C.GetLastError() + 1) disturb() end), 78)
     local numbers = ffi.new("int[3]", 3, 1, 2)
     C.qsort(numbers, 3, 4, function(a, b) return a[0] - b[0] end)
     same(numbers[0] * 100 + numbers[1] * 10 + numbers[2], 123)

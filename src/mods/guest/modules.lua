@@ -6,6 +6,14 @@ local modules = {}
 
 local globals = _G
 
+---@type (fun(source: string): string)?
+local rewrite_literals
+
+---From here on, the state runs code that was written for LuaJIT.
+function modules.follow_luajit()
+    rewrite_literals = native.open_luajit()
+end
+
 ---@param path string
 ---@param text? string else the file is read
 ---@param environment? table
@@ -16,7 +24,7 @@ function modules.compile(path, text, environment)
         text, problem = native.read_script(path)
     end
     if text then
-        chunk, problem = load(text, "@" .. path, "t", environment or globals)
+        chunk, problem = load(rewrite_literals and rewrite_literals(text) or text, "@" .. path, "t", environment or globals)
     end
     return chunk or error(problem, 0)
 end

@@ -3,6 +3,7 @@
 #include "builder/functions.hpp"
 #include "hook/hooks.hpp"
 #include "lua/calls/type_arguments.hpp"
+#include "luajit/luajit.hpp"
 #include "mods/host/failures.hpp"
 #include "mods/host/native_module.hpp"
 #include "mods/host/printing.hpp"
@@ -50,6 +51,7 @@ GuestState::GuestState(std::string name, bool tags_lines, const Dialect& dialect
                  {"report_coroutine", lua::guarded<report_coroutine>},
                  {"print", lua::guarded<print_as>},
                  {"name_hook", lua::guarded<name_hook>},
+                 {"open_luajit", luajit::open},
                  {"release_function", lua::guarded<release_function>}});
 }
 

@@ -19,6 +19,7 @@ local ue4ss_folder = require("mods.manager.ue4ss_folder")
 ---@field category string
 ---@field hidden boolean
 ---@field enabled boolean
+---@field luajit boolean
 ---@field load_after string[]
 ---@field settings Setting[]
 ---@field dir string
@@ -88,6 +89,10 @@ end
 function catalogue.describe(dir, name, manifest, root)
     local ini = root.ini
     local mod = { dir = dir, root = root, enabled = manifest.enabled ~= false, hidden = manifest.hidden == true }
+    if manifest.luajit ~= nil and type(manifest.luajit) ~= "boolean" then
+        error("luajit must be true or false, not a " .. type(manifest.luajit), 0)
+    end
+    mod.luajit = manifest.luajit == true
     for _, key in ipairs({ "name", "version", "author", "description", "category" }) do
         mod[key] = trimmed(manifest[key])
     end

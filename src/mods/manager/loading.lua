@@ -39,7 +39,7 @@ function loading.start_state(mod, names_h7, config)
     roster.open_state(mod, is_bare)
     native.send(mod.state, "start", {
         name = mod.name, version = mod.version, author = mod.author, dir = mod.dir, settings = values,
-        is_bare = is_bare, names_h7 = names_h7, program_folder = config.program_folder,
+        is_bare = is_bare, names_h7 = names_h7, luajit = mod.luajit, program_folder = config.program_folder,
         lib = root.dir and native.child(root.dir, "lib"),
         save_file = root.dir and not root.spares_saves
             and native.child(native.child(root.dir, "data"), root.ini:name_of_save(mod.name)) or nil,
@@ -71,6 +71,10 @@ function loading.load(mod, config)
     local loaded, names_h7 = true, false
     if not is_ue4ss then
         mod.dialect, names_h7 = loading.dialect_of(mod.root, scripts)
+    end
+    if mod.luajit and mod.dialect == "h7" then
+        return native.report(("Mod %s is not loaded: luajit = true needs a Lua state of its own, and h7 mods share one")
+            :format(mod.name))
     end
     loading.start_state(mod, names_h7, config)
     if library then

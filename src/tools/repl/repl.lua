@@ -125,7 +125,7 @@ local function open_line_editor()
     editor.read_history(history_file)
     return function(prompt)
         local bytes = editor.readline(prompt)
-        if bytes == nil or bytes == ffi.NULL then
+        if bytes == nil then
             return nil
         end
         local line = ffi.string(bytes)
