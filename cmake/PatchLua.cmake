@@ -142,15 +142,18 @@ static int equalcdata (lua_State *L, const TValue *t1, const TValue *t2) {
 
 #define askscdata(L,t1,t2) (l_unlikely(uthunk_is_cdata(t1) || uthunk_is_cdata(t2)) && L != NULL)
 ]])
-    uthunk_edit_lua(lvm.c "return 0;  /* only numbers can be equal" "return askscdata(L, t1, t2) && equalcdata(L, t1, t2);  /* else only numbers can be equal")
+    uthunk_edit_lua(lvm.c "return 0;  /* only numbers can be equal"
+                    "return askscdata(L, t1, t2) && equalcdata(L, t1, t2);  /* else only numbers can be equal")
     uthunk_edit_lua(lvm.c "      if (uvalue(t1) == uvalue(t2)) return 1;\n"
                     "      if (askscdata(L, t1, t2)) return equalcdata(L, t1, t2);\n<old>")
     uthunk_edit_lua(lvm.c "        int cond = luaV_rawequalobj(s2v(ra), rb);\n" [[
         int cond;
-        if (l_unlikely(uthunk_is_cdata(s2v(ra))))
+        if (!ttisfulluserdata(s2v(ra)))
+          cond = luaV_rawequalobj(s2v(ra), rb);
+        else if (l_unlikely(uthunk_is_cdata(s2v(ra))))
           Protect(cond = equalcdata(L, s2v(ra), rb));
         else
-          cond = luaV_rawequalobj(s2v(ra), rb);
+          cond = 0;  /* no constant is a userdata */
 ]])
     uthunk_edit_lua(lvm.c "        else\n          cond = 0;  /* other types cannot be equal" [[
         else if (l_unlikely(uthunk_is_cdata(s2v(ra)))) {

@@ -243,15 +243,41 @@ int operate(World& world, lua_State* L, Operator op) {
     return 1;
 }
 
+// The two comparisons that scripts make all the time: a pointer with nil, and a 64-bit box with an integer.
+// It reads Lua's stack directly, as a stub does.
+std::optional<bool> equals_directly(const World& world, lua_State* L) {
+    namespace layout = jit::lua_layout;
+    const auto* function = layout::read<const std::byte*>(layout::read<const void*>(L, layout::state_call),
+                                                          layout::call_function);
+    if (layout::read<const std::byte*>(L, layout::state_top) !=
+        function + std::ptrdiff_t{3} * layout::slot_size) {
+        return std::nullopt;
+    }
+    const layout::Value left = layout::value_in(function + layout::slot_size);
+    const layout::Value right = layout::top_value(L);
+    if (left.tag != layout::tag::userdata) {
+        return std::nullopt;
+    }
+    const auto* metatable = layout::read<const void*>(left.payload, layout::userdata_metatable);
+    if (metatable != world.metatables[0] && metatable != world.metatables[1]) {
+        return std::nullopt;
+    }
+    const auto cdata = layout::read<CData>(left.payload, layout::userdata_payload(0));
+    if (right.tag == layout::tag::nil && cdata.ctype()->kind == Kind::pointer) {
+        return cdata.word == nullptr;
+    }
+    if (right.tag == layout::tag::integer && cdata.type->integer_size == sizeof cdata.word) {
+        return cdata.word == right.payload;
+    }
+    return std::nullopt;
+}
+
 template <Operator op>
 int metamethod(World& world, lua_State* L) {
-    if constexpr (op == Operator::eq) {
-        // The test for NULL is by far the most common.
-        const CData* cdata = lua_isnil(L, 2) ? to_cdata(world, L, 1) : nullptr;
-        if (cdata != nullptr && cdata->ctype()->kind == Kind::pointer) {
-            lua_pushboolean(L, cdata->word == nullptr ? 1 : 0);
-            return 1;
-        }
+    if (const std::optional<bool> equal =
+            op == Operator::eq && world.uses_stubs ? equals_directly(world, L) : std::nullopt) {
+        lua_pushboolean(L, *equal ? 1 : 0);
+        return 1;
     }
     return operate(world, L, op);
 }

@@ -121,7 +121,7 @@ local table_modules = {
 }
 for name, addition in next, table_modules do
     package.preload["table." .. name] = function()
-        table[name] = addition
+        rawset(table, name, addition)
         return addition
     end
 end

@@ -89,17 +89,17 @@ local asking = ffi.metatype("struct { int unused; }", { __eq = function(_, other
 local compare = coroutine.wrap(function(other)
     return { asking == 7, asking ~= 2.0, asking == "text", asking ~= nil, asking == other, rawequal(asking, 7) }
 end)
-local outcome = compare(print)
+local compared = compare(print)
 if has_patched_lua then
-    same(outcome, 7)
+    same(compared, 7)
     same(compare(true), 2.0)
     same(compare(true), "text")
     same(compare(1), nil)
     same(compare(false), print)
-    outcome = compare(true)
+    compared = compare(true)
 end
 for index, expected in ipairs(has_patched_lua and { true, false, true, true, true, false } or { false, true, false, true, false, false }) do
-    same(outcome[index], expected, "comparison " .. index)
+    same(compared[index], expected, "comparison " .. index)
 end
 local other_userdata = io.tmpfile()
 debug.setmetatable(other_userdata, { __eq = function() return true end })
@@ -157,6 +157,7 @@ for _, name in ipairs(types) do
         function() array[1] = given return array[1] end,
         function() return (identity(given)) end,
         function() return (source()) end,
+        function() array[1] = given return ("%s %s %s"):format(array[1] == given, array[1] == nil, array[1] == 5) end,
     } do
         for index = 0, #values do
             local reference

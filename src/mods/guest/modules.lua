@@ -24,7 +24,8 @@ function modules.compile(path, text, environment)
         text, problem = native.read_script(path)
     end
     if text then
-        chunk, problem = load(rewrite_literals and rewrite_literals(text) or text, "@" .. path, "t", environment or globals)
+        text = rewrite_literals and rewrite_literals(text) or text
+        chunk, problem = load(text, "@" .. path, "t", environment or globals)
     end
     return chunk or error(problem, 0)
 end
