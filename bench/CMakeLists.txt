@@ -5,10 +5,10 @@ set(CMAKE_UNITY_BUILD OFF)
 
 add_subdirectory(ffi)
 
-file(GLOB sources CONFIGURE_DEPENDS baselines/*.cpp bodies/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS baselines/*.cpp bodies/*.cpp programs/*.cpp)
 add_library(uthunk_bench OBJECT main.cpp calls.cpp embedded_scripts.cpp exec.cpp first_use.cpp hooks.cpp ${sources})
 uthunk_embed_lua(uthunk_bench bench_scripts . baselines/luajit_binding.lua bodies/bodies.lua
-                 bodies/long_hooks.lua)
+                 bodies/long_hooks.lua programs/plain.lua)
 target_include_directories(uthunk_bench PRIVATE . "${PROJECT_SOURCE_DIR}/sandbox/include")
 target_link_libraries(uthunk_bench PUBLIC uthunk_api benchmark::benchmark)
 if(UTHUNK_ANGELSCRIPT)

@@ -68,6 +68,7 @@ void reset_properties() {
 void measure_in_product(benchmark::State& timer, const CallCase& what, std::string_view implementation) {
     const auto state = new_state(implementation);
     lua_State* L = state->main_thread();
+    const bool is_compiled = implementation == "compiled";
     const SandboxNames names = sandbox_names();
     run(*state, fmt::format(product_binding, names.maths, names.strings, names.drone));
     if (implementation == "handwritten") {
@@ -85,11 +86,19 @@ void measure_in_product(benchmark::State& timer, const CallCase& what, std::stri
         for name, stats in pairs(ue.stats().functions) do
             assert(stats.path == "{}" and stats.guard_exits == 0, name)
         end)",
-                            implementation));
-    while (timer.KeepRunningBatch(batch)) {
+                            is_compiled ? "jit" : implementation));
+    const auto run_batch = [L] {
         lua_getglobal(L, "loop");
         lua_pushinteger(L, batch);
         lua_call(L, 1, 0);
+    };
+    warm_up(run_batch, is_compiled ? 40 : 0);
+    while (timer.KeepRunningBatch(batch)) {
+        run_batch();
+    }
+    if (is_compiled) {
+        reset_properties();
+        run(*state, fmt::format("assert(ue.explain(loop).path == 'compiled') loop({}, true)", batch));
     }
 }
 
@@ -132,7 +141,7 @@ void add_call_cases() {
         if (is_ue3() && !what.runs_on_ue3) {
             continue;
         }
-        for (const char* implementation : {"jit", "generic", "handwritten", "floor"}) {
+        for (const char* implementation : {"compiled", "jit", "generic", "handwritten", "floor"}) {
             add_case(what.name, implementation, measure_in_product, what, implementation);
         }
         add_case(what.name, "tuned", measure_in_own_state<TunedState>, what);

@@ -24,8 +24,10 @@ void add_case(std::string_view name, std::string_view implementation, Measure me
     add_case(name, implementation, [=](benchmark::State& timer) { measure(timer, first, rest...); });
 }
 
-// A new state in that implementation's mode. Only `defaults` has the compiler on.
+// A new state in that implementation's mode. Only `compiled` has the compiler on.
 std::unique_ptr<lua::UeState> new_state(std::string_view implementation);
+// Has `body` run until its code has settled, which the clock must not hold up.
+void warm_up(const std::function<void()>& body, int calls);
 // Throws on an error.
 void run(lua::State& state, std::string_view source);
 
@@ -38,6 +40,7 @@ void add_call_cases();
 void add_first_use_cases();
 void add_hook_cases();
 void add_exec_cases();
+void add_program_cases();
 void add_script_cases();
 
 } // namespace uthunk::bench

@@ -1,5 +1,6 @@
 #include "baselines/sdk.hpp"
 #include "harness.hpp"
+#include "jit/compiler/candidate.hpp"
 #include "jit/compiler/policy.hpp"
 #include "uthunk/uthunk.hpp"
 
@@ -22,9 +23,16 @@ void add_case(std::string_view name, std::string_view implementation,
 
 std::unique_ptr<lua::UeState> new_state(std::string_view implementation) {
     set_mode(implementation == "generic" ? Mode::generic : Mode::jit);
-    jit::compiler::set_policy(implementation == "defaults" ? jit::compiler::Policy::hot
+    jit::compiler::set_policy(implementation == "compiled" ? jit::compiler::Policy::hot
                                                            : jit::compiler::Policy::off);
     return std::make_unique<lua::UeState>("bench", [](const lua::State&, base::Level, std::string_view) {});
+}
+
+void warm_up(const std::function<void()>& body, int calls) {
+    for (int call = 0; call < calls; ++call) {
+        jit::compiler::set_compiling_paid_until({});
+        body();
+    }
 }
 
 void run(lua::State& state, std::string_view source) {
@@ -58,6 +66,7 @@ int main(int count, char** words) {
     uthunk::bench::add_call_cases();
     uthunk::bench::add_hook_cases();
     if (!uthunk::bench::is_ue3()) {
+        uthunk::bench::add_program_cases();
         uthunk::bench::add_first_use_cases();
         uthunk::bench::add_exec_cases();
 #ifdef UTHUNK_ANGELSCRIPT

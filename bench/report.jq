@@ -17,7 +17,7 @@ def table($title; $head; rows): "### \($title)", "", ($head | row), ($head | map
 
 def families:
   [["^body_", "Whole hooks"], ["^(call|get|set)_", "Calls and properties"], ["^(hook|tick)_", "Reaching a hook"],
-   ["^exec_", "New functions"], ["script", "AngelScript"], ["^ffi_", "The FFI"], ["", "Compiling"]];
+   ["^exec_", "New functions"], ["script", "AngelScript"], ["^ffi_", "The FFI"], ["^program_", "Plain Lua"], ["", "Compiling"]];
 def family: .name as $name | first(families | to_entries[] | select(.value[0] as $pattern | $name | test($pattern)).key);
 
 # A column for each baseline that a case has. Of the bindings written by hand, only the fastest counts.
@@ -28,17 +28,18 @@ def family_table:
   . as $cases
   | def in_order($order; keys_of): ($cases | map(keys_of | keys[]) | unique) as $used
                                    | ($order - ($order - $used)) + ($used - $order);
-    in_order(["jit", "interpreted", "generic", "handwritten", "libffi", "tuned", "luajit", "luajit_nojit", "cpp", "floor"]; .ns) as $times
+    in_order(["compiled", "jit", "interpreted", "generic", "handwritten", "libffi", "tuned", "luajit", "luajit_nojit", "cpp", "floor"]; .ns) as $times
   | in_order(["interpreted", "by hand", "luajit", "cpp", "floor"]; baselines) as $ratios
   | (if $ratios == [] then $times - ["jit"] else $ratios end) as $ratios
   | any(.unhooked) as $is_added
+  | (if any(.ns.compiled) then "compiled" else "jit" end) as $ours
   # A difference of two times that is below a nanosecond is mostly noise.
   | (if $is_added then 1 else 0 end) as $least
   | table(families[.[0] | family][1];
-          ["Case, ns", if $is_added then "unhooked", "+" + $times[] else $times[] end, "jit / " + $ratios[]];
+          ["Case, ns", if $is_added then "unhooked", "+" + $times[] else $times[] end, "\($ours) / " + $ratios[]];
           .[] | (.ns + baselines) as $ns
           | ["`\(.name)`", (.unhooked | values | time), ($ns[$times[]] | time),
-             ($ratios[] as $of | $ns.jit | ratio($ns[$of]; $least))]);
+             ($ratios[] as $of | $ns[$ours] | ratio($ns[$of]; $least))]);
 
 def readme_table:
   table("For the README";

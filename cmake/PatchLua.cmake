@@ -119,12 +119,9 @@ static void expose (lua_State *L, const void *metatable) {
 
 <old>  expose(L, NULL);
 ]])
-    foreach(function db_getlocal db_setlocal)
-        uthunk_edit_lua(ldblib.c "static int ${function} (lua_State *L) {\n" [[<old>
-  if (uthunk_compiler_in(G(L))->context != NULL)
-    uthunk_compiler_in(G(L))->reach_locals(L);
-]])
-    endforeach()
+    set(reach "  if (uthunk_compiler_in(G(L))->context != NULL)\n    uthunk_compiler_in(G(L))->reach_locals")
+    uthunk_edit_lua(ldblib.c "static int db_getlocal (lua_State *L) {\n" "<old>${reach}(L, 0);\n")
+    uthunk_edit_lua(ldblib.c "static int db_setlocal (lua_State *L) {\n" "<old>${reach}(L, 1);\n")
     uthunk_edit_lua(ldblib.c "    lua_pushnil(L);  /* no metatable */\n  }\n" "<old>  else expose(L, lua_topointer(L, -1));\n")
     uthunk_edit_lua(ldblib.c "  lua_settop(L, 2);\n  lua_setmetatable(L, 1);\n"
                     "  if (lua_getmetatable(L, 1))\n    expose(L, lua_topointer(L, -1));\n<old>")
@@ -166,6 +163,52 @@ static int equalcdata (lua_State *L, const TValue *t1, const TValue *t2) {
     uthunk_edit_lua(lvm.c "case OP_EQ: {  /* note that 'OP_EQI'/'OP_EQK' cannot yield */" "case OP_EQ: case OP_EQI: case OP_EQK: {")
     uthunk_edit_lua(ldebug.c "case OP_EQ: tm = TM_EQ;" "case OP_EQI: case OP_EQK: <old>")
 
+    # Where the interpreter offers its frame to the compiler.
+    uthunk_edit_lua(lfunc.c "LUA_VPROTO, sizeof(Proto));\n  Proto *f = gco2p(o);\n" [[
+LUA_VPROTO, sizeof(Proto) + sizeof(struct uthunk_heat));
+  Proto *f = gco2p(o);
+  *uthunk_heat_of(f) = (struct uthunk_heat){0};
+]])
+    uthunk_edit_lua(lfunc.c "void luaF_freeproto (lua_State *L, Proto *f) {\n" [[<old>
+  if (uthunk_heat_of(f)->entries != NULL)
+    uthunk_compiler_in(G(L))->forget_function(f);
+]])
+    uthunk_edit_lua(lfunc.c "luaM_free(L, f);" "luaM_freemem(L, f, sizeof(Proto) + sizeof(struct uthunk_heat));")
+    uthunk_edit_lua(ldo.c "  lj.status = LUA_OK;\n" [[<old>
+  void *compiled = uthunk_compiler_in(G(L))->innermost;
+  size_t nested_bytes = uthunk_compiler_in(G(L))->nested_bytes;
+]])
+    uthunk_edit_lua(ldo.c "  L->nCcalls = oldnCcalls;\n" [[<old>
+  uthunk_compiler_in(G(L))->innermost = compiled;
+  uthunk_compiler_in(G(L))->nested_bytes = nested_bytes;
+]])
+    uthunk_edit_lua(lvm.c "#define dojump(ci,i,e)\t{ pc += GETARG_sJ(i) + e; updatetrap(ci); }\n" [[
+#define offerframe()  { *counter = 0; if (!L->hookmask) { savepc(L); goto offer; } }
+#define countround()  { counter = &uthunk_heat_of(cl->p)->rounds_left; if (l_unlikely(--*counter < 0)) offerframe(); }
+#define dojump(ci,i,e)  { int by = GETARG_sJ(i); pc += by + e; updatetrap(ci); if (by < 0) countround(); }
+]])
+    set(jump_back "pc -= GETARG_Bx(i);  /* jump back */\n")
+    uthunk_edit_lua(lvm.c "/* and control variable */\n            ${jump_back}" "<old>countround();\n")
+    uthunk_edit_lua(lvm.c "/* float loop */\n          ${jump_back}" "{ <old>countround(); }\n")
+    uthunk_edit_lua(lvm.c "/* save control variable */\n          ${jump_back}" "<old>countround();\n")
+    uthunk_edit_lua(lvm.c "/* function has new base after adjustment */\n" [[<old>
+        counter = &uthunk_heat_of(cl->p)->calls_left;
+        if (*counter == 0) offerframe();
+]])
+    uthunk_edit_lua(lvm.c "  int trap;\n" "<old>  int *counter;\n")
+    uthunk_edit_lua(lvm.c " startfunc:\n" [[<old>
+  counter = &uthunk_heat_of(ci_func(ci)->p)->calls_left;
+  if (l_unlikely(--*counter < 0)) {
+   offer:
+    trap = ci->callstatus & CIST_FRESH;  /* once the frame has returned, a finalizer may reuse its record */
+    if (uthunk_compiler_in(G(L))->context == NULL)
+      *counter = INT_MAX;
+    else if (uthunk_compiler_in(G(L))->offer_frame(L, ci, counter) && trap)
+      return;
+    ci = L->ci;
+  }
+]])
+
     # Repeating an empty string would take as long as the count is large.
     uthunk_edit_lua(lstrlib.c "  if (n <= 0)\n    lua_pushliteral" "  if (n <= 0 || (l == 0 && lsep == 0))\n    lua_pushliteral")
 
@@ -177,7 +220,7 @@ static int equalcdata (lua_State *L, const TValue *t1, const TValue *t2) {
   }
 ]])
 
-    foreach(file lapi.c lauxlib.c lbaselib.c ldblib.c ldebug.c ldo.c lgc.c lstate.c lstrlib.c ltablib.c lvm.c)
+    foreach(file lapi.c lauxlib.c lbaselib.c ldblib.c ldebug.c ldo.c lfunc.c lgc.c lstate.c lstrlib.c ltablib.c lvm.c)
         set(copy "${PROJECT_BINARY_DIR}/patched_lua/${file}")
         file(WRITE "${copy}.new" "${text_of_${file}}")
         file(COPY_FILE "${copy}.new" "${copy}" ONLY_IF_DIFFERENT)

@@ -12,6 +12,7 @@ uthunk_add_layer(plan USES engine)
 
 add_subdirectory(../jit ../jit)
 add_subdirectory(ffi)
+uthunk_add_layer(ffi_ir USES ffi jit/compiler)
 
 uthunk_add_layer(hook USES plan jit/engine)
 
@@ -23,7 +24,7 @@ uthunk_add_layer(lua/values USES lua/core builder)
 file(GLOB scripts CONFIGURE_DEPENDS lua/values/geometry/*.lua)
 uthunk_embed_lua(uthunk_lua_values geometry_scripts lua/values ${scripts})
 uthunk_add_layer(lua/calls USES lua/values hook jit/compiler)
-uthunk_add_layer(lua/ue USES lua/calls ffi)
+uthunk_add_layer(lua/ue USES lua/calls ffi_ir)
 
 # The public C++ API of include/uthunk.
 uthunk_add_layer(api USES lua/ue)

@@ -20,7 +20,7 @@ foreach(profile IN LISTS UTHUNK_SANDBOX_PROFILES)
     if(profile IN_LIST main_profiles)
         # One is enough for the eager compiler on System V, since the Win64 back end has it too.
         add_test(NAME runtime.${profile} COMMAND uthunk_tests_${id}
-                 --gtest_filter=$<IF:$<STREQUAL:${profile},ue5.6>,*,-*.eager:Compiler.AgreesWithTheInterpreter>)
+                 --gtest_filter=$<IF:$<STREQUAL:${profile},ue5.6>,*,-*.eager:Compiler.AgreesWithTheInterpreter:Compiler.AgreesOnWhole*>)
         set(groups lua_suite usage corpus)
     else()
         add_test(NAME runtime.${profile} COMMAND uthunk_tests_${id} --gtest_filter=Discovery.*:CppHooks.*:Builder.*:*.generic)

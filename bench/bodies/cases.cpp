@@ -182,7 +182,7 @@ template <auto cpp_body>
 void add_body(const char* name, Hooked hooked = Hooked::tick) {
     const BodyCase what{name, hooked, cpp_body};
     const std::string title = std::string("body_") + name;
-    add_case(title, "jit", measure_product_body, what, "defaults");
+    add_case(title, "jit", measure_product_body, what, "compiled");
     add_case(title, "interpreted", measure_product_body, what, "jit");
     add_case(title, "generic", measure_product_body, what, "generic");
     add_case(title, "tuned", measure_wrapped_body<TunedState>, what);

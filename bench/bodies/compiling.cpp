@@ -15,7 +15,7 @@ void report_compiling() {
     constexpr int rounds = 201;
     fmt::print("| Compiling a hook of 20 lines | Median, µs | Bytes of code |\n| --- | --- | --- |\n");
     for (const char* name : {"medic", "patrol", "hazards"}) {
-        const auto state = new_state("defaults");
+        const auto state = new_state("compiled");
         reset_drones(find_drones());
         run(*state,
             fmt::format("ue.watch('{}', ({}).{}) ue.find_class('SandboxLibrary'):get_default():RunFrames(30)",

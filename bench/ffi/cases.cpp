@@ -3,6 +3,9 @@
 
 #include "baselines/luajit_state.hpp"
 #include "ffi/ffi.hpp"
+#include "ffi_ir/ffi_host.hpp"
+#include "jit/compiler/candidate.hpp"
+#include "jit/compiler/policy.hpp"
 #include "uthunk/error.hpp"
 
 #include <benchmark/benchmark.h>
@@ -10,6 +13,7 @@
 #include <lua.hpp>
 
 #include <array>
+#include <optional>
 #include <string>
 
 namespace uthunk::bench {
@@ -46,27 +50,37 @@ constexpr const char* ffi_setup = R"lua(
     local add_points = ffi.cast("point (*)(point, point)", ADD_POINTS)
     local drive = ffi.cast("int (*)(int (*)(int), int)", REPEAT)
     local point = ffi.typeof "point"
+    local points = ffi.new("point[1000]")
     local callback = ffi.cast("int (*)(int)", function(value) return value + 1 end)
 )lua";
 constexpr const char* binding_setup = R"lua(
     local add, add_points, drive, point = add, add_points, drive, point
+    local points = {}
+    for index = 0, 999 do points[index] = point(0, 0) end
     local function callback(value) return value + 1 end
 )lua";
 
-// Each must return its count, which proves that the work was done.
+// Each must return its count, which proves that the work was done. What is stored in `kept` has to be made.
 struct Case {
     const char* name;
     const char* body;
     bool has_libffi;
     bool has_floor;
 };
-constexpr std::array<Case, 5> cases{{
+constexpr std::array<Case, 6> cases{{
     {"ffi_call", "local sum = 0 for _ = 1, n do sum = add(sum, 1) end return sum", true, true},
     {"ffi_struct",
      "local p, d = point(0, 0), point(1, 2) for _ = 1, n do p = add_points(p, d) end return p.x", true,
      false},
-    {"ffi_field", "local p = point(0, 0) for _ = 1, n do p.x = p.x + 1 end return p.x", false, true},
-    {"ffi_new", "local p for i = 1, n do p = point(i, 2) end return p.x", false, false},
+    {"ffi_field", "local p = point(0, 0) kept[1] = p for _ = 1, n do p.x = p.x + 1 end return p.x", false,
+     true},
+    {"ffi_new", "for i = 1, n do kept[1] = point(i, 2) end return kept[1].x", false, false},
+    {"ffi_array", R"(local before = points[999].x
+                     for _ = 1, n / 1000 do
+                         for i = 0, 999 do local p = points[i] p.x = p.x + 1000 p.y = p.y * 0.5 + p.x end
+                     end
+                     return points[999].x - before)",
+     false, false},
     {"ffi_callback", "return drive(callback, n)", true, false},
 }};
 
@@ -75,7 +89,7 @@ std::string script(const char* setup, const Case& which) {
         return std::to_string(reinterpret_cast<std::uintptr_t>(function));
     };
     return "local ADD, ADD_POINTS, REPEAT = " + address(add) + ", " + address(add_points) + ", " +
-           address(repeat) + setup + "return function(n) " + which.body + " end";
+           address(repeat) + setup + "local kept = {} return function(n) " + which.body + " end";
 }
 
 // The bindings' signatures are prepared once, and they know their types when they are compiled.
@@ -193,13 +207,27 @@ void bind_nothing(lua_State* L) {
     set_point_metamethods(L, [](lua_State* S) { return return_integer(S, 0); }, [](lua_State*) { return 0; });
 }
 
+std::optional<jit::compiler::Compiler> compiler;
+
+void bind_compiled_ffi(lua_State* L) {
+    ffi::preload(L);
+    jit::compiler::set_policy(jit::compiler::Policy::hot);
+    lua_pushcfunction(L, [](lua_State* S) {
+        ffi::add_ffi_host(S, compiler.emplace(S, jit::host_abi, nullptr));
+        return 0;
+    });
+    lua_pushnil(L);
+    lua_call(L, 1, 0);
+}
+
 void run_in_lua(benchmark::State& state, const std::string& text, void (*bind)(lua_State*), Mode mode) {
     ffi::set_mode(mode);
     lua_State* L = luaL_newstate();
     luaL_openlibs(L);
     bind(L);
     bool works = luaL_dostring(L, text.c_str()) == LUA_OK;
-    while (works && state.KeepRunningBatch(batch)) {
+    for (int warming = compiler ? 40 : 0; works && (warming-- > 0 || state.KeepRunningBatch(batch));) {
+        jit::compiler::set_compiling_paid_until({});
         lua_pushvalue(L, -1);
         lua_pushinteger(L, batch);
         works = lua_pcall(L, 1, 1, 0) == LUA_OK && (bind == bind_nothing || lua_tonumber(L, -1) == batch);
@@ -210,6 +238,7 @@ void run_in_lua(benchmark::State& state, const std::string& text, void (*bind)(l
     }
     state.SetItemsProcessed(state.iterations());
     lua_close(L);
+    compiler.reset();
     ffi::set_mode(Mode::jit);
 }
 
@@ -236,6 +265,7 @@ bool register_cases() {
         };
         const std::string with_ffi = script(ffi_setup, which);
         const std::string with_bindings = script(binding_setup, which);
+        enter("compiled", run_in_lua, with_ffi, bind_compiled_ffi, Mode::jit);
         enter("jit", run_in_lua, with_ffi, ffi::preload, Mode::jit);
         enter("generic", run_in_lua, with_ffi, ffi::preload, Mode::generic);
         enter("handwritten", run_in_lua, with_bindings, bind_by_hand, Mode::jit);

@@ -34,6 +34,7 @@ Registers registers_replaced(Decoded it) {
     case OP_FORLOOP:
         return only(it.a + 3);
     case OP_TESTSET:
+    case OP_TFORLOOP:
     case OP_VARARGPREP:
         return {};
     default:
@@ -83,6 +84,26 @@ Registers registers_captured(const Proto& inner) {
     Registers captured;
     for (const Upvaldesc& upvalue : std::span(inner.upvalues, static_cast<std::size_t>(inner.sizeupvalues))) {
         captured |= upvalue.instack != 0 ? only(upvalue.idx) : Registers();
+    }
+    return captured;
+}
+
+std::vector<Registers> find_captured(const Proto& function) {
+    std::vector<Registers> captured(static_cast<std::size_t>(function.sizecode));
+    for (bool has_changed = function.sizep != 0; std::exchange(has_changed, false);) {
+        for (int pc = 0; pc < function.sizecode; ++pc) {
+            const Decoded it(function.code[pc]);
+            Registers after = captured[static_cast<std::size_t>(pc)];
+            after |= it.op == OP_CLOSURE ? registers_captured(*function.p[it.bx]) : Registers();
+            after &= it.op == OP_CLOSE ? run_of(0, it.a) : ~Registers();
+            for (const int next : successors_of(it, pc)) {
+                if (next >= 0 && next < function.sizecode) {
+                    Registers& before = captured[static_cast<std::size_t>(next)];
+                    has_changed = has_changed || (next <= pc && (after & ~before).any());
+                    before |= after;
+                }
+            }
+        }
     }
     return captured;
 }
@@ -150,7 +171,7 @@ Registers registers_read(const Proto& function, int pc) {
 }
 
 Bytecode::Bytecode(const Proto& function)
-    : live(static_cast<std::size_t>(function.sizecode)), local_counts(live.size()) {
+    : live(static_cast<std::size_t>(function.sizecode)), local_counts(live.size()), captured(find_captured(function)) {
     for (const LocVar& local : std::span(function.locvars, static_cast<std::size_t>(function.sizelocvars))) {
         for (int pc = local.startpc; pc < local.endpc; ++pc) {
             ++local_counts[static_cast<std::size_t>(pc)];
@@ -168,7 +189,8 @@ Bytecode::Bytecode(const Proto& function)
                     loops[next].last = std::max(loops[next].last, pc);
                 }
             }
-            needed = (needed & ~registers_replaced(it)) | registers_read(function, pc) |
+            declares_to_close = declares_to_close || it.op == OP_TBC;
+            needed = (needed & ~registers_replaced(it)) | registers_read(function, pc) | captured[static_cast<std::size_t>(pc)] |
                      run_of(0, local_counts[static_cast<std::size_t>(pc)]);
             const bool is_new = std::exchange(live[static_cast<std::size_t>(pc)], needed) != needed;
             has_changed = has_changed || (is_new && !loops.empty());

@@ -16,6 +16,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::uint32_t calls_before_observing = 40;
 constexpr std::uint32_t observed_calls = 12;
+constexpr std::uint32_t observed_frames = 4;
 constexpr std::uint32_t calls_between_asking = 8; // for the time to compile
 constexpr std::uint32_t most_compilations = 40;
 // Each exit is observed that often, and then now and again.
@@ -25,6 +26,8 @@ constexpr std::uint32_t observed_exits = 16;
 constexpr std::uint32_t few_exits = 64;
 constexpr std::uint32_t many_exits = 2048;
 constexpr double cost_of_leaving = 90; // in nanoseconds
+// Code in a frame may loop for any time before it exits, so it is judged by the clock.
+constexpr auto least_time_between_exits = std::chrono::nanoseconds(150);
 
 bool is_eager() {
     return policy() == Policy::eager;
@@ -35,15 +38,16 @@ bool is_eager() {
 constexpr int time_share = 10;
 constexpr auto time_credit = time_share * std::chrono::milliseconds(4);
 
-bool has_time() {
-    return is_eager() || Clock::now() >= compiling_is_paid_until() - time_credit;
+// Hooks have an account of their own, so that they never wait for other code.
+Clock::time_point& paid_until(bool is_hook) {
+    static std::array<Clock::time_point, 2> moments;
+    return moments.at(is_hook ? 1 : 0);
 }
 
-void charge_time_since(Clock::time_point start) {
+void charge_time_since(Clock::time_point start, Clock::time_point& account) {
     // Anything longer is the system having stopped the thread.
     constexpr Clock::duration longest = std::chrono::milliseconds(50);
-    Clock::time_point& paid_until = compiling_is_paid_until();
-    paid_until = std::max(paid_until, start) + time_share * std::min(Clock::now() - start, longest);
+    account = std::max(account, start) + time_share * std::min(Clock::now() - start, longest);
 }
 
 void (*graph_filter)(Graph&) = nullptr;
@@ -59,9 +63,8 @@ void set_graph_filter(void (*filter)(Graph&)) {
     graph_filter = filter;
 }
 
-Clock::time_point& compiling_is_paid_until() {
-    static Clock::time_point moment;
-    return moment;
+void set_compiling_paid_until(Clock::time_point moment) {
+    paid_until(false) = paid_until(true) = moment;
 }
 
 std::size_t& code_room() {
@@ -69,8 +72,13 @@ std::size_t& code_room() {
     return room;
 }
 
-Candidate::Candidate(Compiler& compiler, Root& root, const LClosure* function)
-    : compiler_(&compiler), root_(root), function_(function) {
+Candidate::Candidate(Compiler& compiler, Root& root, const LClosure* closure)
+    : compiler_(&compiler), gate_(root), function_(closure->p), root_(&root), closure_(closure) {
+    compiler.candidates.insert(this);
+}
+
+Candidate::Candidate(Compiler& compiler, Gate& gate, const Proto* function, int pc)
+    : compiler_(&compiler), gate_(gate), function_(function), entry_pc_(pc) {
     compiler.candidates.insert(this);
 }
 
@@ -80,9 +88,8 @@ Candidate::~Candidate() {
 
 void Candidate::withdraw() {
     if (compiler_ != nullptr) {
-        Observer::stop_all(feedback_.get());
         give_up("it has been withdrawn");
-        feedback_.reset();
+        drop_feedback();
         std::exchange(compiler_, nullptr)->candidates.erase(this);
     }
 }
@@ -95,9 +102,18 @@ void Candidate::drop_code() {
     }
 }
 
-void Candidate::start_afresh() {
-    Observer::stop_all(feedback_.get());
+void Candidate::prepare_feedback() {
+    feedback_ = feedback_ ? feedback_ : std::make_shared<Feedback>(function_, entry_pc_);
+    ++feedback_->observed_calls;
+}
+
+void Candidate::drop_feedback() {
+    Observer::stop_all(*compiler_, feedback_.get());
     feedback_.reset();
+}
+
+void Candidate::start_afresh() {
+    drop_feedback();
     reason_.clear();
     compilations_ = 0;
     warm_up_again();
@@ -107,14 +123,14 @@ void Candidate::give_up(std::string reason, std::unique_ptr<Unit> unit) {
     drop_code();
     reason_ = std::move(reason);
     rejected_ = std::move(unit);
-    root_.set_route(Root::Route::interpreted, nullptr);
+    gate_.set_route(Gate::Route::interpreted, nullptr);
 }
 
 void Candidate::warm_up_again() {
     drop_code();
     warm_calls_ = 0;
     is_waiting_ = false;
-    root_.set_route(Root::Route::warming, nullptr);
+    gate_.set_route(Gate::Route::warming, nullptr);
 }
 
 void Candidate::drop_code_with(const void* object) {
@@ -139,7 +155,14 @@ const char* Candidate::obstacle() const {
     if (policy() == Policy::off) {
         return "the compiler is off";
     }
-    return function_->p->sizecode > Feedback::most_instructions ? "it is too large" : root_.obstacle();
+    if (is_stripped(*function_)) {
+        return "it was loaded without its debug information";
+    }
+    const bool is_loop = entry_pc_ > start_of(*function_);
+    return function_->sizecode >
+                   (is_loop ? Feedback::most_instructions_around_loop : Feedback::most_instructions)
+               ? "it is too large"
+               : gate_.obstacle();
 }
 
 std::string Candidate::reason() const {
@@ -151,7 +174,7 @@ std::string Candidate::reason() const {
 
 bool Candidate::warm_up(void* call) noexcept {
     if (warm_calls_++ == 0 && obstacle() != nullptr) {
-        root_.set_route(Root::Route::interpreted, nullptr);
+        gate_.set_route(Gate::Route::interpreted, nullptr);
         return false;
     }
     if (is_waiting_) {
@@ -167,14 +190,13 @@ bool Candidate::warm_up(void* call) noexcept {
     std::shared_ptr<Feedback> feedback;
     std::optional<Observer> observer;
     try {
-        compiler_->free_retired();
-        feedback = feedback_ = feedback_ ? feedback_ : std::make_shared<Feedback>(function_->p);
+        prepare_feedback();
+        feedback = feedback_;
         observer.emplace(*compiler_, feedback);
     } catch (const std::bad_alloc&) {
         return false;
     }
-    ++feedback->observed_calls;
-    root_.interpret(call);
+    root_->interpret(call);
     observer.reset();
     // The call may have changed anything, such as the mode.
     if (feedback == feedback_ && !unit_ && reason_.empty() && obstacle() == nullptr &&
@@ -187,21 +209,39 @@ bool Candidate::warm_up(void* call) noexcept {
     return true;
 }
 
+bool Candidate::warm_up_frame(lua_State* L) {
+    if (obstacle() != nullptr) {
+        gate_.set_route(Gate::Route::interpreted, nullptr);
+    } else if (warm_calls_ < (is_eager() ? 1 : observed_frames)) {
+        prepare_feedback();
+        ++warm_calls_;
+        Observer::follow(*compiler_, feedback_, L, {{.context = &feedback_->root()}});
+    } else if (has_time()) {
+        compile();
+    } else {
+        return false;
+    }
+    return true;
+}
+
 std::unique_ptr<Unit> Candidate::build(std::string& reason, std::string* ir, std::string* listing) {
     // Inlining less is the one way to get smaller.
-    for (const int depth : {Feedback::deepest_call, 3, 0}) {
+    for (int depth = Feedback::deepest_call; depth >= 0;) {
         try {
             auto unit =
                 std::make_unique<Unit>(Unit{*compiler_, this, root_, feedback_, feedback_->version, depth});
-            unit->has_c_frame = root_.has_c_frame();
-            Translator translator(*unit, function_);
+            unit->has_c_frame = root_ != nullptr && root_->has_c_frame();
+            Translator translator(*unit, closure_);
             translator.run();
+            if (unit->feedback_version != feedback_->version) {
+                continue; // it has found a function that it should not have inlined
+            }
             Graph& graph = translator.graph;
             if (graph_filter != nullptr) {
                 graph_filter(graph);
             }
             optimise(graph);
-            Assembly assembly = Lowering(graph, *unit, listing != nullptr).run();
+            Assembly assembly = Lowering(graph, *unit, listing != nullptr).run(gate_.name());
             unit->code_size = assembly.bytes.size();
             if (ir != nullptr && listing != nullptr) {
                 *ir = print(graph);
@@ -215,17 +255,19 @@ std::unique_ptr<Unit> Candidate::build(std::string& reason, std::string* ir, std
             }
             unit->is_linked = graph.is_linked;
             unit->must_end = graph.must_end;
+            unit->frame_bytes = graph.frame_bytes;
             unit->exits = std::move(graph.exits);
             unit->snapshots = std::move(graph.snapshots);
             return unit;
         } catch (const TooLarge&) {
             reason = "it is too large";
+            depth = depth > 3 ? 3 : depth - 3;
         } catch (const std::bad_alloc&) {
             reason = "there was not enough memory to compile it";
             return nullptr;
         } catch (const Error& error) {
             reason = error.what();
-            base::log(base::Level::error, fmt::format("{} could not be compiled: {}", root_.name(), reason));
+            base::log(base::Level::error, fmt::format("{} could not be compiled: {}", gate_.name(), reason));
             return nullptr;
         }
     }
@@ -237,9 +279,10 @@ void Candidate::compile() {
         return give_up("it is unstable: what its code rests on keeps changing");
     }
     const Clock::time_point start = Clock::now();
+    compiler_->free_retired();
     std::string reason;
     std::unique_ptr<Unit> unit = build(reason);
-    charge_time_since(start);
+    charge_time_since(start, paid_until(root_ != nullptr));
     if (!unit && unit_) {
         compilations_ = most_compilations; // the code that it has is better than none
     } else if (!unit) {
@@ -252,15 +295,22 @@ void Candidate::compile() {
         unit_ = std::move(unit);
         code_room() -= unit_->code_size;
         exits_taken_ = 0;
-        calls_at_compilation_ = calls_before_ = root_.calls();
-        root_.set_route(Root::Route::compiled, unit_->code.entry<const void*>());
+        judged_at_ = start;
+        calls_at_compilation_ = calls_before_ = calls();
+        gate_.set_route(Gate::Route::compiled, unit_->code.entry<const void*>());
     }
 }
 
 bool Candidate::would_learn_from(const Exit& exit) const {
+    // What follows an exit from a frame may be a long loop, so that is observed more seldom.
+    const bool is_due = entry_pc_ ? exit.count < observed_frames || std::has_single_bit(exit.count)
+                                  : exit.count < observed_exits || exit.count % few_exits == few_exits - 1;
     return exit.kind <= Exit::Kind::unseen && compilations_ < most_compilations &&
-           (compiler_->thread->hookmask & ~uthunk_observer_bit) == 0 &&
-           (exit.count < observed_exits || exit.count % few_exits == few_exits - 1);
+           (compiler_->thread->hookmask & ~uthunk_observer_bit) == 0 && is_due;
+}
+
+bool Candidate::has_time() const {
+    return is_eager() || Clock::now() >= paid_until(root_ != nullptr) - time_credit;
 }
 
 bool Candidate::gets_time() {
@@ -280,13 +330,25 @@ bool Candidate::should_compile_again(Exit& exit) {
     Site& site = site_of(*unit_, exit);
     const std::uint32_t patience =
         (site.fruitless_compilations == 0 ? few_exits : many_exits) / (is_eager() ? 16 : 1);
-    const bool is_frequent = exit.count * std::uint64_t{8} >= root_.calls() - calls_at_compilation_;
+    const bool is_frequent = exit.count * std::uint64_t{8} >= calls() - calls_at_compilation_;
     if (exit.count < patience || site.fruitless_compilations == Site::most_fruitless ||
         (site.fruitless_compilations > 0 && !is_frequent) || !gets_time()) {
         return false;
     }
     ++site.fruitless_compilations;
     return true;
+}
+
+bool Candidate::is_slowed_by_exits(const Exit& exit) {
+    const std::uint32_t exits = std::exchange(exits_taken_, 0);
+    if (entry_pc_) {
+        const Clock::time_point now = Clock::now();
+        return now - std::exchange(judged_at_, now) < exits * least_time_between_exits;
+    }
+    const std::uint64_t calls_since = calls() - std::exchange(calls_before_, calls());
+    const double share = exits / static_cast<double>(std::max<std::uint64_t>(calls_since, 1));
+    // The gain has allowed for the exits that were certain, and for no others.
+    return exit.kind != Exit::Kind::unsupported && share * cost_of_leaving > (1 - share) * unit_->gain;
 }
 
 void Candidate::note_exit(Exit& exit) noexcept {
@@ -301,12 +363,7 @@ void Candidate::note_exit(Exit& exit) noexcept {
     }
     // Code that is only waiting for its turn to be compiled again says nothing about the function.
     const bool may_be_waiting = std::exchange(was_refused_time_, false);
-    const std::uint64_t calls = root_.calls() - std::exchange(calls_before_, root_.calls());
-    const double share =
-        std::exchange(exits_taken_, 0) / static_cast<double>(std::max<std::uint64_t>(calls, 1));
-    // The gain has allowed for the exits that were certain, and for no others.
-    if (exit.kind != Exit::Kind::unsupported && !is_eager() && !may_be_waiting &&
-        share * cost_of_leaving > (1 - share) * unit_->gain) {
+    if (is_slowed_by_exits(exit) && !is_eager() && !may_be_waiting) {
         const Frame& frame = unit_->snapshots[exit.snapshot].frames.back();
         give_up(fmt::format("it is unstable: at line {}, {}",
                             luaG_getfuncline(frame.context->function, frame.pc), exit.cause));

@@ -15,15 +15,19 @@ inline constexpr std::size_t most_code_bytes = 32 << 20;
 class Candidate {
 public:
     // It runs no Lua. The root keeps the function alive.
-    Candidate(Compiler& compiler, Root& root, const LClosure* function);
+    Candidate(Compiler& compiler, Root& root, const LClosure* closure);
+    // For any frame of the function that is at that instruction. It must be destroyed with the function.
+    Candidate(Compiler& compiler, Gate& gate, const Proto* function, int pc);
     Candidate(const Candidate&) = delete;
     Candidate& operator=(const Candidate&) = delete;
     ~Candidate();
 
     // Returns whether it has run the call.
     bool warm_up(void* call) noexcept;
+    // For the thread's innermost frame. Returns false if compiling has to wait.
+    bool warm_up_frame(lua_State* L);
     [[nodiscard]] bool would_learn_from(const Exit& exit) const;
-    // Once the interpreter has finished a call that left the current code.
+    // After a call has left the current code.
     void note_exit(Exit& exit) noexcept;
 
     void start_afresh();
@@ -38,7 +42,9 @@ public:
     std::unique_ptr<Unit> build(std::string& reason, std::string* ir = nullptr,
                                 std::string* listing = nullptr);
 
-    [[nodiscard]] const LClosure* function() const { return function_; }
+    [[nodiscard]] const Proto* function() const { return function_; }
+    // Null if it serves them all.
+    [[nodiscard]] const LClosure* closure() const { return closure_; }
     [[nodiscard]] const Unit* unit() const { return unit_.get(); }
     [[nodiscard]] const Feedback* feedback() const { return feedback_.get(); }
     // Why it has no code.
@@ -51,12 +57,21 @@ private:
     void compile();
     void drop_code();
     void warm_up_again();
+    [[nodiscard]] bool has_time() const;
     [[nodiscard]] bool gets_time();
     [[nodiscard]] bool should_compile_again(Exit& exit);
+    [[nodiscard]] bool is_slowed_by_exits(const Exit& exit);
+    [[nodiscard]] std::uint64_t calls() const { return root_ != nullptr ? root_->calls() : 0; }
+    void prepare_feedback();
+    void drop_feedback();
 
     Compiler* compiler_;
-    Root& root_;
-    const LClosure* function_;
+    Gate& gate_;
+    const Proto* function_;
+    // Either the first two, or the last.
+    Root* root_ = nullptr;
+    const LClosure* closure_ = nullptr;
+    std::optional<int> entry_pc_;
     std::shared_ptr<Feedback> feedback_;
     std::unique_ptr<Unit> unit_;
     std::unique_ptr<Unit> rejected_;
@@ -68,13 +83,14 @@ private:
     // Since the code was made, or last judged.
     std::uint32_t exits_taken_ = 0;
     std::uint64_t calls_before_ = 0;
+    std::chrono::steady_clock::time_point judged_at_;
     bool was_refused_time_ = false;
 };
 
 // What is left under most_code_bytes. Tests shrink it.
 std::size_t& code_room();
-// Compiling waits while this is far in the future. Tests move it.
-std::chrono::steady_clock::time_point& compiling_is_paid_until();
+// Compiling waits while that moment is far in the future. Tests move it.
+void set_compiling_paid_until(std::chrono::steady_clock::time_point moment);
 // Has `filter` see, and change, each graph before it is optimised. Tests make guards fail with it.
 void set_graph_filter(void (*filter)(Graph& graph));
 

@@ -1,22 +1,28 @@
 #include "jit/compiler/compiler.hpp"
 
 #include "jit/compiler/candidate.hpp"
+#include "jit/compiler/entries.hpp"
 #include "jit/compiler/observer.hpp"
 #include "jit/compiler/runtime/departures.hpp"
 
+#include <algorithm>
+
 namespace uthunk::jit::compiler {
 
-Compiler::Compiler(lua_State* main_thread, Abi target, lua_CFunction handler, std::unique_ptr<Host> its_host)
-    : thread(main_thread), abi(target), error_handler(handler), host(std::move(its_host)) {
+Compiler::Compiler(lua_State* main_thread, Abi target, lua_CFunction handler)
+    : thread(main_thread), abi(target), error_handler(handler), next_leisure(std::chrono::steady_clock::now() + leisure_interval) {
     add_base_intrinsics(thread, intrinsics);
     add_math_intrinsics(thread, intrinsics);
+    add_string_intrinsics(thread, intrinsics);
     for (const char* text : {"nil", "boolean", "userdata", "number", "string", "table", "function", "thread",
-                             "integer", "float", "__metatable", "__pairs"}) {
+                             "integer", "float", "__metatable", "__pairs", "__new", "cdata"}) {
         lua_pushstring(thread, text);
         words_[text] = tsvalue(s2v(thread->top.p - 1));
         luaL_ref(thread, LUA_REGISTRYINDEX);
     }
     uthunk_compiler& hub = hub_of(thread);
+    hub.offer_frame = offer_frame;
+    hub.forget_function = forget_function;
     hub.observe = Observer::observe;
     hub.call_above_frames = call_above_frames;
     hub.mark_running = mark_running;
@@ -31,6 +37,11 @@ Compiler::~Compiler() {
     for (Candidate* candidate : std::exchange(candidates, {})) {
         candidate->withdraw();
     }
+}
+
+void Compiler::add_host(std::unique_ptr<Host> host) {
+    host->number = hosts.size();
+    hosts.push_back(std::move(host));
 }
 
 void Compiler::stop_running_code() const {
@@ -53,13 +64,17 @@ void Compiler::retire(std::unique_ptr<Unit> unit) {
 }
 
 void Compiler::free_retired() {
-    if (hub_of(thread).innermost == nullptr) {
-        retired_.clear();
-    }
+    std::erase_if(retired_, [&](const std::unique_ptr<Unit>& unit) {
+        const auto* call = static_cast<const Activation*>(hub_of(thread).innermost);
+        while (call != nullptr && call->unit != unit.get()) {
+            call = call->outer;
+        }
+        return call == nullptr;
+    });
 }
 
 bool Compiler::is_sealed(const Table* metatable) const {
-    return metatable != nullptr && !has_exposed_metatables_ && host->is_private(metatable);
+    return metatable != nullptr && !has_exposed_metatables_ && std::ranges::any_of(hosts, [&](const auto& host) { return host->is_private(metatable); });
 }
 
 bool Compiler::watch(UpVal* upvalue) {
@@ -98,8 +113,8 @@ void Compiler::expose(lua_State* L, const void* metatable) {
     }
 }
 
-// Unmade values have no place in the frames that a call sees, and a change to those frames would be lost.
-void Compiler::reach_locals(lua_State* L) noexcept {
+// Unmade values have no place in the frames that are only shown, and code would miss a change to any frame.
+void Compiler::reach_locals(lua_State* L, int writes) noexcept {
     const char* const reason = "the debug library reads or writes locals while it runs";
     for (Candidate* candidate : static_cast<Compiler*>(hub_of(L).context)->candidates) {
         if (Observer::is_adding_to(candidate->feedback())) {
@@ -108,7 +123,7 @@ void Compiler::reach_locals(lua_State* L) noexcept {
     }
     for (const auto* call = static_cast<const Activation*>(hub_of(L).innermost); call != nullptr;
          call = call->outer) {
-        if (!call->has_left && call->unit->candidate != nullptr) {
+        if ((!call->has_left || (writes != 0 && call->unit->is_framed())) && call->unit->candidate != nullptr) {
             call->unit->candidate->give_up(reason);
         }
     }

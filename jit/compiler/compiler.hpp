@@ -5,6 +5,7 @@
 #include "jit/compiler/front/library.hpp"
 #include "jit/x64/abi.hpp"
 
+#include <chrono>
 #include <map>
 #include <memory>
 #include <unordered_set>
@@ -12,22 +13,26 @@
 namespace uthunk::jit::compiler {
 
 class Candidate;
+class Observer;
 struct Unit;
 
 class Compiler {
 public:
     // Call it inside a C function that has an argument, before any script has run. It may raise
     // out-of-memory. The state must be closed before this is destroyed.
-    Compiler(lua_State* main_thread, Abi target, lua_CFunction handler, std::unique_ptr<Host> its_host);
+    Compiler(lua_State* main_thread, Abi target, lua_CFunction handler);
     Compiler(const Compiler&) = delete;
     Compiler& operator=(const Compiler&) = delete;
     ~Compiler();
+
+    // Before any script has run. There is room for two.
+    void add_host(std::unique_ptr<Host> host);
 
     // Drops all code and feedback, since something that they may rest on has changed.
     void forget_all();
     // Takes code that must not be entered again.
     void retire(std::unique_ptr<Unit> unit);
-    // Frees that code, unless a compiled call is running.
+    // Frees that code, but for what is running.
     void free_retired();
 
     // Whether the metatable, and which values have it, stays as it is for as long as the code.
@@ -42,16 +47,22 @@ public:
     lua_State* const thread;
     const Abi abi;
     const lua_CFunction error_handler; // of the protected calls in which Lua runs
-    const std::unique_ptr<Host> host;
+    std::vector<std::unique_ptr<Host>> hosts;
     Intrinsics intrinsics;
     std::unordered_set<Candidate*> candidates;
+    // The last one that was given a frame of the interpreter's.
+    std::unique_ptr<Observer> frame_observer;
+    bool may_have_cdata = false; // whose __eq takes any value. Whoever sets it calls forget_all()
+    std::uint64_t rounds_without_garbage = 0; // of the loops that keep what they make unmade
+    // A function that is merely warm waits until then.
+    std::chrono::steady_clock::time_point next_leisure;
 
 private:
     void stop_running_code() const;
     static void forget_dead(global_State* global) noexcept;
     static void change_upvalue(lua_State* L, UpVal* upvalue) noexcept;
     static void expose(lua_State* L, const void* metatable);
-    static void reach_locals(lua_State* L) noexcept;
+    static void reach_locals(lua_State* L, int writes) noexcept;
 
     std::map<std::string_view, const TString*> words_;
     std::vector<std::unique_ptr<Unit>> retired_;

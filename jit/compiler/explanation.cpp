@@ -1,6 +1,7 @@
 #include "jit/compiler/explanation.hpp"
 
 #include "jit/compiler/candidate.hpp"
+#include "jit/compiler/policy.hpp"
 
 #include <algorithm>
 #include <ranges>
@@ -10,16 +11,18 @@ namespace {
 
 // The higher, the better it explains the function. 0 if it has nothing to do with it.
 int relevance(const Candidate& candidate, const LClosure* function) {
-    const int bonus = candidate.unit() != nullptr ? 1 : 0;
-    if (candidate.function() == function) {
-        return 3 + bonus;
-    }
+    const bool has_code = candidate.unit() != nullptr;
     const Feedback* feedback = candidate.feedback();
-    return feedback != nullptr &&
-                   std::ranges::any_of(feedback->contexts | std::views::drop(1),
-                                       [&](const Context& it) { return it.function == function->p; })
-               ? 1 + bonus
-               : 0;
+    if (candidate.closure() == function) {
+        return has_code ? 7 : 4;
+    }
+    if (candidate.closure() == nullptr && candidate.function() == function->p) {
+        return !has_code ? 2 : feedback->entry_pc == start_of(*function->p) ? 6 : 5;
+    }
+    const bool calls_it = feedback != nullptr &&
+                          std::ranges::any_of(feedback->contexts | std::views::drop(1),
+                                              [&](const Context& it) { return it.function == function->p; });
+    return !calls_it ? 0 : has_code ? 3 : 1;
 }
 
 bool is_in_code(const Unit& unit, const Proto* function) {
@@ -54,6 +57,18 @@ std::vector<Explanation::Exit> exits_of(const Unit& unit, const Proto& function)
     return exits;
 }
 
+std::string reason_with_lines(const Candidate& candidate) {
+    std::string reason = candidate.reason();
+    if (const Unit* rejected = candidate.rejected()) {
+        for (const Explanation::Exit& exit : exits_of(*rejected, *candidate.function())) {
+            if (const std::string_view kind = exit.kind; kind == "unsupported" || kind == "call") {
+                reason += fmt::format("; line {}: {}", exit.line, exit.cause);
+            }
+        }
+    }
+    return reason;
+}
+
 } // namespace
 
 Explanation explain(Compiler& compiler, const LClosure* function) {
@@ -62,7 +77,7 @@ Explanation explain(Compiler& compiler, const LClosure* function) {
                                                [&](const Candidate* it) { return relevance(*it, function); });
     if (best == compiler.candidates.end() || relevance(**best, function) == 0) {
         explanation.reason =
-            "it is neither a hook nor the body of a new function that has run, and no compiled one calls it";
+            policy() == Policy::off ? "the compiler is off" : "it has not run often enough yet";
         return explanation;
     }
     Candidate& candidate = **best;
@@ -74,17 +89,20 @@ Explanation explain(Compiler& compiler, const LClosure* function) {
         explanation.code_size = unit->code_size;
         explanation.exits = exits_of(*unit, *function->p);
         candidate.build(explanation.reason, &explanation.ir, &explanation.listing);
-        explanation.reason =
-            candidate.function() == function ? "it is compiled" : "it is inlined into its caller";
+        explanation.reason = candidate.function() != function->p ? "it is inlined into its caller"
+                             : unit->feedback->entry_pc > start_of(*function->p)
+                                 ? "it is compiled from a loop on"
+                                 : "it is compiled";
+        for (const Candidate* hook : compiler.candidates) {
+            if (candidate.closure() == nullptr && hook->closure() == function &&
+                hook->feedback() != nullptr) {
+                explanation.reason = "it is compiled, but not into its hook: " + reason_with_lines(*hook);
+            }
+        }
     } else {
-        explanation.reason = candidate.reason();
+        explanation.reason = reason_with_lines(candidate);
         if (const Unit* rejected = candidate.rejected()) {
             explanation.exits = exits_of(*rejected, *function->p);
-            for (const Explanation::Exit& exit : explanation.exits) {
-                if (const std::string_view kind = exit.kind; kind == "unsupported" || kind == "call") {
-                    explanation.reason += fmt::format("; line {}: {}", exit.line, exit.cause);
-                }
-            }
         }
     }
     return explanation;

@@ -5,8 +5,12 @@
 namespace uthunk::jit::compiler {
 namespace {
 
-// In all the contexts of one compiled function.
+// In all the functions that one compiled function calls.
 constexpr std::size_t most_sites = 16000;
+// Code in a frame calls other code cheaply, so it inlines less: nothing long, and recursion once or twice.
+constexpr std::size_t most_sites_in_frame = 1500;
+constexpr int longest_inlined_in_frame = 150;
+constexpr int most_recursive_instructions = 40;
 
 } // namespace
 
@@ -31,8 +35,28 @@ Context* Context::callee(int pc, const Proto* called) const {
     return found != callees.end() ? found->second : nullptr;
 }
 
-Feedback::Feedback(const Proto* function) {
+const Bytecode& Context::analysis() {
+    bytecode = bytecode ? bytecode : std::make_shared<Bytecode>(*function);
+    return *bytecode;
+}
+
+Feedback::Feedback(const Proto* function, std::optional<int> entry) : entry_pc(entry) {
     add_context(function);
+    site_count_ = 0;
+}
+
+bool Feedback::has_room(const Context& caller, const Proto& called) const {
+    if (is_stripped(called)) {
+        return false;
+    }
+    int repeated = 0;
+    for (const Context* outer = &caller; outer != nullptr; outer = outer->caller) {
+        repeated += outer->function == &called ? called.sizecode : 0;
+    }
+    const std::size_t sites = site_count_ + static_cast<std::size_t>(called.sizecode);
+    return entry_pc ? sites <= most_sites_in_frame && called.sizecode <= longest_inlined_in_frame &&
+                          repeated <= most_recursive_instructions
+                    : sites <= most_sites && called.sizecode <= most_instructions;
 }
 
 Context& Feedback::add_context(const Proto* function) {
@@ -51,13 +75,13 @@ Context* Feedback::enter(Context& caller, int pc, const Proto* called) {
         return known;
     }
     const auto others = std::ranges::count(caller.callees, pc, &std::pair<int, Context*>::first);
-    if (caller.depth == deepest_call || others == Choices::most || called->sizecode > most_instructions ||
-        site_count_ + static_cast<std::size_t>(called->sizecode) > most_sites) {
+    if (caller.depth == deepest_call || others == Choices::most || !has_room(caller, *called)) {
         update(caller.sites[static_cast<std::size_t>(pc)].has_refused_callee, true);
         return nullptr;
     }
     Context& context = add_context(called);
     context.depth = caller.depth + 1;
+    context.caller = &caller;
     caller.callees.emplace_back(pc, &context);
     return &context;
 }
@@ -93,6 +117,7 @@ void Feedback::forget_dead() {
             }
         }
     }
+    std::erase_if(closures.list, [&](const Choices::Choice& it) { return is_lost(it.pointer); });
     std::erase_if(objects_, is_dying);
 }
 

@@ -10,6 +10,7 @@
 
 #include <deque>
 #include <memory>
+#include <optional>
 #include <unordered_set>
 
 namespace uthunk::jit::compiler {
@@ -40,7 +41,7 @@ struct Seen {
     // A table's or a userdata's metatable, a Lua function's prototype, or a C function or short string
     // itself.
     Choices identities;
-    Choices shapes; // what the host makes of a userdata
+    std::array<Choices, 2> shapes; // what each host makes of a userdata
 };
 
 // Where a key has been in its table's hash part.
@@ -66,7 +67,7 @@ struct Site {
     bool has_refused_callee = false; // the limits have left no room for its context
     NodeHint node;
     Types results;          // of a read
-    int result_count = 1;   // of a call that takes all results, the last time
+    int result_count = 1;   // of a call that takes all results, or of the extra arguments, the last time
     std::uint32_t runs = 0; // in the calls that were observed from their start
     // How often an exit here has led to new code without teaching anything. At last the instruction is left
     // to Lua.
@@ -77,6 +78,7 @@ struct Site {
 // A function, as it is reached through one chain of calls.
 struct Context {
     [[nodiscard]] Context* callee(int pc, const Proto* called) const;
+    const Bytecode& analysis();
     // Whether no function that the instruction has called was turned away.
     [[nodiscard]] bool has_room_for(int pc) const {
         return !sites[static_cast<std::size_t>(pc)].has_refused_callee;
@@ -85,18 +87,21 @@ struct Context {
     const Proto* function = nullptr; // null once it is freed
     int number = 0;                  // higher than its caller's
     int depth = 0;
-    bool makes_closure = false;
+    const Context* caller = nullptr;
+    bool needs_own_frame = false; // so it is not inlined
     std::vector<Site> sites;
     std::vector<std::pair<int, Context*>> callees; // by the instruction that calls them
-    std::shared_ptr<const Bytecode> bytecode;      // the compiler fills it in
+    std::shared_ptr<const Bytecode> bytecode;      // once analysis() has run
 };
 
 class Feedback {
 public:
     static constexpr int most_instructions = 4000; // in one function
+    static constexpr int most_instructions_around_loop = 30000;
     static constexpr int deepest_call = 16;
 
-    explicit Feedback(const Proto* function);
+    // `entry` is the instruction at which code takes a frame over from the interpreter, if it does.
+    Feedback(const Proto* function, std::optional<int> entry);
 
     [[nodiscard]] Context& root() { return contexts.front(); }
     // Null if the limits leave no room for it.
@@ -112,12 +117,18 @@ public:
     // While the collector knows what is dead.
     void forget_dead();
 
+    const std::optional<int> entry_pc;
+    // What the frame has held there.
+    std::vector<Types> entry_types;
+    Choices closures;
+
     std::deque<Context> contexts;
     std::uint32_t version = 0; // goes up with whatever could change the code
     std::uint32_t observed_calls = 0;
 
 private:
     Context& add_context(const Proto* function);
+    [[nodiscard]] bool has_room(const Context& caller, const Proto& called) const;
 
     std::size_t site_count_ = 0;
     std::unordered_set<const void*> objects_;

@@ -4,6 +4,7 @@
 
 #include "jit/compiler/ir/values.hpp"
 
+#include <optional>
 #include <span>
 #include <string>
 
@@ -18,8 +19,11 @@ struct Call {
     lua_CFunction code = nullptr;
     std::vector<Value> arguments;
     int wanted = LUA_MULTRET;
-    bool is_by_name = false; // the script calls it, and not Lua as a metamethod or an iterator
+    bool is_by_name = false; // the script calls this very function
+    bool is_written_out = false; // the script makes the call, of this function or of a value whose __call it is
     std::vector<Value> results;
+    // In place of results: the function calls this one with `arguments`, and returns all that it returns.
+    std::optional<Value> forwarded_to = std::nullopt;
 };
 
 // Puts IR in the place of the call, and fills in its results. It returns false for a call that Lua has to
@@ -27,7 +31,7 @@ struct Call {
 // takes, so all its guards and branches come before its first effect.
 using Intrinsic = bool (*)(Translator&, Call&);
 
-// One for each Lua state.
+// A Lua state has one for each kind of userdata that its code can work with.
 class Host {
 public:
     Host() = default;
@@ -43,26 +47,41 @@ public:
     // As an Intrinsic.
     virtual bool translate(Translator& translator, Call& call) = 0;
     // What stands for a value whose recipe lasts only until the next instruction.
-    virtual Value settle(Translator& translator, Value value) = 0;
+    virtual Value settle(Translator& /*translator*/, Value value) { return value; }
+    // Whether a call of that function may be translated with Call::forwarded_to.
+    [[nodiscard]] virtual bool may_forward(const CClosure& /*function*/) const { return false; }
+    // Why nothing may be compiled in the state now, or null.
+    [[nodiscard]] virtual const char* obstacle() const { return nullptr; }
+
+    std::size_t number = 0; // of its shapes in the feedback
 };
 
-// How one Lua function is called, such as by a hook. `call` is its record of one call.
-class Root {
+// One way into a Lua function.
+class Gate {
 public:
     enum class Route : std::uint8_t {
-        warming,  // each call goes to Candidate::warm_up()
-        compiled, // to the code, a `bool(void* unused, void* call)` that returns whether it has run the call
+        warming,    // its calls go to the Candidate
+        compiled,   // to the code
         interpreted // to neither
     };
 
     [[nodiscard]] virtual std::string name() const = 0;
     // Why nothing may be compiled for it now, or null.
     [[nodiscard]] virtual const char* obstacle() const = 0;
+    virtual void set_route(Route route, const void* code) = 0;
+
+protected:
+    ~Gate() = default;
+};
+
+// How the host calls one Lua function, such as a hook. `call` is its record of one call. The code is a
+// `bool(void* unused, void* call)` that returns whether it has run the call.
+class Root : public Gate {
+public:
     [[nodiscard]] virtual std::uint64_t calls() const = 0;
     [[nodiscard]] virtual int wanted_results() const = 0;
     // Whether interpret() calls the function from a C function.
     [[nodiscard]] virtual bool has_c_frame() const = 0;
-    virtual void set_route(Route route, const void* code) = 0;
 
     virtual std::vector<Value> translate_arguments(Translator& translator, Ref call) = 0;
     // As an Intrinsic. It gets wanted_results() values.

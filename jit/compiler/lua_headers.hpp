@@ -15,11 +15,13 @@ extern "C" {
 #include <lfunc.h>
 #include <lgc.h>
 #include <lopcodes.h>
+#include <lstring.h>
 #include <ltable.h>
 #include <lvm.h>
 
 #include "jit/lua/alarm.h"
 #include "jit/lua/compiled.h"
+#include "jit/lua/equality.h"
 }
 
 namespace uthunk::jit::compiler {

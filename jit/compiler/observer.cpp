@@ -1,6 +1,7 @@
 #include "jit/compiler/observer.hpp"
 
 #include "jit/compiler/compiler.hpp"
+#include "jit/compiler/policy.hpp"
 
 #include <algorithm>
 
@@ -9,6 +10,9 @@ namespace {
 
 // Of one call. What lies beyond is observed when compiled code first exits there.
 constexpr int most_observed = 4000;
+// In a row that teach nothing. A frame is then left alone, since it is probably in a loop.
+constexpr int most_known = 300;
+constexpr int most_known_if_eager = 20;
 
 Observer* innermost_observer = nullptr;
 
@@ -24,26 +28,49 @@ const LClosure* closure_in(const CallInfo* frame) {
 
 } // namespace
 
-Observer::Observer(Compiler& compiler, std::shared_ptr<Feedback> feedback)
-    : thread_(compiler.thread), compiler_(compiler), feedback_(std::move(feedback)),
-      outer_(innermost_observer), had_bit_((thread_->hookmask & uthunk_observer_bit) != 0),
-      instructions_left_(most_observed) {
+Observer::Observer(Compiler& compiler, std::shared_ptr<Feedback> feedback, lua_State* thread)
+    : thread_(thread), compiler_(compiler), feedback_(std::move(feedback)), instructions_left_(most_observed),
+      last_news_(most_observed) {
     calls_.reserve(Feedback::deepest_call + 1);
-    innermost_observer = this;
+}
+
+Observer::Observer(Compiler& compiler, std::shared_ptr<Feedback> feedback)
+    : Observer(compiler, std::move(feedback), compiler.thread) {
+    outer_ = std::exchange(innermost_observer, this);
+    had_bit_ = (thread_->hookmask & uthunk_observer_bit) != 0;
     set_observer_bit(thread_, true);
 }
 
 Observer::~Observer() {
-    innermost_observer = outer_;
-    set_observer_bit(thread_, had_bit_);
+    if (innermost_observer == this) {
+        innermost_observer = outer_;
+        set_observer_bit(thread_, had_bit_);
+    }
+}
+
+void Observer::follow(Compiler& compiler, std::shared_ptr<Feedback> feedback, lua_State* thread,
+                      const std::vector<Frame>& frames) {
+    compiler.frame_observer.reset(new Observer(compiler, std::move(feedback), thread));
+    compiler.frame_observer->resume(frames);
+    set_observer_bit(thread, true);
+}
+
+// A C function that only passes a call on does not count.
+const CallInfo* Observer::caller_of(const CallInfo* frame) const {
+    const CallInfo* caller = frame->previous;
+    const TValue* function = s2v(caller->func.p);
+    const auto forwards = [&](const auto& host) { return host->may_forward(*clCvalue(function)); };
+    return ttisCclosure(function) && std::ranges::any_of(compiler_.hosts, forwards) ? caller->previous
+                                                                                    : caller;
 }
 
 void Observer::resume(const std::vector<Frame>& frames) noexcept {
-    is_from_start_ = false;
+    is_from_start_ = feedback_->entry_pc.has_value();
     calls_.resize(frames.size(), {nullptr, nullptr});
     const CallInfo* frame = thread_->ci;
     for (std::size_t index = frames.size(); index-- > 0; frame = frame->previous) {
         calls_[index] = {frame, frames[index].context, frame == thread_->ci ? -1 : frames[index].pc};
+        frame = frames[index].forwarded_results ? frame->previous : frame;
     }
 }
 
@@ -59,7 +86,10 @@ bool Observer::is_adding_to(const Feedback* feedback) {
     return observer != nullptr;
 }
 
-void Observer::stop_all(const Feedback* feedback) {
+void Observer::stop_all(Compiler& compiler, const Feedback* feedback) {
+    if (compiler.frame_observer && compiler.frame_observer->feedback_.get() == feedback) {
+        compiler.frame_observer->stop();
+    }
     for (Observer* observer = innermost_observer; observer != nullptr; observer = observer->outer_) {
         if (observer->feedback_.get() == feedback) {
             observer->stop();
@@ -73,7 +103,7 @@ Observer::Call* Observer::find_call(const CallInfo* frame, const Proto* function
         return root.function == function ? &calls_.emplace_back(Call{frame, &root}) : nullptr;
     }
     const auto own = std::ranges::find(calls_, frame, &Call::frame);
-    const auto caller = own != calls_.end() ? own : std::ranges::find(calls_, frame->previous, &Call::frame);
+    const auto caller = own != calls_.end() ? own : std::ranges::find(calls_, caller_of(frame), &Call::frame);
     if (caller == calls_.end() || caller->context == nullptr || caller->context->function == nullptr) {
         return nullptr;
     }
@@ -98,7 +128,7 @@ void Observer::note_results(const Call& call) {
     if (it.reads_table() || it.op == OP_GETUPVAL) {
         feedback_->update(site.results, site.results | type_for(rawtt(s2v(first))));
     } else if (it.op == OP_CALL && it.c == 0) {
-        feedback_->update(site.result_count, static_cast<int>(thread_->top.p - first));
+        feedback_->update(site.result_count, std::max(static_cast<int>(thread_->top.p - first), 0));
     }
 }
 
@@ -112,7 +142,9 @@ void Observer::note_value(Site& site, int register_number, const TValue* value) 
     case Type::table:
         return feedback_->add(seen.identities, type, hvalue(value)->metatable, true);
     case Type::userdata:
-        feedback_->add(seen.shapes, type, compiler_.host->shape_of(*uvalue(value)), false);
+        for (const auto& host : compiler_.hosts) {
+            feedback_->add(seen.shapes.at(host->number), type, host->shape_of(*uvalue(value)), false);
+        }
         return feedback_->add(seen.identities, type, uvalue(value)->metatable, true);
     case Type::lua_function:
         return feedback_->add(seen.identities, type, clLvalue(value)->p, true);
@@ -164,6 +196,40 @@ void Observer::note_lookup(Site& site, Decoded instruction, const CallInfo* fram
     }
 }
 
+void Observer::note_entry(const CallInfo* frame) {
+    std::vector<Types>& all = feedback_->entry_types;
+    Context& root = feedback_->root();
+    const Registers& live = root.analysis().live[static_cast<std::size_t>(feedback_->entry_pc.value_or(0))];
+    all.resize(root.function->maxstacksize);
+    for (std::size_t number = 0; number < all.size(); ++number) {
+        if (live[number]) {
+            feedback_->update(all[number], all[number] | type_for(rawtt(s2v(frame->func.p + 1 + number))));
+        }
+    }
+    feedback_->add(feedback_->closures, Type::lua_function, closure_in(frame), true);
+}
+
+// What matters only to code that runs in a frame.
+void Observer::note_in_frame(const Call& call, int pc) {
+    Context& context = *call.context;
+    const Decoded it(context.function->code[pc]);
+    if (context.caller != nullptr) {
+        const bool closes =
+            it.op == OP_TBC || (it.op == OP_TFORPREP && !l_isfalse(s2v(call.frame->func.p + it.a + 4)));
+        return feedback_->update(context.needs_own_frame, context.needs_own_frame || closes);
+    }
+    if (pc == feedback_->entry_pc) {
+        note_entry(call.frame);
+    }
+    if (it.op == OP_VARARG) {
+        feedback_->update(context.sites[static_cast<std::size_t>(pc)].result_count,
+                          call.frame->u.l.nextraargs);
+    }
+    if (it.op >= OP_TAILCALL && it.op <= OP_RETURN1) {
+        stop();
+    }
+}
+
 void Observer::note(const Call& call, int pc) {
     const Proto& function = *call.context->function;
     const Decoded it(function.code[pc]);
@@ -171,7 +237,7 @@ void Observer::note(const Call& call, int pc) {
     Site& site = call.context->sites[static_cast<std::size_t>(pc)];
     feedback_->update(site.has_run, true);
     site.runs += is_from_start_ ? 1 : 0;
-    if (it.op != OP_MOVE && it.op != OP_CLOSURE && it.op != OP_CONCAT) {
+    if (it.op != OP_MOVE && it.op != OP_CLOSURE) {
         note_operands(site, registers_read(function, pc), base,
                       isIT(function.code[pc]) ? static_cast<int>(thread_->top.p - base)
                                               : function.maxstacksize);
@@ -182,19 +248,32 @@ void Observer::note(const Call& call, int pc) {
     if (it.op == OP_SETUPVAL) {
         compiler_.note_assigned(closure_in(call.frame)->upvals[it.b]);
     }
-    feedback_->update(call.context->makes_closure, call.context->makes_closure || it.op == OP_CLOSURE);
+    feedback_->update(call.context->needs_own_frame, call.context->needs_own_frame || it.op == OP_CLOSURE);
+    if (feedback_->entry_pc) {
+        note_in_frame(call, pc);
+    }
+}
+
+Observer* Observer::listener_of(lua_State* L) {
+    Observer* observer = innermost_observer;
+    while (observer != nullptr && observer->thread_ != L) {
+        observer = observer->outer_;
+    }
+    if (observer == nullptr || observer->instructions_left_ <= 0) {
+        observer = static_cast<Compiler*>(hub_of(L).context)->frame_observer.get();
+    }
+    return observer != nullptr && observer->thread_ == L && observer->instructions_left_ > 0 ? observer
+                                                                                             : nullptr;
 }
 
 void Observer::observe(lua_State* L, const Instruction* pc) noexcept {
-    Observer* self = innermost_observer;
-    while (self != nullptr && self->thread_ != L) {
-        self = self->outer_;
-    }
+    Observer* self = listener_of(L);
     // A coroutine inherits the bit from the thread that makes it.
-    if (self == nullptr || self->instructions_left_-- <= 0) {
-        set_observer_bit(L, false);
-        return;
+    if (self == nullptr) {
+        return set_observer_bit(L, false);
     }
+    --self->instructions_left_;
+    const std::uint32_t version = self->feedback_->version;
     try {
         const Proto* function = closure_in(L->ci)->p;
         if (Call* call = self->find_call(L->ci, function)) {
@@ -210,6 +289,13 @@ void Observer::observe(lua_State* L, const Instruction* pc) noexcept {
             }
         }
     } catch (const std::bad_alloc&) {
+        self->stop();
+    }
+    if (self->feedback_->version != version) {
+        self->last_news_ = self->instructions_left_;
+    } else if (self->feedback_->entry_pc &&
+               self->last_news_ - self->instructions_left_ >
+                   (policy() == Policy::eager ? most_known_if_eager : most_known)) {
         self->stop();
     }
 }

@@ -40,7 +40,7 @@ public:
 
     void leave_with_stored_result() const {
         for (const int place : {0, 16, first_xmm, first_xmm + 8, first_xmm + 16}) {
-            a_.load_register(place, at(registers, place));
+            load_register(a_, place, at(registers, place));
         }
         leave();
     }

@@ -233,19 +233,19 @@ void Mover::store_plain(const Mem& to, CKind kind) {
     }
 }
 
-void Mover::load_register(int place, const Mem& from) {
+void load_register(Emitter& a, int place, const Mem& from) {
     if (place >= first_xmm) {
-        place % 16 == 0 ? movq(vector_at(place), at(from, 0)) : movhps(vector_at(place), at(from, 0));
+        place % 16 == 0 ? a.movq(vector_at(place), at(from, 0)) : a.movhps(vector_at(place), at(from, 0));
     } else if (place != no_register) {
-        mov(general_at(place), at(from, 0));
+        a.mov(general_at(place), at(from, 0));
     }
 }
 
-void Mover::store_register(const Mem& to, int place) {
+void store_register(Emitter& a, const Mem& to, int place) {
     if (place >= first_xmm) {
-        place % 16 == 0 ? movq(at(to, 0), vector_at(place)) : movhps(at(to, 0), vector_at(place));
+        place % 16 == 0 ? a.movq(at(to, 0), vector_at(place)) : a.movhps(at(to, 0), vector_at(place));
     } else if (place != no_register) {
-        mov(at(to, 0), general_at(place));
+        a.mov(at(to, 0), general_at(place));
     }
 }
 

@@ -19,6 +19,9 @@ void restore_error_codes(Emitter& a, const Gp& state, const Gp& through);
 // The register whose copy is at that offset of CRegisters.
 Gp general_at(int place);
 x86::Xmm vector_at(int place);
+// Eight bytes, between memory and such a register. They do nothing for no_register.
+void load_register(Emitter& a, int place, const Mem& from);
+void store_register(Emitter& a, const Mem& to, int place);
 
 // Moves values between Lua's stack and C. A read jumps to `refusal` for a value that it does not expect.
 class Mover : public Emitter {
@@ -40,9 +43,6 @@ public:
     void write_plain(const Mem& slot, CKind kind, const Label& too_large);
     void load_plain(const Mem& from, CKind kind);
     void store_plain(const Mem& to, CKind kind);
-    // Both move eight bytes.
-    void load_register(int place, const Mem& from);
-    void store_register(const Mem& to, int place);
     void copy_word(const Mem& to, const Mem& from, const Gp& through);
     // For frameless code that keeps the lua_State in r9.
     void refuse_to(CLuaFunction generic_path);

@@ -74,8 +74,8 @@ void load_argument(Mover& a, const CState& state, const CParameter& parameter, c
     } else if (place.by_address) {
         a.lea(general_at(place.registers[0]), staging);
     } else if (kind == CKind::block) {
-        a.load_register(place.registers[0], staging);
-        a.load_register(place.registers[1], at(staging, 8));
+        load_register(a, place.registers[0], staging);
+        load_register(a, place.registers[1], at(staging, 8));
     } else if (kind == CKind::pointer) {
         a.read_pointer(slot, parameter, state);
         a.mov(general_at(place.registers[0]), r10);
@@ -248,8 +248,8 @@ Assembly assemble_c_call(const CState& state, const CHelpers& helpers, const CSi
     }
     a.bind(boxed);
     if (!result.place.by_address) {
-        a.store_register(returned, result.place.registers[0]);
-        a.store_register(at(returned, 8), result.place.registers[1]);
+        store_register(a, returned, result.place.registers[0]);
+        store_register(a, at(returned, 8), result.place.registers[1]);
     }
     a.call_function(Symbol(helpers.copy, "box the result"),
                     {rbx, Symbol(result.type, "its type"), Argument::address_of(returned)});

@@ -3,6 +3,8 @@
 #include "base/log.hpp"
 #include "base/text_file.hpp"
 #include "ffi/ffi.hpp"
+#include "ffi_ir/ffi_host.hpp"
+#include "jit/compiler/policy.hpp"
 #include "luajit/luajit.hpp"
 #include "os/system.hpp"
 
@@ -20,7 +22,7 @@ constexpr const char* usage =
 Runs a script in Lua 5.4, where it can require "ffi" and "bit".
   --luajit   Run LuaJIT's code: accept 1LL, 1ULL and 1i, add Lua 5.1's library, and keep NULL as cdata
   --mode     generic runs the FFI without generated stubs
-  --compile  As for `uthunk run`. Only hooks are compiled, and a script here has none
+  --compile  hot compiles what runs often, eager whatever runs twice, and off nothing
 )";
 
 struct Run {
@@ -29,11 +31,11 @@ struct Run {
     bool as_luajit = false;
     bool wants_help = false;
     std::string source;
+    std::optional<jit::compiler::Compiler> compiler; // it outlives the state
 };
 
-Run parse(std::span<char*> arguments) {
-    Run run;
-    run.arguments = arguments;
+void parse(Run& run) {
+    const std::span<char*> arguments = run.arguments;
     const auto next = [&] {
         return std::string_view(run.script < arguments.size() ? arguments[run.script] : "");
     };
@@ -47,11 +49,9 @@ Run parse(std::span<char*> arguments) {
             run.as_luajit = true;
         } else if (option == "--help" || option == "-h") {
             run.wants_help = true;
-            return run;
+            return;
         } else if (option == "--compile") {
-            if (next() != "hot" && next() != "eager" && next() != "off") {
-                fail("--compile takes hot, eager or off");
-            }
+            jit::compiler::set_policy(jit::compiler::parse_policy(next()));
             ++run.script;
         } else if (option != "--mode") {
             fail("unknown option {}; see --help", option);
@@ -66,7 +66,6 @@ Run parse(std::span<char*> arguments) {
         fail("a script is required; see --help");
     }
     run.source = base::read_source(os::to_path(arguments[run.script]));
-    return run;
 }
 
 int add_traceback(lua_State* L) {
@@ -82,9 +81,10 @@ void load(lua_State* L, std::string_view text, const char* name) {
 
 // Returns the script's function and its arguments.
 int prepare(lua_State* L) {
-    const Run& run = *static_cast<Run*>(lua_touserdata(L, 1));
+    Run& run = *static_cast<Run*>(lua_touserdata(L, 1));
     luaL_openlibs(L);
     ffi::preload(L);
+    ffi::add_ffi_host(L, run.compiler.emplace(L, jit::host_abi, add_traceback));
     // The system's binary modules need a Lua that exports its symbols.
     lua_getglobal(L, "package");
     lua_pushliteral(L, "");
@@ -149,7 +149,9 @@ int main(int count, char** arguments) {
         std::vector<std::string> texts = uthunk::os::program_arguments(count, arguments);
         std::vector<char*> words(texts.size());
         std::ranges::transform(texts, words.begin(), [](std::string& text) { return text.data(); });
-        uthunk::Run run = uthunk::parse(words);
+        uthunk::Run run;
+        run.arguments = words;
+        uthunk::parse(run);
         if (run.wants_help) {
             std::fputs(uthunk::usage, stdout);
             return 0;

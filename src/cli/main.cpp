@@ -98,7 +98,7 @@ int run_command(Words words) {
             ->add_option("--mode", mode,
                          "jit (the default), generic (no generated code) or verify (both, compared)")
             ->type_name("MODE");
-        command->add_option("--compile", compile, "When hooks are compiled: hot (the default), eager or off")
+        command->add_option("--compile", compile, "When Lua is compiled: hot (the default), eager or off")
             ->type_name("WHEN")
             ->check(CLI::IsMember({"hot", "eager", "off"}).description(""));
         command->add_option("--time-limit", time_limit, "Stop a hook after this long (5), or with 0 never")

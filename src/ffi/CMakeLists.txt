@@ -6,7 +6,7 @@ endif()
 
 # uthunk-lua, which `uthunk lua` starts.
 add_executable(uthunk-lua ../cli/lua_main.cpp)
-target_link_libraries(uthunk-lua PRIVATE uthunk_luajit)
+target_link_libraries(uthunk-lua PRIVATE uthunk_luajit uthunk_ffi_ir)
 target_link_options(uthunk-lua PRIVATE LINKER:--gc-sections)
 
 if(WIN32)

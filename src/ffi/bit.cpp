@@ -125,6 +125,10 @@ constexpr luaL_Reg bit_functions[] = {
 
 } // namespace
 
+std::string_view name_in_bit_module(lua_CFunction function) {
+    return name_among(bit_functions, function);
+}
+
 void push_bit_module(World& world, lua_State* L) {
     lua_createtable(L, 0, std::size(bit_functions));
     set_functions(world, L, bit_functions);

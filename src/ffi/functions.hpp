@@ -42,14 +42,21 @@ int load_namespace(World& world, lua_State* L);
 
 // module.cpp
 void push_ffi_module(World& world, lua_State* L);
+// Empty for another function.
+std::string_view name_in_ffi_module(lua_CFunction function);
+// As ffi.istype, for the type of a cdata or for the one at that index.
+bool counts_as(Type* type, Type* given);
 bool has_type(const World& world, lua_State* L, Type* type, int index);
 int finalize_cdata(World& world, lua_State* L);
 
 // bit.cpp
 void push_bit_module(World& world, lua_State* L);
+std::string_view name_in_bit_module(lua_CFunction function);
 
 // wrappers.cpp
 void prepare_wrappers(lua_State* L);
 void install_wrappers(World& world, lua_State* L);
+// The name and the code of the function of Lua's that this one wraps. Else the code is null.
+std::pair<std::string_view, lua_CFunction> find_wrapped(lua_CFunction wrapper);
 
 } // namespace uthunk::ffi

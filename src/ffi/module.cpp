@@ -209,6 +209,7 @@ int metatype(World& world, lua_State* L) {
     type->has_constructor = push_metamethod(L, type, "__new");
     type->construct = type->has_constructor ? nullptr : type->construct;
     type->has_finalizer = push_metamethod(L, type, "__gc");
+    world.tell_watcher();
     push_type(L, asked);
     return 1;
 }
@@ -264,13 +265,18 @@ constexpr luaL_Reg functions[] = {
 
 } // namespace
 
+std::string_view name_in_ffi_module(lua_CFunction function) {
+    return name_among(functions, function);
+}
+
 bool has_type(const World& world, lua_State* L, Type* type, int index) {
     const CData* cdata = to_cdata(world, L, index);
-    if (cdata == nullptr) {
-        return false;
-    }
+    return cdata != nullptr && counts_as(type, type_of(*cdata));
+}
+
+bool counts_as(Type* type, Type* given) {
     const Type* wanted = type->referent()->plain;
-    const Type* actual = type_of(*cdata)->referent()->plain;
+    const Type* actual = given->referent()->plain;
     if (wanted->kind == actual->kind && wanted->size() == actual->size() &&
         (wanted->kind == Kind::pointer || wanted->kind == Kind::array)) {
         return are_compatible(wanted->target, actual->target, Qualifiers::ignored);

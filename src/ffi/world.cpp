@@ -29,6 +29,7 @@ Process& process() {
 // Their addresses are keys of the registry.
 constexpr char handle_key = 0;
 constexpr char module_key = 0;
+constexpr char watcher_key = 0;
 
 thread_local std::array<char, 1024> kept_error;
 
@@ -53,6 +54,9 @@ int close_world(lua_State* L) {
         world->use_stubs(false);
         while (!world->callbacks.empty()) {
             world->callbacks.pop_back(); // the latest detour first, so that each restores what it found
+        }
+        if (world->watcher != nullptr) {
+            world->watcher->note_change(nullptr);
         }
         std::erase(process().worlds, world);
         delete world;
@@ -130,6 +134,9 @@ World& new_world(lua_State* L) {
         std::array{luaL_Reg{"set", guarded<set_callback>}, luaL_Reg{"free", guarded<free_callback>}});
     world.callback_methods_anchor = anchor_top(L);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &handle_key);
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &watcher_key);
+    world.watcher = static_cast<Watcher*>(lua_touserdata(L, -1));
+    lua_pop(L, 1);
 
     const std::scoped_lock lock(process().mutex);
     process().worlds.push_back(&world);
@@ -144,6 +151,7 @@ World& open_with_wrappers(lua_State* L) {
         luaL_checkstack(L, LUA_MINSTACK, "opening the FFI");
         install_wrappers(world, L);
         world.has_wrappers = true;
+        world.tell_watcher();
     }
     return world;
 }
@@ -178,6 +186,18 @@ void World::use_stubs(bool wanted) {
                                                              : metamethods_with_stubs[index].func);
         }
     }
+    tell_watcher();
+}
+
+void World::tell_watcher() {
+    if (watcher != nullptr) {
+        watcher->note_change(this);
+    }
+}
+
+void set_watcher(lua_State* L, Watcher& watcher) {
+    lua_pushlightuserdata(L, &watcher);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &watcher_key);
 }
 
 // Finding errno is a call into the C library, so the last error is read before it and written after it.

@@ -13,6 +13,7 @@
 
 #include <lua.hpp>
 
+#include <algorithm>
 #include <span>
 
 namespace uthunk::ffi {
@@ -44,6 +45,17 @@ struct Function {
     std::vector<Callback*> free_callbacks;
 };
 
+// Whoever has built what it knows of a state's FFI into code.
+class Watcher {
+public:
+    // The FFI has opened, or its mode, its wrappers or a metatype has changed. It gets null when the FFI
+    // closes.
+    virtual void note_change(World* world) = 0;
+
+protected:
+    ~Watcher() = default;
+};
+
 struct World : jit::CState {
     World() : types(this) {}
 
@@ -52,6 +64,7 @@ struct World : jit::CState {
 
     // Takes effect at once. Without executable memory, or in a Lua with other internals, it stays generic.
     void use_stubs(bool wanted);
+    void tell_watcher();
     // The code stays in `cache`. Returns null if there is none.
     template <class Assemble>
     const void* stub(jit::Code& cache, Assemble assemble) {
@@ -66,6 +79,7 @@ struct World : jit::CState {
     void restore_error_codes() const;
 
     Types types;
+    Watcher* watcher = nullptr;
     bool knows_layout = false;
     bool has_wrappers = false;
     bool follows_luajit = false; // see follow_luajit()
@@ -103,6 +117,8 @@ struct Handle {
     World* world;
 };
 
+// Before the FFI opens. It must last until the state is closed.
+void set_watcher(lua_State* L, Watcher& watcher);
 World& open_world(lua_State* L);
 // Null unless it is open.
 World* find_world(lua_State* L);
@@ -160,6 +176,11 @@ inline std::string_view check_text(lua_State* L, int index) {
 inline int push_kept_text(World& world, lua_State* L) {
     lua_pushlstring(L, world.text.data(), world.text.size());
     return 1;
+}
+
+inline std::string_view name_among(std::span<const luaL_Reg> functions, lua_CFunction function) {
+    const auto found = std::ranges::find(functions, function, &luaL_Reg::func);
+    return found != functions.end() ? found->name : "";
 }
 
 // Sets fields of the table on top.

@@ -185,6 +185,15 @@ void replace_in_locals(lua_State* L) {
 
 } // namespace
 
+std::pair<std::string_view, lua_CFunction> find_wrapped(lua_CFunction wrapper) {
+    for (const Wrapped& entry : all_wrapped) {
+        if (entry.around_light == wrapper) {
+            return {entry.name, entry.light_original->load()};
+        }
+    }
+    return {};
+}
+
 void prepare_wrappers(lua_State* L) {
     const int top = lua_gettop(L);
     for (const Wrapped& entry : all_wrapped) {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: command.sh UTHUNK PROFILE
-# Tests compiled hooks in whole mods: the settings, the time limit, reloads, the profiler and the dialects.
+# Tests compiled code in whole mods: the settings, the time limit, reloads, the profiler and the dialects.
 set -uo pipefail
 
 uthunk=$1 profile=$2
@@ -47,6 +47,22 @@ LUA
         expect 1 timeout 300 "$uthunk" run --engine "$profile" --compile eager --time-limit 0.2 --actors 50 --ticks 4 stuck.lua
         has out compiled $'\t4'
         has err "stuck.lua:4: it has run past the time limit"
+    done
+}
+
+plain_code() {
+    local stuck
+    echo 'local function count() local total = 0 for index = 1, 500 do total = total + index end return total end
+        ue.on("tick", count)
+        function on_unload() print(ue.explain(count).path) end' >handler.lua
+    expect 0 run --ticks 200 handler.lua
+    has out compiled
+    for stuck in 'local n = 0 while n >= 0 do n = (n + 1) & 7 end' \
+        'local function f(n) return n < 2 and n or f(n - 1) + f(n - 2) end f(99)' \
+        'coroutine.wrap(function() for _ = 1, math.huge do end end)()'; do
+        echo "ue.after(0, function() $stuck end)" >stuck.lua
+        expect 1 timeout 300 "$uthunk" run --engine "$profile" --time-limit 0.2 --ticks 4 stuck.lua
+        has err "stuck.lua:1: it has run past the time limit"
     done
 }
 
@@ -114,11 +130,11 @@ ExecuteWithDelay(100, function()
     print(explanation.path, FindFirstOf("BP_Drone_C").Health, calls < 50)
 end)
 LUA
-    expect 0 run --actors 100 --ticks 30 "$game/Mods"
+    expect 0 run --compile eager --actors 100 --ticks 30 "$game/Mods"
     has out $'compiled\t\t42.0\t\ttrue'
 }
 
-for group in settings time_limit frame_limit reloads profiler dialects; do
+for group in settings time_limit plain_code frame_limit reloads profiler dialects; do
     rm -rf "$game"
     echo "$group"
     "$group"

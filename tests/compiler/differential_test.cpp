@@ -1,5 +1,5 @@
-// Compares generated hooks, compiled and interpreted. UTHUNK_FUZZ_SECONDS makes it run for that long, from
-// the seed in UTHUNK_FUZZ_SEED on.
+// Compares generated hooks and programs, compiled and interpreted. UTHUNK_FUZZ_SECONDS makes it run for that
+// long, from the seed in UTHUNK_FUZZ_SEED on.
 
 #include "jit/compiler/candidate.hpp"
 #include "support/game.hpp"
@@ -18,8 +18,10 @@ std::int64_t guards_given = 0;
 std::int64_t most_guards = 0;
 
 bool can_be_forced(const ir::Graph& graph, const ir::Operation& operation) {
-    // The guard on a helper's answer comes after its effect.
+    // The guards on a helper's answer and on a callback's error come after the effect.
     return operation.exit != ir::Operation::no_exit && operation.op < ir::Op::step &&
+           !std::string_view(graph.exits[static_cast<std::size_t>(operation.exit)].cause)
+                .starts_with("a callback") &&
            (operation.op != ir::Op::guard || graph[operation.operands[0]].op != ir::Op::call);
 }
 
@@ -66,7 +68,8 @@ int start_seed(lua_State* L) {
 }
 
 // Sets the globals `difference`, `seeds`, `compiled` and `guards`.
-void compare_runs(Mod& mod, long long first_seed, long long count, double seconds, int most_forced) {
+void compare_runs(Mod& mod, const char* kind, long long first_seed, long long count, double seconds,
+                  int most_forced) {
     lua_State* L = mod.state.main_thread();
     lua_getglobal(L, "host");
     lua::set_functions(
@@ -74,7 +77,7 @@ void compare_runs(Mod& mod, long long first_seed, long long count, double second
         {{"fail_guard", fail_guard}, {"most_guards_passed", most_guards_passed}, {"start_seed", start_seed}});
     lua_pop(L, 1);
     mod.run(fmt::format(R"(
-        local compare = assert(loadfile("{0}/differential.lua"))(dofile("{0}/generator.lua"))
+        local compare = assert(loadfile("{0}/differential.lua"))("{0}", "{5}")
         local deadline = os.time() + {3}
         seeds, compiled, guards = 0, 0, 0
         while not difference and (seeds < {2} or os.time() < deadline) do
@@ -83,7 +86,7 @@ void compare_runs(Mod& mod, long long first_seed, long long count, double second
             difference, seeds = problem, seeds + 1
             compiled, guards = compiled + (is_compiled and 1 or 0), guards + math.min(passed or 0, {4})
         end)",
-                        LUA_TESTS_DIR "/../compiler", first_seed, count, seconds, most_forced));
+                        LUA_TESTS_DIR "/../compiler", first_seed, count, seconds, most_forced, kind));
     ir::set_graph_filter(nullptr);
 }
 
@@ -92,22 +95,30 @@ double number_from(const char* variable, double otherwise) {
     return text != nullptr ? std::strtod(text, nullptr) : otherwise;
 }
 
-void expect_agreement(const BackEnd& back_end, double first_seed) {
+void expect_agreement(const BackEnd& back_end, const char* kind, double first_seed) {
     Mod mod(back_end);
     const double seconds = number_from("UTHUNK_FUZZ_SECONDS", 0);
-    compare_runs(mod, static_cast<long long>(number_from("UTHUNK_FUZZ_SEED", first_seed)),
+    compare_runs(mod, kind, static_cast<long long>(number_from("UTHUNK_FUZZ_SEED", first_seed)),
                  seconds > 0 ? 1 : 24, seconds, seconds > 0 ? 400 : 72);
     mod.run(R"(assert(not difference, difference)
-               print(("%d hooks, %d of them compiled, %d guards failed in turn"):format(seeds, compiled, guards))
+               print(("%d seeds, %d of them compiled, %d guards failed in turn"):format(seeds, compiled, guards))
                assert(compiled >= 0.8 * seeds and guards > 10 * seeds))");
 }
 
 TEST(Compiler, AgreesWithTheInterpreter) {
-    expect_agreement(back_ends[2], 1);
+    expect_agreement(back_ends[2], "hook", 1);
 }
 
 TEST(Compiler, AgreesWithTheInterpreterOnWin64) {
-    expect_agreement(back_ends[1], 1001);
+    expect_agreement(back_ends[1], "hook", 1001);
+}
+
+TEST(Compiler, AgreesOnWholePrograms) {
+    expect_agreement(back_ends[2], "program", 1);
+}
+
+TEST(Compiler, AgreesOnWholeProgramsOnWin64) {
+    expect_agreement(back_ends[1], "program", 1001);
 }
 
 TEST(Compiler, WrongLoweringIsCaught) {
@@ -118,10 +129,12 @@ TEST(Compiler, WrongLoweringIsCaught) {
             found.back() = std::byte{0x58};
         }
     });
-    Mod mod(back_ends[2]);
-    compare_runs(mod, 1, 24, 0, 0);
+    for (const char* kind : {"hook", "program"}) {
+        Mod mod(back_ends[2]);
+        compare_runs(mod, kind, 1, 24, 0, 0);
+        mod.run("assert(difference)");
+    }
     jit::set_code_filter(nullptr);
-    mod.run("assert(difference)");
 }
 
 } // namespace

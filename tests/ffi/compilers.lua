@@ -98,7 +98,7 @@ for index = 1, 150 do
     local has_records = index % 3 ~= 0
     local each = { result = new_value("r", has_records), arguments = {}, has_records = has_records }
     local parameters, tests, setup, names = {}, { "1" }, {}, {}
-    for at = 1, random(0, 16) do
+    for at = 1, random(0, index % 2 == 0 and 6 or 16) do
         local value = new_value("a" .. at, has_records)
         each[at], each.arguments[at], names[at] = value, value.lua, "a" .. at
         parameters[at], tests[at + 1], setup[at] = value.type .. " a" .. at, value.test, value.declare
@@ -116,6 +116,18 @@ ffi.cdef "__attribute__((ms_abi)) double sum(int, ...);"
 emit [[__attribute__((ms_abi)) double sum(int n, ...) { __builtin_ms_va_list list; double total = 0;
     __builtin_ms_va_start(list, n); while (n--) total += __builtin_va_arg(list, double); return total; }]]
 local native = check.compile("signatures", table.concat(c))
+
+-- Each in a loop of its own, which the compiler takes over.
+for index, each in ipairs(functions) do
+    local names = {}
+    for at = 1, #each do
+        names[at] = "a" .. at
+    end
+    local list = table.concat(names, ", ")
+    local repeat_call = load(("local native, matches, f%s = ... for _ = 1, 12 do native.verdict = 0 "
+        .. "assert(matches(f(%s)) and native.verdict == 1) end"):format(#each > 0 and ", " .. list or "", list))
+    assert(pcall(repeat_call, native, each.result.matches, native["f" .. index], table.unpack(each.arguments)), each.text)
+end
 
 check.in_each_mode(function(mode)
     check.same(native.sum(6, 1, 2, 3, 4, 5, 6.5), 21.5)

@@ -25,6 +25,7 @@ oracle)
     for mode in jit generic; do
         "$lua" --luajit --mode "$mode" "$here/oracle.lua" | diff expected -
     done
+    "$lua" --luajit --compile eager "$here/oracle.lua" | diff expected -
     ;;
 stock_lua)
     lua5.4 "$here/behaviour.lua" stock
@@ -48,8 +49,12 @@ command)
     expect 1 'literal.lua: it starts as UTF-16' --luajit wide.lua
     expect 0 'the FFI has been closed' closing.lua
     expect 2 'missing.lua' missing.lua
+    expect 2 "unknown way to compile 'always'" --compile always plain.lua
     expect 2 'unknown option' --fast plain.lua
     expect 2 'a script is required'
+    ;;
+compilers)
+    "$lua" --compile eager "$here/compilers.lua" "$3"
     ;;
 *)
     "$lua" "$here/$2.lua" "${@:3}"

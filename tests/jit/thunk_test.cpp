@@ -22,7 +22,8 @@ std::uint64_t allocations_in(Mod& mod, std::string_view setup, std::string_view 
         for id in pairs(ue.stats().hooks) do ue.unhook(id) end
         {}
         function loop() for i = 1, 100 do {} end end
-        collectgarbage("stop") loop())",
+        collectgarbage("stop")
+        for _ = 1, 20 do loop() end)",
                         setup, loop));
     lua_State* L = mod.state.main_thread();
     lua_getglobal(L, "loop");
@@ -60,7 +61,7 @@ TEST(Thunks, HotPathsAllocateNothing) {
             EXPECT_EQ(allocations_in(mod, setup, loop), 0U) << back_end.name << ": " << setup << " " << loop;
         }
         // Both counters count: each table is one block of Lua's, taken from the heap.
-        EXPECT_EQ(allocations_in(mod, "", "local _ = {}"), 200U);
+        EXPECT_EQ(allocations_in(mod, "", "kept = {}"), 200U);
     }
     Mod mod;
     EXPECT_EQ(allocations_in(mod, "", "maths:Add_VectorVector(v, v)"), 0U) << "a dropped result is not built";

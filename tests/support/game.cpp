@@ -59,8 +59,8 @@ int host_code_room(lua_State* L) {
 }
 
 int host_hold_up_compiling(lua_State* L) {
-    jit::compiler::compiling_is_paid_until() =
-        std::chrono::steady_clock::now() + std::chrono::hours(lua_toboolean(L, 1));
+    jit::compiler::set_compiling_paid_until(std::chrono::steady_clock::now() +
+                                            std::chrono::hours(lua_toboolean(L, 1)));
     return 0;
 }
 

@@ -37,6 +37,10 @@ check.in_each_mode(function()
     same(numbers[0] * 100 + numbers[1] * 10 + numbers[2], 123)
     check.raises("from the callback", C.qsort, numbers, 3, 4, function() error("from the callback") end)
 end)
+for code = 1, 40 do -- in compiled code
+    C.SetLastError(code)
+    assert(not io.open("no/such/file") and C.GetLastError() == code)
+end
 check.raises("cannot resolve symbol 'no_such_symbol'", function() return C.no_such_symbol end)
 check.raises("cannot load module 'no_such_library'", ffi.load, "no_such_library")
 

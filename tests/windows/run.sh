@@ -52,7 +52,7 @@ ffi() {
                 -o "${file%.c}.dll" "$file"
             rm "$file"
         done
-        expect 0 uthunk lua "$root/tests/$script" gcc
+        expect 0 uthunk lua --compile eager "$root/tests/$script" gcc
         rm ./*.c
     done
 }

@@ -10,6 +10,27 @@ constexpr TValue absent_value{ABSTKEYCONSTANT};
 
 } // namespace
 
+void Lowering::emit_extension(const Gp& result, const asmjit::Operand& source, Width width) {
+    using x86::Inst::Id;
+    constexpr std::array instructions{Id::kIdMovzx, Id::kIdMovsx, Id::kIdMovzx, Id::kIdMovsx, Id::kIdMov, Id::kIdMovsxd, Id::kIdMov};
+    const bool is_unsigned = width == Width::u8 || width == Width::u16 || width == Width::u32;
+    a.emit(instructions.at(static_cast<std::size_t>(width)), sized(result, is_unsigned ? 4 : 8), source);
+}
+
+void Lowering::emit_narrowing(Ref ref) {
+    const Operation& operation = graph_[ref];
+    if (operation.is_float) {
+        const x86::Xmm result = values_.target(ref, x86::xmm0);
+        values_.copy_to(result, operation.operands[0]);
+        a.cvtsd2ss(result, result);
+        a.cvtss2sd(result, result);
+        return values_.set(ref, result);
+    }
+    const Gp result = values_.target(ref, x86::rax);
+    emit_extension(result, sized(values_.in_register(operation.operands[0], x86::rax), size_of(operation.width)), operation.width);
+    values_.set(ref, result);
+}
+
 void Lowering::emit_load(Ref ref) {
     const Operation& operation = graph_[ref];
     const Mem source =
@@ -23,22 +44,7 @@ void Lowering::emit_load(Ref ref) {
         return values_.set(ref, result);
     }
     const Gp result = values_.target(ref, x86::rax);
-    switch (operation.width) {
-    case Width::u8:
-    case Width::u16:
-        a.movzx(result.r32(), source);
-        break;
-    case Width::i8:
-    case Width::i16:
-        a.movsx(result, source);
-        break;
-    case Width::i32:
-        a.movsxd(result, source);
-        break;
-    default:
-        a.mov(sized(result, size_of(operation.width)), source);
-        break;
-    }
+    emit_extension(result, source, operation.width);
     values_.set(ref, result);
 }
 

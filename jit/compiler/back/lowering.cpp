@@ -4,6 +4,7 @@
 
 #include "jit/compiler/compiler.hpp"
 #include "jit/compiler/runtime/departures.hpp"
+#include "jit/compiler/runtime/framed.hpp"
 #include "jit/compiler/runtime/helpers.hpp"
 
 #include <algorithm>
@@ -23,11 +24,10 @@ Lowering::Lowering(Graph& graph, Unit& unit, bool annotate)
       frame_(a.reserve(graph.frame_bytes)), values_(a, graph, allocation_, frame_),
       blocks_(graph.blocks.size()), exits_(graph.exits.size()), finish_(a.newLabel()), done_(a.newLabel()) {}
 
-void Lowering::emit_entry() {
+void Lowering::emit_refusal() {
     using namespace x86::regs;
     const Label refused = a.newLabel();
     const Label accepted = a.newLabel();
-    a.begin_function();
     a.note("a debug hook or the time limit needs the interpreter");
     a.load(r11, Symbol(thread_, "the mod's lua_State"));
     a.cmp(at(r11, offsetof(lua_State, hookmask), 4), 0);
@@ -42,19 +42,31 @@ void Lowering::emit_entry() {
     a.xor_(eax, eax);
     a.ret();
     a.bind(accepted);
+}
 
+void Lowering::emit_entry() {
+    using namespace x86::regs;
+    a.begin_function();
+    if (!unit_.is_framed()) {
+        emit_refusal();
+    }
     std::vector<Gp> saved;
     for (RegisterMask left = allocation_.used & allocation_.preserved; left != 0; left &= left - 1) {
         saved.push_back(x86::gpq(static_cast<std::uint32_t>(std::countr_zero(left))));
     }
     a.enter(saved);
     a.mov(in_activation(offsetof(Activation, call)), a.argument(1));
+    if (unit_.is_framed()) {
+        a.mov(in_activation(offsetof(Activation, thread)), a.argument(0));
+    }
     if (graph_.must_end) {
         a.mov(in_activation(offsetof(Activation, kept)), 0);
     }
     if (graph_.is_linked) {
         a.note("let Lua know that it is running");
-        a.add(at(r11, offsetof(lua_State, nCcalls), 4), unit_.c_calls());
+        if (!unit_.is_framed()) {
+            a.add(at(r11, offsetof(lua_State, nCcalls), 4), unit_.c_calls());
+        }
         a.store(in_activation(offsetof(Activation, unit)), Symbol(&unit_, "the unit"));
         a.mov(in_activation(offsetof(Activation, exit)), 0); // and the two flags behind it
         a.load(r11, Symbol(&hub_of(thread_).innermost, "the innermost compiled call"));
@@ -63,8 +75,26 @@ void Lowering::emit_entry() {
     }
 }
 
+void Lowering::emit_unlink() {
+    if (graph_.is_linked) {
+        a.load(x86::r11, Symbol(&hub_of(thread_).innermost, "the innermost compiled call"));
+        a.store(at(x86::r11, 0), in_activation(offsetof(Activation, outer)));
+    }
+}
+
+// Of code that runs in a frame.
+void Lowering::emit_return(int count) {
+    emit_unlink();
+    a.mov(x86::eax, count);
+    a.leave_and_return();
+}
+
 void Lowering::emit_ending() {
     using namespace x86::regs;
+    if (unit_.is_framed()) {
+        a.bind(done_);
+        return emit_return(not_returned);
+    }
     a.note("return");
     a.bind(finish_);
     const auto end = [this] {
@@ -81,9 +111,8 @@ void Lowering::emit_ending() {
         }));
     }
     a.bind(done_);
+    emit_unlink();
     if (graph_.is_linked) {
-        a.load(r11, Symbol(&hub_of(thread_).innermost, "the innermost compiled call"));
-        a.store(at(r11, 0), in_activation(offsetof(Activation, outer)));
         a.load(r11, Symbol(thread_, "the mod's lua_State"));
         a.sub(at(r11, offsetof(lua_State, nCcalls), 4), unit_.c_calls());
     }
@@ -105,7 +134,8 @@ void Lowering::emit_exits() {
     a.bind(common);
     values_.save(allocation_.used);
     a.mov(in_activation(offsetof(Activation, exit), 4), x86::eax);
-    a.call_function(Symbol(leave_for_interpreter, "make Lua's frames, and run them"),
+    a.call_function(unit_.is_framed() ? Symbol(leave_frame, "make Lua's frames")
+                                      : Symbol(leave_for_interpreter, "make Lua's frames, and run them"),
                     {Argument::address_of(frame_), Symbol(&unit_, "the unit")});
     a.jmp(done_);
     for (std::size_t number = 0; number < exits_.size(); ++number) {
@@ -192,7 +222,10 @@ void Lowering::emit_step(Ref ref) {
     if (operation.op == Op::host_call) {
         operation.routine->emit({a, {0, 0}, frame_, Label()});
     } else {
-        a.call_function(Symbol(run_step, "have Lua run it"), {Argument::address_of(frame_)});
+        unit_.is_framed()
+            ? a.call_function(Symbol(run_step_in_frame, "have Lua run it"),
+                              {Argument::address_of(frame_), operation.number})
+            : a.call_function(Symbol(run_step, "have Lua run it"), {Argument::address_of(frame_)});
         a.test(x86::al, x86::al);
         a.jz(done_);
     }
@@ -213,6 +246,8 @@ void Lowering::emit_operation(Ref ref, const BasicBlock& block, std::size_t next
     case Op::floor_divide:
     case Op::floor_modulo:
         return emit_division(ref);
+    case Op::narrow:
+        return emit_narrowing(ref);
     case Op::load:
         return emit_load(ref);
     case Op::store:
@@ -254,6 +289,9 @@ void Lowering::emit_operation(Ref ref, const BasicBlock& block, std::size_t next
     case Op::exit:
         return void(a.jmp(exit_of(operation)));
     case Op::finish:
+        if (unit_.is_framed()) {
+            return emit_return(static_cast<int>(operation.number));
+        }
         return finish_is_emitted_ ? void(a.jmp(finish_)) : (finish_is_emitted_ = true, emit_ending());
     default:
         return operation.op >= Op::to_float    ? emit_conversion(ref)
@@ -262,7 +300,7 @@ void Lowering::emit_operation(Ref ref, const BasicBlock& block, std::size_t next
     }
 }
 
-Assembly Lowering::run() {
+Assembly Lowering::run(std::string_view name) {
     emit_entry();
     for (const std::size_t number : graph_.order) {
         blocks_[number] = a.newLabel();
@@ -302,7 +340,7 @@ Assembly Lowering::run() {
         graph_.exits[number].is_in_code =
             exits_[number].isValid() || graph_.exits[number].kind >= Exit::Kind::step;
     }
-    return a.finish("compiled", unit_.root.name());
+    return a.finish("compiled", name);
 }
 
 } // namespace uthunk::jit::compiler

@@ -12,13 +12,16 @@ public:
     Lowering(Graph& graph, Unit& unit, bool annotate);
 
     // The graph must be optimised. It also fills in the unit's locations.
-    Assembly run();
+    Assembly run(std::string_view name);
 
 private:
     // lowering.cpp
+    void emit_refusal();
     void emit_entry();
     void emit_operation(Ref ref, const BasicBlock& block, std::size_t next_block);
+    void emit_unlink();
     void emit_ending();
+    void emit_return(int count);
     void emit_exits();
     Label exit_of(const Operation& operation);
     void call_routine(Ref ref, const Symbol& routine, std::span<const Ref> arguments);
@@ -41,6 +44,8 @@ private:
     void emit_jump_if(const Operation& operation, bool truth, Label target);
 
     // lower_memory.cpp
+    void emit_extension(const Gp& result, const asmjit::Operand& source, Width width);
+    void emit_narrowing(Ref ref);
     void emit_load(Ref ref);
     void emit_store(const Operation& operation);
     void emit_hash_lookup(Ref ref);
@@ -58,13 +63,8 @@ private:
     std::vector<Label> blocks_;
     std::vector<Label> exits_;
     Label finish_;
-    Label done_; // the call is over, and the root knows
+    Label done_; // the call is over and the root knows, or the interpreter has the frame
     bool finish_is_emitted_ = false;
 };
-
-constexpr std::uint32_t size_of(Width width) {
-    constexpr std::array<std::uint32_t, 9> sizes{1, 1, 2, 2, 4, 4, 8, 4, 8};
-    return sizes.at(static_cast<std::size_t>(width));
-}
 
 } // namespace uthunk::jit::compiler

@@ -8,6 +8,7 @@ namespace uthunk::jit::compiler {
 namespace {
 
 constexpr int most_unpacked = 16;
+constexpr int most_selected = 9; // among which a position that varies is looked for
 
 // They are the same in every state.
 lua_CFunction next_function = nullptr;
@@ -59,7 +60,12 @@ bool translate_select(Translator& t, Call& call) {
     if (const TString* text = t.known_string(selector)) {
         return getstr(text)[0] == '#' && give(call, {t.value_of(Type::integer, t.integer(count - 1))});
     }
-    const std::int64_t number = selector.is(Type::integer) ? t.known(selector.payload).value_or(0) : 0;
+    std::int64_t number = selector.is(Type::integer) ? t.known(selector.payload).value_or(0) : 0;
+    const bool may_search =
+        selector.is(Type::integer) && call.wanted != LUA_MULTRET && count <= most_selected;
+    for (std::int64_t tried = 1; may_search && number == 0 && tried < count; ++tried) {
+        number = t.branch(t.equals(selector.payload, tried)) ? tried : 0;
+    }
     const std::int64_t first = number < 0 ? count + number : std::min(number, count);
     if (first < 1) {
         return false;
@@ -149,6 +155,29 @@ bool translate_insert(Translator& t, Call& call) {
     return true;
 }
 
+bool translate_remove(Translator& t, Call& call) {
+    Value table = typed_argument(t, call, 0);
+    if (call.arguments.size() != 1 || !has_no_metatable(t, table)) {
+        return false;
+    }
+    table = t.make(table);
+    const Value last = t.value_of(Type::integer, t.raw_length(table));
+    if (t.branch(t.equals(last.payload, 0))) {
+        return false;
+    }
+    const Value element =
+        t.raw_get(table, last, {.may_be_absent = false, .node = {}, .results = {}}).value_or(Value());
+    t.erase_element(table, last);
+    return give(call, {element});
+}
+
+// A yield abandons the code, and the interpreter has to offer the frame again.
+bool weigh_yield(Translator& t, Call& /*call*/) {
+    constexpr int cost_of_returning = -20; // in nanoseconds
+    t.weigh(cost_of_returning);
+    return false;
+}
+
 bool translate_unpack(Translator& t, Call& call) {
     const Value table = typed_argument(t, call, 0);
     const int count = call.wanted == LUA_MULTRET ? t.expected_results() : call.wanted;
@@ -217,6 +246,8 @@ void add_base_intrinsics(lua_State* L, Intrinsics& intrinsics) {
              {"_G", "pairs", translate_pairs},
              {"_G", "next", translate_next},
              {"table", "insert", translate_insert},
+             {"table", "remove", translate_remove},
+             {"coroutine", "yield", weigh_yield},
              {"table", "unpack", translate_unpack},
              {"debug", "getuservalue", translate_getuservalue},
          }) {

@@ -3,6 +3,8 @@
 #include "jit/compiler/compiler.hpp"
 #include "jit/compiler/front/translator.hpp"
 
+#include <algorithm>
+
 namespace uthunk::jit::compiler {
 namespace {
 
@@ -20,12 +22,13 @@ struct Translator::Landing {
     int wanted_results;
     bool is_fresh;
     bool is_tail_call = false;
+    std::optional<int> forwarded_results = std::nullopt;
 };
 
 Translator::Landing Translator::landing() const {
     const Decoded it = instruction();
     if (it.op == OP_TAILCALL) {
-        return {frame().origin, frame().wanted_results, frame().is_fresh, true};
+        return {frame().origin, frame().wanted_results, frame().is_fresh, true, frame().forwarded_results};
     }
     if (it.op == OP_CALL) {
         return {frame().base() + it.a, it.c - 1, false};
@@ -49,7 +52,8 @@ void Translator::push_frame(Context& context, const Landing& landing, Value call
                       .extra_arguments = has_extras ? count - called.numparams : 0,
                       .wanted_results = landing.wanted_results,
                       .is_fresh = landing.is_fresh,
-                      .is_tail_call = landing.is_tail_call};
+                      .is_tail_call = landing.is_tail_call,
+.forwarded_results = landing.forwarded_results};
     path.lua.slots.resize(static_cast<std::size_t>(landing.slot));
     path.lua.frames.push_back(frame);
     object(&called);
@@ -62,7 +66,7 @@ void Translator::push_frame(Context& context, const Landing& landing, Value call
 }
 
 void Translator::enter_root(Value function, const std::vector<Value>& arguments) {
-    push_frame(unit_.feedback->root(), {0, unit_.root.wanted_results(), true}, function, arguments);
+    push_frame(unit_.feedback->root(), {0, unit_.root->wanted_results(), true}, function, arguments);
 }
 
 // For `object:method`, before the method is known.
@@ -72,8 +76,23 @@ void Translator::pass_receiver() {
     }
 }
 
-void Translator::invoke_lua(Value callee, const std::vector<Value>& arguments) {
+// For the current instruction's call of what is no C function.
+void Translator::call_without_inlining() {
+    if (instruction().op != OP_TAILCALL || is_in_real_frame()) {
+        return step();
+    }
+    if (unit_.is_framed() && !has_ended()) {
+        unit_.feedback->update(frame().context->needs_own_frame, true);
+    }
+    leave(Exit::Kind::unsupported, "it ends by calling a function that cannot be inlined");
+}
+
+// The forwarder is the C function that the instruction calls, if that passes the call on.
+void Translator::invoke_lua(Value callee, const std::vector<Value>& arguments, std::optional<Value> forwarder) {
     const Decoded it = instruction();
+    if (it.op == OP_TAILCALL && is_in_real_frame()) {
+        return hand_over();
+    }
     const auto closure = known(callee.payload);
     const auto called = closure
                             ? reinterpret_cast<const LClosure*>(*closure)->p
@@ -85,17 +104,21 @@ void Translator::invoke_lua(Value callee, const std::vector<Value>& arguments) {
     if (called && context == nullptr && frame().context->has_room_for(pc) && !is_left_to_lua()) {
         return leave(Exit::Kind::unseen, "this call had not run yet");
     }
-    if (context == nullptr || context->makes_closure || context->depth > unit_.deepest_inlining) {
-        return it.op == OP_TAILCALL
-                   ? leave(Exit::Kind::unsupported, "it ends by calling a function that cannot be inlined")
-                   : step();
+    if (context == nullptr || context->needs_own_frame || context->depth > unit_.deepest_inlining) {
+        return forwarder ? step() : call_without_inlining();
     }
     if (has_ended()) {
         return;
     }
     weigh(saving_of_call);
-    const Landing place = landing();
+    Landing place = landing();
     pass_receiver();
+    if (forwarder) {
+        const bool is_last = it.op == OP_TAILCALL; // Lua calls a C function there as anywhere else
+        const int slot = is_last ? frame().base() + it.a : place.slot;
+        set_slot(slot, *forwarder);
+        place = {slot + 1, LUA_MULTRET, true, false, is_last ? LUA_MULTRET : place.wanted_results};
+    }
     frame().pc = pc;
     if (it.closes()) {
         path.lua.to_close.pop_back();
@@ -120,7 +143,7 @@ bool Translator::run_intrinsic(Value callee, Call& call) {
                                         : reinterpret_cast<lua_CFunction>(const_cast<void*>(*identity));
     const auto intrinsic = compiler().intrinsics.find(call.code);
     const bool is_done = intrinsic != compiler().intrinsics.end() ? intrinsic->second(*this, call)
-                                                                  : compiler().host->translate(*this, call);
+        : std::ranges::any_of(compiler().hosts, [&](const auto& host) { return host->translate(*this, call); });
     if (is_done) {
         weigh(saving_of_call);
     }
@@ -143,18 +166,21 @@ void Translator::invoke(Value callee, std::vector<Value> arguments) {
         return leave(Exit::Kind::unsupported, "it passes more than 200 arguments");
     }
     if (callee.is(Type::lua_function)) {
-        return invoke_lua(callee, arguments);
+        return invoke_lua(callee, arguments, std::nullopt);
     }
     if (!callee.is(c_functions)) {
-        return it.op == OP_TAILCALL ? leave(Exit::Kind::unsupported, "it ends by calling what is no function")
-                                    : step();
+        return call_without_inlining();
     }
     Call call{.arguments = std::move(arguments),
               .wanted = it.op == OP_TAILCALL ? LUA_MULTRET : landing().wanted_results,
               .is_by_name = is_by_name,
+              .is_written_out = it.calls(),
               .results = {}};
     if (it.closes() || is_left_to_lua() || !run_intrinsic(callee, call)) {
         return step();
+    }
+    if (call.forwarded_to) {
+        return invoke_lua(*call.forwarded_to, call.arguments, callee);
     }
     pass_receiver();
     deliver(call.results);
@@ -164,18 +190,28 @@ void Translator::make_for_host_call() {
     make_for_call(static_cast<std::size_t>(frame().base()) + static_cast<std::size_t>(instruction().a));
 }
 
-void Translator::call_host(Routine routine) {
+void Translator::call_host(Routine routine, bool keeps_arguments_alive) {
     if (has_ended()) {
         return;
     }
+    if (!keeps_arguments_alive) {
     path.lua.slots.resize(static_cast<std::size_t>(frame().base()) +
                           static_cast<std::size_t>(instruction().a) + 1);
     frame().open_top = -1;
     drop_snapshot();
+    }
+    if (unit_.is_framed()) {
+        store_position(true);
+    }
     const int exit = add_exit(Exit::Kind::host_call, "the call may run Lua");
     append({.op = Op::host_call, .exit = exit, .routine = keep(std::move(routine))});
     forget(Memory::until_call);
     graph.is_linked = path.has_called = true;
+}
+
+void Translator::guard_after_call(Condition condition, lua_CFunction raise, const char* cause) {
+    set_register(instruction().a, value_of(Type::light_function, address(reinterpret_cast<const void*>(raise))));
+    guard(condition, Exit::Kind::interrupt, cause);
 }
 
 void Translator::place_results(int first, int wanted, const std::vector<Value>& results) {
@@ -222,8 +258,11 @@ void Translator::return_values(std::vector<Value> results) {
         path.lua.frames.pop_back();
         return deliver(results);
     }
+    if (unit_.is_framed()) {
+        return return_from_real_frame(std::move(results));
+    }
     results.resize(static_cast<std::size_t>(frame().wanted_results), value_of(Type::nil));
-    unit_.root.translate_results(*this, call_, results)
+    unit_.root->translate_results(*this, call_, results)
         ? terminate({.op = Op::finish}, {})
         : leave(Exit::Kind::unsupported, "it returns a value that only the generic path converts");
 }

@@ -1,5 +1,6 @@
 // Moves a path over one instruction.
 
+#include "jit/compiler/front/library.hpp"
 #include "jit/compiler/front/translator.hpp"
 
 namespace uthunk::jit::compiler {
@@ -9,13 +10,6 @@ constexpr int cost_of_step = -45; // in nanoseconds
 
 } // namespace
 
-const Bytecode& Translator::bytecode_of(Context& context) {
-    if (!context.bytecode) {
-        context.bytecode = std::make_shared<Bytecode>(*context.function);
-    }
-    return *context.bytecode;
-}
-
 bool Translator::is_left_to_lua() const {
     return site().fruitless_compilations >= Site::most_fruitless;
 }
@@ -23,12 +17,17 @@ bool Translator::is_left_to_lua() const {
 Value Translator::operand(int register_number) {
     const std::size_t slot =
         static_cast<std::size_t>(frame().base()) + static_cast<std::size_t>(register_number);
-    if (slot >= path.lua.slots.size() || path.lua.slots[slot].types.empty()) {
+    const Seen* seen = site().operand(register_number);
+    const bool is_empty = slot >= path.lua.slots.size() || path.lua.slots[slot].types.empty();
+    if (is_empty && !is_in_real_frame()) {
         leave(Exit::Kind::unsupported, "it reads a register that nothing has written");
         return value_of(Type::nil);
     }
-    Value value = path.lua.current(path.lua.slots[slot]);
-    value.seen = site().operand(register_number);
+    Value value = is_empty ? read_stack_slot(static_cast<int>(slot),
+                                             seen != nullptr && !is_left_to_lua() ? seen->types : Types())
+                           : path.lua.current(path.lua.slots[slot]);
+    value.seen = seen;
+    value.is_in_stack = false;
     return value;
 }
 
@@ -46,6 +45,7 @@ void Translator::set_slot(int slot, Value value) {
     std::vector<Value>& slots = path.lua.slots;
     slots.resize(std::max(slots.size(), static_cast<std::size_t>(slot) + 1));
     value.seen = nullptr;
+    value.is_in_stack = false;
     slots[static_cast<std::size_t>(slot)] = value;
     drop_snapshot();
 }
@@ -83,6 +83,9 @@ void Translator::step(Exit::Kind kind) {
     }
     if (is_instruction && (it.calls() || it.op == OP_TFORCALL)) {
         count = it.op == OP_TFORCALL ? it.c : it.op == OP_CALL && it.c != 0 ? it.c - 1 : expected_results();
+    }
+    if (unit_.is_framed()) {
+        return is_in_real_frame() && it.op == OP_TAILCALL ? hand_over() : step_in_frame(count);
     }
     if (count > static_cast<int>(std::tuple_size_v<decltype(Activation::values)>)) {
         return leave(Exit::Kind::unsupported, "it takes more than 8 results from a call that is not inlined");
@@ -207,12 +210,15 @@ void Translator::translate() {
         return deliver({boolean(!is_truthy(operand(it.b)))});
     case OP_LEN:
         return length(it);
-    case OP_CONCAT:
-        return step();
+    case OP_CONCAT: {
+        const std::optional<Value> text = concatenate(*this, operands(it.a, it.b));
+        return text ? deliver({*text}) : step();
+    }
     case OP_CLOSE:
-        return close_next(frame().base() + it.a) ? void() : go_on();
+        return (is_in_real_frame() ? !close_real_frame(it.a) : close_next(frame().base() + it.a)) ? void()
+                                                                                                  : go_on();
     case OP_TBC:
-        return mark_to_close(it);
+        return is_in_real_frame() ? hand_over() : mark_to_close(it);
     case OP_JMP:
         return go_on(1 + it.jump());
     case OP_TEST:
@@ -232,9 +238,9 @@ void Translator::translate() {
     case OP_FORLOOP:
         return continue_numeric_loop(it);
     case OP_TFORPREP:
-        return typed(operand(it.a + 3)).is(falsy)
-                   ? go_on(1 + it.bx)
-                   : leave(Exit::Kind::unsupported, "the loop has a value to close");
+        return typed(operand(it.a + 3)).is(falsy) ? go_on(1 + it.bx)
+               : is_in_real_frame()               ? hand_over()
+                                    : leave(Exit::Kind::unsupported, "the loop has a value to close");
     case OP_TFORCALL:
         return invoke(operand(it.a), operands(it.a + 1, 2));
     case OP_TFORLOOP:
@@ -244,9 +250,9 @@ void Translator::translate() {
         }
         return go_on();
     case OP_VARARG:
-        return load_extra_arguments(it);
+        return is_in_real_frame() ? load_real_extra_arguments(it) : load_extra_arguments(it);
     case OP_CLOSURE:
-        return leave(Exit::Kind::unsupported, "it makes a closure");
+        return is_in_real_frame() ? step() : leave(Exit::Kind::unsupported, "it makes a closure");
     default:
         return leave(Exit::Kind::unsupported, "it has an instruction that is not compiled");
     }

@@ -209,7 +209,8 @@ bool give_called(Translator& t, Call& call, Type callee, Type result) {
     }
     const Ref is_done = t.call(Symbol(call_harmless_function, "call it"),
                                {t.address(t.thread()), values, t.integer(std::ssize(call.arguments))});
-    t.guard(!t.equals(is_done, 0), "Lua's stack has to grow");
+    t.guard(!t.equals(is_done, 0), "Lua's stack could not grow");
+    t.forget(Memory::stack_address);
     return give(call, {t.read_value(values, 0, Memory::scratch, result)});
 }
 

@@ -1,5 +1,6 @@
 // Arithmetic, comparisons and numeric loops.
 
+#include "jit/compiler/compiler.hpp"
 #include "jit/compiler/front/translator.hpp"
 
 #include <cmath>
@@ -27,6 +28,13 @@ double float_floor_divide(double left, double right) {
 
 std::uint64_t divide_unsigned(std::uint64_t left, std::uint64_t right) {
     return left / right;
+}
+
+std::uint64_t is_string_less(TString* left, TString* right) {
+    const auto value_for = [](TString* text) { return TValue{{.gc = obj2gco(text)}, static_cast<lu_byte>(ctb(text->tt))}; };
+    const TValue first = value_for(left);
+    const TValue second = value_for(right);
+    return luaV_lessthan(nullptr, &first, &second) != 0 ? 1 : 0;
 }
 
 // As LUA_OPADD and its kin number them.
@@ -193,14 +201,43 @@ std::optional<Condition> Translator::is_raw_equal(Value left, Value right) {
     if (left.types != right.types || left.is(without_payload)) {
         return always(left.types == right.types);
     }
-    if (left.is(Type::table) && (unmade(left) != nullptr || unmade(right) != nullptr)) {
+    const auto is_new = [&](Value value) {
+        const Unmade* object = unmade(value);
+        return object != nullptr && (object->recipe == nullptr || object->recipe->is_new);
+    };
+    if (is_new(left) || is_new(right)) {
         return always(path.lua.current(left).unmade == path.lua.current(right).unmade);
     }
     const Ref first = make(left).payload;
     return left.is(Type::long_string) ? std::nullopt : std::optional(equals(first, make(right).payload));
 }
 
+// Returns false, and has only branched and guarded, if neither is cdata.
+bool Translator::compares_as_cdata(Value left, Value right) {
+    for (Value* value : {&left, &right}) {
+        const Condition is_userdata = has_type(*value, Type::userdata);
+        if (value->seen != nullptr && !value->seen->types.overlaps(Type::userdata)) {
+            guard(!is_userdata, "a value has another type than before");
+        }
+        if (has_ended() || !branch(is_userdata)) {
+            continue;
+        }
+        *value = expect(*value, Type::userdata);
+        const std::optional<const Table*> metatable = metatable_of(*value);
+        if (metatable && (*metatable == nullptr || ((*metatable)->flags & uthunk_cdata_bit) == 0)) {
+            continue;
+        }
+        const Value method = metatable && !is_left_to_lua() ? metamethod_in(*metatable, TM_EQ) : value_of(Type::nil);
+        method.is(Type::nil) ? step() : invoke(method, {left, right});
+        return true;
+    }
+    return has_ended();
+}
+
 void Translator::compare_for_equality(Value left, Value right) {
+    if (compiler().may_have_cdata && compares_as_cdata(left, right)) {
+        return;
+    }
     // Any value can be compared with nil or a boolean, without knowing its type.
     for (const auto& [value, other] : {std::pair{left, right}, {right, left}}) {
         if (other.types.is_single() && other.is(without_payload)) {
@@ -237,8 +274,13 @@ void Translator::compare(Decoded it) {
     if (left.is(numbers) && right.is(numbers)) {
         return jump_if(is_less(left, right, or_equal));
     }
-    left.is(strings) && right.is(strings) ? step()
-                                          : call_binary_metamethod(or_equal ? TM_LE : TM_LT, left, right);
+    if (!left.is(strings) || !right.is(strings)) {
+        return call_binary_metamethod(or_equal ? TM_LE : TM_LT, left, right);
+    }
+    // The order follows the locale, which only a call can change.
+    const Ref first = make(or_equal ? right : left).payload;
+    const Ref is_less = compute(Symbol(is_string_less, "compare the strings"), first, make(or_equal ? left : right).payload, Memory::until_call);
+    jump_if(equals(is_less, or_equal ? 0 : 1));
 }
 
 Ref Translator::round_down(Ref number) {

@@ -10,6 +10,7 @@ namespace uthunk::jit::compiler {
 namespace {
 
 constexpr int longest_chain = 8;    // of __index or __newindex tables
+constexpr int longest_unknown_chain = 3;
 constexpr int saving_of_lookup = 2; // in nanoseconds
 
 // The families of the cells that no constant string names.
@@ -20,14 +21,6 @@ constexpr char user_values = 0;
 
 const char* const other_metatable = "a value has another metatable than before";
 const char* const other_field = "a table has changed since the code was compiled";
-
-bool may_be_same(const void* family, const void* other) {
-    const auto is_string = [](const void* it) {
-        return it != &integer_keys && it != &pointer_keys && it != &upvalues && it != &user_values;
-    };
-    return family == other ||
-           ((family == nullptr || other == nullptr) && is_string(family) && is_string(other));
-}
 
 // What a table that is known at compile time has now.
 Lookup peek(const Table* table, const TString* key) {
@@ -47,6 +40,17 @@ struct Translator::Resolution {
     std::optional<Value> function; // to call with the receiver and the key. With neither, only Lua can tell
     Value receiver;
 };
+
+// A cell that holds another type than the written one did is another cell.
+bool Translator::may_be_same(const Cell& known, const Cell& written) {
+    const auto is_string = [](const void* it) {
+        return it != &integer_keys && it != &pointer_keys && it != &upvalues && it != &user_values;
+    };
+    const void* family = known.family;
+    const void* other = written.family;
+    return known.value.types.overlaps(written.value.types) &&
+           (family == other || ((family == nullptr || other == nullptr) && is_string(family) && is_string(other)));
+}
 
 Lookup Translator::site_lookup() const {
     const Site& seen = site();
@@ -148,13 +152,14 @@ void Translator::write_cell(const Cell& cell, Value value, Ref holder, Op barrie
     if (old_types != value.types || !old_types.is_single()) {
         store(Width::u8, cell.base, cell.offset + lua_layout::slot_tag, value.tag, Memory::scratch);
     }
-    if (value.types.overlaps(collectable)) {
+    if (value.types.overlaps(collectable) && holder != Ref::none) {
         append({.op = barrier, .operands = {holder, value.tag, value.payload, address(thread())}});
     }
-    // A cell that holds another type than this one did is another cell.
-    std::erase_if(path.cells, [&](const Cell& it) {
-        return may_be_same(it.family, cell.family) && it.value.types.overlaps(old_types);
-    });
+    const Cell& written = written_cells_.emplace_back(Cell{cell.family, cell.base, cell.offset, {.types = old_types}, next_serial()});
+    std::erase_if(path.cells, [&](const Cell& it) { return may_be_same(it, written); });
+    if (cell.family == &integer_keys && (old_types | value.types).overlaps(Type::nil)) {
+        forget(Memory::table_length);
+    }
     // A table's cell is known to be either empty or not.
     if (cell.family == &upvalues || !value.types.overlaps(Type::nil) || value.is(Type::nil)) {
         remember_cell(cell, value);
@@ -167,7 +172,12 @@ Cell Translator::upvalue_cell(int index, Ref& upvalue) {
                    static_cast<std::int64_t>(offsetof(LClosure, upvals) +
                                              sizeof(UpVal*) * static_cast<std::size_t>(index)),
                    Memory::until_call);
-    return {&upvalues, load(Width::i64, upvalue, offsetof(UpVal, v), Memory::stack_address), 0};
+    return variable_cell(load(Width::i64, upvalue, offsetof(UpVal, v), Memory::stack_address), 0);
+}
+
+// An upvalue, or a slot of Lua's stack that may be one.
+Cell Translator::variable_cell(Ref base, std::int32_t offset) {
+    return {&upvalues, base, offset};
 }
 
 Value Translator::read_upvalue(int index, Types expected) {
@@ -181,17 +191,20 @@ Value Translator::read_upvalue(int index, Types expected) {
         }
     }
     Ref upvalue = Ref::none;
-    const Cell cell = upvalue_cell(index, upvalue);
+    return read_variable(upvalue_cell(index, upvalue), expected);
+}
+
+Value Translator::read_variable(const Cell& cell, Types expected) {
     if (const Cell* earlier = known_cell(cell)) {
         return earlier->value;
     }
     if (expected.is_single()) {
-        guard(equals(load(Width::u8, cell.base, lua_layout::slot_tag, Memory::scratch),
+        guard(equals(load(Width::u8, cell.base, cell.offset + lua_layout::slot_tag, Memory::scratch),
                      tag_for(expected.first())),
-              "an upvalue has another type than before");
+              "a variable has another type than before");
     }
     const Value value =
-        read_value(cell.base, 0, Memory::scratch, expected.is_single() ? expected : Types::all());
+        read_value(cell.base, cell.offset, Memory::scratch, expected.is_single() ? expected : Types::all());
     remember_cell(cell, value);
     return value;
 }
@@ -268,6 +281,16 @@ void Translator::insert(Value table, Value key, Value value) {
     for (Value* part : {&table, &key, &value}) {
         *part = make(*part);
     }
+    // Most new elements have an empty slot waiting for them.
+    if (key.is(Type::integer)) {
+        const TValue no_key{{}, LUA_VNIL};
+        const TValue* absent = luaH_get(hvalue(&thread()->l_G->l_registry), &no_key);
+        const Cell cell{&integer_keys, find(Op::find_integer, table.payload, key.payload), 0};
+        if (branch(!equals(cell.base, address(absent)))) {
+            return write_cell(cell, value, table.payload, Op::backward_barrier);
+        }
+        graph.blocks[path.block].heat /= 8;
+    }
     write_value(frame_address(0), value_offset(0), key);
     write_value(frame_address(0), value_offset(1), value);
     const Ref is_done = call(Symbol(insert_into_table, "add a key"),
@@ -307,6 +330,11 @@ void Translator::append_element(Value table, Value value) {
     }
 }
 
+void Translator::erase_element(Value table, Value key) {
+    const Cell cell{&integer_keys, find(Op::find_integer, make(table).payload, key.payload), 0};
+    write_cell(cell, value_of(Type::nil), Ref::none, Op::backward_barrier);
+}
+
 Ref Translator::raw_length(Value table) {
     if (const Unmade* object = unmade(table)) {
         const auto is_integer = [](const Unmade::Field& field) { return field.key.is(Type::integer); };
@@ -319,7 +347,7 @@ Ref Translator::raw_length(Value table) {
             return integer(count);
         }
     }
-    return compute(Symbol(luaH_getn, "the table's length"), make(table).payload, Ref::none, Memory::scratch);
+    return compute(Symbol(luaH_getn, "the table's length"), make(table).payload, Ref::none, Memory::table_length);
 }
 
 std::optional<const Table*> Translator::metatable_of(Value value) {
@@ -430,6 +458,20 @@ Lookup Translator::lookup_in(Value table, Value key) const {
                : Lookup();
 }
 
+// For a table whose metatable may be any. Gives nil or a table, and none for another __index.
+std::optional<Value> Translator::any_index_table(Value table) {
+    const Ref metatable = load(Width::i64, make(table).payload, lua_layout::table_metatable, Memory::table_layout);
+    if (branch(equals(metatable, 0))) {
+        return value_of(Type::nil);
+    }
+    const Value name = value_of(Type::short_string, object(thread()->l_G->tmname[TM_INDEX]));
+    const std::optional<Value> method = raw_get(value_of(Type::table, metatable), name);
+    if (!method || method->is(Type::nil)) {
+        return method;
+    }
+    return branch(has_type(*method, Type::table)) ? std::optional(expect(*method, Type::table)) : std::nullopt;
+}
+
 Translator::Resolution Translator::resolve_index(Value object, Value key, Lookup lookup) {
     object = typed(object);
     key = typed(key);
@@ -440,7 +482,10 @@ Translator::Resolution Translator::resolve_index(Value object, Value key, Lookup
                 return {found, std::nullopt, object};
             }
         }
-        const std::optional<Value> method = metamethod(object, TM_INDEX);
+        std::optional<Value> method = metamethod(object, TM_INDEX);
+        if (!method && object.is(Type::table) && hop < longest_unknown_chain && !has_ended()) {
+            method = any_index_table(object);
+        }
         if (!method || method->is(Type::nil)) {
             return {object.is(Type::table) ? method : std::nullopt, std::nullopt, object};
         }
@@ -459,7 +504,7 @@ std::optional<Value> Translator::index_without_call(Value object, Value key) {
         return found.result;
     }
     Call call{.arguments = {found.receiver, key}, .wanted = 1, .results = {}};
-    if (!found.function->is(c_functions) || !run_intrinsic(*found.function, call)) {
+    if (!found.function->is(c_functions) || !run_intrinsic(*found.function, call) || call.forwarded_to) {
         return std::nullopt;
     }
     return call.results.empty() ? value_of(Type::nil) : call.results.front();
@@ -513,11 +558,7 @@ void Translator::assign(Value object, Value key, Value value) {
 void Translator::length(Decoded it) {
     const Value value = typed(operand(it.b));
     if (value.is(strings)) {
-        const bool is_short = value.is(Type::short_string);
-        return deliver({value_of(Type::integer,
-                                 load(is_short ? Width::u8 : Width::i64, value.payload,
-                                      is_short ? lua_layout::short_string_size : lua_layout::long_string_size,
-                                      Memory::fixed))});
+        return deliver({value_of(Type::integer, string_length(make(value)))});
     }
     const std::optional<Value> method = metamethod(value, TM_LEN);
     if (method && !method->is(Type::nil)) {

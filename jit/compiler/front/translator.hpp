@@ -23,12 +23,14 @@ struct Lookup {
 
 class Translator : public Builder {
 public:
-    Translator(Unit& unit, const LClosure* function);
+    // Code that runs in a frame has no closure of its own.
+    Translator(Unit& unit, const LClosure* closure);
 
     // Throws TooLarge.
     void run();
 
     [[nodiscard]] Compiler& compiler() const { return unit_.compiler; }
+    // The main one, which serves for whatever needs no particular stack.
     [[nodiscard]] lua_State* thread() const;
     // Keeps something for as long as the code.
     template <class T>
@@ -66,6 +68,8 @@ public:
     // Branches over what `actual` has been. None on the path on which it is something else.
     std::optional<const void*> choose(Ref actual, const Choices* choices, Type type, bool is_object,
                                       const char* cause);
+    // Takes a typed string that is real.
+    Ref string_length(Value text);
     // Branches. Null unless it is one of a few short strings.
     const TString* known_string(Value value);
 
@@ -94,6 +98,8 @@ public:
     std::optional<Value> raw_get(Value table, Value key, const Lookup& lookup = {});
     bool raw_set(Value table, Value key, Value value);
     Ref raw_length(Value table);
+    // Takes a key that the table is known to have.
+    void erase_element(Value table, Value key);
     void append_element(Value table, Value value);
     // None if that takes a call which is no intrinsic's.
     std::optional<Value> index_without_call(Value object, Value key);
@@ -103,10 +109,15 @@ public:
     // Guards that a value with that metatable needs no finalizer.
     void guard_no_finalizer(Value metatable);
 
+    // The code has allocated without giving the collector its turn.
+    void note_allocation();
+
     // Makes what cannot stay unmade during a call by name. These are its last guards.
     void make_for_host_call();
-    // For a call by name, after that. The routine may do anything, such as run Lua.
-    void call_host(Routine routine);
+    // For a call that is written out, after that. The routine may do anything, such as run Lua.
+    void call_host(Routine routine, bool keeps_arguments_alive = false);
+    // After such a call. Unless the condition holds, the interpreter calls `raise` in the callee's place.
+    void guard_after_call(Condition condition, lua_CFunction raise, const char* cause);
     // The number of results that the current call has had.
     [[nodiscard]] int expected_results() const { return site().result_count; }
 
@@ -127,12 +138,35 @@ private:
     void merge(std::vector<Path>& paths);
     void merge_group(std::vector<Path*>& group);
     void make_all(bool (*is_wanted)(const Unmade&));
+    void poll(bool after_call);
+
+    // loops.cpp
     void let_collector_run();
     bool enter_loop(const Loop& loop);
-    void begin_loop_version(const Loop& loop, std::size_t earlier_versions);
+    bool jump_back(const Loop& loop, const LoopVersion& version, std::size_t earlier_versions);
+    bool keep_invariants(const LoopVersion& version);
+    void begin_loop_version(const Loop& loop, std::size_t earlier_versions, bool keeps_facts);
     void pass_to_loop(const Value& value, Types carried);
     void leave_loops();
-    void poll(bool after_call);
+
+    // real_frame.cpp
+    // Whether the innermost frame is one that the interpreter has made.
+    [[nodiscard]] bool is_in_real_frame() const { return unit_.is_framed() && path.lua.frames.size() == 1; }
+    [[nodiscard]] int real_frame_end() const { return frame_end_of(*path.lua.frames.front().context->function); }
+    Ref running_thread();
+    Ref stack_address(int slot = 0);
+    void enter_real_frame();
+    Value read_stack_slot(int slot, Types expected);
+    void store_captured(bool may_make);
+    void guard_stack_room(int slots);
+    void store_slots();
+    void store_position(bool has_begun);
+    void step_in_frame(int count);
+    void collect_in_real_frame();
+    void hand_over();
+    bool close_real_frame(int level);
+    void return_from_real_frame(std::vector<Value> results);
+    void load_real_extra_arguments(Decoded it);
 
     // instructions.cpp
     [[nodiscard]] Frame& frame() { return path.lua.frames.back(); }
@@ -143,7 +177,6 @@ private:
         return Decoded(function().code[frame().pc + ahead]);
     }
     [[nodiscard]] bool is_left_to_lua() const;
-    static const Bytecode& bytecode_of(Context& context);
     Value operand(int register_number);
     Value constant_at(int index) { return constant(function().k[index]); }
     Value stored_operand(Decoded it) { return it.k ? constant_at(it.c) : operand(it.c); }
@@ -169,6 +202,7 @@ private:
     Ref exact_float(Value number);
     void negate(Decoded it);
     void compare(Decoded it);
+    bool compares_as_cdata(Value left, Value right);
     void compare_for_equality(Value left, Value right);
     void prepare_numeric_loop(Decoded it);
     void continue_numeric_loop(Decoded it);
@@ -179,7 +213,11 @@ private:
     [[nodiscard]] const Cell* known_cell(const Cell& cell) const;
     Value read_cell(const Cell& cell, const Lookup& lookup, bool is_guessed);
     void remember_cell(Cell cell, Value value);
+    // A cell without a holder lies in Lua's stack.
     void write_cell(const Cell& cell, Value value, Ref holder, Op barrier);
+    static Cell variable_cell(Ref base, std::int32_t offset);
+    Value read_variable(const Cell& cell, Types expected);
+    static bool may_be_same(const Cell& known, const Cell& written);
     Cell upvalue_cell(int index, Ref& upvalue);
     Value read_indexed_upvalue(int index);
     Value read_upvalue(int index, Types expected);
@@ -188,6 +226,7 @@ private:
     [[nodiscard]] Lookup lookup_in(Value table, Value key) const;
     bool replace(Value table, Value key, Value value, const Lookup& lookup);
     Value metamethod_in(const Table* metatable, TMS event);
+    std::optional<Value> any_index_table(Value table);
     Resolution resolve_index(Value object, Value key, Lookup lookup);
     void index(Value object, Value key);
     void assign(Value object, Value key, Value value);
@@ -204,14 +243,14 @@ private:
     std::vector<Value> unmade_in_reach(std::size_t slots, const Registers& kept);
     Value make_table(const Unmade& object);
     Value make_by_recipe(const Unmade& object);
-    void note_allocation();
     void make_for_call(std::size_t slots);
 
     // calls.cpp
     struct Landing;
     [[nodiscard]] Landing landing() const;
     void invoke(Value callee, std::vector<Value> arguments);
-    void invoke_lua(Value callee, const std::vector<Value>& arguments);
+    void invoke_lua(Value callee, const std::vector<Value>& arguments, std::optional<Value> forwarder);
+    void call_without_inlining();
     bool run_intrinsic(Value callee, Call& call);
     void push_frame(Context& context, const Landing& landing, Value callee,
                     const std::vector<Value>& arguments);
@@ -228,6 +267,7 @@ private:
     Ref call_ = Ref::none;
     std::map<Position, std::vector<Path>> waiting_;
     std::vector<std::shared_ptr<LoopVersion>> loop_versions_;
+    std::vector<Cell> written_cells_; // each with the types that it had before
     std::map<const Site*, std::pair<int, int>> weights_; // the most that it saves, and costs
 };
 

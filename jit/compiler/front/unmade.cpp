@@ -28,6 +28,7 @@ Value Translator::add_unmade(Unmade object) {
     for (Unmade::Field& field : object.fields) {
         field.value.seen = nullptr;
     }
+    path.has_spared = path.has_spared || (unit_.is_framed() && (object.recipe == nullptr || object.recipe->is_new));
     path.lua.unmade.push_back(std::move(object));
     return {.types = types, .unmade = static_cast<int>(path.lua.unmade.size()) - 1};
 }
@@ -87,7 +88,7 @@ std::vector<Value> Translator::unmade_in_reach(std::size_t slots, const Register
 
 std::vector<Value> Translator::surviving_unmade() {
     return unmade_in_reach(SIZE_MAX,
-                           bytecode_of(*frame().context).live[static_cast<std::size_t>(frame().pc) + 1]);
+                           frame().context->analysis().live[static_cast<std::size_t>(frame().pc) + 1]);
 }
 
 void Translator::make_for_call(std::size_t slots) {
@@ -100,7 +101,8 @@ void Translator::make_for_call(std::size_t slots) {
 }
 
 void Translator::note_allocation() {
-    path.has_allocated = graph.allocates = graph.is_linked = true;
+    path.has_allocated = graph.allocates = true;
+    graph.is_linked = graph.is_linked || !unit_.is_framed();
 }
 
 Value Translator::make(Value value) {
@@ -121,6 +123,9 @@ Value Translator::make(Value value) {
 
 Value Translator::make_by_recipe(const Unmade& object) {
     const Recipe& recipe = *object.recipe;
+    if (recipe.build != nullptr) {
+        return value_of(recipe.types.first(), recipe.build(*this, object));
+    }
     const bool is_found = recipe.find != nullptr;
     // Code that first looks for the value has its operands in hand, and writes them only if it has to make
     // it.

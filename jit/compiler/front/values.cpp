@@ -158,6 +158,12 @@ std::optional<const void*> Translator::choose(Ref actual, const Choices* choices
     return std::nullopt;
 }
 
+Ref Translator::string_length(Value text) {
+    const bool is_short = text.is(Type::short_string);
+    return load(is_short ? Width::u8 : Width::i64, text.payload,
+                is_short ? lua_layout::short_string_size : lua_layout::long_string_size, Memory::fixed);
+}
+
 const TString* Translator::known_string(Value value) {
     value = typed(value);
     if (!value.is(Type::short_string)) {

@@ -208,6 +208,19 @@ Ref Builder::apply(Op op, Ref left, Ref right) {
                            0);
 }
 
+Ref Builder::narrow(Width width, Ref value) {
+    const Operation& source = graph[value];
+    const bool is_small =
+        source.op == Op::constant && !source.is_float && source.number >= 0 && source.number <= INT8_MAX;
+    if (width == Width::i64 || width == Width::f64 || is_small ||
+        ((source.op == Op::load || source.op == Op::narrow) && source.width == width)) {
+        return value;
+    }
+    return reuse_or_append(
+        {.op = Op::narrow, .is_float = width == Width::f32, .width = width, .operands = {value}},
+        Memory::fixed, 0);
+}
+
 Ref Builder::to_boolean(Condition condition) {
     if (const auto holds = decide(condition)) {
         return integer(*holds ? LUA_VTRUE : LUA_VFALSE);
@@ -248,7 +261,18 @@ void Builder::store(Width width, Ref base, std::int64_t offset, Ref value, Memor
     Operation operation = at_address(Op::store, width, base, offset);
     operation.operands[1] = value;
     append(operation);
-    if (memory != Memory::scratch) {
+    if (memory == Memory::foreign) {
+        const auto may_overlap = [&](const Fact& fact) {
+            return fact.left != operation.operands[0] ||
+                   (fact.number < operation.number + size_of(width) &&
+                    operation.number < fact.number + size_of(Width{fact.variant}));
+        };
+        std::erase_if(path.facts, [&](const Fact& fact) {
+            return fact.memory == Memory::host || (fact.memory == memory && may_overlap(fact));
+        });
+        assume(width, operation.operands[0], operation.number, memory, narrow(width, value));
+        path.facts.back().is_stored = true;
+    } else if (memory != Memory::scratch) {
         forget(memory);
     }
 }
@@ -322,7 +346,9 @@ void Builder::learn(Condition condition) {
 int Builder::add_exit(Exit::Kind kind, const char* cause) {
     if (!snapshot_) {
         snapshot_ = graph.snapshots.size();
-        graph.snapshots.emplace_back(path.lua).compact();
+        LuaStack& snapshot = graph.snapshots.emplace_back(path.lua);
+        std::ranges::replace_if(snapshot.slots, &Value::is_in_stack, Value());
+        snapshot.compact();
         snapshot_values_ += path.lua.slots.size();
         if (snapshot_values_ > most_snapshot_values) {
             throw TooLarge();
@@ -390,9 +416,16 @@ bool Builder::branch(Condition condition) {
 
 void Builder::forget(Memory memory) {
     const bool is_all = memory == Memory::until_call;
-    std::erase_if(path.facts, [&](const Fact& fact) {
-        return is_all ? fact.memory != Memory::fixed : fact.memory == memory;
-    });
+    const auto is_lost = [&](Memory it) {
+        return is_all ? it != Memory::fixed
+                      : it == memory || (it == Memory::table_length && memory == Memory::table_layout) ||
+                            (it == Memory::foreign && memory == Memory::host);
+    };
+    std::erase_if(path.facts, [&](const Fact& fact) { return is_lost(fact.memory); });
+    for (std::size_t index = 0; index < forgotten_at_.size(); ++index) {
+        forgotten_at_.at(index) =
+            is_lost(static_cast<Memory>(index)) && !has_ended() ? next_serial() : forgotten_at_.at(index);
+    }
     if (is_all || memory == Memory::table_layout) {
         path.cells.clear();
     }

@@ -17,8 +17,10 @@ enum class Memory : std::uint8_t {
     fixed,         // nothing
     until_call,    // only a call into the engine or Lua
     table_layout,  // that, a new key, or a new metatable
-    stack_address, // that, or making a value, since Lua's stack may move
+    table_length,  // that, or a write to an element
+    stack_address, // a call, or making a value, since Lua's stack may move
     host,          // a call, or a store to such memory
+    foreign,       // the same, and a load of what has just been stored gives that
     scratch,       // anything, so no branch may depend on it within the instruction that has loaded it
 };
 
@@ -33,6 +35,7 @@ struct Fact {
     Ref right;
     Ref result;
     std::int64_t number;
+    bool is_stored = false; // the code has put the result there itself
 };
 
 // A place that holds a Lua value, and that value.
@@ -56,6 +59,7 @@ struct Path {
 
     bool has_called = false;    // the host, since it last looked whether it must stop
     bool has_allocated = false; // since the collector last had its turn
+    bool has_spared = false;    // an allocation since then, in code that runs in a frame
     bool is_past_loop_start = false;
 };
 
@@ -79,6 +83,7 @@ public:
 
     Ref apply(Op op, Ref left, Ref right = Ref::none);
     Ref offset_by(Ref base, std::int64_t offset) { return apply(Op::add, base, integer(offset)); }
+    Ref narrow(Width width, Ref value);
     Ref to_boolean(Condition condition);
     Ref load(Width width, Ref base, std::int64_t offset, Memory memory);
     // For a field that the path has not loaded, and knows the value of.
@@ -124,6 +129,7 @@ protected:
 
     Unit& unit_;
     Path path;
+    std::array<std::uint32_t, static_cast<std::size_t>(Memory::scratch)> forgotten_at_{}; // a serial for each
     std::vector<Path> replays_; // each is at the start of the instruction that has branched
 
 private:

@@ -11,12 +11,14 @@
 
 namespace uthunk::jit::compiler {
 
+class Translator;
+
 enum class Op : std::uint8_t {
     // These two lie in no block. `number` has the bits, or an offset from the Activation.
     constant,
     frame_address,
 
-    argument, // the root's record of the call
+    argument, // the root's record of the call, or the frame
     phi,
 
     add,
@@ -40,6 +42,7 @@ enum class Op : std::uint8_t {
 
     to_float,
     truncate,
+    narrow, // what storing it with that width and loading it again would give
     bits_of,
     from_bits,
     to_number,  // of the tag and the payload of an integer or a float
@@ -60,16 +63,21 @@ enum class Op : std::uint8_t {
     call,      // a routine that runs no Lua and raises nothing
     native,    // a routine's own code, which may leave by the exit
     make,      // a recipe's value, from the Activation's `values`, or null
-    step,      // has Lua run the instruction of its exit
+    step,      // has Lua run the instruction of its exit. In a frame, `number` has the FramedStep
     host_call, // a routine's own code, which may do anything
 
     jump,
     branch, // to the first successor if the condition holds
     exit,
-    finish,
+    finish, // code that runs in a frame returns `number`
 };
 
 enum class Width : std::uint8_t { u8, i8, u16, i16, u32, i32, i64, f32, f64 };
+
+constexpr std::uint32_t size_of(Width width) {
+    constexpr std::array<std::uint32_t, 9> sizes{1, 1, 2, 2, 4, 4, 8, 4, 8};
+    return sizes.at(static_cast<std::size_t>(width));
+}
 
 enum class Test : std::uint8_t { equal, less, below, any_bits, float_equal, float_less, float_at_most };
 
@@ -119,6 +127,10 @@ struct Recipe {
     bool must_end = false;            // the root has to hear of the call's end if it was made
     const void* detail = nullptr;     // the host's, which with `make` tells recipes apart
     std::uint64_t key = 0;
+    std::size_t host = 0; // the number of the one that settles it
+    bool is_new = false;  // making it gives an object that nothing else has
+    // Optional: emits code that makes it more quickly than `make`, and gives its payload.
+    std::function<Ref(Translator&, const Unmade&)> build = nullptr;
     // Optional: gives the payload of a value that exists already, from the first operand's.
     std::function<void(const NativeSite&)> find = nullptr;
 };
@@ -156,7 +168,7 @@ struct Exit {
     Kind kind;
     const char* cause;
     std::size_t snapshot;
-    int results = 0; // of a step, that the code beyond expects
+    int results = 0; // of a step, that the code beyond expects; of a collection in a frame, the live slots
     std::uint32_t count = 0;
     bool is_in_code = false;
 };

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <bit>
+#include <optional>
 #include <vector>
 
 namespace uthunk::jit::compiler {
@@ -101,10 +102,12 @@ struct Value {
 
     Ref tag = Ref::none;
     Ref payload = Ref::none;
-    Types types;       // it is one of these for certain; none for a slot that nothing will read
+    Types types;       // it is one of these for certain; none for a slot that is dead, or that only Lua's stack has
     int unmade = real; // an index into LuaStack::unmade, in place of a tag and a payload
     // What the instruction that is reading it has met there so far.
     const Seen* seen = nullptr;
+    // Of a slot, in code that runs in a frame: Lua's stack has this value there too.
+    bool is_in_stack = false;
 
     [[nodiscard]] bool is(Types wanted) const { return !types.empty() && types.is_within(wanted); }
     [[nodiscard]] bool is_real() const { return !types.empty() && unmade == real; }
@@ -136,6 +139,8 @@ struct Frame {
     int wanted_results = 0;
     bool is_fresh = false; // Lua would have entered its interpreter anew, as it does for a metamethod
     bool is_tail_call = false;
+    // If a C function in the slot below `origin` has passed the call on: how many results its caller wants.
+    std::optional<int> forwarded_results = std::nullopt;
 
     [[nodiscard]] int base() const { return function + 1; }
 };

@@ -91,9 +91,9 @@ public:
         if (status == LUA_OK) {
             keep_only_results(L, frame_, start_, base_);
         }
-        unit_.root.finish(activation_.call, status);
+        unit_.root->finish(activation_.call, status);
         if (activation_.kept != nullptr) {
-            unit_.root.end(activation_.kept);
+            unit_.root->end(activation_.kept);
         }
         return true;
     }
@@ -106,16 +106,16 @@ public:
         if (observer != nullptr) {
             observer->resume(snapshot_of(activation_).frames);
         }
-        const auto fresh = std::ranges::count(snapshot_of(activation_).frames, true, &Frame::is_fresh);
         let_go();
-        run_frames(L, fresh);
+        finish_fresh_frames(L, snapshot_of(activation_));
+        luaV_execute(L, L->ci);
     }
 
 private:
     void let_go() {
         activation_.has_left = true;
         const Activation* running = activation_.outer;
-        while (running != nullptr && running->has_left) {
+        while (running != nullptr && (running->has_left || running->unit->is_framed())) {
             running = running->outer;
         }
         if (running == nullptr) {
@@ -135,17 +135,6 @@ private:
     std::ptrdiff_t next_step_ = 0;
 };
 
-Exit& mutable_exit(const Activation& activation) {
-    return activation.unit->exits[static_cast<std::size_t>(activation.exit)];
-}
-
-void report_exit(Unit& unit, Exit& exit) {
-    ++exit.count;
-    if (unit.candidate != nullptr) {
-        unit.candidate->note_exit(exit);
-    }
-}
-
 } // namespace
 
 void leave_for_interpreter(Activation* activation, Unit* unit) noexcept {
@@ -161,7 +150,7 @@ void leave_for_interpreter(Activation* activation, Unit* unit) noexcept {
         hub.innermost = activation;
         L->nCcalls += unit->c_calls();
     }
-    Exit& exit = mutable_exit(*activation);
+    const Exit& exit = exit_of(*activation);
     {
         std::optional<Observer> observer;
         if (unit->candidate != nullptr && unit->candidate->would_learn_from(exit)) {
@@ -170,7 +159,7 @@ void leave_for_interpreter(Activation* activation, Unit* unit) noexcept {
         Departure departure(*activation);
         departure.run([&] { departure.run_rest(0, 0, observer ? &*observer : nullptr); });
     }
-    report_exit(*unit, exit);
+    report_exit(*activation);
     if (!unit->is_linked) {
         L->nCcalls -= unit->c_calls();
         hub.innermost = activation->outer;
@@ -180,7 +169,7 @@ void leave_for_interpreter(Activation* activation, Unit* unit) noexcept {
 bool run_step(Activation* activation) noexcept {
     Unit& unit = *activation->unit;
     lua_State* L = unit.compiler.thread;
-    Exit& exit = mutable_exit(*activation);
+    const Exit& exit = exit_of(*activation);
     const Frame& frame = snapshot_of(*activation).frames.back();
     if (!unit.must_end) {
         activation->kept = nullptr;
@@ -197,8 +186,7 @@ bool run_step(Activation* activation) noexcept {
             has_other_count = !it.compares() && results.count != exit.results;
         }
         if (has_other_count) {
-            unit.feedback->update(frame.context->sites[static_cast<std::size_t>(frame.pc)].result_count,
-                                  results.count);
+            note_result_count(*activation, results.count);
         }
         if (has_other_count || hub_of(L).must_stop != 0 || L->hookmask != 0) {
             const int first = frame.base() + results.first;
@@ -211,7 +199,7 @@ bool run_step(Activation* activation) noexcept {
         }
     });
     if (has_other_count) {
-        report_exit(unit, exit);
+        report_exit(*activation);
     }
     return !is_over;
 }
@@ -221,7 +209,7 @@ void end_call(Activation* activation) noexcept {
     lua_State* L = unit.compiler.thread;
     activation->is_shown = activation->has_left = true;
     if (unit.must_end && activation->kept != nullptr) {
-        unit.root.end(activation->kept);
+        unit.root->end(activation->kept);
     }
     luaC_checkGC(L);
 }

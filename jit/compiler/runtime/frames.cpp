@@ -1,8 +1,10 @@
 #include "jit/compiler/runtime/frames.hpp"
 
+#include "jit/compiler/candidate.hpp"
 #include "jit/compiler/compiler.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace uthunk::jit::compiler {
 namespace {
@@ -36,24 +38,6 @@ void push_c_frame(lua_State* L, StkId function) {
     call->callstatus = CIST_C;
     L->ci = call;
     L->top.p = function + 1;
-}
-
-void push_lua_frame(lua_State* L, const Frame& frame, StkId start, bool has_begun_instruction) {
-    const Proto& function = *frame.context->function;
-    CallInfo* call = L->ci->next;
-    call->func.p = start + frame.function;
-    call->top.p = start + end_of(frame);
-    call->u.l.savedpc = function.code + frame.pc + (has_begun_instruction ? 1 : 0);
-    call->u.l.nextraargs = frame.extra_arguments;
-    call->nresults = static_cast<short>(frame.wanted_results);
-    call->callstatus = (frame.is_fresh ? CIST_FRESH : 0) | (frame.is_tail_call ? CIST_TAIL : 0);
-    // A return that is closing its variables keeps the number of its values here.
-    if (const Decoded it(function.code[frame.pc]); it.op == OP_RETURN) {
-        call->u2.nres = it.b != 0 ? it.b - 1 : frame.open_top - frame.base() - it.a;
-    }
-    L->ci = call;
-    call->u.l.trap = L->hookmask != 0 ? 1 : 0;
-    L->top.p = frame.open_top >= 0 ? start + frame.open_top : call->top.p;
 }
 
 // Pushes it. The values that it holds have been pushed from `made` on.
@@ -92,6 +76,37 @@ void push_made(lua_State* L, const Activation& activation, const Unmade& object,
 
 } // namespace
 
+void report_exit(const Activation& activation) {
+    Exit& exit = exit_of(activation);
+    ++exit.count;
+    if (activation.unit->candidate != nullptr) {
+        activation.unit->candidate->note_exit(exit);
+    }
+}
+
+void note_result_count(const Activation& activation, int count) {
+    const Frame& frame = snapshot_of(activation).frames.back();
+    activation.unit->feedback->update(frame.context->sites[static_cast<std::size_t>(frame.pc)].result_count,
+                                      count);
+}
+
+int return_all_values(lua_State* L, int /*status*/, lua_KContext /*context*/) {
+    return lua_gettop(L);
+}
+
+int top_of(const Frame& frame) {
+    return frame.open_top >= 0 ? frame.open_top : end_of(frame);
+}
+
+int extent_of(const LuaStack& stack) {
+    int size = static_cast<int>(stack.slots.size());
+    for (const Frame& frame : stack.frames) {
+        size = std::max(
+            {size, end_of(frame), frame.open_top, frame.forwarded_results ? frame.origin + LUA_MINSTACK : 0});
+    }
+    return size;
+}
+
 TValue value_at_exit(const Activation& activation, const Value& value) {
     TValue result;
     result.value_.i = word_at_exit(activation, value.payload);
@@ -101,29 +116,50 @@ TValue value_at_exit(const Activation& activation, const Value& value) {
 
 std::ptrdiff_t show_frames(lua_State* L, const Activation& activation) {
     const LuaStack& snapshot = snapshot_of(activation);
-    int size = static_cast<int>(snapshot.slots.size());
-    for (const Frame& frame : snapshot.frames) {
-        size = std::max({size, end_of(frame), frame.open_top});
+    const bool is_framed = activation.unit->is_framed();
+    // Nothing may come between a real frame and the copies of those that are inlined into it.
+    if (is_framed && L->ci != frame_of(activation)) {
+        return 0;
     }
-    luaD_checkstack(L, size + 2 + LUA_MINSTACK);
-    reserve_call_records(L, snapshot.frames.size() + 2);
+    luaD_checkstack(L, extent_of(snapshot) + 2 + LUA_MINSTACK);
+    reserve_call_records(L, 2 * snapshot.frames.size() + 2);
     if (activation.unit->has_c_frame) {
         setfvalue(s2v(L->top.p), activation.unit->compiler.error_handler); // any C function without a name
         push_c_frame(L, L->top.p);
     }
     StkId start = L->top.p;
-    for (StkId slot = start; const Value& value : snapshot.slots) {
-        const TValue real = value.is_real() ? value_at_exit(activation, value) : TValue{{}, LUA_VNIL};
-        setobj2s(L, slot++, &real);
+    const int real_end = is_framed ? end_of(snapshot.frames.front()) : 0;
+    if (is_framed) {
+        write_slots(activation, real_end);
+    }
+    for (int slot = 0; const Value& value : snapshot.slots) {
+        const TValue real = slot < real_end   ? *s2v(L->ci->func.p + slot)
+                            : value.is_real() ? value_at_exit(activation, value)
+                                              : TValue{{}, LUA_VNIL};
+        setobj2s(L, start + slot++, &real);
     }
     const bool is_in_host = exit_of(activation).kind == Exit::Kind::host_call;
-    for (const Frame& frame : snapshot.frames) {
-        push_lua_frame(L, frame, start, is_in_host || &frame != &snapshot.frames.back());
+    for (const Frame& frame : snapshot.frames | std::views::drop(is_framed ? 1 : 0)) {
+        for_each_record(frame, is_in_host || &frame != &snapshot.frames.back(),
+                        [&](const CallRecord& it) { push_record(L, it, start); });
     }
+    L->top.p = start + top_of(snapshot.frames.back());
     if (is_in_host) {
-        push_c_frame(L, start + snapshot.slots.size() - 1);
+        const Frame& caller = snapshot.frames.back();
+        push_c_frame(L, start + caller.base() + Decoded(caller.context->function->code[caller.pc]).a);
     }
     return savestack(L, start);
+}
+
+void write_slots(const Activation& activation, int end) {
+    StkId slot = frame_of(activation)->func.p;
+    for (const Value& value : snapshot_of(activation).slots | std::views::take(end)) {
+        if (!value.types.empty()) {
+            const TValue real = value.is_real() ? value_at_exit(activation, value) : TValue{{}, LUA_VNIL};
+            setobj2s(activation.thread, slot, &real);
+        }
+        ++slot;
+    }
 }
 
 void register_variables(lua_State* L, const Activation& activation, std::ptrdiff_t start) {
@@ -161,11 +197,18 @@ void make_unmade(lua_State* L, const Activation& activation, std::ptrdiff_t star
 }
 
 // A metamethod's frame ends its run of the interpreter. Its caller then goes on as after a yield.
-void run_frames(lua_State* L, std::ptrdiff_t fresh) {
-    luaV_execute(L, L->ci);
-    for (auto left = fresh - 1; left > 0; --left) {
-        luaV_finishOp(L);
+void finish_fresh_frames(lua_State* L, const LuaStack& snapshot) {
+    for (const Frame& frame : snapshot.frames | std::views::drop(1) | std::views::reverse) {
+        if (!frame.is_fresh) {
+            continue;
+        }
+        luaE_incCstack(L);
         luaV_execute(L, L->ci);
+        --L->nCcalls;
+        if (frame.forwarded_results) {
+            luaD_poscall(L, L->ci, lua_gettop(L));
+        }
+        luaV_finishOp(L);
     }
 }
 

@@ -96,6 +96,16 @@ Table* copy_table(global_State* global, const TableImage* image) {
     return table;
 }
 
+Udata* make_userdata(global_State* global, std::size_t size, Table* metatable) {
+    auto* made = static_cast<Udata*>(global->frealloc(global->ud, nullptr, LUA_TUSERDATA, sizeudata(0, size)));
+    if (made != nullptr) {
+        *reinterpret_cast<Udata0*>(made) = {.next = global->allgc, .tt = LUA_VUSERDATA, .marked = luaC_white(global), .nuvalue = 0, .len = size, .metatable = metatable, .bindata = {}};
+        global->allgc = obj2gco(made);
+        global->GCdebt += static_cast<l_mem>(sizeudata(0, size));
+    }
+    return made;
+}
+
 std::uint64_t insert_into_table(lua_State* L, Table* table, TValue* entry) {
     const TValue* slot = luaH_get(table, entry);
     const auto set = [&] { luaH_finishset(L, table, entry, slot, entry + 1); };
@@ -144,7 +154,12 @@ std::uint64_t find_next_entry(Table* table, TValue* entry) {
 }
 
 std::uint64_t call_harmless_function(lua_State* L, TValue* values, int arguments) {
-    if (L->stack_last.p - L->top.p <= LUA_MINSTACK + arguments + 1 || L->ci->next == nullptr) {
+    const int room = LUA_MINSTACK + arguments + 1;
+    const auto make_room = [&] {
+        luaD_checkstack(L, room);
+        luaE_extendCI(L, 1);
+    };
+    if ((L->stack_last.p - L->top.p <= room || L->ci->next == nullptr) && !run_without_collector(L, make_room)) {
         return 0;
     }
     StkId function = L->top.p;

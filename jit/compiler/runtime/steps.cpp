@@ -30,6 +30,8 @@ public:
             L->top.p = slot(it_.a + it_.b);
             luaV_concat(L, it_.b);
             luaC_checkGC(L);
+        } else if (it_.op == OP_CLOSURE) {
+            make_closure();
         } else if (it_.op == OP_LEN) {
             luaV_objlen(L, slot(it_.a), value(it_.b));
         } else {
@@ -93,6 +95,20 @@ private:
         }
     }
 
+    void make_closure() {
+        Proto* function = closure_.p->p[it_.bx];
+        LClosure* made = luaF_newLclosure(L, function->sizeupvalues);
+        made->p = function;
+        setclLvalue2s(L, slot(it_.a), made);
+        for (int index = 0; index < function->sizeupvalues; ++index) {
+            const Upvaldesc& source = function->upvalues[index];
+            made->upvals[index] = source.instack != 0 ? luaF_findupval(L, slot(source.idx)) : closure_.upvals[source.idx];
+            luaC_objbarrier(L, made, made->upvals[index]);
+        }
+        L->top.p = slot(it_.a + 1);
+        luaC_checkGC(L);
+    }
+
     // An operand is no number, so the next instruction does the work.
     void call_operator() {
         const Decoded next(*frame_->u.l.savedpc++);
@@ -112,7 +128,10 @@ private:
         case OP_EQ:
             return luaV_equalobj(L, left, value(it_.b)) != 0;
         case OP_EQK:
-            return luaV_rawequalobj(left, constant(it_.b)) != 0;
+            return luaV_equalobj(L, left, constant(it_.b)) != 0;
+        case OP_EQI:
+            immediate_ = it_.c != 0 ? TValue{{.n = static_cast<double>(it_.signed_b())}, LUA_VNUMFLT} : TValue{{.i = it_.signed_b()}, LUA_VNUMINT};
+            return luaV_equalobj(L, left, &immediate_) != 0;
         case OP_LT:
             return luaV_lessthan(L, left, value(it_.b)) != 0;
         case OP_LE:

@@ -33,15 +33,19 @@ struct Unit {
     // What a call adds to Lua's count of C calls, so that recursion ends where the interpreter's does.
     [[nodiscard]] std::uint32_t c_calls() const { return nyci + (has_c_frame ? 1 : 0); }
 
+    // Whether it runs in a frame that the interpreter has made. That frame is its snapshots' first.
+    [[nodiscard]] bool is_framed() const { return root == nullptr; }
+
     Compiler& compiler;
     Candidate* candidate; // null once it has other code, or none
-    Root& root;
+    Root* root;
     std::shared_ptr<Feedback> feedback;
     std::uint32_t feedback_version;
     int deepest_inlining;
 
     Code code = {};
     std::size_t code_size = 0;
+    std::uint32_t frame_bytes = 0;
     bool is_linked = false;
     bool must_end = false;
     bool has_c_frame = false;
@@ -57,7 +61,7 @@ struct Unit {
     double gain = 0;
 };
 
-// Lies in the code's own frame. Unless the unit is linked, the code sets only `call`.
+// Lies in the code's own frame. Unless the unit is linked, the code sets only `call` and `thread`.
 struct alignas(16) Activation {
     static constexpr std::size_t register_count = 32; // the general ones by their numbers, then xmm0 on
 
@@ -65,8 +69,9 @@ struct alignas(16) Activation {
     Unit* unit;
     std::int32_t exit; // that it is at, whenever the collector can run
     bool is_shown;     // its frames are on Lua's stack, or it has none any more
-    bool has_left;     // for the interpreter, and will not go on
-    void* call;
+    bool has_left;     // Lua's stack has all its values
+    void* call;        // the root's record, or the CallInfo
+    lua_State* thread; // of code that runs in a frame
     void* kept;                   // the root's
     std::array<TValue, 8> values; // what the code and its helpers pass each other
     std::array<std::uint64_t, register_count> registers;

@@ -1,6 +1,7 @@
 #include "lua/ue/ue_state.hpp"
 
 #include "builder/functions.hpp"
+#include "ffi_ir/ffi_host.hpp"
 #include "lua/calls/compiled/engine_host.hpp"
 #include "lua/calls/container_methods.hpp"
 #include "lua/calls/functions.hpp"
@@ -45,6 +46,7 @@ void open_parts(lua_State* L) {
     open_containers(L);
     open_table_library(L);
     open_compiler(L);
+    ffi::add_ffi_host(L, *state.compiler);
     luaL_requiref(L, "ue", guarded<open_ue>, 1);
 }
 

@@ -94,15 +94,20 @@ test.from_ue4("whole hooks allocate nothing but what they store", function()
             self:K2_SetActorLocation(velocity * seconds + here, false, nil, true)
         end,
     }
+    -- The least of a few rounds, since compiling this very loop allocates too.
     local function blocks_for_100(action)
-        local before = host.allocations()
-        for _ = 1, 100 do
-            action()
+        local least = math.huge
+        for _ = 1, 5 do
+            local before = host.allocations()
+            for _ = 1, 100 do
+                action()
+            end
+            least = math.min(least, host.allocations() - before)
         end
-        return host.allocations() - before
+        return least
     end
     local function tick() drone:ReceiveTick(0.125) end
-    local blocks_of_vectors = blocks_for_100(function() return ue.vector(1, 2, 3) end)
+    local blocks_of_vectors = blocks_for_100(function() velocities[drone] = ue.vector(1, 2, 3) end)
     collectgarbage("stop") -- a collection shrinks the stack, which then grows again
     for name, body in pairs(bodies) do
         local id = (name == "args" and ue.hook or ue.watch)(drone.ReceiveTick, body, { object = drone })
@@ -118,8 +123,10 @@ end)
 test("ue.explain shows the code, and the functions that are inlined into it", function()
     local function twice(number) return 2 * number end
     local function body(self) self.IntValue = twice(self.Tag) end
-    assert(ue.explain(body).reason:find("neither a hook nor"))
+    assert(ue.explain(body).reason:find("often enough"))
+    local policy = host.compile("hot") -- or `twice` would get code of its own
     local probe = watch_touch(body)
+    host.compile(policy)
     local explanation = ue.explain(body)
     same(probe.IntValue, 14)
     assert(explanation.bytes > 0 and explanation.ir:find("store") and explanation.asm:find("ret"))
@@ -270,14 +277,17 @@ end)
 test("with no room for its code a function stays interpreted, and an unhooked one gives its room back", function()
     local function first(self) self.IntValue = self.IntValue + 1 end
     local function second(self) self.ByteValue = 5 end
-    local room = host.code_room()
     local probe, id = watch_touch(first)
     local bytes = ue.explain(first).bytes
-    same(host.code_room(0), room - bytes)
+    collectgarbage("stop") -- or the code of other tests' functions would give its room back
+    local room = host.code_room(0)
     ue.watch(probe.Touch, second)
     touch_until_decided(probe, second)
+    local left = host.code_room()
     ue.unhook(id)
-    local given_back = host.code_room(room)
+    local given_back = host.code_room() - left
+    host.code_room(room + host.code_room())
+    collectgarbage("restart")
     same({ ue.explain(second).reason, probe.ByteValue }, { "compiled code has reached its cap of 32 MB", 5 })
     same(given_back, bytes)
 end)
@@ -360,7 +370,7 @@ test("a function that looks at a hook's locals finds them", function()
         probe:Touch()
         same(found, { x = 4 })
     end
-    same(ue.explain(body).reason, "the debug library reads or writes locals while it runs")
+    assert(ue.explain(body).reason:find("the debug library reads or writes locals while it runs"))
 end)
 
 test("a change of mode drops the code, and the way back compiles again", function()

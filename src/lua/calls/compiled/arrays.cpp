@@ -55,12 +55,12 @@ std::optional<EngineIr::Array> EngineIr::open_array(Value value) {
                    : std::nullopt;
     }
     for (const void* word :
-         value.seen != nullptr ? value.seen->shapes.of(ir::Type::userdata) : std::vector<const void*>()) {
+         value.seen != nullptr ? value.seen->shapes.front().of(ir::Type::userdata) : std::vector<const void*>()) {
         if (const plan::Type* element = ReferenceShape::from(word).element) {
             const Ref header = t.compute(jit::Symbol(open_array_for_code, "find the array"),
                                          t.offset_by(t.make(value).payload, view_payload), t.address(element),
                                          Memory::until_call);
-            if (value.seen->shapes.added == 1) {
+            if (value.seen->shapes.front().added == 1) {
                 t.guard(!t.equals(header, 0), "an array is of another type than before, or no longer valid");
             }
             if (t.branch(!t.equals(header, 0))) {

@@ -4,6 +4,8 @@
 #include "jit/engine/liveness.hpp"
 #include "lua/calls/compiled/engine_ir.hpp"
 
+#include <algorithm>
+
 namespace uthunk::lua {
 namespace {
 
@@ -64,9 +66,11 @@ bool EngineIr::call_function(ir::Call& call, const plan::Function& function, jit
             outputs.push_back(&param);
         }
     }
+    const Value receiver = ir::argument_of(t, call, function.params.size() + 1);
+    std::optional<Ref> filled;
     if (function.result) {
-        if (function.result->type.kind == plan::Kind::structure &&
-            call.arguments.size() > function.params.size() + 1) {
+        if (function.result->type.kind == plan::Kind::structure && !t.typed(receiver).is(ir::Type::nil) &&
+            !(filled = struct_to_fill(receiver, *function.result->type.structure))) {
             return false;
         }
         outputs.insert(outputs.begin(), &*function.result);
@@ -90,14 +94,45 @@ bool EngineIr::call_function(ir::Call& call, const plan::Function& function, jit
                      jit::enter_engine(site.a,
                                        {engine::layout(), function, record, jit::at(site.frame, self_place),
                                         jit::at(site.frame, block), jit::at(site.frame, records)});
-                 }});
+                 }},
+                filled.has_value());
     for (const plan::Field* output : outputs) {
-        if (call.wanted == LUA_MULTRET || std::ssize(call.results) < call.wanted) {
+        if (filled && output == outputs.front()) {
+            Conversion copy;
+            copy_bytes(output->type, t.frame_address(block + std::int64_t{output->offset}), 0, copy);
+            write(copy, t.load(Width::i64, *filled, offsetof(ViewRef, data), Memory::until_call),
+                  Memory::host);
+            call.results.push_back(t.typed(receiver));
+        } else if (call.wanted == LUA_MULTRET || std::ssize(call.results) < call.wanted) {
             call.results.push_back(
                 copy_soon(output->type, t.frame_address(block + std::int64_t{output->offset})));
         }
     }
     return true;
+}
+
+// Gives the reference's payload if it is a ue.struct of numbers, whose memory no call can take away.
+std::optional<Ref> EngineIr::struct_to_fill(Value value, const plan::Struct& type) {
+    static const char* const cause = "another kind of value takes the result than before";
+    value = t.typed(value);
+    const auto is_number = [](const plan::Field& it) {
+        return plan::is_floating(it.type.kind) || plan::is_integer(it.type.kind);
+    };
+    if (t.unmade(value) != nullptr || !is_simple_struct(type, false) ||
+        !std::ranges::all_of(type.fields, is_number) || !value.is(ir::Type::userdata) ||
+        t.metatable_of(value) != state_.world.view_metatable) {
+        return std::nullopt;
+    }
+    const Ref view = t.offset_by(value.payload, view_payload);
+    const auto field = [&](Width width, std::int64_t offset) {
+        return t.load(width, view, offset, Memory::until_call);
+    };
+    t.guard(t.equals(field(Width::i64, offsetof(ViewRef, type)), t.address(&type)), cause);
+    t.guard(t.equals(field(Width::u8, offsetof(ViewRef, root)), static_cast<int>(jit::Root::owned)), cause);
+    t.guard(t.equals(t.load(Width::i32, field(Width::i64, offsetof(ViewRef, stamp)), 0, Memory::until_call),
+                     field(Width::i32, offsetof(ViewRef, expected))),
+            cause);
+    return view;
 }
 
 // Branches only if it has been nil. Otherwise the conversion's own guard tells.

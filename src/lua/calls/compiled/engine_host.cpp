@@ -3,10 +3,12 @@
 #include "lua/calls/compiled/engine_host.hpp"
 
 #include "lua/calls/compiled/engine_ir.hpp"
+#include "lua/calls/compiled/hook_root.hpp"
 #include "lua/calls/functions.hpp"
 #include "lua/values/geometry.hpp"
 #include "lua/values/tables.hpp"
 #include "lua/values/views.hpp"
+#include "plan/mode.hpp"
 
 #include <map>
 
@@ -91,6 +93,8 @@ public:
         return EngineIr(translator).settle(value);
     }
 
+    [[nodiscard]] const char* obstacle() const override { return mode_obstacle(plan::default_mode()); }
+
 private:
     // The types of a reference last only as long as what it lies in.
     static bool is_readable(const View& view) {
@@ -144,8 +148,8 @@ EngineIr::EngineIr(ir::Translator& translator)
 
 void open_compiler(lua_State* L) {
     State& state = State::of(L);
-    state.compiler =
-        std::make_shared<ir::Compiler>(L, state.world.abi, trace_error, std::make_unique<EngineHost>(L));
+    state.compiler = std::make_shared<ir::Compiler>(L, state.world.abi, trace_error);
+    state.compiler->add_host(std::make_unique<EngineHost>(L));
 }
 
 void forget_compiled_code(const State& state) {

@@ -141,6 +141,7 @@ private:
 
     // engine_calls.cpp
     bool is_nil_argument(ir::Value value);
+    std::optional<ir::Ref> struct_to_fill(ir::Value value, const plan::Struct& type);
 
     // references.cpp
     bool guard_no_reference(const Place& place);

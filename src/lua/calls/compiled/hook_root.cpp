@@ -17,11 +17,14 @@ void block_call(const plan::Function* function, HookCall* call) {
 
 } // namespace
 
-const char* mode_obstacle(const plan::Function& function) {
-    const Mode mode = plan::default_mode() != Mode::jit ? plan::default_mode() : plan::mode_of(function);
+const char* mode_obstacle(Mode mode) {
     return mode == Mode::jit       ? nullptr
            : mode == Mode::generic ? "the mode is 'generic'"
                                    : "the mode is 'verify'";
+}
+
+const char* mode_obstacle(const plan::Function& function) {
+    return mode_obstacle(plan::default_mode() != Mode::jit ? plan::default_mode() : plan::mode_of(function));
 }
 
 HookRoot::HookRoot(State& state, hooks::Listener& listener, jit::LuaCallback& callback, Proxies& proxies,

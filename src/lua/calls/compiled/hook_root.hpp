@@ -47,7 +47,8 @@ private:
     jit::compiler::Candidate candidate_;
 };
 
-// Why the modes let nothing be compiled for that function, or null.
+// Why nothing may be compiled in that mode, or for that function. Else null.
+const char* mode_obstacle(Mode mode);
 const char* mode_obstacle(const plan::Function& function);
 
 } // namespace uthunk::lua

@@ -74,7 +74,7 @@ std::optional<ReferenceShape> EngineIr::choose_shape(Value value) {
         return std::nullopt;
     }
     std::vector<ReferenceShape> shapes;
-    for (const void* word : value.seen->shapes.of(ir::Type::userdata)) {
+    for (const void* word : value.seen->shapes.front().of(ir::Type::userdata)) {
         const ReferenceShape shape = ReferenceShape::from(word);
         if (shape.members == nullptr || shape.members->subject() != jit::Subject::view) {
             continue;
@@ -87,7 +87,7 @@ std::optional<ReferenceShape> EngineIr::choose_shape(Value value) {
     for (const ReferenceShape& shape : shapes) {
         const ir::Condition is_it =
             t.equals(members, t.address(static_cast<const jit::AddressTable*>(shape.members)));
-        if (&shape == &shapes.back() && value.seen->shapes.overflowed.empty()) {
+        if (&shape == &shapes.back() && value.seen->shapes.front().overflowed.empty()) {
             t.guard(is_it, other_type);
         }
         if (t.branch(is_it)) {
@@ -141,9 +141,9 @@ std::optional<EngineIr::Holder> EngineIr::open(Value value, jit::Subject subject
         return std::nullopt;
     }
     const Ref data = live_object(value);
-    if (known_class(value) == nullptr && value.seen != nullptr && value.seen->shapes.added == 1 &&
-        value.seen->shapes.list.front().pointer != nullptr) {
-        const MemberTable* only = ReferenceShape::from(value.seen->shapes.list.front().pointer).members;
+    if (known_class(value) == nullptr && value.seen != nullptr && value.seen->shapes.front().added == 1 &&
+        value.seen->shapes.front().list.front().pointer != nullptr) {
+        const MemberTable* only = ReferenceShape::from(value.seen->shapes.front().list.front().pointer).members;
         t.guard(t.equals(members_of_object(value), t.address(static_cast<const jit::AddressTable*>(only))),
                 other_type);
     }
@@ -176,7 +176,7 @@ std::optional<EngineIr::Place> EngineIr::find_field(const Holder& holder, const 
                          t.object(key), Memory::until_call, "a class is met for the first time");
         const Ref declarer = t.load(Width::i32, found, offsetof(jit::Member, declarer), Memory::until_call);
         std::vector<const Member*> seen;
-        for (const void* word : holder.value.seen->shapes.of(ir::Type::userdata)) {
+        for (const void* word : holder.value.seen->shapes.front().of(ir::Type::userdata)) {
             const MemberTable* table = ReferenceShape::from(word).members;
             const Member* its = table != nullptr && table->subject() == jit::Subject::object
                                     ? member_in(*table, key)
@@ -233,7 +233,7 @@ bool EngineIr::is_absent(const Holder& object, const TString* key) {
         return lacks_it(object.members);
     }
     if (object.value.seen == nullptr ||
-        std::ranges::none_of(object.value.seen->shapes.of(ir::Type::userdata), lacks_it)) {
+        std::ranges::none_of(object.value.seen->shapes.front().of(ir::Type::userdata), lacks_it)) {
         return false;
     }
     const Ref lacks = t.compute(jit::Symbol(lacks_member, "whether the class lacks it"), t.address(absence()),

@@ -1,6 +1,9 @@
 -- Writes a random mod from a seed: its state, some helpers, and one hook. Most of what it writes runs, and now and
 -- then a value of the wrong kind makes it raise.
 
+local writer = ...
+local parameter = writer.parameter
+
 local PRELUDE = [[
 local other, library, victim, note = ...
 local n1, n2, flag, text, kept = 3, 2.5, true, "Crate", nil
@@ -55,7 +58,6 @@ local EPILOGUE = [[
 return hook, changes, function() return { n1, n2, flag, text, kept, T, list, by_object, G1, G2, goal, owned } end
 ]]
 
--- In a pattern, <kind> is an expression of that kind.
 local EXPRESSIONS = {
     integer = {
         leaves = { "0", "1", "2", "3", "-1", "7", "200", "#list", "self.IntValue", "self.ByteValue", "#self.ArrayValue",
@@ -126,7 +128,7 @@ local EXPRESSIONS = {
             "self.VectorArrayValue[1]", "ue.vector(1, 2, 3)" },
         "ue.vector(<number>, <number>)", "(<vector> + <vector>)", "(<vector> - goal)", "(<vector> * <number>)",
         "(<number> * <vector>)", "<vector>:normalized()", "<vector>:cross(<vector>)",
-        "library:EchoVector(<any_vector>)",
+        "library:EchoVector(<any_vector>)", "library:EchoVector(<any_vector>, <boolean> and owned or <vector>)",
         "other:ScriptEchoVector(<any_vector>)", "(<boolean> and <vector> or <vector>)",
     },
     any_vector = {
@@ -141,7 +143,6 @@ local EXPRESSIONS = {
     },
 }
 
--- Here <block> is a list of statements, and <new kind> declares a local for the rest of the enclosing one.
 local STATEMENTS = {
     leaves = {
         "local <new number> = <number>", "local <new integer> = <integer>", "local <new float> = <float>",
@@ -179,93 +180,11 @@ local STATEMENTS = {
     "if <number> == 2 then note((function() return <number> end)()) end",
 }
 
-local FALLBACKS = { number = "n1", any = "kept", vector = "T.vector", own_vector = "goal", table = "T.inner" }
-
-local function random_source(seed)
-    local state = seed * 0x9E3779B97F4A7C15 + 1
-    return function(count)
-        state = state * 6364136223846793005 + 1442695040888963407
-        return (state >> 33) % count + 1
-    end
-end
-
-local function write_function(random, start, result)
-    local scope, names, expand = { table.unpack(start) }, 0
-
-    local function pick(list)
-        return list[random(#list)]
-    end
-
-    local function variable(kind, may_be_constant)
-        local found = {}
-        for _, entry in ipairs(scope) do
-            found[#found + 1] = entry.kind == kind and (may_be_constant or not entry.is_constant) and entry.name or nil
-        end
-        return found[1] and pick(found)
-    end
-
-    local function expression(kind, depth)
-        kind = random(150) == 1 and "any" or kind
-        local patterns = EXPRESSIONS[kind]
-        if depth <= 0 or random(4) == 1 then
-            local leaf = random(2) == 1 and variable(kind, true) or pick(patterns.leaves)
-            return leaf:find("^[%a_][%w_.]*$") and not ({ ["nil"] = 1, ["true"] = 1, ["false"] = 1 })[leaf] and leaf
-                or "(" .. leaf .. ")"
-        end
-        local text = expand(pick(patterns), depth - 1)
-        return text:find("^[#{]") and "(" .. text .. ")" or text
-    end
-
-    local function block(depth, count)
-        local lines, outer = {}, #scope
-        for index = 1, count do
-            local is_nested = depth > 0 and random(4) == 1
-            local before = #scope
-            lines[index] = expand(pick(is_nested and STATEMENTS or STATEMENTS.leaves), 2, depth) .. ";"
-            for position = #scope, is_nested and before + 1 or math.huge, -1 do
-                scope[position] = nil
-            end
-        end
-        for position = #scope, outer + 1, -1 do
-            scope[position] = nil
-        end
-        return "\n" .. table.concat(lines, "\n") .. "\n"
-    end
-
-    function expand(pattern, depth, nesting)
-        local declared = {}
-        local function declare()
-            table.move(declared, 1, #declared, #scope + 1, scope)
-            declared = {}
-        end
-        local text = pattern:gsub("<(%a[%w_]*) ?([%w_]*)>", function(word, kind)
-            if word == "new" then
-                names = names + 1
-                local is_constant = pattern:find("<close>", 1, true) or pattern:find("^for")
-                declared[#declared + 1] = { name = "v" .. names, kind = kind, is_constant = is_constant }
-                return "v" .. names
-            elseif word == "variable" then
-                return variable(kind) or kind == "vector" and "self.VectorValue" or FALLBACKS[kind]
-            elseif word == "block" then
-                declare()
-                return "do" .. block(nesting - 1, random(3)) .. "end"
-            elseif word == "return" then
-                return "return " .. expand(result, 1)
-            end
-            return EXPRESSIONS[word] and expression(word, depth)
-        end)
-        declare()
-        return text
-    end
-
-    return function(count)
-        return block(2, count) .. "return " .. expand(result, 1)
-    end
-end
-
-local function parameter(name, kind)
-    return { name = name, kind = kind }
-end
+local GRAMMAR = {
+    expressions = EXPRESSIONS,
+    statements = STATEMENTS,
+    fallbacks = { number = "n1", any = "kept", vector = "self.VectorValue", own_vector = "goal", table = "T.inner" },
+}
 
 -- Each way to be called: the function, what the hook takes, and what it returns.
 local ROOTS = {
@@ -285,10 +204,10 @@ local ROOTS = {
 
 -- Returns the source, its root, and a source of further random numbers.
 return function(seed)
-    local random = random_source(seed)
+    local random = writer.random_source(seed)
     local root = ROOTS[random(#ROOTS)]
-    local helper = write_function(random, { parameter("p", "number") }, "<number>")(random(3))
-    local body = write_function(random, root.scope, root.returns)(random(9))
+    local helper = writer.write_function(GRAMMAR, random, { parameter("p", "number") }, "<number>")(random(3))
+    local body = writer.write_function(GRAMMAR, random, root.scope, root.returns)(random(9))
     local call = random(2) == 1 and "note(helper(self, 2))" or ""
     return ("%slocal function helper(self, p)%s\nend\nlocal function hook(%s)\n%s%s\nend\n%s")
         :format(PRELUDE, helper, root.takes, call, body, EPILOGUE), root, random
