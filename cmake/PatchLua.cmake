@@ -200,10 +200,9 @@ LUA_VPROTO, sizeof(Proto) + sizeof(struct uthunk_heat));
   counter = &uthunk_heat_of(ci_func(ci)->p)->calls_left;
   if (l_unlikely(--*counter < 0)) {
    offer:
-    trap = ci->callstatus & CIST_FRESH;  /* once the frame has returned, a finalizer may reuse its record */
     if (uthunk_compiler_in(G(L))->context == NULL)
       *counter = INT_MAX;
-    else if (uthunk_compiler_in(G(L))->offer_frame(L, ci, counter) && trap)
+    else if (uthunk_compiler_in(G(L))->offer_frame(L, ci, counter) && (ci->callstatus & CIST_FRESH))
       return;
     ci = L->ci;
   }

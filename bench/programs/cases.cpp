@@ -15,7 +15,7 @@ struct Program {
 constexpr std::array programs{Program{"numeric", 32643},  Program{"tables", 28059},
                               Program{"strings", 382876}, Program{"objects", 3313},
                               Program{"closures", 5337},  Program{"sorting", 10387}};
-constexpr int warming_runs = 300;
+constexpr int warming_runs = 700;
 
 std::string source_of(const Program& program) {
     return fmt::format("local program = ({}).{} function run() assert(program() == {}, 'wrong result') end",

@@ -171,7 +171,8 @@ Registers registers_read(const Proto& function, int pc) {
 }
 
 Bytecode::Bytecode(const Proto& function)
-    : live(static_cast<std::size_t>(function.sizecode)), local_counts(live.size()), captured(find_captured(function)) {
+    : live(static_cast<std::size_t>(function.sizecode)), local_counts(live.size()),
+      captured(find_captured(function)) {
     for (const LocVar& local : std::span(function.locvars, static_cast<std::size_t>(function.sizelocvars))) {
         for (int pc = local.startpc; pc < local.endpc; ++pc) {
             ++local_counts[static_cast<std::size_t>(pc)];
@@ -190,7 +191,8 @@ Bytecode::Bytecode(const Proto& function)
                 }
             }
             declares_to_close = declares_to_close || it.op == OP_TBC;
-            needed = (needed & ~registers_replaced(it)) | registers_read(function, pc) | captured[static_cast<std::size_t>(pc)] |
+            needed = (needed & ~registers_replaced(it)) | registers_read(function, pc) |
+                     captured[static_cast<std::size_t>(pc)] |
                      run_of(0, local_counts[static_cast<std::size_t>(pc)]);
             const bool is_new = std::exchange(live[static_cast<std::size_t>(pc)], needed) != needed;
             has_changed = has_changed || (is_new && !loops.empty());

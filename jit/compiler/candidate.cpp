@@ -52,6 +52,22 @@ void charge_time_since(Clock::time_point start, Clock::time_point& account) {
 
 void (*graph_filter)(Graph&) = nullptr;
 
+std::size_t footprint_of(const Unit& unit, const Graph& graph) {
+    std::size_t bytes = sizeof unit + unit.code_size + unit.locations.capacity() * sizeof(Location) +
+                        graph.exits.capacity() * sizeof(Exit);
+    for (const LuaStack& snapshot : graph.snapshots) {
+        bytes +=
+            sizeof snapshot + snapshot.slots.size() * sizeof(Value) + snapshot.frames.size() * sizeof(Frame);
+        for (const Unmade& object : snapshot.unmade) {
+            bytes += sizeof object + object.fields.size() * sizeof(Unmade::Field);
+        }
+    }
+    for (const Context& context : unit.feedback->contexts) {
+        bytes += context.sites.size() * (sizeof(Site) + sizeof(Seen) + 2 * sizeof(Registers));
+    }
+    return bytes;
+}
+
 Site& site_of(const Unit& unit, const Exit& exit) {
     const Frame& frame = unit.snapshots[exit.snapshot].frames.back();
     return frame.context->sites[static_cast<std::size_t>(frame.pc)];
@@ -97,7 +113,7 @@ void Candidate::withdraw() {
 void Candidate::drop_code() {
     rejected_.reset();
     if (unit_) {
-        code_room() += unit_->code_size;
+        code_room() += unit_->footprint;
         compiler_->retire(std::move(unit_));
     }
 }
@@ -105,6 +121,7 @@ void Candidate::drop_code() {
 void Candidate::prepare_feedback() {
     feedback_ = feedback_ ? feedback_ : std::make_shared<Feedback>(function_, entry_pc_);
     ++feedback_->observed_calls;
+    compiler_->note_new_objects();
 }
 
 void Candidate::drop_feedback() {
@@ -148,6 +165,17 @@ void Candidate::forget_dead() {
     }
     if (feedback_) {
         feedback_->forget_dead();
+    }
+}
+
+void Candidate::list_objects(std::vector<const void*>& objects) const {
+    for (const Unit* unit : {unit_.get(), rejected_.get()}) {
+        if (unit != nullptr) {
+            objects.insert(objects.end(), unit->objects.begin(), unit->objects.end());
+        }
+    }
+    if (feedback_) {
+        objects.insert(objects.end(), feedback_->objects().begin(), feedback_->objects().end());
     }
 }
 
@@ -243,10 +271,11 @@ std::unique_ptr<Unit> Candidate::build(std::string& reason, std::string* ir, std
             optimise(graph);
             Assembly assembly = Lowering(graph, *unit, listing != nullptr).run(gate_.name());
             unit->code_size = assembly.bytes.size();
+            unit->footprint = footprint_of(*unit, graph);
             if (ir != nullptr && listing != nullptr) {
                 *ir = print(graph);
                 *listing = jit::listing(assembly);
-            } else if (unit->code_size > code_room() + (unit_ ? unit_->code_size : 0)) {
+            } else if (unit->footprint > code_room() + (unit_ ? unit_->footprint : 0)) {
                 reason = fmt::format("compiled code has reached its cap of {} MB", most_code_bytes >> 20);
                 return nullptr;
             } else if (unit->code = Code(std::move(assembly)); !unit->code) {
@@ -280,6 +309,7 @@ void Candidate::compile() {
     }
     const Clock::time_point start = Clock::now();
     compiler_->free_retired();
+    compiler_->note_new_objects();
     std::string reason;
     std::unique_ptr<Unit> unit = build(reason);
     charge_time_since(start, paid_until(root_ != nullptr));
@@ -293,7 +323,7 @@ void Candidate::compile() {
     } else {
         drop_code();
         unit_ = std::move(unit);
-        code_room() -= unit_->code_size;
+        code_room() -= unit_->footprint;
         exits_taken_ = 0;
         judged_at_ = start;
         calls_at_compilation_ = calls_before_ = calls();

@@ -9,8 +9,8 @@
 
 namespace uthunk::jit::compiler {
 
-// In all states together. A function that finds no room stays interpreted.
-inline constexpr std::size_t most_code_bytes = 32 << 20;
+// In all states together, with what describes the code. A function that finds no room stays interpreted.
+inline constexpr std::size_t most_code_bytes = 256 << 20;
 
 class Candidate {
 public:
@@ -32,6 +32,8 @@ public:
 
     void start_afresh();
     void forget_dead();
+    // Adds those whose death it has to hear of.
+    void list_objects(std::vector<const void*>& objects) const;
     void drop_code_with(const void* object);
     // Leaves it to the interpreter. `unit` is code that would have been no use.
     void give_up(std::string reason, std::unique_ptr<Unit> unit = nullptr);

@@ -10,7 +10,8 @@
 namespace uthunk::jit::compiler {
 
 Compiler::Compiler(lua_State* main_thread, Abi target, lua_CFunction handler)
-    : thread(main_thread), abi(target), error_handler(handler), next_leisure(std::chrono::steady_clock::now() + leisure_interval) {
+    : thread(main_thread), abi(target), error_handler(handler),
+      next_leisure(std::chrono::steady_clock::now() + leisure_interval) {
     add_base_intrinsics(thread, intrinsics);
     add_math_intrinsics(thread, intrinsics);
     add_string_intrinsics(thread, intrinsics);
@@ -74,7 +75,8 @@ void Compiler::free_retired() {
 }
 
 bool Compiler::is_sealed(const Table* metatable) const {
-    return metatable != nullptr && !has_exposed_metatables_ && std::ranges::any_of(hosts, [&](const auto& host) { return host->is_private(metatable); });
+    return metatable != nullptr && !has_exposed_metatables_ &&
+           std::ranges::any_of(hosts, [&](const auto& host) { return host->is_private(metatable); });
 }
 
 bool Compiler::watch(UpVal* upvalue) {
@@ -99,8 +101,22 @@ void Compiler::change_upvalue(lua_State* L, UpVal* upvalue) noexcept {
 void Compiler::forget_dead(global_State* global) noexcept {
     Compiler& self = *static_cast<Compiler*>(uthunk_compiler_in(global)->context);
     std::erase_if(self.assigned_upvalues_, is_dying);
+    if (!self.has_new_objects_ && std::ranges::none_of(self.objects_, is_dying)) {
+        return;
+    }
     for (Candidate* candidate : self.candidates) {
         candidate->forget_dead();
+    }
+    try {
+        self.objects_.clear();
+        for (const Candidate* candidate : self.candidates) {
+            candidate->list_objects(self.objects_);
+        }
+        std::ranges::sort(self.objects_);
+        self.objects_.erase(std::ranges::unique(self.objects_).begin(), self.objects_.end());
+        self.has_new_objects_ = false;
+    } catch (const std::bad_alloc&) {
+        self.has_new_objects_ = true;
     }
 }
 
@@ -123,7 +139,8 @@ void Compiler::reach_locals(lua_State* L, int writes) noexcept {
     }
     for (const auto* call = static_cast<const Activation*>(hub_of(L).innermost); call != nullptr;
          call = call->outer) {
-        if ((!call->has_left || (writes != 0 && call->unit->is_framed())) && call->unit->candidate != nullptr) {
+        if ((!call->has_left || (writes != 0 && call->unit->is_framed())) &&
+            call->unit->candidate != nullptr) {
             call->unit->candidate->give_up(reason);
         }
     }

@@ -41,6 +41,8 @@ public:
     bool watch(UpVal* upvalue);
     // It will never be watched again.
     void note_assigned(const UpVal* upvalue) { assigned_upvalues_.insert(upvalue); }
+    // Some feedback or code points to an object of Lua's that it did not point to before.
+    void note_new_objects() { has_new_objects_ = true; }
     // One of the strings that the intrinsics need, such as a type's name.
     [[nodiscard]] const TString* word(std::string_view text) const { return words_.at(text); }
 
@@ -68,6 +70,9 @@ private:
     std::vector<std::unique_ptr<Unit>> retired_;
     std::unordered_set<const void*> assigned_upvalues_;
     bool has_exposed_metatables_ = false;
+    // Those of all candidates together, so that a collection in which none of them dies costs little.
+    std::vector<const void*> objects_;
+    bool has_new_objects_ = false;
 };
 
 } // namespace uthunk::jit::compiler

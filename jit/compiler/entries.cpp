@@ -5,6 +5,7 @@
 #include "jit/compiler/policy.hpp"
 #include "jit/compiler/runtime/framed.hpp"
 
+#include <algorithm>
 #include <climits>
 
 namespace uthunk::jit::compiler {
@@ -81,10 +82,27 @@ private:
 
 using Entries = std::map<int, Entry>; // by their instructions
 
+// The interpreter also starts on a frame that is in the middle of its work, as after a yield.
+bool is_entry(const Proto& function, int pc, const int& counter) {
+    return &counter != &uthunk_heat_of(&function)->calls_left || pc == start_of(function);
+}
+
+// Only locals are live there. The other registers hold what earlier calls have left, which code never
+// overwrites.
+[[gnu::noinline]] void collect_at_entry(lua_State* L, const Proto& function, int pc) {
+    const auto is_active = [pc](const LocVar& it) { return it.startpc <= pc && pc < it.endpc; };
+    const std::ptrdiff_t top = savestack(L, L->top.p);
+    L->top.p = L->ci->func.p + 1 +
+               std::ranges::count_if(
+                   std::span(function.locvars, static_cast<std::size_t>(function.sizelocvars)), is_active);
+    luaC_step(L);
+    L->top.p = restorestack(L, top);
+}
+
 [[gnu::noinline]] FramedCode find_code(lua_State* L, const Proto& function, int pc, int& counter) noexcept {
     uthunk_heat& record = *uthunk_heat_of(&function);
-    // The interpreter also starts on a frame that is in the middle of its work, as after a yield.
-    if (&counter == &record.calls_left && pc != start_of(function)) {
+    if (!is_entry(function, pc, counter)) {
+        counter = record.code == nullptr && pc != 0 ? count_between_offers : 0;
         return nullptr;
     }
     if (record.entries == nullptr && policy() == Policy::off) {
@@ -108,12 +126,16 @@ using Entries = std::map<int, Entry>; // by their instructions
 } // namespace
 
 int offer_frame(lua_State* L, CallInfo* frame, int* counter) {
+    const Proto& function = *clLvalue(s2v(frame->func.p))->p;
     *counter = 0;
+    const auto pc = static_cast<int>(frame->u.l.savedpc - function.code);
+    if (l_unlikely(L->l_G->GCdebt > 0) && uthunk_heat_of(&function)->entries != nullptr &&
+        !is_stripped(function) && is_entry(function, pc, *counter)) {
+        collect_at_entry(L, function, pc);
+    }
     if (L->hookmask != 0) {
         return 0;
     }
-    const Proto& function = *clLvalue(s2v(frame->func.p))->p;
-    const auto pc = static_cast<int>(frame->u.l.savedpc - function.code);
     FramedCode code = pc == 0 ? uthunk_heat_of(&function)->code : nullptr;
     code = code != nullptr ? code : find_code(L, function, pc, *counter);
     return code != nullptr && run_in_frame(L, frame, code) ? 1 : 0;

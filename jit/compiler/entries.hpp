@@ -8,7 +8,8 @@
 
 namespace uthunk::jit::compiler {
 
-// One function that is warm but not hot is compiled in each. That keeps compiling to about 1% of a mod's loading.
+// One function that is warm but not hot is compiled in each. That keeps compiling to about 1% of a mod's
+// loading.
 inline constexpr auto leisure_interval = std::chrono::milliseconds(40);
 
 // What Lua calls, as uthunk_compiler describes it.

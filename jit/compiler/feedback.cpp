@@ -103,6 +103,14 @@ void Feedback::add(Choices& choices, Type type, const void* pointer, bool is_obj
     }
 }
 
+void Feedback::note_result_count(Site& site, int count) {
+    constexpr int most_changes = 4;
+    if (count != site.result_count && site.count_changes < most_changes) {
+        ++site.count_changes;
+        update(site.result_count, count);
+    }
+}
+
 void Feedback::forget_dead() {
     if (std::ranges::none_of(objects_, is_dying)) {
         return;

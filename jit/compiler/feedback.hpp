@@ -66,9 +66,11 @@ struct Site {
     bool was_absent = false;
     bool has_refused_callee = false; // the limits have left no room for its context
     NodeHint node;
-    Types results;          // of a read
-    int result_count = 1;   // of a call that takes all results, or of the extra arguments, the last time
-    std::uint32_t runs = 0; // in the calls that were observed from their start
+    Types results;        // of a read
+    int result_count = 1; // of a call that takes all results, the last time
+    int count_changes = 0;
+    std::uint32_t extra_counts = 0; // a bit for each number of extra arguments. The last is for any more
+    std::uint32_t runs = 0;         // in the calls that were observed from their start
     // How often an exit here has led to new code without teaching anything. At last the instruction is left
     // to Lua.
     int fruitless_compilations = 0;
@@ -114,8 +116,12 @@ public:
         fact = now;
     }
 
+    // A number that keeps changing is not followed, since no code could keep up.
+    void note_result_count(Site& site, int count);
+
     // While the collector knows what is dead.
     void forget_dead();
+    [[nodiscard]] const std::unordered_set<const void*>& objects() const { return objects_; }
 
     const std::optional<int> entry_pc;
     // What the frame has held there.

@@ -20,7 +20,8 @@ struct Call {
     std::vector<Value> arguments;
     int wanted = LUA_MULTRET;
     bool is_by_name = false; // the script calls this very function
-    bool is_written_out = false; // the script makes the call, of this function or of a value whose __call it is
+    bool is_written_out =
+        false; // the script makes the call, of this function or of a value whose __call it is
     std::vector<Value> results;
     // In place of results: the function calls this one with `arguments`, and returns all that it returns.
     std::optional<Value> forwarded_to = std::nullopt;

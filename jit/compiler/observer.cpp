@@ -128,7 +128,7 @@ void Observer::note_results(const Call& call) {
     if (it.reads_table() || it.op == OP_GETUPVAL) {
         feedback_->update(site.results, site.results | type_for(rawtt(s2v(first))));
     } else if (it.op == OP_CALL && it.c == 0) {
-        feedback_->update(site.result_count, std::max(static_cast<int>(thread_->top.p - first), 0));
+        feedback_->note_result_count(site, std::max(static_cast<int>(thread_->top.p - first), 0));
     }
 }
 
@@ -222,8 +222,8 @@ void Observer::note_in_frame(const Call& call, int pc) {
         note_entry(call.frame);
     }
     if (it.op == OP_VARARG) {
-        feedback_->update(context.sites[static_cast<std::size_t>(pc)].result_count,
-                          call.frame->u.l.nextraargs);
+        std::uint32_t& counts = context.sites[static_cast<std::size_t>(pc)].extra_counts;
+        feedback_->update(counts, counts | 1U << std::min(call.frame->u.l.nextraargs, 31));
     }
     if (it.op >= OP_TAILCALL && it.op <= OP_RETURN1) {
         stop();
@@ -293,6 +293,7 @@ void Observer::observe(lua_State* L, const Instruction* pc) noexcept {
     }
     if (self->feedback_->version != version) {
         self->last_news_ = self->instructions_left_;
+        self->compiler_.note_new_objects();
     } else if (self->feedback_->entry_pc &&
                self->last_news_ - self->instructions_left_ >
                    (policy() == Policy::eager ? most_known_if_eager : most_known)) {

@@ -16,8 +16,8 @@ public:
     Observer& operator=(const Observer&) = delete;
     ~Observer();
 
-    // Observes the thread's innermost calls, which are these, until the outermost returns or nothing new comes.
-    // It takes the place of the last observer that was started so, and any other comes before it.
+    // Observes the thread's innermost calls, which are these, until the outermost returns or nothing new
+    // comes. It takes the place of the last observer that was started so, and any other comes before it.
     static void follow(Compiler& compiler, std::shared_ptr<Feedback> feedback, lua_State* thread,
                        const std::vector<Frame>& frames);
 

@@ -27,7 +27,7 @@ local function describe(value, names, depth)
     local entries, is_ordered = {}, true
     for key, entry in next, value do
         entries[#entries + 1] = describe(key, names, depth - 1) .. "=" .. describe(entry, names, depth - 1)
-        is_ordered = is_ordered and type(key) ~= "userdata"
+        is_ordered = is_ordered and (type(key) == "string" or type(key) == "number")
     end
     if not is_ordered then
         table.sort(entries)

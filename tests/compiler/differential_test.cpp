@@ -26,6 +26,10 @@ bool can_be_forced(const ir::Graph& graph, const ir::Operation& operation) {
 }
 
 void add_countdowns(ir::Graph& graph) {
+    if (graph.snapshots.empty() || getstr(graph.snapshots.front().frames.front().context->function->source) !=
+                                       std::string_view("=generated")) {
+        return;
+    }
     const ir::Routine& countdown = graph.routines.emplace_back(
         ir::Routine{"count down", nullptr, [](const ir::NativeSite& site) {
                         site.a.load(jit::x86::rax, jit::Symbol(&guards_left, "the guards that are left"));
@@ -131,7 +135,7 @@ TEST(Compiler, WrongLoweringIsCaught) {
     });
     for (const char* kind : {"hook", "program"}) {
         Mod mod(back_ends[2]);
-        compare_runs(mod, kind, 1, 24, 0, 0);
+        compare_runs(mod, kind, 25, 200, 0, 0);
         mod.run("assert(difference)");
     }
     jit::set_code_filter(nullptr);

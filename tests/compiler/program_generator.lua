@@ -155,7 +155,7 @@ local STATEMENTS = {
         "<variable number> = <number>", "<variable vector> = <vector>", "<variable pair> = <pair>",
         "<variable box> = <box>", "<variable table>[<key>] = <any>", "note(<variable table>)", "note(<any>)",
         "note(<number>)", "note(<any>)", "n1 = <number>", "G1 = <number>", "kept = <any>", "T.y = <number>",
-        "T[<key>] = <number>", "list[<index>] = <number>", "goal = <vector>", "tick = function() return <number> end",
+        "T[<key>] = <number>", "list[<index>] = <number>", "goal = <vector>", "tick = function() return p end",
         "if #stack < 40 then stack[#stack + 1] = <number> end", "if #stack < 40 then table.insert(stack, 1.5) end",
         "note((function() <variable number> = <number> end)())", "records[<index>].small = <integer>",
         "records[1].word = <small>", "records[<index>].count = <integer>", "records[0].mask = <small> / 2",

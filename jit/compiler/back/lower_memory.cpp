@@ -12,7 +12,8 @@ constexpr TValue absent_value{ABSTKEYCONSTANT};
 
 void Lowering::emit_extension(const Gp& result, const asmjit::Operand& source, Width width) {
     using x86::Inst::Id;
-    constexpr std::array instructions{Id::kIdMovzx, Id::kIdMovsx, Id::kIdMovzx, Id::kIdMovsx, Id::kIdMov, Id::kIdMovsxd, Id::kIdMov};
+    constexpr std::array instructions{Id::kIdMovzx, Id::kIdMovsx,  Id::kIdMovzx, Id::kIdMovsx,
+                                      Id::kIdMov,   Id::kIdMovsxd, Id::kIdMov};
     const bool is_unsigned = width == Width::u8 || width == Width::u16 || width == Width::u32;
     a.emit(instructions.at(static_cast<std::size_t>(width)), sized(result, is_unsigned ? 4 : 8), source);
 }
@@ -27,7 +28,9 @@ void Lowering::emit_narrowing(Ref ref) {
         return values_.set(ref, result);
     }
     const Gp result = values_.target(ref, x86::rax);
-    emit_extension(result, sized(values_.in_register(operation.operands[0], x86::rax), size_of(operation.width)), operation.width);
+    emit_extension(result,
+                   sized(values_.in_register(operation.operands[0], x86::rax), size_of(operation.width)),
+                   operation.width);
     values_.set(ref, result);
 }
 

@@ -53,7 +53,7 @@ void Translator::push_frame(Context& context, const Landing& landing, Value call
                       .wanted_results = landing.wanted_results,
                       .is_fresh = landing.is_fresh,
                       .is_tail_call = landing.is_tail_call,
-.forwarded_results = landing.forwarded_results};
+                      .forwarded_results = landing.forwarded_results};
     path.lua.slots.resize(static_cast<std::size_t>(landing.slot));
     path.lua.frames.push_back(frame);
     object(&called);
@@ -88,7 +88,8 @@ void Translator::call_without_inlining() {
 }
 
 // The forwarder is the C function that the instruction calls, if that passes the call on.
-void Translator::invoke_lua(Value callee, const std::vector<Value>& arguments, std::optional<Value> forwarder) {
+void Translator::invoke_lua(Value callee, const std::vector<Value>& arguments,
+                            std::optional<Value> forwarder) {
     const Decoded it = instruction();
     if (it.op == OP_TAILCALL && is_in_real_frame()) {
         return hand_over();
@@ -142,8 +143,11 @@ bool Translator::run_intrinsic(Value callee, Call& call) {
     call.code = type == Type::c_closure ? static_cast<const CClosure*>(*identity)->f
                                         : reinterpret_cast<lua_CFunction>(const_cast<void*>(*identity));
     const auto intrinsic = compiler().intrinsics.find(call.code);
-    const bool is_done = intrinsic != compiler().intrinsics.end() ? intrinsic->second(*this, call)
-        : std::ranges::any_of(compiler().hosts, [&](const auto& host) { return host->translate(*this, call); });
+    const bool is_done = intrinsic != compiler().intrinsics.end()
+                             ? intrinsic->second(*this, call)
+                             : std::ranges::any_of(compiler().hosts, [&](const auto& host) {
+                                   return host->translate(*this, call);
+                               });
     if (is_done) {
         weigh(saving_of_call);
     }
@@ -195,10 +199,10 @@ void Translator::call_host(Routine routine, bool keeps_arguments_alive) {
         return;
     }
     if (!keeps_arguments_alive) {
-    path.lua.slots.resize(static_cast<std::size_t>(frame().base()) +
-                          static_cast<std::size_t>(instruction().a) + 1);
-    frame().open_top = -1;
-    drop_snapshot();
+        path.lua.slots.resize(static_cast<std::size_t>(frame().base()) +
+                              static_cast<std::size_t>(instruction().a) + 1);
+        frame().open_top = -1;
+        drop_snapshot();
     }
     if (unit_.is_framed()) {
         store_position(true);
@@ -210,7 +214,8 @@ void Translator::call_host(Routine routine, bool keeps_arguments_alive) {
 }
 
 void Translator::guard_after_call(Condition condition, lua_CFunction raise, const char* cause) {
-    set_register(instruction().a, value_of(Type::light_function, address(reinterpret_cast<const void*>(raise))));
+    set_register(instruction().a,
+                 value_of(Type::light_function, address(reinterpret_cast<const void*>(raise))));
     guard(condition, Exit::Kind::interrupt, cause);
 }
 

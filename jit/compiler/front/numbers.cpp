@@ -31,7 +31,9 @@ std::uint64_t divide_unsigned(std::uint64_t left, std::uint64_t right) {
 }
 
 std::uint64_t is_string_less(TString* left, TString* right) {
-    const auto value_for = [](TString* text) { return TValue{{.gc = obj2gco(text)}, static_cast<lu_byte>(ctb(text->tt))}; };
+    const auto value_for = [](TString* text) {
+        return TValue{{.gc = obj2gco(text)}, static_cast<lu_byte>(ctb(text->tt))};
+    };
     const TValue first = value_for(left);
     const TValue second = value_for(right);
     return luaV_lessthan(nullptr, &first, &second) != 0 ? 1 : 0;
@@ -227,7 +229,8 @@ bool Translator::compares_as_cdata(Value left, Value right) {
         if (metatable && (*metatable == nullptr || ((*metatable)->flags & uthunk_cdata_bit) == 0)) {
             continue;
         }
-        const Value method = metatable && !is_left_to_lua() ? metamethod_in(*metatable, TM_EQ) : value_of(Type::nil);
+        const Value method =
+            metatable && !is_left_to_lua() ? metamethod_in(*metatable, TM_EQ) : value_of(Type::nil);
         method.is(Type::nil) ? step() : invoke(method, {left, right});
         return true;
     }
@@ -279,7 +282,8 @@ void Translator::compare(Decoded it) {
     }
     // The order follows the locale, which only a call can change.
     const Ref first = make(or_equal ? right : left).payload;
-    const Ref is_less = compute(Symbol(is_string_less, "compare the strings"), first, make(or_equal ? left : right).payload, Memory::until_call);
+    const Ref is_less = compute(Symbol(is_string_less, "compare the strings"), first,
+                                make(or_equal ? left : right).payload, Memory::until_call);
     jump_if(equals(is_less, or_equal ? 0 : 1));
 }
 

@@ -113,7 +113,8 @@ void Translator::run() {
     for (const auto& [site, weight] : weights_) {
         saved += static_cast<double>(site->runs) * (weight.first + weight.second);
     }
-    unit_.gain = (unit_.is_framed() ? cost_of_taking_frame : saving_of_entry) + saved / std::max(unit_.feedback->observed_calls, 1U);
+    unit_.gain = (unit_.is_framed() ? cost_of_taking_frame : saving_of_entry) +
+                 saved / std::max(unit_.feedback->observed_calls, 1U);
 }
 
 void Translator::advance() {
@@ -135,10 +136,12 @@ void Translator::poll(bool after_call) {
     const uthunk_compiler& hub = hub_of(thread());
     if (!unit_.is_framed()) {
         graph.is_linked = true;
-        guard(equals(load(Width::u8, address(&hub), offsetof(uthunk_compiler, must_stop), Memory::scratch), 0),
-              Exit::Kind::interrupt, cause);
+        guard(
+            equals(load(Width::u8, address(&hub), offsetof(uthunk_compiler, must_stop), Memory::scratch), 0),
+            Exit::Kind::interrupt, cause);
     } else if (after_call) {
-        guard(!equals(load(Width::i64, address(&unit_.candidate), 0, Memory::scratch), 0), Exit::Kind::interrupt, cause);
+        guard(!equals(load(Width::i64, address(&unit_.candidate), 0, Memory::scratch), 0),
+              Exit::Kind::interrupt, cause);
     }
     if (after_call || unit_.is_framed()) {
         guard(equals(load(Width::u32, running_thread(), offsetof(lua_State, hookmask), Memory::scratch), 0),
@@ -154,8 +157,9 @@ bool Translator::prepare_instruction() {
     for (int number = 0; number < std::ssize(path.lua.unmade); ++number) {
         const Unmade& object = path.lua.unmade[static_cast<std::size_t>(number)];
         if (is_unsettled(object) && object.made.types.empty()) {
-            const Value settled =
-                compiler().hosts.at(object.recipe->host)->settle(*this, {.types = object.recipe->types, .unmade = number});
+            const Value settled = compiler()
+                                      .hosts.at(object.recipe->host)
+                                      ->settle(*this, {.types = object.recipe->types, .unmade = number});
             for (Value& slot : path.lua.slots) {
                 slot = slot.unmade == number ? settled : slot;
             }

@@ -14,7 +14,7 @@ namespace {
 
 // In nanoseconds, against the interpreter.
 constexpr int cost_of_call_in_frame = -3;
-constexpr int cost_of_step_in_frame = -8;
+constexpr int cost_of_step_in_frame = -12;
 constexpr int cost_of_handing_over = -8;
 
 constexpr std::int32_t stack_offset(int slot) {
@@ -241,13 +241,19 @@ void Translator::return_from_real_frame(std::vector<Value> results) {
 
 // They lie right below the function.
 void Translator::load_real_extra_arguments(Decoded it) {
-    constexpr int most = 32;
-    const int count = expected_results();
-    if (count > most || is_left_to_lua()) {
-        return hand_over();
+    const Ref actual = load(Width::i32, call_, offsetof(CallInfo, u.l.nextraargs), Memory::fixed);
+    const std::uint32_t seen = site().extra_counts;
+    const bool has_many = std::popcount(seen) > Choices::most || seen >= 1U << 31;
+    std::uint32_t left = has_many ? 0 : seen;
+    while (left != 0 && !branch(equals(actual, std::countr_zero(left)))) {
+        left &= left - 1;
     }
-    guard(equals(load(Width::i32, call_, offsetof(CallInfo, u.l.nextraargs), Memory::fixed), count),
-          "the function has another number of arguments than before");
+    if (left == 0) {
+        return has_many
+                   ? hand_over()
+                   : leave(Exit::Kind::guard, "the function has another number of arguments than before");
+    }
+    const int count = std::countr_zero(left);
     std::vector<Value> values;
     for (int slot = -count; slot < 0; ++slot) {
         values.push_back(read_value(stack_address(), stack_offset(slot), Memory::scratch));

@@ -42,7 +42,7 @@ TString* make_concatenation(lua_State* L, const TValue* values, std::size_t coun
     }
     const auto join = [&](char* to) {
         for (const std::string_view piece : std::span(pieces).first(count)) {
-            to = std::ranges::copy(piece, to).out;
+            to += piece.copy(to, piece.size());
         }
     };
     TString* made = nullptr;

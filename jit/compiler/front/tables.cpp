@@ -9,7 +9,7 @@
 namespace uthunk::jit::compiler {
 namespace {
 
-constexpr int longest_chain = 8;    // of __index or __newindex tables
+constexpr int longest_chain = 8; // of __index or __newindex tables
 constexpr int longest_unknown_chain = 3;
 constexpr int saving_of_lookup = 2; // in nanoseconds
 
@@ -49,7 +49,8 @@ bool Translator::may_be_same(const Cell& known, const Cell& written) {
     const void* family = known.family;
     const void* other = written.family;
     return known.value.types.overlaps(written.value.types) &&
-           (family == other || ((family == nullptr || other == nullptr) && is_string(family) && is_string(other)));
+           (family == other ||
+            ((family == nullptr || other == nullptr) && is_string(family) && is_string(other)));
 }
 
 Lookup Translator::site_lookup() const {
@@ -155,7 +156,8 @@ void Translator::write_cell(const Cell& cell, Value value, Ref holder, Op barrie
     if (value.types.overlaps(collectable) && holder != Ref::none) {
         append({.op = barrier, .operands = {holder, value.tag, value.payload, address(thread())}});
     }
-    const Cell& written = written_cells_.emplace_back(Cell{cell.family, cell.base, cell.offset, {.types = old_types}, next_serial()});
+    const Cell& written = written_cells_.emplace_back(
+        Cell{cell.family, cell.base, cell.offset, {.types = old_types}, next_serial()});
     std::erase_if(path.cells, [&](const Cell& it) { return may_be_same(it, written); });
     if (cell.family == &integer_keys && (old_types | value.types).overlaps(Type::nil)) {
         forget(Memory::table_length);
@@ -347,7 +349,8 @@ Ref Translator::raw_length(Value table) {
             return integer(count);
         }
     }
-    return compute(Symbol(luaH_getn, "the table's length"), make(table).payload, Ref::none, Memory::table_length);
+    return compute(Symbol(luaH_getn, "the table's length"), make(table).payload, Ref::none,
+                   Memory::table_length);
 }
 
 std::optional<const Table*> Translator::metatable_of(Value value) {
@@ -426,6 +429,11 @@ bool Translator::set_metatable(Value table, Value metatable) {
         auto* constant = reinterpret_cast<Table*>(known(metatable.payload).value_or(0));
         if (gfasttm(thread()->l_G, constant, TM_MODE) != nullptr) {
             table = make(table);
+        } else if (constant == nullptr && unmade(table) != nullptr) {
+            const Value name = value_of(Type::short_string, object(thread()->l_G->tmname[TM_MODE]));
+            const std::optional<Value> mode =
+                raw_get(metatable, name, {.may_be_present = false, .node = {}, .results = {}});
+            table = mode && mode->is(Type::nil) ? table : make(table);
         }
     }
     if (Unmade* object = unmade(table)) {
@@ -460,7 +468,8 @@ Lookup Translator::lookup_in(Value table, Value key) const {
 
 // For a table whose metatable may be any. Gives nil or a table, and none for another __index.
 std::optional<Value> Translator::any_index_table(Value table) {
-    const Ref metatable = load(Width::i64, make(table).payload, lua_layout::table_metatable, Memory::table_layout);
+    const Ref metatable =
+        load(Width::i64, make(table).payload, lua_layout::table_metatable, Memory::table_layout);
     if (branch(equals(metatable, 0))) {
         return value_of(Type::nil);
     }
@@ -469,7 +478,8 @@ std::optional<Value> Translator::any_index_table(Value table) {
     if (!method || method->is(Type::nil)) {
         return method;
     }
-    return branch(has_type(*method, Type::table)) ? std::optional(expect(*method, Type::table)) : std::nullopt;
+    return branch(has_type(*method, Type::table)) ? std::optional(expect(*method, Type::table))
+                                                  : std::nullopt;
 }
 
 Translator::Resolution Translator::resolve_index(Value object, Value key, Lookup lookup) {

@@ -152,7 +152,9 @@ private:
     // real_frame.cpp
     // Whether the innermost frame is one that the interpreter has made.
     [[nodiscard]] bool is_in_real_frame() const { return unit_.is_framed() && path.lua.frames.size() == 1; }
-    [[nodiscard]] int real_frame_end() const { return frame_end_of(*path.lua.frames.front().context->function); }
+    [[nodiscard]] int real_frame_end() const {
+        return frame_end_of(*path.lua.frames.front().context->function);
+    }
     Ref running_thread();
     Ref stack_address(int slot = 0);
     void enter_real_frame();
@@ -267,7 +269,7 @@ private:
     Ref call_ = Ref::none;
     std::map<Position, std::vector<Path>> waiting_;
     std::vector<std::shared_ptr<LoopVersion>> loop_versions_;
-    std::vector<Cell> written_cells_; // each with the types that it had before
+    std::vector<Cell> written_cells_;                    // each with the types that it had before
     std::map<const Site*, std::pair<int, int>> weights_; // the most that it saves, and costs
 };
 

@@ -28,7 +28,8 @@ Value Translator::add_unmade(Unmade object) {
     for (Unmade::Field& field : object.fields) {
         field.value.seen = nullptr;
     }
-    path.has_spared = path.has_spared || (unit_.is_framed() && (object.recipe == nullptr || object.recipe->is_new));
+    path.has_spared =
+        path.has_spared || (unit_.is_framed() && (object.recipe == nullptr || object.recipe->is_new));
     path.lua.unmade.push_back(std::move(object));
     return {.types = types, .unmade = static_cast<int>(path.lua.unmade.size()) - 1};
 }

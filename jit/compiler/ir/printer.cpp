@@ -26,7 +26,8 @@ constexpr auto op_names = std::to_array<std::string_view>({"constant",
                                                            "maximum",
                                                            "square_root",
                                                            "to_float",
-                                                           "truncate", "narrow",
+                                                           "truncate",
+                                                           "narrow",
                                                            "bits_of",
                                                            "from_bits",
                                                            "to_number",
@@ -89,7 +90,8 @@ std::string operands_text(const Graph& graph, const Operation& operation) {
     case Op::store:
         return fmt::format("{}, {}", memory_of(graph, operation), name_of(graph, operation.operands[1]));
     case Op::narrow:
-        return fmt::format("{} {}", width_names.at(static_cast<std::size_t>(operation.width)), name_of(graph, operation.operands[0]));
+        return fmt::format("{} {}", width_names.at(static_cast<std::size_t>(operation.width)),
+                           name_of(graph, operation.operands[0]));
     case Op::guard:
     case Op::branch:
     case Op::to_boolean:

@@ -102,7 +102,7 @@ struct Value {
 
     Ref tag = Ref::none;
     Ref payload = Ref::none;
-    Types types;       // it is one of these for certain; none for a slot that is dead, or that only Lua's stack has
+    Types types; // it is one of these for certain; none for a slot that is dead, or that only Lua's stack has
     int unmade = real; // an index into LuaStack::unmade, in place of a tag and a payload
     // What the instruction that is reading it has met there so far.
     const Seen* seen = nullptr;

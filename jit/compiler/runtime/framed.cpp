@@ -77,7 +77,7 @@ void run_call(lua_State* L, StkId function, int wanted_results) {
     }
     callee->callstatus = CIST_FRESH;
     const FramedCode code = uthunk_heat_of(clLvalue(s2v(callee->func.p))->p)->code;
-    if (code == nullptr || L->hookmask != 0) {
+    if (code == nullptr || L->hookmask != 0 || L->l_G->GCdebt > 0) {
         luaV_execute(L, callee);
     } else if (!run_in_frame(L, callee, code)) {
         // Or the code would be entered again, after an exit at its start.

@@ -13,6 +13,7 @@ namespace uthunk::jit::compiler {
 using FramedCode = int (*)(lua_State* L, CallInfo* frame);
 inline constexpr int not_returned = -1;
 
+// The code allocates without collecting, and may never return. So the collector must have had its turn.
 // Returns whether the frame has returned. If not, the interpreter goes on with the thread's innermost frame.
 inline bool run_in_frame(lua_State* L, CallInfo* frame, FramedCode code) {
     const int count = code(L, frame);
@@ -23,13 +24,6 @@ inline bool run_in_frame(lua_State* L, CallInfo* frame, FramedCode code) {
         }
         L->top.p = frame->func.p + wanted;
         L->ci = frame->previous;
-    }
-    // The code allocates without collecting.
-    if (l_unlikely(L->l_G->GCdebt > 0)) {
-        const std::ptrdiff_t top = savestack(L, L->top.p);
-        L->top.p = count == not_returned ? std::max(L->top.p, L->ci->top.p) : L->top.p;
-        luaC_step(L);
-        L->top.p = restorestack(L, top);
     }
     return count != not_returned;
 }

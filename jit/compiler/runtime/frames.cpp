@@ -86,8 +86,8 @@ void report_exit(const Activation& activation) {
 
 void note_result_count(const Activation& activation, int count) {
     const Frame& frame = snapshot_of(activation).frames.back();
-    activation.unit->feedback->update(frame.context->sites[static_cast<std::size_t>(frame.pc)].result_count,
-                                      count);
+    activation.unit->feedback->note_result_count(frame.context->sites[static_cast<std::size_t>(frame.pc)],
+                                                 count);
 }
 
 int return_all_values(lua_State* L, int /*status*/, lua_KContext /*context*/) {

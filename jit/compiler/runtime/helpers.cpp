@@ -97,9 +97,16 @@ Table* copy_table(global_State* global, const TableImage* image) {
 }
 
 Udata* make_userdata(global_State* global, std::size_t size, Table* metatable) {
-    auto* made = static_cast<Udata*>(global->frealloc(global->ud, nullptr, LUA_TUSERDATA, sizeudata(0, size)));
+    auto* made =
+        static_cast<Udata*>(global->frealloc(global->ud, nullptr, LUA_TUSERDATA, sizeudata(0, size)));
     if (made != nullptr) {
-        *reinterpret_cast<Udata0*>(made) = {.next = global->allgc, .tt = LUA_VUSERDATA, .marked = luaC_white(global), .nuvalue = 0, .len = size, .metatable = metatable, .bindata = {}};
+        *reinterpret_cast<Udata0*>(made) = {.next = global->allgc,
+                                            .tt = LUA_VUSERDATA,
+                                            .marked = luaC_white(global),
+                                            .nuvalue = 0,
+                                            .len = size,
+                                            .metatable = metatable,
+                                            .bindata = {}};
         global->allgc = obj2gco(made);
         global->GCdebt += static_cast<l_mem>(sizeudata(0, size));
     }
@@ -159,7 +166,8 @@ std::uint64_t call_harmless_function(lua_State* L, TValue* values, int arguments
         luaD_checkstack(L, room);
         luaE_extendCI(L, 1);
     };
-    if ((L->stack_last.p - L->top.p <= room || L->ci->next == nullptr) && !run_without_collector(L, make_room)) {
+    if ((L->stack_last.p - L->top.p <= room || L->ci->next == nullptr) &&
+        !run_without_collector(L, make_room)) {
         return 0;
     }
     StkId function = L->top.p;

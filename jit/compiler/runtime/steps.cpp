@@ -102,7 +102,8 @@ private:
         setclLvalue2s(L, slot(it_.a), made);
         for (int index = 0; index < function->sizeupvalues; ++index) {
             const Upvaldesc& source = function->upvalues[index];
-            made->upvals[index] = source.instack != 0 ? luaF_findupval(L, slot(source.idx)) : closure_.upvals[source.idx];
+            made->upvals[index] =
+                source.instack != 0 ? luaF_findupval(L, slot(source.idx)) : closure_.upvals[source.idx];
             luaC_objbarrier(L, made, made->upvals[index]);
         }
         L->top.p = slot(it_.a + 1);
@@ -130,7 +131,8 @@ private:
         case OP_EQK:
             return luaV_equalobj(L, left, constant(it_.b)) != 0;
         case OP_EQI:
-            immediate_ = it_.c != 0 ? TValue{{.n = static_cast<double>(it_.signed_b())}, LUA_VNUMFLT} : TValue{{.i = it_.signed_b()}, LUA_VNUMINT};
+            immediate_ = it_.c != 0 ? TValue{{.n = static_cast<double>(it_.signed_b())}, LUA_VNUMFLT}
+                                    : TValue{{.i = it_.signed_b()}, LUA_VNUMINT};
             return luaV_equalobj(L, left, &immediate_) != 0;
         case OP_LT:
             return luaV_lessthan(L, left, value(it_.b)) != 0;

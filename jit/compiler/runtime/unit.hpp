@@ -45,6 +45,7 @@ struct Unit {
 
     Code code = {};
     std::size_t code_size = 0;
+    std::size_t footprint = 0; // roughly, with the snapshots and the feedback
     std::uint32_t frame_bytes = 0;
     bool is_linked = false;
     bool must_end = false;
@@ -67,11 +68,11 @@ struct alignas(16) Activation {
 
     Activation* outer;
     Unit* unit;
-    std::int32_t exit; // that it is at, whenever the collector can run
-    bool is_shown;     // its frames are on Lua's stack, or it has none any more
-    bool has_left;     // Lua's stack has all its values
-    void* call;        // the root's record, or the CallInfo
-    lua_State* thread; // of code that runs in a frame
+    std::int32_t exit;            // that it is at, whenever the collector can run
+    bool is_shown;                // its frames are on Lua's stack, or it has none any more
+    bool has_left;                // Lua's stack has all its values
+    void* call;                   // the root's record, or the CallInfo
+    lua_State* thread;            // of code that runs in a frame
     void* kept;                   // the root's
     std::array<TValue, 8> values; // what the code and its helpers pass each other
     std::array<std::uint64_t, register_count> registers;

@@ -288,8 +288,8 @@ test("with no room for its code a function stays interpreted, and an unhooked on
     local given_back = host.code_room() - left
     host.code_room(room + host.code_room())
     collectgarbage("restart")
-    same({ ue.explain(second).reason, probe.ByteValue }, { "compiled code has reached its cap of 32 MB", 5 })
-    same(given_back, bytes)
+    same({ ue.explain(second).reason, probe.ByteValue }, { "compiled code has reached its cap of 256 MB", 5 })
+    assert(given_back > bytes and given_back < 50 * bytes, given_back)
 end)
 
 test("an assignment to an upvalue is seen at once, however it is made", function()

@@ -108,6 +108,81 @@ test("a loop that waits for a finalizer ends, though what it makes is never made
     same({ is_collected, ue.explain(wait).path }, { true, "compiled" })
 end)
 
+test("garbage is collected though the code always ends by a yield or an error", function()
+    local function produce()
+        for number = 1, math.huge do
+            coroutine.yield({ number, "item" .. number })
+        end
+    end
+    local function refuse(number) error({ number, "item" .. number }) end
+    local policy = host.compile("eager")
+    for _, action in ipairs({ coroutine.wrap(produce), refuse }) do
+        collectgarbage()
+        local before = collectgarbage("count")
+        for number = 1, 100000 do
+            pcall(action, number)
+        end
+        assert(collectgarbage("count") < 3 * before + 2000, collectgarbage("count"))
+    end
+    host.compile(policy)
+end)
+
+test("what an earlier call has left in the stack does not outlive a compiled loop", function()
+    local kept, is_collected = {}, false
+    local finalized = { __gc = function() is_collected = true end }
+    local function drop() local _, _, _, _, _ = 1, 2, 3, 4, setmetatable({}, finalized) end
+    local function work(number)
+        local a, b, c, d, e, f = number + 1, number + 2, number + 3, number + 4, number + 5, number + 6
+        kept[1] = { a + b + c + d + e + f }
+    end
+    local policy = host.compile("eager")
+    for _ = 1, 30 do
+        is_collected = false
+        pcall(drop)
+        local rounds = 0
+        repeat
+            rounds = rounds + 1
+            pcall(work, rounds)
+        until is_collected or rounds == 500000
+        assert(is_collected and kept[1])
+    end
+    host.compile(policy)
+end)
+
+test("a weak table loses its entry in a loop, whatever gives its metatable", function()
+    local metatable, stuck = { __mode = "v" }, 0
+    local function new_cache() return setmetatable({}, metatable) end
+    local policy = host.compile("eager")
+    for _ = 1, 12 do
+        local weak, rounds = new_cache(), 0
+        weak[1] = {}
+        while weak[1] and rounds < 2e6 do
+            rounds = rounds + 1
+            local _ = "round " .. rounds
+        end
+        stuck = stuck + (weak[1] and 1 or 0)
+    end
+    host.compile(policy)
+    same(stuck, 0)
+end)
+
+test("a function settles though its number of arguments varies", function()
+    local function last(...) return (select(-1, ...)) end
+    local function vary()
+        for count = 1, 3 do
+            same(select(2, pcall(last, table.unpack({ 1, 2, 3 }, 1, count))), count)
+        end
+    end
+    local policy = host.compile("eager")
+    for _ = 1, 30 do
+        vary()
+    end
+    local exits = is_settled(last)
+    vary()
+    host.compile(policy)
+    assert(exits and is_settled(last) == exits)
+end)
+
 test("recursion goes as deep as in the interpreter, and ends in its error", function()
     local function depth(left) return left == 0 and 0 or 1 + depth(left - 1) end
     heat(depth, 20)

@@ -54,8 +54,8 @@ std::optional<EngineIr::Array> EngineIr::open_array(Value value) {
                    ? std::optional(array_at(*place->type.element, place->address, place->root))
                    : std::nullopt;
     }
-    for (const void* word :
-         value.seen != nullptr ? value.seen->shapes.front().of(ir::Type::userdata) : std::vector<const void*>()) {
+    for (const void* word : value.seen != nullptr ? value.seen->shapes.front().of(ir::Type::userdata)
+                                                  : std::vector<const void*>()) {
         if (const plan::Type* element = ReferenceShape::from(word).element) {
             const Ref header = t.compute(jit::Symbol(open_array_for_code, "find the array"),
                                          t.offset_by(t.make(value).payload, view_payload), t.address(element),

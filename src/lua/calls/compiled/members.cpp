@@ -143,7 +143,8 @@ std::optional<EngineIr::Holder> EngineIr::open(Value value, jit::Subject subject
     const Ref data = live_object(value);
     if (known_class(value) == nullptr && value.seen != nullptr && value.seen->shapes.front().added == 1 &&
         value.seen->shapes.front().list.front().pointer != nullptr) {
-        const MemberTable* only = ReferenceShape::from(value.seen->shapes.front().list.front().pointer).members;
+        const MemberTable* only =
+            ReferenceShape::from(value.seen->shapes.front().list.front().pointer).members;
         t.guard(t.equals(members_of_object(value), t.address(static_cast<const jit::AddressTable*>(only))),
                 other_type);
     }
