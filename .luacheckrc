@@ -11,6 +11,7 @@ files["tests/lua/"] = {
     read_globals = { "test", "same", "raises", "library", "new_probe", "kinds", "host", "opcodes", "is_ue3", "own", "destroy" },
 }
 files["tests/compiler/"] = files["tests/lua/"]
+files["tests/live/"] = files["tests/lua/"]
 files["tests/lua/harness.lua"] = { allow_defined_top = true, ignore = { "121", "131" } }
 files["tests/angelscript/"] = {
     read_globals = {

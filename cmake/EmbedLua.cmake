@@ -1,5 +1,5 @@
 # Gives TARGET the header <NAME.hpp>, whose array NAME holds each file's module name and text. The name is the
-# file's path below ROOT, as `require` spells it.
+# file's path below ROOT, as `require` spells it. A file that is not Lua keeps its suffix.
 function(uthunk_embed_lua target name root)
     set(text "#include <array>\n#include <string_view>\n\ninline constexpr auto ${name} = std::to_array({\n")
     foreach(file IN LISTS ARGN)

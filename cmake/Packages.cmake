@@ -30,7 +30,8 @@ install(DIRECTORY docs DESTINATION ${documents} COMPONENT programs)
 
 # The notices are those of the very copies that were compiled in. Without one there is no package.
 set(UTHUNK_NOTICES_DIR /usr/share/doc CACHE PATH "Has PACKAGE/copyright for each packaged library, as on Debian")
-set(notices "asmjit=${UTHUNK_ASMJIT_DIR}/LICENSE.md" "Zydis=${UTHUNK_ZYDIS_DIR}/LICENSE" "Lua=${UTHUNK_LUA_DIR}/src/lua.h")
+set(notices "asmjit=${UTHUNK_ASMJIT_DIR}/LICENSE.md" "Zydis=${UTHUNK_ZYDIS_DIR}/LICENSE" "Lua=${UTHUNK_LUA_DIR}/src/lua.h"
+            "cpp-httplib=${UTHUNK_HTTPLIB_DIR}/LICENSE")
 if(UTHUNK_ANGELSCRIPT)
     list(APPEND notices "AngelScript=${UTHUNK_ANGELSCRIPT_DIR}/angelscript/include/angelscript.h")
 endif()

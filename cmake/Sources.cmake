@@ -26,6 +26,11 @@ set(uthunk_pin_angelscript TITLE AngelScript VERSION 2.35.1
     DEBIAN a/angelscript/angelscript_2.35.1+ds.orig.tar.xz
            74a966d50c3342f204b4311f3c040d6255cc5753d19716f285a19ee693ceeb91
     UPSTREAM https://github.com/anjo76/angelscript.git f7f7e86a44855ef9e61f73d37e2804f464753ba5 BELOW sdk)
+set(uthunk_pin_httplib TITLE cpp-httplib VERSION 0.41.0
+    HEADER httplib.h PATTERN "define CPPHTTPLIB_VERSION .0.41.0"
+    DEBIAN c/cpp-httplib/cpp-httplib_0.41.0+ds.orig.tar.xz
+           7acb492bffdd95165677d22145c2c4890e6432c5ef53d0f781defe8dec48f567
+    UPSTREAM https://github.com/yhirose/cpp-httplib.git 073b58796205b928b61f4cae89ab4130b7f1aee0)
 
 # All build folders of a checkout share its sources. A subproject writes nothing into its checkout.
 if(PROJECT_IS_TOP_LEVEL)

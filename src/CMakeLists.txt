@@ -14,9 +14,10 @@ add_subdirectory(../jit ../jit)
 add_subdirectory(ffi)
 uthunk_add_layer(ffi_ir USES ffi jit/compiler)
 
-uthunk_add_layer(hook USES plan jit/engine)
+uthunk_add_layer(frames USES plan jit/x64)
+uthunk_add_layer(hook USES frames jit/engine)
 
-uthunk_add_layer(builder USES plan jit/engine)
+uthunk_add_layer(builder USES frames jit/engine)
 target_include_directories(uthunk_builder SYSTEM PRIVATE "${UTHUNK_UTFCPP_INCLUDE_DIR}")
 
 uthunk_add_layer(lua/core USES plan jit/lua)
@@ -46,13 +47,22 @@ target_link_libraries(uthunk_tools_dump PRIVATE -l:libz.a)
 uthunk_add_layer(tools/profiler USES lua/calls)
 target_include_directories(uthunk_tools_profiler SYSTEM PRIVATE "${UTHUNK_RAPIDJSON_INCLUDE_DIR}")
 
+uthunk_add_layer(tools/inspection USES hook)
+
+uthunk_add_layer(tools/control USES os)
+target_include_directories(uthunk_tools_control SYSTEM PUBLIC "${UTHUNK_RAPIDJSON_INCLUDE_DIR}")
+
+uthunk_add_layer(tools/terminal USES os)
+target_include_directories(uthunk_tools_terminal SYSTEM PRIVATE "${UTHUNK_UTFCPP_INCLUDE_DIR}")
+
 if(UTHUNK_ANGELSCRIPT)
     uthunk_add_layer(angelscript USES hook builder)
     target_link_libraries(uthunk_angelscript PRIVATE uthunk_as_library)
     target_compile_definitions(uthunk_angelscript INTERFACE UTHUNK_ANGELSCRIPT)
 endif()
 
-uthunk_add_layer(mods USES api luajit tools/dump tools/profiler DATA angelscript/scripts.hpp)
+uthunk_add_layer(mods USES api luajit tools/control tools/dump tools/inspection tools/profiler tools/terminal
+                 DATA angelscript/scripts.hpp)
 if(UTHUNK_ANGELSCRIPT)
     target_link_libraries(uthunk_mods PRIVATE uthunk_angelscript)
 endif()
@@ -61,6 +71,8 @@ file(GLOB scripts CONFIGURE_DEPENDS mods/common/*.lua mods/manager/*.lua)
 uthunk_embed_lua(uthunk_mods manager_scripts . ${scripts})
 file(GLOB scripts CONFIGURE_DEPENDS mods/common/*.lua mods/guest/*.lua tools/stubs/annotations.lua)
 uthunk_embed_lua(uthunk_mods guest_scripts . ${scripts})
+file(GLOB scripts CONFIGURE_DEPENDS mods/live/*.lua)
+uthunk_embed_lua(uthunk_mods live_scripts . ${scripts})
 
 foreach(dialect h7 ue4ss)
     uthunk_add_layer(dialects/${dialect} USES mods)

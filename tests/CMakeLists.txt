@@ -64,6 +64,13 @@ add_test(NAME docs.examples COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/examples.sh
 set_tests_properties(command.mods command.limits command.exit command.ini command.compiler docs.examples
                      PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
 
+add_test(NAME live.looking COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/live/looking.sh" $<TARGET_FILE:uthunk> ue5.6 deviant ue4.22 ue3)
+add_test(NAME live.attach COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/live/attach.sh" $<TARGET_FILE:uthunk>)
+set_tests_properties(live.looking live.attach PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
+if(NOT UTHUNK_SANITIZE) # which would take the faults for itself
+    add_test(NAME live.crash COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/live/crash.sh" $<TARGET_FILE:uthunk> "${CMAKE_C_COMPILER}")
+endif()
+
 add_subdirectory(base)
 add_subdirectory(dialects)
 foreach(profile IN LISTS UTHUNK_SANDBOX_UE3_PROFILES)

@@ -49,6 +49,7 @@ public:
     lua_State* const thread;
     const Abi abi;
     const lua_CFunction error_handler; // of the protected calls in which Lua runs
+    std::string owner;                 // for the labels of its code
     std::vector<std::unique_ptr<Host>> hosts;
     Intrinsics intrinsics;
     std::unordered_set<Candidate*> candidates;

@@ -103,7 +103,7 @@ Assembly assemble_callback_stub(const CState& state, const CHelpers& helpers, co
     a.mov(rax, thread_word(os::thread_token_offset, 8));
     a.cmp(rax, at(r11, offsetof(CState, os_thread)));
     a.jne(generic);
-    static_assert(offsetof(CState, uses_stubs) == offsetof(CState, error_pending) + 1);
+    static_assert(offsetof(CState, uses_callback_stubs) == offsetof(CState, error_pending) + 1);
     a.cmp(at(r11, offsetof(CState, error_pending), 2), 0x0100);
     a.jne(generic);
     a.cmp(at(r10, offsetof(CCallback, function.tag), 1), tag::nil);

@@ -48,6 +48,7 @@ struct CState {
     std::uint32_t saved_last_error = 0;
     int calls_in_progress = 0; // since the innermost callback was entered
     bool error_pending = false;
+    bool uses_callback_stubs = false;
     bool uses_stubs = false;
     // Enums and 64-bit integers reach Lua as cdata. Not in a stock Lua, whose `==` would not see their
     // values.

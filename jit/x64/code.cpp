@@ -4,10 +4,22 @@
 #include "os/code_names.hpp"
 #include "os/memory.hpp"
 
+#include <map>
+
 namespace uthunk::jit {
 namespace {
 
 void (*code_filter)(std::vector<std::byte>&) = nullptr;
+
+struct Labelled {
+    std::size_t size;
+    CodeLabel label;
+};
+
+std::map<std::uintptr_t, Labelled, std::greater<>>& labels() {
+    static auto& by_address = *new std::map<std::uintptr_t, Labelled, std::greater<>>;
+    return by_address;
+}
 
 std::vector<std::byte> function_table(const StackFrame& frame, const std::byte* code, std::size_t code_size,
                                       std::size_t info_offset) {
@@ -60,8 +72,9 @@ Code::Code(Assembly assembly) {
     if (os::names_code()) {
         DwarfTable own(slot.address, code_size, 1, instructions.size());
         own.describe(0, instructions);
-        os::name_code({slot.address, code_size}, assembly.name, own.bytes());
+        os::name_code({slot.address, code_size}, assembly.label.name, own.bytes());
     }
+    labels()[reinterpret_cast<std::uintptr_t>(slot.address)] = {code_size, std::move(assembly.label)};
 }
 
 Code::~Code() {
@@ -70,6 +83,7 @@ Code::~Code() {
     }
     if (slot_.address != nullptr) {
         os::forget_code_name(slot_.address);
+        labels().erase(reinterpret_cast<std::uintptr_t>(slot_.address));
         give_back(slot_);
     }
 }
@@ -77,6 +91,13 @@ Code::~Code() {
 void Code::swap(Code& other) noexcept {
     std::swap(slot_, other.slot_);
     function_table_.swap(other.function_table_);
+}
+
+PlaceInCode place_in_code(std::uintptr_t instruction) {
+    const auto found = labels().lower_bound(instruction);
+    return found != labels().end() && instruction - found->first < found->second.size
+               ? PlaceInCode{&found->second.label, static_cast<std::uint32_t>(instruction - found->first)}
+               : PlaceInCode{};
 }
 
 void set_code_filter(void (*filter)(std::vector<std::byte>&)) {

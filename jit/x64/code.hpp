@@ -7,12 +7,43 @@
 
 namespace uthunk::jit {
 
+// What a piece of code is, for perf, gdb and the crash report.
+struct CodeLabel {
+    // A Lua function, at one place where it is inlined.
+    struct Function {
+        std::string source;
+        int caller = -1; // an index among the functions
+        int caller_line = 0;
+    };
+
+    // It holds up to the next one's offset.
+    struct Line {
+        std::uint32_t offset;
+        int function;
+        int number;
+    };
+
+    std::string name;
+    // These three are for compiled Lua.
+    std::string owner;
+    std::vector<Function> functions;
+    std::vector<Line> lines;
+};
+
+struct PlaceInCode {
+    const CodeLabel* label = nullptr; // null outside generated code
+    std::uint32_t offset = 0;
+};
+
+// It allocates nothing.
+PlaceInCode place_in_code(std::uintptr_t instruction);
+
 // Finished machine code that runs at any address.
 struct Assembly {
     std::vector<std::byte> bytes;
     std::size_t data_begin = SIZE_MAX; // where constants follow the code
     StackFrame frame;
-    std::string name; // for perf and gdb
+    CodeLabel label;
     // Only when annotated: the heading of the block at each offset, and names for addresses in the code.
     std::vector<std::pair<std::uint32_t, std::string>> notes;
     std::vector<std::pair<std::uint64_t, std::string>> symbols;

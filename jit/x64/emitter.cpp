@@ -250,7 +250,7 @@ void Emitter::begin_data() {
 }
 
 Assembly Emitter::finish(std::string_view role, std::string_view subject) {
-    assembly_.name = fmt::format("uthunk {}{}{}", role, subject.empty() ? "" : " ", subject);
+    assembly_.label.name = fmt::format("uthunk {}{}{}", role, subject.empty() ? "" : " ", subject);
     flush_cold();
     if (holder_.hasUnresolvedLinks()) {
         fail("could not assemble a thunk: it jumps to a label that is nowhere");

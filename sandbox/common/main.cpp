@@ -3,11 +3,14 @@
 #include "common/schema/ue3_dump.hpp"
 #include "common/system/system.hpp"
 
+#include <atomic>
 #include <charconv>
 #include <chrono>
 #include <climits>
+#include <csignal>
 #include <cstdio>
 #include <getopt.h>
+#include <thread>
 
 namespace {
 
@@ -16,7 +19,7 @@ constexpr int max_objects = 1'000'000;
 
 constexpr const char* usage =
     R"(Usage: %s [--dump F] [--actors N] [--objects N] [--ticks N] [--frame-ms N] [--load-ms N]
-           [--stage-ms N] [--server] [--wait-fd FD] [--facts]
+           [--stage-ms N] [--server] [--wait-fd FD] [--until-fd FD] [--facts]
        %s --engine-version-of F | --profile-of F
 
 A stand-in Unreal game: one loading frame, then N frames of 1/60 s.
@@ -32,6 +35,7 @@ A stand-in Unreal game: one loading frame, then N frames of 1/60 s.
   --facts                UE4 and UE5 only: print the real addresses, offsets and slots, and exit
   --wait-fd FD           Before the loading frame, wait for a byte or the end of file on this descriptor
                          (on Windows, an inherited HANDLE)
+  --until-fd FD          Run in real time, in place of --ticks, until such a descriptor ends or Ctrl+C
   --engine-version-of F  Print the dump's engine version as major.minor, and exit
   --profile-of F         Print the profile that fits a UE3 dump, ue3 or ue3-pack8, and exit
 )";
@@ -42,6 +46,7 @@ struct Arguments {
     int frame_ms = 0;
     int load_ms = 0;
     int wait_descriptor = -1;
+    int until_descriptor = -1;
     std::string version_of;
     std::string profile_of;
     bool wants_help = false;
@@ -66,14 +71,21 @@ std::string parse_file(const char* option, std::string_view text) {
 }
 
 Arguments parse_arguments(int count, char** words) {
-    constexpr option options[] = {
-        {"dump", required_argument, nullptr, 'd'},     {"actors", required_argument, nullptr, 'a'},
-        {"objects", required_argument, nullptr, 'o'},  {"frame-ms", required_argument, nullptr, 'f'},
-        {"load-ms", required_argument, nullptr, 'l'},  {"ticks", required_argument, nullptr, 't'},
-        {"wait-fd", required_argument, nullptr, 'w'},  {"engine-version-of", required_argument, nullptr, 'v'},
-        {"stage-ms", required_argument, nullptr, 's'}, {"profile-of", required_argument, nullptr, 'p'},
-        {"server", no_argument, nullptr, 'S'},         {"facts", no_argument, nullptr, 'F'},
-        {"help", no_argument, nullptr, 'h'},           {}};
+    constexpr option options[] = {{"dump", required_argument, nullptr, 'd'},
+                                  {"actors", required_argument, nullptr, 'a'},
+                                  {"objects", required_argument, nullptr, 'o'},
+                                  {"frame-ms", required_argument, nullptr, 'f'},
+                                  {"load-ms", required_argument, nullptr, 'l'},
+                                  {"ticks", required_argument, nullptr, 't'},
+                                  {"wait-fd", required_argument, nullptr, 'w'},
+                                  {"engine-version-of", required_argument, nullptr, 'v'},
+                                  {"stage-ms", required_argument, nullptr, 's'},
+                                  {"profile-of", required_argument, nullptr, 'p'},
+                                  {"server", no_argument, nullptr, 'S'},
+                                  {"facts", no_argument, nullptr, 'F'},
+                                  {"help", no_argument, nullptr, 'h'},
+                                  {"until-fd", required_argument, nullptr, 'u'},
+                                  {}};
     Arguments arguments;
     for (int key = 0; (key = getopt_long(count, words, "h", options, nullptr)) != -1;) {
         switch (key) {
@@ -97,6 +109,9 @@ Arguments parse_arguments(int count, char** words) {
             break;
         case 'w':
             arguments.wait_descriptor = parse_count("--wait-fd", optarg, INT_MAX);
+            break;
+        case 'u':
+            arguments.until_descriptor = parse_count("--until-fd", optarg, INT_MAX);
             break;
         case 'v':
             arguments.version_of = parse_file("--engine-version-of", optarg);
@@ -156,6 +171,29 @@ void run_frame(int sleep_ms) {
     }
 }
 
+std::atomic<bool> is_ending = false;
+
+// A second Ctrl+C ends the process at once.
+void end_after_frame(int signal_number) {
+    is_ending = true;
+    std::signal(signal_number, SIG_DFL);
+}
+
+void run_in_real_time(int descriptor) {
+    using Clock = std::chrono::steady_clock;
+    constexpr std::chrono::nanoseconds frame_length = std::chrono::nanoseconds(std::chrono::seconds(1)) / 60;
+    std::signal(SIGINT, end_after_frame);
+    std::thread([descriptor] {
+        sandbox::wait_for_byte(descriptor);
+        is_ending = true;
+    }).detach();
+    for (Clock::time_point next = Clock::now(); !is_ending; std::this_thread::sleep_until(next)) {
+        sandbox::tick();
+        std::fflush(stdout);
+        next = std::max(next + frame_length, Clock::now());
+    }
+}
+
 void run_frames(const Arguments& arguments) {
     using Clock = std::chrono::steady_clock;
     const auto loaded = Clock::now() + std::chrono::milliseconds(arguments.load_ms);
@@ -165,6 +203,10 @@ void run_frames(const Arguments& arguments) {
     }
     sandbox::keep_loading(false);
     run_frame(arguments.frame_ms); // The last loading frame.
+    if (arguments.until_descriptor >= 0) {
+        run_in_real_time(arguments.until_descriptor);
+        return;
+    }
     for (int i = 0; i < arguments.ticks; ++i) {
         run_frame(arguments.frame_ms);
     }

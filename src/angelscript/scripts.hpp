@@ -96,6 +96,16 @@ struct ScriptData {
 // Null for anything else, an enum included. It lasts until the next compilation.
 const ScriptData* script_data(engine::Object reflected);
 
+// The innermost call into a script, for a crash report.
+struct RunningScript {
+    std::string_view mod;
+    std::uintptr_t stack; // the machine's, where it has begun
+};
+
+// The first allocates nothing. The second has that call's functions, from the innermost on.
+std::optional<RunningScript> running_script();
+std::vector<std::string> running_functions();
+
 // For a watchdog, on any thread. The first is 0 while no script runs, and differs for each call that the
 // engine makes. The second stops that call with an exception, if it is still running.
 std::uint64_t running_call();

@@ -18,8 +18,9 @@ using engine::Cast;
 
 class NativeBody final : public builder::Body {
 public:
-    explicit NativeBody(const uthunk_body& body)
-        : body_(body), params_(body.signature.params, body.signature.params + body.signature.count) {
+    NativeBody(const Client& client, const uthunk_body& body)
+        : Body(client.name), body_(body),
+          params_(body.signature.params, body.signature.params + body.signature.count) {
         direct = {reinterpret_cast<const void*>(body.direct), body.data};
         body_.signature.params = params_.data();
     }
@@ -47,8 +48,9 @@ private:
     std::vector<uthunk_value> params_;
 };
 
-std::unique_ptr<builder::Body> body_of(const uthunk_body& body) {
-    return body.exec != nullptr || body.generic != nullptr ? std::make_unique<NativeBody>(body) : nullptr;
+std::unique_ptr<builder::Body> body_of(const Client& client, const uthunk_body& body) {
+    return body.exec != nullptr || body.generic != nullptr ? std::make_unique<NativeBody>(client, body)
+                                                           : nullptr;
 }
 
 builder::TypeDescription type_of(const uthunk_property& property, std::string_view own_class) {
@@ -144,7 +146,7 @@ void make_function(const uthunk_api* table, void* owner, const uthunk_function* 
     Client& client = Client::of(table);
     const engine::Function built =
         builder::make_function(engine::Class(live_object(owner, Cast::class_object, "a class")),
-                               describe(*function), body_of(function->body));
+                               describe(*function), body_of(client, function->body));
     client.undo.emplace_back([built] { builder::set_body(built, nullptr); });
     *made = built.address();
 }
@@ -204,7 +206,7 @@ void make_class(const uthunk_api* table, const uthunk_type* type, void** made) {
     for (const uthunk_function& function : std::span(type->functions, type->function_count)) {
         description.functions.push_back(
             describe(function, type->name, description.inherited_function(function.name)));
-        bodies.push_back(body_of(function.body));
+        bodies.push_back(body_of(client, function.body));
     }
     const engine::Class built = builder::define_class(description, std::move(bodies), lifecycle_of(*type));
     client.undo.emplace_back([built] { builder::release_class(built); });

@@ -2,6 +2,7 @@
 
 #include "api/table.hpp"
 #include "os/library.hpp"
+#include "os/native_stack.hpp"
 #include "os/system.hpp"
 
 #include <array>
@@ -62,6 +63,11 @@ void* load_copy(const fs::path& file) {
     return os::load_library({copy.begin(), copy.end()}, false);
 }
 
+std::map<std::uintptr_t, std::string>& mods_by_module() {
+    static auto& names = *new std::map<std::uintptr_t, std::string>;
+    return names;
+}
+
 template <class Function>
 Function find_export(void* library, const char* name) {
     try {
@@ -85,6 +91,7 @@ std::function<void()> load_native_mod(const fs::path& file, std::string name, Cl
         fail("it was built for version {} of uthunk's ABI, and this is version {}", version(),
              UTHUNK_ABI_VERSION);
     }
+    mods_by_module()[os::place_in_module(reinterpret_cast<std::uintptr_t>(load)).base] = name;
     Client& client = Client::make(std::move(name), std::move(print));
     if (const char* failure = load(&client)) {
         const std::string message = failure;
@@ -97,6 +104,11 @@ std::function<void()> load_native_mod(const fs::path& file, std::string name, Cl
         }
         client.release();
     };
+}
+
+std::string_view native_mod_at(std::uintptr_t module) {
+    const auto found = mods_by_module().find(module);
+    return found != mods_by_module().end() ? std::string_view(found->second) : "";
 }
 
 } // namespace uthunk::api

@@ -14,4 +14,7 @@ namespace uthunk::api {
 std::function<void()> load_native_mod(const std::filesystem::path& file, std::string name,
                                       std::function<void(base::Level, std::string_view)> print);
 
+// The mod whose library starts at that address, or empty. It allocates nothing.
+std::string_view native_mod_at(std::uintptr_t module);
+
 } // namespace uthunk::api

@@ -18,6 +18,13 @@ inline std::string lower_case(std::string_view text) {
     return lowered;
 }
 
+// For comparing the paths of objects, in which '.' and ':' are the same separator.
+inline std::string folded_path(std::string_view text) {
+    std::string lowered = lower_case(text);
+    std::ranges::replace(lowered, ':', '.');
+    return lowered;
+}
+
 inline bool equal_ignoring_case(std::string_view left, std::string_view right) {
     return std::ranges::equal(left, right, {}, lower_letter, lower_letter);
 }

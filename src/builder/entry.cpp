@@ -4,7 +4,9 @@
 
 #include "base/log.hpp"
 #include "engine/frame.hpp"
+#include "frames/running.hpp"
 #include "jit/engine/call_record.hpp"
+#include "os/thread.hpp"
 #include "plan/describe.hpp"
 #include "plan/lifetime.hpp"
 
@@ -60,9 +62,24 @@ void run_overridden(const Call& call, engine::Function overridden) {
     plan::destroy_params(function, block);
 }
 
+// Null unless this call is to be profiled.
+base::ProfileRow* profile_row(Entry& entry) {
+    const Body* body = entry.body;
+    if (os::thread_token() != engine::current().game_thread || base::Profile::running() == nullptr ||
+        body == nullptr) {
+        return nullptr;
+    }
+    if (entry.row == nullptr) {
+        entry.row = &base::Profile::running()->row(body->owner, "function " + entry.function->path);
+    }
+    return entry.row;
+}
+
 void run_generically(void* context, void* frame_address, void* result, void* gate) {
-    const auto& entry = *static_cast<Entry*>(static_cast<jit::ExecGate*>(gate));
+    auto& entry = *static_cast<Entry*>(static_cast<jit::ExecGate*>(gate));
     const plan::Function& function = *entry.function;
+    const base::Sample sample(profile_row(entry));
+    const frames::RunningCall running(&function, context, frame_address);
     if (Body* body = entry.body;
         body != nullptr && body->run_exec(function, context, frame_address, result)) {
         return;

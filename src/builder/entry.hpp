@@ -2,6 +2,7 @@
 
 // The engine calls a new function.
 
+#include "base/profile.hpp"
 #include "builder/functions.hpp"
 #include "jit/x64/code.hpp"
 
@@ -18,6 +19,7 @@ struct Entry : jit::ExecGate {
     jit::Abi abi = jit::host_abi; // these two are what the thunk was made for
     const jit::StackBody* stack = nullptr;
 
+    base::ProfileRow* row = nullptr; // its body's, once that has been sampled
     std::string signature;
     bool published = false;
 };

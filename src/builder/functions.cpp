@@ -4,6 +4,7 @@
 #include "builder/entry.hpp"
 #include "builder/strategy.hpp"
 #include "engine/names.hpp"
+#include "frames/script_frames.hpp"
 #include "plan/describe.hpp"
 #include "plan/mode.hpp"
 
@@ -73,15 +74,16 @@ bool names_later_class(const TypeDescription& type) {
 
 void choose_back_end(Entry& entry) {
     const Body* body = entry.body;
-    const bool is_direct = entry.has_thunk && body != nullptr && body->direct.function != nullptr &&
-                           !body->direct.is_paused && body->direct.abi == entry.abi &&
-                           body->direct.stack == entry.stack &&
-                           plan::mode_of(*entry.function) != Mode::generic;
+    const bool is_direct =
+        entry.has_thunk && body != nullptr && body->direct.function != nullptr && !body->direct.is_paused &&
+        body->direct.abi == entry.abi && body->direct.stack == entry.stack &&
+        plan::mode_of(*entry.function) != Mode::generic && base::Profile::running() == nullptr;
     std::atomic_ref(entry.direct).store(is_direct ? &body->direct : nullptr);
 }
 
 void replace_body(Entry& entry, std::unique_ptr<Body> body) {
     Body* previous = entry.body.exchange(body.get());
+    entry.row = nullptr;
     if (body) {
         registry().bodies.push_back(std::move(body));
     }
@@ -147,8 +149,9 @@ void report_failure(std::uint64_t& count, std::string_view owner, std::string_vi
     if (const std::uint64_t failures = ++std::atomic_ref(count);
         failures < 10 || std::has_single_bit(failures)) {
         base::log(base::Level::error,
-                  fmt::format("in {} ({}){}: {}", where, owner,
-                              failures >= 10 ? fmt::format(", {} failures so far", failures) : "", message));
+                  fmt::format("in {} ({}){}: {}{}", where, owner,
+                              failures >= 10 ? fmt::format(", {} failures so far", failures) : "", message,
+                              frames::describe_callers()));
     }
 }
 
@@ -201,6 +204,12 @@ Function define_signature(FunctionDescription description, bool multicast, std::
                                              with_implied_flags(description), lay_out(description), {});
     }
     return signature;
+}
+
+void set_owner(Function function, std::string owner) {
+    if (Body* body = entry_of(function).body) {
+        body->owner = std::move(owner);
+    }
 }
 
 void apply_modes() {

@@ -21,7 +21,7 @@ struct Call {
 // body is never destroyed: one that holds much lets go of it in released().
 class Body {
 public:
-    Body() = default;
+    explicit Body(std::string mod = "uthunk") : owner(std::move(mod)) {}
     Body(const Body&) = delete;
     Body& operator=(const Body&) = delete;
     virtual ~Body() = default;
@@ -37,6 +37,7 @@ public:
     }
     virtual void released() {}
 
+    std::string owner; // for the profiler
     // If it is set, thunks call it in place of run(). A function gets its thunk with its first body.
     jit::DirectBody direct;
 };
@@ -69,7 +70,10 @@ void check_signature(const FunctionDescription& description);
 engine::Function define_signature(FunctionDescription description, bool multicast,
                                   std::string_view package = default_package);
 
-// Call after changing modes.
+// For a mod whose state others share.
+void set_owner(engine::Function function, std::string owner);
+
+// Call after changing modes, and after turning the profiler on or off.
 void apply_modes();
 // Whether the engine's calls of a new function now run a thunk.
 bool runs_thunk(engine::Function function);

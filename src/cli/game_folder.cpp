@@ -253,6 +253,14 @@ void uninstall(const std::string& game) {
     }
 }
 
+Paths roots_under(const fs::path& folder) {
+    Paths roots{child_named(folder, loader::root_name)};
+    for (const Game& game : games_under(folder)) {
+        roots.push_back(child_named(game.folder, loader::root_name));
+    }
+    return roots;
+}
+
 int launch(const Words& command, const std::string& root) {
     if (os::is_windows) {
         fail("launch is for Linux games. After `uthunk install`, start a Windows game as usual");

@@ -21,6 +21,9 @@ void install(const Installation& wanted);
 // Leaves the root folder, which holds the user's mods and saves.
 void uninstall(const std::string& game);
 
+// Of the games in that folder, whether they have one or not.
+std::vector<std::filesystem::path> roots_under(const std::filesystem::path& folder);
+
 // An empty `root` is that of the game which the command or the current folder belongs to.
 int launch(const Words& command, const std::string& root);
 

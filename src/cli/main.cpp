@@ -1,6 +1,7 @@
 #include "base/log.hpp"
 #include "cli/files.hpp"
 #include "cli/game_folder.hpp"
+#include "cli/live/commands.hpp"
 #include "cli/mod_tests.hpp"
 #include "cli/new_mod.hpp"
 #include "cli/sandbox_run.hpp"
@@ -32,10 +33,43 @@ void add_world_options(CLI::App& command, SandboxRun& run) {
     });
 }
 
-std::string history_file() {
-    const auto home = os::read_variable("HOME");
-    return home ? *home + "/.uthunk_history" : "/dev/null";
-}
+// The commands that look into a running game.
+class LiveCommands {
+public:
+    explicit LiveCommands(CLI::App& app)
+        : attach_(app.add_subcommand("attach", "Type Lua into a running game")),
+          inspect_(app.add_subcommand("inspect", "Open a web page on a running game")),
+          debug_(app.add_subcommand("debug", "Be an editor's debug adapter, on standard input and output")) {
+        for (CLI::App* command : {attach_, inspect_, debug_}) {
+            command->add_option("--root", place_, "The game's folder, or its root: the current folder")
+                ->type_name("DIR");
+        }
+        attach_->add_option("--mod", mod_, "Use that mod's state and globals")->type_name("NAME");
+        attach_->add_option("-e", code_, "Run this, and leave")->type_name("CODE")->allow_extra_args(false);
+        inspect_->add_option("--port", port_, "The port on 127.0.0.1: any")
+            ->type_name("N")
+            ->check(CLI::Range(0, 65535));
+        inspect_->add_flag("--no-browser", has_no_browser_, "Only print the page's address");
+    }
+
+    // Nothing if the command is another.
+    [[nodiscard]] std::optional<int> run() const {
+        return attach_->parsed()    ? attach(place_, mod_, code_)
+               : inspect_->parsed() ? inspect(place_, port_, !has_no_browser_ && errors_go_to_terminal())
+               : debug_->parsed()   ? debug(place_)
+                                    : std::optional<int>();
+    }
+
+private:
+    CLI::App* attach_;
+    CLI::App* inspect_;
+    CLI::App* debug_;
+    std::string place_ = ".";
+    std::string mod_;
+    Words code_;
+    int port_ = 0;
+    bool has_no_browser_ = false;
+};
 
 int run_command(Words words) {
     // uthunk-lua reads its own options.
@@ -54,7 +88,11 @@ int run_command(Words words) {
     CLI::App& run_mods =
         *app.add_subcommand("run", "Run scripts or mod folders in the sandbox, then some frames");
     add_world_options(run_mods, run);
-    run_mods.add_option("--ticks", run.ticks, "Frames to run (60)")->type_name("N");
+    CLI::Option* ticks = run_mods.add_option("--ticks", run.ticks, "Frames to run (60)")->type_name("N");
+    bool is_live = false;
+    run_mods.add_flag("--live", is_live, "Run in real time until Ctrl+C, for attach, inspect and debug")
+        ->excludes(ticks);
+    run_mods.add_option("--objects", run.objects, "Plain objects to add to the world (0)")->type_name("N");
     bool profiles = false;
     std::string trace = "uthunk-trace.json";
     CLI::Option* profile =
@@ -64,11 +102,9 @@ int run_command(Words words) {
         ->needs(profile);
     bool names_thunks = false;
     run_mods.add_flag("--symbols", names_thunks, "Give thunks names in perf and gdb");
-    run_mods
-        .add_option(
-            "PATH", run.paths,
-            "Lua and .as files, which run in order as one mod, or folders with a main.lua or a Script folder")
-        ->required();
+    run_mods.add_option(
+        "PATH", run.paths,
+        "Lua and .as files, which run in order as one mod, or folders with a main.lua or a Script folder");
 
     std::string folder;
     CLI::App& make = *app.add_subcommand("new", "Make a mod with a test and editor settings");
@@ -132,6 +168,8 @@ int run_command(Words words) {
 
     app.add_subcommand("lua", "Run a script in Lua 5.4 with ffi and bit, and no engine");
 
+    LiveCommands live(app);
+
     Installation installation;
     CLI::App& put_in = *app.add_subcommand("install", "Put the loader beside a game's executable");
     put_in
@@ -162,6 +200,12 @@ int run_command(Words words) {
         app.parse(Words(words.rbegin(), words.rend() - 1));
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? 0 : exit_bad_input;
+    }
+    if (const auto status = live.run()) {
+        return *status;
+    }
+    if (run_mods.parsed() && run.paths.empty() && !is_live) {
+        fail("run needs a PATH, or --live");
     }
     if (put_in.parsed() || take_out.parsed()) {
         put_in.parsed() ? install(installation) : uninstall(installation.game);
@@ -194,7 +238,7 @@ int run_command(Words words) {
     }
     if (repl.parsed()) {
         run.ticks = INT32_MAX;
-        run.tool = {"repl", history_file()};
+        run.tool = {"repl"};
     }
     const auto pass_on = [&](const char* variable, const auto& value) {
         run.environment.push_back(fmt::format("{}={}", variable, value));
@@ -206,7 +250,7 @@ int run_command(Words words) {
     memory_limit ? pass_on(loader::memory_limit_variable, *memory_limit) : void();
     profiles ? pass_on(loader::trace_variable, trace) : void();
     names_thunks ? pass_on(loader::symbols_variable, 1) : void();
-    return test.parsed() ? run_mod_tests(tests, run) : run_in_sandbox(run);
+    return test.parsed() ? run_mod_tests(tests, run) : is_live ? run_live(run) : run_in_sandbox(run);
 }
 
 } // namespace

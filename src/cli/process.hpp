@@ -27,6 +27,9 @@ std::optional<char> read_byte(os::Handle pipe);
 bool wait_for_byte(os::Handle pipe, std::chrono::seconds patience);
 
 bool errors_go_to_terminal();
+os::Handle standard_error();
+// Standard input and output then pass line ends on as they are.
+void use_binary_streams();
 
 // Each is "NAME=value".
 Words own_environment();

@@ -53,6 +53,12 @@ bool errors_go_to_terminal() {
     return isatty(STDERR_FILENO) != 0;
 }
 
+os::Handle standard_error() {
+    return STDERR_FILENO;
+}
+
+void use_binary_streams() {}
+
 Words own_environment() {
     Words environment;
     for (char** entry = environ; *entry != nullptr; ++entry) {

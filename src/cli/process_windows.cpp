@@ -3,6 +3,9 @@
 #include "base/log.hpp"
 #include "os/windows.hpp"
 
+#include <fcntl.h>
+#include <io.h>
+
 #include <cwchar>
 
 namespace uthunk::cli {
@@ -76,6 +79,15 @@ bool wait_for_byte(os::Handle pipe, std::chrono::seconds patience) {
 bool errors_go_to_terminal() {
     DWORD mode = 0;
     return GetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), &mode) != 0;
+}
+
+os::Handle standard_error() {
+    return reinterpret_cast<os::Handle>(GetStdHandle(STD_ERROR_HANDLE));
+}
+
+void use_binary_streams() {
+    _setmode(_fileno(stdin), _O_BINARY);
+    _setmode(_fileno(stdout), _O_BINARY);
 }
 
 Words own_environment() {

@@ -4,8 +4,10 @@
 #include "loader/protocol.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 #include <climits>
+#include <csignal>
 
 namespace uthunk::cli {
 namespace {
@@ -111,10 +113,16 @@ int run_in_sandbox(const SandboxRun& run) {
     const Pipe status = make_pipe();
     Words arguments{sandbox_program(profile),  "--actors",  std::to_string(run.actors), "--ticks",
                     std::to_string(run.ticks), "--wait-fd", hand_down(go.read_end)};
+    if (run.objects != 0) {
+        arguments.insert(arguments.end(), {"--objects", std::to_string(run.objects)});
+    }
     if (!run.dump.empty()) {
         arguments.insert(arguments.end(), {"--dump", run.dump});
     }
-    const os::Handle game = spawn(arguments, game_environment(run, status.write_end));
+    if (run.until) {
+        arguments.insert(arguments.end(), {"--until-fd", hand_down(*run.until)});
+    }
+    const os::Handle game = spawn(arguments, game_environment(run, status.write_end), run.output);
     close_handle(go.read_end);
     close_handle(status.write_end);
     std::string reports;
@@ -139,6 +147,23 @@ int run_in_sandbox(const SandboxRun& run) {
     return reported(loader::Status::bad_input)                                       ? exit_bad_input
            : reported(loader::Status::failed) || !reported(loader::Status::searched) ? exit_failed
                                                                                      : 0;
+}
+
+int run_live(SandboxRun run) {
+    // The game ends in order when this closes, as it also does if this process is killed.
+    static const Pipe lifeline = make_pipe();
+    static std::atomic<bool> is_cut = false;
+    for (const int number : {SIGINT, SIGTERM}) {
+        std::signal(number, [](int caught) {
+            std::signal(caught, SIG_DFL);
+            is_cut.exchange(true) ? void() : close_handle(lifeline.write_end);
+        });
+    }
+    run.until = lifeline.read_end;
+    run.environment.push_back(fmt::format("{}=.", loader::control_variable));
+    fmt::print(stderr,
+               "The sandbox runs until Ctrl+C. In this folder, use uthunk attach, inspect or debug.\n");
+    return run_in_sandbox(run);
 }
 
 } // namespace uthunk::cli

@@ -51,7 +51,7 @@ public:
     [[nodiscard]] virtual std::uint64_t flags(Property property) const = 0;
     [[nodiscard]] virtual BoolMasks bool_masks(Property property) const = 0;
     [[nodiscard]] virtual EnumValues enum_values(Object enumeration) const = 0;
-    [[nodiscard]] virtual const std::byte* bytecode(Function function) const = 0;
+    [[nodiscard]] virtual TArray real_script(Function function) const = 0;
 
     // For values that are more than bytes.
     virtual void construct(Property property, void* value) const = 0;

@@ -4,6 +4,7 @@
 #include "base/log.hpp"
 #include "engine/generation.hpp"
 #include "engine/strings.hpp"
+#include "os/memory.hpp"
 
 #include <algorithm>
 #include <array>
@@ -61,6 +62,35 @@ void read_name(FName name, std::string& out) {
         out += '_';
         out += std::to_string(name.number - 1);
     }
+}
+
+bool is_readable(FName name) {
+    const Layout::Names& names = layout().names;
+    const auto pointer_at = [](const void* table, std::size_t index) {
+        const std::byte* pointer = nullptr;
+        os::try_read(reinterpret_cast<std::uintptr_t>(table) + 8 * index, static_cast<void*>(&pointer), 8);
+        return pointer;
+    };
+    const auto can_read = [](const std::byte* byte) {
+        std::byte copy{};
+        return byte != nullptr && os::try_read(reinterpret_cast<std::uintptr_t>(byte), &copy, 1);
+    };
+    if (names.table != nullptr) {
+        return name.id < static_cast<std::uint32_t>(load<TArray>(names.table).count);
+    }
+    constexpr std::uint32_t most_chunks = 128;
+    constexpr std::uint32_t most_blocks = 8192;
+    const std::uint32_t block = names.in_array ? name.id / names_per_chunk : name.id >> name_block_shift;
+    const std::byte* start =
+        block < (names.in_array ? most_chunks : most_blocks) ? pointer_at(names.blocks, block) : nullptr;
+    if (names.in_array || start == nullptr) {
+        return start != nullptr && can_read(pointer_at(start, name.id % names_per_chunk));
+    }
+    if (!can_read(names.pool_entry(name.id) + names.header + 1)) {
+        return false;
+    }
+    const NameEntry entry = entry_of(name);
+    return can_read(entry.text + entry.length * (entry.wide ? 2 : 1) - 1);
 }
 
 std::string to_string(FName name) {

@@ -16,6 +16,8 @@ bool same_name(FName left, FName right);
 // Replaces `out` with the name as UTF-8, its numeric suffix included.
 void read_name(FName name, std::string& out);
 std::string to_string(FName name);
+// Whether reading it is safe, for bytes that may be no name at all.
+bool is_readable(FName name);
 
 // Ignores the case of ASCII letters, as the engine does.
 bool name_equals(FName name, std::string_view text);

@@ -52,6 +52,14 @@ Object live_object_at(std::int32_t index) {
     return generation().live_object_at(index);
 }
 
+Object object_if_any(const void* address) {
+    const auto place =
+        reinterpret_cast<std::uintptr_t>(address) + static_cast<unsigned>(layout().object.index);
+    std::int32_t index = -1;
+    const bool has_slot = os::try_read(place, &index, sizeof index) && index >= 0 && index < object_count();
+    return has_slot && object_at(index).address() == address ? object_at(index) : Object();
+}
+
 Object resolve(FWeakObjectPtr weak) {
     return weak.serial != 0 && weak.index >= 0 && weak.index < object_count() ? generation().resolve(weak)
                                                                               : Object();

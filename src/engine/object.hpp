@@ -95,6 +95,9 @@ Object object_at(std::int32_t index);
 // The same if it is alive, else null.
 Object live_object_at(std::int32_t index);
 
+// The object at that address, which may hold anything or be unmapped. Null if it is none.
+Object object_if_any(const void* address);
+
 // Null unless the object is alive.
 Object resolve(FWeakObjectPtr weak);
 FWeakObjectPtr make_weak(Object object);

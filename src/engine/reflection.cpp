@@ -226,8 +226,13 @@ void* Function::event_graph() const {
                : nullptr;
 }
 
+TArray Function::real_script() const {
+    return generation().real_script(*this);
+}
+
 const std::byte* Function::bytecode() const {
-    return generation().bytecode(*this);
+    const TArray real = real_script();
+    return real.count > 0 ? real.data : nullptr;
 }
 
 void Function::set_flags(std::uint32_t flags, bool on) const {

@@ -145,7 +145,8 @@ public:
     [[nodiscard]] Exec exec() const { return get<Exec>(layout().function.exec); }
     [[nodiscard]] void* event_graph() const;
     [[nodiscard]] TArray script() const { return get<TArray>(layout().structure.script); }
-    // The start of its script as it is without hooks. Null if that is empty.
+    // Its script as it is without hooks, and the start of that, which is null if it is empty.
+    [[nodiscard]] TArray real_script() const;
     [[nodiscard]] const std::byte* bytecode() const;
 
     // Each is one atomic store, since other threads may be calling the function.

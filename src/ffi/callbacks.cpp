@@ -4,7 +4,9 @@
 // an error C gets zero, no further callback runs, and the FFI call in progress raises it on its return.
 // A Callback is reused only for its own type and freed only with its state, so it outlives any call of it.
 
+#include "base/profile.hpp"
 #include "ffi/convert.hpp"
+#include "ffi/ffi.hpp"
 #include "ffi/functions.hpp"
 #include "os/thread.hpp"
 
@@ -14,6 +16,8 @@ namespace uthunk::ffi {
 namespace {
 
 constexpr std::size_t max_callbacks = 65536;
+// Its address is the registry's key.
+constexpr char owner_key = 0;
 
 struct Invocation {
     Callback* callback;
@@ -111,6 +115,22 @@ void report_wrong_thread() {
         base::log(base::Level::warning,
                   "an FFI callback was called on another thread than Lua's, and returned zero");
     }
+}
+
+// Null unless the call is to be profiled.
+base::ProfileRow* profile_row(lua_State* L, const Callback& callback) {
+    if (base::Profile::running() == nullptr || callback.anchor == LUA_NOREF) {
+        return nullptr;
+    }
+    lua_Debug function{};
+    push_anchored(L, callback.anchor);
+    lua_getinfo(L, ">S", &function);
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &owner_key);
+    const std::string owner(lua_isstring(L, -1) != 0 ? text_at(L, -1) : "");
+    lua_pop(L, 1);
+    return &base::Profile::running()->row(
+        owner, fmt::format("{} {}:{}", callback.detour.is_installed() ? "detour" : "callback",
+                           function.short_src, function.linedefined));
 }
 
 // Hands C the result that `produce` leaves in an Invocation, or zero if it returns false.
@@ -222,6 +242,11 @@ void run_original(Callback& callback, jit::CRegisters* registers, std::byte* sta
 
 } // namespace
 
+void set_owner(lua_State* L, std::string_view name) {
+    lua_pushlstring(L, name.data(), name.size());
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &owner_key);
+}
+
 void run_callback(jit::CCallback* head, jit::CRegisters* registers, std::byte* stack) {
     auto& callback = *static_cast<Callback*>(head);
     World& world = *callback.type->world;
@@ -243,6 +268,7 @@ void run_callback(jit::CCallback* head, jit::CRegisters* registers, std::byte* s
             return false;
         }
         const int calls_in_progress = std::exchange(world.calls_in_progress, 0);
+        const base::Sample sample(profile_row(L, callback));
         lua_pushcfunction(L, invoke);
         lua_pushlightuserdata(L, &invocation);
         const bool succeeded = lua_pcall(L, 1, 0, 0) == LUA_OK;

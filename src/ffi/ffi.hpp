@@ -29,7 +29,11 @@ void follow_luajit(lua_State* L);
 // For a process whose Lua lacks jit/lua/equality.h. Call it before the FFI opens in any state.
 void assume_stock_lua();
 
-// For every state, present and future, at once. Call it on the thread that runs them.
+// Whom the profiler charges with the state's callbacks.
+void set_owner(lua_State* L, std::string_view name);
+
+// For every state, present and future, at once. Call it on the thread that runs them, and again after turning
+// the profiler on or off.
 void set_mode(Mode mode);
 
 // As ffi.cdef.

@@ -1,5 +1,6 @@
 // Opening and closing the FFI in a state, and the API for the rest of the runtime.
 
+#include "base/profile.hpp"
 #include "ffi/ffi.hpp"
 #include "ffi/functions.hpp"
 #include "ffi/parser.hpp"
@@ -179,6 +180,7 @@ void World::use_stubs(bool wanted) {
         uses_stubs = stub(metamethods[index],
                           [&] { return jit::assemble_c_metamethod(*this, helpers, operation); }) != nullptr;
     }
+    uses_callback_stubs = uses_stubs && base::Profile::running() == nullptr;
     for (std::size_t index = 0; knows_layout && index < metamethods.size(); ++index) {
         if (metamethods[index]) {
             jit::lua_layout::set_closure_function(metamethod_closures[index],

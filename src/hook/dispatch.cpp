@@ -4,6 +4,7 @@
 #include "engine/frame.hpp"
 #include "engine/in_use.hpp"
 #include "engine/object.hpp"
+#include "frames/running.hpp"
 #include "hook/omitted.hpp"
 #include "hook/site.hpp"
 #include "hook/targets.hpp"
@@ -146,6 +147,7 @@ void run_from_bytecode(const Site& site, Listeners listeners, HookCall& call, vo
                                 .first_property = function.first_property,
                                 .out_params = records.head(),
                                 .previous = caller.address()});
+    const frames::RunningCall running(listeners.empty() ? nullptr : &function, call.self, frame.address());
     run_listeners(listeners, call, false);
     omitted.leave_out(function, call.params, Frame(frame.address()));
     run_body(site, listeners, call, context, frame.address());
@@ -169,6 +171,14 @@ bool has_to_reenter(const plan::Function& function, Frame frame) {
     return function.is_event_graph && static_cast<const void*>(frame.code()) != function.script;
 }
 
+void run_around_body(const Site& site, Listeners listeners, HookCall& call, void* context, Frame frame) {
+    const frames::RunningCall running(listeners.empty() ? nullptr : site.function.get(), call.self,
+                                      frame.address());
+    run_listeners(listeners, call, false);
+    run_body(site, listeners, call, context, frame.address());
+    run_listeners(listeners, call, true);
+}
+
 void run_in_own_frame(const Site& site, Listeners listeners, HookCall& call, void* context, Frame frame) {
     for (const plan::Param& param : site.function->params) {
         if (param.by_reference()) {
@@ -176,9 +186,11 @@ void run_in_own_frame(const Site& site, Listeners listeners, HookCall& call, voi
             set_address(call, param, address != nullptr ? address : call.params + param.offset);
         }
     }
-    run_listeners(listeners, call, false);
-    run_body(site, listeners, call, context, frame.address());
-    run_listeners(listeners, call, true);
+    run_around_body(site, listeners, call, context, frame);
+}
+
+bool need_parameters(Listeners listeners) {
+    return std::ranges::any_of(listeners, [](Listener* it) { return it->subscription->reads_parameters; });
 }
 
 void run(const Site& site, Listeners listeners, void* context, void* self, Frame frame, void* result) {
@@ -189,6 +201,11 @@ void run(const Site& site, Listeners listeners, void* context, void* self, Frame
     }
     if (has_to_reenter(function, frame)) {
         reenter_event_graph(function, self, frame);
+        return;
+    }
+    if (function.native && !need_parameters(listeners)) {
+        HookCall call{self, nullptr, static_cast<std::byte*>(result), 0, engine::Object(self).index()};
+        run_around_body(site, listeners, call, context, frame);
         return;
     }
     const std::uint32_t hidden_size = function.hidden_result_size;
@@ -264,7 +281,8 @@ void run_out_of_stack(void* context, void* frame, void* result, void* gate) {
 
 void run_unhooked(void* context, void* frame, void* result, void* gate) {
     Site& site = site_of(gate);
-    if (site.calls_on_other_threads++ == 0) {
+    ++site.calls_on_other_threads;
+    if (site.warns_of_other_threads && !site.has_warned.exchange(true)) {
         base::log(base::Level::warning,
                   fmt::format("{} was called off the game thread, where its hooks do not run",
                               site.function->path));

@@ -10,9 +10,12 @@ namespace uthunk::jit {
 struct InlineBody;
 } // namespace uthunk::jit
 
+namespace uthunk::base {
+struct ProfileRow;
+} // namespace uthunk::base
+
 namespace uthunk::hooks {
 
-struct ProfileRow;
 struct Subscription;
 
 enum class Phase : std::uint8_t { watch, pre, post };
@@ -72,7 +75,7 @@ struct Listener {
     // The profiler's. The first two are unset unless it is on.
     void (*before)() = nullptr;
     void (*after)(Listener*) = nullptr;
-    ProfileRow* row = nullptr;
+    base::ProfileRow* row = nullptr;
     std::uint64_t frame_explained = UINT64_MAX;
 };
 

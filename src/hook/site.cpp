@@ -2,6 +2,7 @@
 
 #include "base/log.hpp"
 #include "engine/features.hpp"
+#include "hook/sampling.hpp"
 #include "jit/engine/call_record.hpp"
 #include "os/system.hpp"
 #include "plan/describe.hpp"
@@ -40,6 +41,16 @@ const char* need_for_generic_path(const plan::Function& function, const Chain& c
     if (std::ranges::any_of(chain.listeners,
                             [](const auto& listener) { return listener->subscription->replaces_body; })) {
         return "a test has replaced its body";
+    }
+    for (const auto& listener : chain.listeners) {
+        if (const char* need = listener->subscription->need_for_generic_path()) {
+            return need;
+        }
+    }
+    if (!chain.listeners.empty() && std::ranges::all_of(chain.listeners, [](const auto& listener) {
+            return listener->subscription->is_bystander;
+        })) {
+        return "it is only being traced";
     }
     const auto filters_by_interface = [](const auto& listener) { return listener->filter.type.is_interface; };
     if (function.owner.is_interface || std::ranges::any_of(chain.listeners, filters_by_interface)) {
@@ -163,9 +174,19 @@ void attach(const std::shared_ptr<Listener>& listener) {
     if (site.chain && site.chain->listeners.size() == max_listeners) {
         fail("could not hook {}: it already has {} hooks, which is the limit", function.path, max_listeners);
     }
+    if (!listener->subscription->is_bystander) {
+        site.warns_of_other_threads = true;
+    }
     auto listeners = take_listeners(site);
     listeners.push_back(listener);
     set_listeners(site, std::move(listeners));
+}
+
+bool has_listener(engine::Function function, const Subscription& subscription) {
+    const auto entry = all_sites().sites.find(function.handle().serial);
+    return entry != all_sites().sites.end() && entry->second.chain &&
+           std::ranges::any_of(entry->second.chain->listeners,
+                               [&](const auto& it) { return it->subscription.get() == &subscription; });
 }
 
 void detach_removed(const plan::Function& function) {
@@ -188,6 +209,19 @@ void detach_removed(const plan::Function& function) {
 void apply_modes() {
     for (auto& [serial, site] : all_sites().sites) {
         if (site.chain && site.chain->mode != plan::mode_of(*site.function)) {
+            set_listeners(site, site.chain->listeners);
+        }
+    }
+}
+
+void rebuild_chains() {
+    for (auto& [serial, site] : all_sites().sites) {
+        if (site.chain && std::ranges::any_of(site.chain->listeners, [](const auto& listener) {
+                return !listener->subscription->is_bystander;
+            })) {
+            for (const auto& listener : site.chain->listeners) {
+                choose_sampling(*listener);
+            }
             set_listeners(site, site.chain->listeners);
         }
     }

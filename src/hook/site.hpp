@@ -33,10 +33,13 @@ struct Site : jit::Gate {
     // The last is the plan's. A call may still be running by way of an earlier one.
     std::vector<std::unique_ptr<Patch>> patches;
     std::atomic<std::uint64_t> calls_on_other_threads = 0;
+    std::atomic<bool> warns_of_other_threads = false; // more than a bystander has come
+    std::atomic<bool> has_warned = false;
 };
 
 // Throws, and changes nothing, if its function cannot be hooked.
 void attach(const std::shared_ptr<Listener>& listener);
+bool has_listener(engine::Function function, const Subscription& subscription);
 // Takes the listeners whose hooks are removed off the function.
 void detach_removed(const plan::Function& function);
 void collect_sites();

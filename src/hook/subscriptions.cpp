@@ -2,10 +2,13 @@
 
 #include "base/log.hpp"
 #include "engine/collection.hpp"
+#include "engine/features.hpp"
 #include "engine/instances.hpp"
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
+#include "frames/script_frames.hpp"
 #include "hook/missed_calls.hpp"
+#include "hook/sampling.hpp"
 #include "hook/site.hpp"
 #include "os/thread.hpp"
 #include "plan/describe.hpp"
@@ -71,21 +74,29 @@ bool overrides_a_target(const Subscription& subscription, engine::Function funct
 
 void cover(const SharedSubscription& subscription, engine::Function function) {
     const std::int32_t serial = function.handle().serial;
-    if (std::ranges::any_of(subscription->covered,
-                            [&](const auto& known) { return known->handle.serial == serial; })) {
+    // Whichever list is the short one.
+    if (subscription->chooses ? has_listener(function, *subscription)
+                              : std::ranges::any_of(subscription->covered, [&](const auto& known) {
+                                    return known->handle.serial == serial;
+                                })) {
         return;
     }
     const auto plan = plan::function_of(function);
+    if (subscription->chooses && !plan->hook_refusal.empty()) {
+        return;
+    }
     const std::shared_ptr<Listener> listener = subscription->make_listener(*plan);
     listener->function = plan;
     listener->subscription = subscription;
     listener->phase = subscription->phase;
     listener->filter = subscription->filter;
     listener->progress = &subscription->progress;
-    sample_if_profiling(*listener);
+    choose_sampling(*listener);
     attach(listener);
     subscription->covered.push_back(plan);
-    warn_of_missed_calls(*plan);
+    if (!subscription->is_bystander) {
+        warn_of_missed_calls(*plan);
+    }
 }
 
 // For the functions that nobody asked for by name just now, so that there is no one to throw to.
@@ -97,19 +108,26 @@ void cover_or_log(const SharedSubscription& subscription, engine::Function funct
     }
 }
 
-void add_target(const SharedSubscription& subscription, engine::Function target) {
-    subscription->targets.push_back(plan::function_of(target));
-    if (!subscription->overrides) {
-        return;
-    }
+bool is_wanted(const Subscription& subscription, engine::Function function) {
+    return subscription.chooses ? subscription.chooses(function) : overrides_a_target(subscription, function);
+}
+
+void cover_wanted_functions(const SharedSubscription& subscription) {
     const engine::Class all = engine::core_class("Function");
     for (engine::Object object = engine::next_instance_loaded_or_not(all, false, 0); object;
          object = engine::next_instance_loaded_or_not(all, false, object.index() + 1)) {
         if (const engine::Function function(object);
-            is_method(function) && overrides_a_target(*subscription, function)) {
+            is_method(function) && is_wanted(*subscription, function)) {
             is_complete(function) ? cover_or_log(subscription, function)
                                   : remember_new_function(function.index());
         }
+    }
+}
+
+void add_target(const SharedSubscription& subscription, engine::Function target) {
+    subscription->targets.push_back(plan::function_of(target));
+    if (subscription->overrides) {
+        cover_wanted_functions(subscription);
     }
 }
 
@@ -128,7 +146,7 @@ void remember_loading_functions(std::string_view name) {
 bool offer(engine::Function function) {
     for (const auto& [id, subscription] : registry().subscriptions) {
         const bool is_target = subscription->deferred && engine::is_known_as(function, subscription->name);
-        if (!is_target && !overrides_a_target(*subscription, function)) {
+        if (!is_target && !is_wanted(*subscription, function)) {
             continue;
         }
         if (!is_complete(function)) {
@@ -180,8 +198,9 @@ void log_failure(const Listener& listener, base::Level level, std::string_view w
         errors < 10
             ? ""
             : fmt::format("\n(failure {} of this hook; the next one logged is {})", errors, errors * 10);
-    base::log(level, fmt::format("in {} {} ({}): {}{}", what, listener.function->path,
-                                 listener.subscription->owner, message, count));
+    base::log(level, fmt::format("in {} {} ({}): {}{}{}", what, listener.function->path,
+                                 listener.subscription->owner, message,
+                                 level == base::Level::error ? frames::describe_callers() : "", count));
 }
 
 } // namespace
@@ -197,11 +216,14 @@ void Listener::warn(std::string_view message) const noexcept {
 Id add(const SharedSubscription& subscription, engine::Function function) {
     engine::add_call_counter(count_running_chains);
     cover_new_functions(function); // the earlier hooks come first on those too
-    if (subscription->overrides || subscription->deferred) {
+    if (subscription->overrides || subscription->deferred || subscription->chooses) {
         engine::report_new_objects(on_new_object);
     }
     subscription->progress.countdown = subscription->filter.every;
-    if (!function && subscription->deferred) {
+    if (subscription->chooses) {
+        engine::require(engine::Feature::hooks);
+        cover_wanted_functions(subscription);
+    } else if (!function && subscription->deferred) {
         remember_loading_functions(subscription->name);
     } else if (function && subscription->deferred && !is_complete(function)) {
         remember_new_function(function.index());
@@ -252,7 +274,7 @@ void collect() {
         const auto is_gone = [](const engine::Handle& handle) {
             return handle.object != nullptr && !engine::exists(handle);
         };
-        if ((subscription->covered.empty() && !subscription->deferred) ||
+        if ((subscription->covered.empty() && !subscription->deferred && !subscription->chooses) ||
             is_gone(subscription->filter.object) || is_gone(subscription->filter.type.handle)) {
             spent.push_back(id);
         }

@@ -27,6 +27,8 @@ void set_debug_key(Ini& ini, std::string_view key, std::string_view value) {
         ini.profiles = parse_switch(key, value);
     } else if (base::equal_ignoring_case(key, "symbols")) {
         ini.names_thunks = parse_switch(key, value);
+    } else if (base::equal_ignoring_case(key, "control")) {
+        ini.has_control = parse_switch(key, value);
     } else if (base::equal_ignoring_case(key, "compile")) {
         ini.compile = jit::compiler::parse_policy(base::lower_case(value));
     } else if (base::equal_ignoring_case(key, "time_limit")) {
@@ -36,9 +38,9 @@ void set_debug_key(Ini& ini, std::string_view key, std::string_view value) {
     } else if (base::equal_ignoring_case(key, "memory_limit")) {
         ini.memory_limit = parse_megabytes(key, value);
     } else {
-        fail(
-            "[debug] has no key '{}' (use profile, symbols, compile, time_limit, load_limit or memory_limit)",
-            key);
+        fail("[debug] has no key '{}' (use profile, symbols, control, compile, time_limit, load_limit or "
+             "memory_limit)",
+             key);
     }
 }
 

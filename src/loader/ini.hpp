@@ -13,6 +13,7 @@ struct Ini {
     std::optional<int> timeout_seconds;
     bool profiles = false;
     bool names_thunks = false;
+    bool has_control = true;
     std::optional<jit::compiler::Policy> compile;
     std::optional<double> time_limit;
     std::optional<double> load_limit;

@@ -48,6 +48,8 @@ struct Settings {
     std::vector<fs::path> paths;
     std::vector<std::string> tool;
     mods::Instruments instruments;
+    std::vector<fs::path> control_folders;
+    bool waits_for_debugger = false;
     std::optional<std::string> mode;
     std::optional<std::string> compile;
     std::optional<std::string> explain;
@@ -169,7 +171,11 @@ void start_mods(const char* failure) {
         if (const auto& policy = settings().compile) {
             jit::compiler::set_policy(jit::compiler::parse_policy(*policy));
         }
-        mods::Options options{settings().instruments, {}, {&h7::dialect, &ue4ss::dialect}};
+        mods::Options options{settings().instruments,
+                              {},
+                              settings().control_folders,
+                              settings().waits_for_debugger,
+                              {&h7::dialect, &ue4ss::dialect}};
         options.on_chosen_status = [] { report(Status::chosen); };
         if (const auto& tool = settings().tool; !tool.empty()) {
             options.tool = {tools::script_of(tool[0]), {tool.begin() + 1, tool.end()}, tool[0] == "tester"};
@@ -203,6 +209,9 @@ void apply_debug_section(const Ini& ini, Settings& wanted) {
     if (ini.profiles) {
         instruments.trace = wanted.root / "logs" / "trace.json";
         instruments.profile_table = wanted.root / "logs" / "profile.txt";
+    }
+    if (ini.has_control && !wanted.root.empty()) {
+        wanted.control_folders.push_back(wanted.root);
     }
     instruments.names_thunks = instruments.names_thunks || ini.names_thunks;
     jit::compiler::set_policy(ini.compile.value_or(jit::compiler::Policy::hot));
@@ -278,7 +287,12 @@ void read_variables(Settings& wanted) {
     wanted.check = take_variable(check_variable);
     std::ranges::transform(take_list(run_prefix), std::back_inserter(wanted.paths), os::to_path);
     wanted.tool = take_list(tool_prefix);
-    if (wanted.paths.empty() && wanted.tool.empty() && !wanted.explain && !wanted.check) {
+    if (const auto folder = take_variable(control_variable)) {
+        wanted.control_folders.push_back(fs::absolute(os::to_path(*folder)));
+    }
+    wanted.waits_for_debugger = take_variable(debugger_variable).has_value();
+    if (wanted.paths.empty() && wanted.tool.empty() && !wanted.explain && !wanted.check &&
+        wanted.control_folders.empty()) {
         const auto given = os::read_variable(root_variable);
         wanted.root = given && !given->empty() ? fs::absolute(os::to_path(*given))
                                                : os::own_module_file().replace_filename(root_name);

@@ -80,8 +80,10 @@ package() {
     cmake -E tar xf uthunk-*-windows-x64.zip
     mv uthunk-*-windows-x64/ 'zip é'
     has 'zip é/THIRD-PARTY-NOTICES.txt' "= Zydis =" "= MinGW-w64's runtime ="
+    # The control channel's pipe needs its access rights, and the inspector a socket.
+    local -A also=([uthunk.dll]=advapi32 [uthunk.exe]='advapi32\|ws2_32')
     for file in 'zip é'/{uthunk.dll,dwmapi.dll,proxies/*.dll,uthunk.exe}; do
-        x86_64-w64-mingw32-objdump -p "$file" | grep 'DLL Name' | grep -iv 'kernel32\|msvcrt' &&
+        x86_64-w64-mingw32-objdump -p "$file" | grep 'DLL Name' | grep -iv "kernel32\|msvcrt\|${also[${file##*/}]:-kernel32}" &&
             complain "$file needs another library"
     done
     play 'zip é' dwmapi uthunk-sandbox-ue5.6.exe
@@ -121,6 +123,8 @@ tools() {
     has out 42
     expect 0 uthunk stubs --dump own.jmap.gz
     has types/game_1.lua "TakeHit"
+    echo 'test.finish()' >finish.lua
+    expect 0 uthunk run --load-limit 0 "$root"/tests/{lua/harness,live/looking_test}.lua finish.lua
     echo 'ue.watch("BP_Drone_C.ReceiveTick", function() repeat until false end)' >stuck.lua
     expect 1 uthunk run --profile --time-limit 0.2 stuck.lua
     has err "past the time limit"

@@ -2,6 +2,7 @@
 
 #include "jit/compiler/back/lowering.hpp"
 
+#include "jit/compiler/back/source_lines.hpp"
 #include "jit/compiler/compiler.hpp"
 #include "jit/compiler/runtime/departures.hpp"
 #include "jit/compiler/runtime/framed.hpp"
@@ -301,6 +302,7 @@ void Lowering::emit_operation(Ref ref, const BasicBlock& block, std::size_t next
 }
 
 Assembly Lowering::run(std::string_view name) {
+    SourceLines lines;
     emit_entry();
     for (const std::size_t number : graph_.order) {
         blocks_[number] = a.newLabel();
@@ -313,6 +315,7 @@ Assembly Lowering::run(std::string_view name) {
             if (annotate_) {
                 a.note("{}", print(graph_, ref));
             }
+            lines.add(a.offset(), graph_[ref].context, graph_[ref].pc);
             emit_operation(ref, block,
                            position + 1 < graph_.order.size() ? graph_.order[position + 1] : SIZE_MAX);
         }
@@ -340,7 +343,10 @@ Assembly Lowering::run(std::string_view name) {
         graph_.exits[number].is_in_code =
             exits_[number].isValid() || graph_.exits[number].kind >= Exit::Kind::step;
     }
-    return a.finish("compiled", name);
+    Assembly assembly = a.finish("compiled", name);
+    assembly.label.owner = unit_.compiler.owner;
+    lines.move_into(assembly.label);
+    return assembly;
 }
 
 } // namespace uthunk::jit::compiler

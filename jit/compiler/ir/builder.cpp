@@ -136,6 +136,10 @@ Ref Builder::append(const Operation& operation) {
     }
     const auto ref = static_cast<Ref>(graph.operations.size());
     graph.operations.push_back(operation);
+    if (!path.lua.frames.empty()) {
+        graph.operations.back().context = path.lua.frames.back().context;
+        graph.operations.back().pc = path.lua.frames.back().pc;
+    }
     if (!has_ended()) {
         graph.blocks[path.block].body.push_back(ref);
     }

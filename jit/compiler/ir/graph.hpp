@@ -151,6 +151,9 @@ struct Operation {
     int exit = no_exit;
     const Routine* routine = nullptr;
     const Recipe* recipe = nullptr;
+    // The instruction that it was made for, if any.
+    const Context* context = nullptr;
+    int pc = 0;
 };
 
 // A point at which Lua's frames can be made.

@@ -24,6 +24,8 @@ constexpr std::uintptr_t max_stack_reserve = 1U << 18;
 struct Level {
     asIScriptContext* context;
     void* object;
+    const Contexts* contexts;
+    const void* stack; // the machine's, where the call has begun
 };
 
 struct Machine {
@@ -133,7 +135,7 @@ asIScriptContext& begin_call(Contexts& contexts, void* object) {
     if (machine.depth == 0) {
         machine.running.store(++machine.calls, std::memory_order_relaxed);
     }
-    machine.levels[machine.depth++] = {&context, object};
+    machine.levels[machine.depth++] = {&context, object, &contexts, __builtin_frame_address(0)};
     return context;
 }
 
@@ -190,6 +192,24 @@ void* world_context() {
 
 std::string running_line() {
     return line_at(innermost(), 0);
+}
+
+std::optional<RunningScript> running_script() {
+    if (machine.depth == 0) {
+        return std::nullopt;
+    }
+    const Level& level = machine.levels[machine.depth - 1];
+    return RunningScript{level.contexts->mod, reinterpret_cast<std::uintptr_t>(level.stack)};
+}
+
+std::vector<std::string> running_functions() {
+    std::vector<std::string> lines;
+    asIScriptContext& context = innermost();
+    for (as::asUINT level = 0; level < context.GetCallstackSize() && level < max_stack_lines; ++level) {
+        lines.push_back(
+            fmt::format("{}: in {}", line_at(context, level), name_of(context.GetFunction(level))));
+    }
+    return lines;
 }
 
 std::uint64_t running_call() {

@@ -26,12 +26,14 @@ inline constexpr std::size_t max_script_depth = 10000;
 // Those of one script engine.
 class Contexts {
 public:
-    explicit Contexts(as::asIScriptEngine& engine) : engine_(engine) {}
+    Contexts(as::asIScriptEngine& engine, std::string of_mod) : mod(std::move(of_mod)), engine_(engine) {}
     Contexts(const Contexts&) = delete;
     Contexts& operator=(const Contexts&) = delete;
     ~Contexts();
 
     as::asIScriptContext& at_depth(std::size_t depth);
+
+    const std::string mod;
 
 private:
     as::asIScriptEngine& engine_;

@@ -53,7 +53,7 @@ struct Program {
     std::multimap<const ValueType*, const Method*> mixins;
     std::deque<MadeAsset> assets;
     Registry registry{types, vocabulary};
-    Contexts contexts{registry.engine()};
+    Contexts contexts{registry.engine(), mod.host.name};
     as::asIScriptModule* compiled = nullptr;
     bool has_missed_class = false;
 };

@@ -11,7 +11,7 @@
 namespace uthunk::angelscript {
 
 ScriptBody::ScriptBody(std::string mod, const Signature& signature)
-    : mod_(std::move(mod)), stack_{stack_of(signature).first, finish},
+    : Body(std::move(mod)), stack_{stack_of(signature).first, finish},
       result_owns_memory_(signature.result != nullptr && !signature.result->plain) {
     direct = {reinterpret_cast<const void*>(begin), this, jit::host_abi, &stack_};
 }
@@ -31,7 +31,7 @@ engine::Function ScriptBody::function() const {
 }
 
 void ScriptBody::report(std::string_view message) noexcept {
-    builder::report_failure(failures_, mod_, function_->path, message);
+    builder::report_failure(failures_, owner, function_->path, message);
 }
 
 std::byte* ScriptBody::begin(void* body, void* self) noexcept {

@@ -29,7 +29,6 @@ private:
     bool execute(std::byte* result) noexcept;
     void report(std::string_view message) noexcept;
 
-    std::string mod_;
     jit::StackBody stack_;
     std::shared_ptr<const plan::Function> function_;
     bool result_owns_memory_ = false;

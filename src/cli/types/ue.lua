@@ -327,6 +327,40 @@ function ue.can_create() end
 ---@type { Public: integer, Standalone: integer, Transient: integer, Archetype: integer, RootSet: integer }
 ue.flags = {}
 
+---@param value any
+---@param depth? integer how many levels of tables to open: 4
+---@return string
+function ue.inspect(value, depth) end
+---@param func any
+---@return string
+function ue.disassemble(func) end
+---@return string
+function ue.callstack() end
+
+---@class ue.Trace
+---@field counts fun(self: ue.Trace): { func: string, count: integer, definition: ue.Object? }[]
+---@field calls fun(self: ue.Trace, after?: integer): ue.TracedCall[]
+---@field hide fun(self: ue.Trace, name?: string)
+---@field clear fun(self: ue.Trace, shows_hidden?: boolean)
+---@field stop fun(self: ue.Trace)
+
+---@class ue.TracedCall
+---@field number integer
+---@field frame integer
+---@field func string
+---@field object any
+---@field object_name string
+---@field arguments string
+
+---@param options? { class?: ue.Class, object?: ue.Object, name?: string, arguments?: boolean, history?: integer }
+---@return ue.Trace
+function ue.trace(options) end
+---@param object ue.Object
+---@param name string
+---@param fn? fun(new: any, old: any, where: string)
+---@return integer id
+function ue.watch_property(object, name, fn) end
+
 ---@class ue.json
 ---@field null any
 ---@field encode fun(value: any, pretty?: boolean|integer): string

@@ -73,6 +73,7 @@ function ue.define(class, name, spec, body)
     if not is_made then
         error(made, 2)
     end
+    native.name_function(made, owner.name)
     scheduler.on_drop(function() native.release_function(made) end)
     return made
 end

@@ -5,6 +5,7 @@ local guest = require("mods.guest.guest")
 local helpers = require("dialects.ue4ss.helpers")
 local native = require("native")
 local objects = require("dialects.ue4ss.objects")
+local on_demand = require("mods.guest.on_demand")
 local scope = require("mods.guest.scope")
 local texts = require("dialects.ue4ss.texts")
 local wrappers = require("dialects.ue4ss.wrappers")
@@ -13,6 +14,7 @@ require("dialects.ue4ss.containers")
 require("dialects.ue4ss.methods")
 
 local receiver = guest.receiver
+on_demand.unwrap = wrappers.unwrap
 
 local globals = {
     FName = texts.FName, FText = texts.FText, FString = texts.FString, FUtf8String = texts.FUtf8String,

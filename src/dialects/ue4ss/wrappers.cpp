@@ -92,17 +92,6 @@ int own_fields(lua_State* L) {
     return 1;
 }
 
-int own_functions(lua_State* L) {
-    const engine::Struct type = lua::check_type(L, 1);
-    lua_newtable(L);
-    lua_Integer count = 0;
-    for (const engine::Function& function : type.own_functions()) {
-        lua::push_object(L, function);
-        lua_rawseti(L, -2, ++count);
-    }
-    return 1;
-}
-
 // member(type, name) returns a property's description or a Function object, inherited or not.
 int member(lua_State* L) {
     const engine::Struct type = lua::check_type(L, 1);
@@ -262,7 +251,6 @@ void add_wrapper_functions(lua_State* L) {
     lua::set_functions(L, {{"wrap", wrap_value},
                            {"live", live},
                            {"own_fields", guarded<own_fields>},
-                           {"own_functions", guarded<own_functions>},
                            {"member", guarded<member>},
                            {"signature", guarded<signature>},
                            {"hook_later", guarded<hook_later>},

@@ -277,7 +277,7 @@ public:
         return entries;
     }
 
-    [[nodiscard]] const std::byte* bytecode(Function function) const override {
+    [[nodiscard]] TArray real_script(Function function) const override {
         return ue3::Trampoline::real_script(function);
     }
 

@@ -133,7 +133,7 @@ void Trampoline::remove() {
     release(std::exchange(replacement_, {}).data);
 }
 
-const std::byte* Trampoline::real_script(Function function) {
+TArray Trampoline::real_script(Function function) {
     const TArray script = function.script();
     if (taken_index != 0 && script.count >= statement_size) {
         const std::byte* statement = script.data + script.count - statement_size;
@@ -142,10 +142,10 @@ const std::byte* Trampoline::real_script(Function function) {
             (group << 8U | load<std::uint8_t>(statement, 2)) == taken_index &&
             size_of_defaults(function, bytes_of(script)) ==
                 static_cast<std::size_t>(statement - script.data)) {
-            return load<const Trampoline*>(statement, operand_offset)->real_.data;
+            return load<const Trampoline*>(statement, operand_offset)->real_;
         }
     }
-    return script.count > 0 ? script.data : nullptr;
+    return script;
 }
 
 void run_body(void*, void* frame, void* result) {

@@ -26,7 +26,7 @@ public:
     void remove();
 
     // What the function's script was before any trampoline.
-    static const std::byte* real_script(Function function);
+    static TArray real_script(Function function);
 
 private:
     static void enter(void* context, void* frame, void* result);

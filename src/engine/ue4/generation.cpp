@@ -199,9 +199,7 @@ public:
         return entries;
     }
 
-    [[nodiscard]] const std::byte* bytecode(Function function) const override {
-        return function.script().count > 0 ? function.script().data : nullptr;
-    }
+    [[nodiscard]] TArray real_script(Function function) const override { return function.script(); }
 
     void construct(Property property, void* value) const override {
         call_virtual(property.address(), layout().slots.initialize_value, value);

@@ -73,7 +73,8 @@ class LuaBody final : public builder::Body, BodyRoot::Interpreter {
 public:
     // The closure is null for a C function.
     LuaBody(State& state, int anchor, const void* closure, std::vector<bool> is_input)
-        : state_(&state), anchor_(anchor), closure_(closure), is_input_(std::move(is_input)) {}
+        : Body(state.name), state_(&state), anchor_(anchor), closure_(closure),
+          is_input_(std::move(is_input)) {}
     LuaBody(const LuaBody&) = delete;
     LuaBody& operator=(const LuaBody&) = delete;
     ~LuaBody() override { released(); }

@@ -47,9 +47,12 @@ Binding& running_binding(lua_State* L) {
 }
 
 // Why the function gets no thunk, or null.
-const char* need_for_generic_path(const plan::Function& function) {
+const char* need_for_generic_path(const State& state, const plan::Function& function) {
     if (!function.refusal.empty()) {
         return function.refusal.c_str();
+    }
+    if (state.is_debugged) {
+        return debugged_reason;
     }
     if (plan::mode_of(function) == Mode::generic) {
         return "the mode is 'generic'";
@@ -69,7 +72,7 @@ const plan::Field* generic_field(const plan::Function& function) {
 // Returns whether the function is to run on a thunk.
 bool compile(lua_State* L, Binding& binding) {
     const plan::Function& function = *binding.function;
-    bool possible = need_for_generic_path(function) == nullptr;
+    bool possible = need_for_generic_path(State::of(L), function) == nullptr;
     plan::for_each_param(function, [&](const plan::Field& field) {
         possible = possible && (!jit::is_compiled(field.type) || compile_codecs(L, field.type));
     });
@@ -125,11 +128,12 @@ Binding& binding_of(lua_State* L, engine::Function function) {
     return binding;
 }
 
-plan::Path path_of(const Binding& binding) {
+plan::Path path_of(const State& state, const Binding& binding) {
     if (!binding.function->refusal.empty()) {
         return plan::Path::refused;
     }
-    if (!(binding.thunk || binding.verified_thunk) || need_for_generic_path(*binding.function) != nullptr) {
+    if (!(binding.thunk || binding.verified_thunk) ||
+        need_for_generic_path(state, *binding.function) != nullptr) {
         return plan::Path::generic;
     }
     return generic_field(*binding.function) != nullptr ? plan::Path::mixed : plan::Path::jit;
@@ -210,11 +214,12 @@ int run_closure_generically(lua_State* L) {
 plan::Explanation explain_call(lua_State* L, engine::Function function) {
     Binding& binding = binding_of(L, function);
     if (!compile(L, binding)) {
-        const char* need = need_for_generic_path(*binding.function);
-        return {path_of(binding), need != nullptr ? need : "the system gives no executable memory", ""};
+        const char* need = need_for_generic_path(State::of(L), *binding.function);
+        return {path_of(State::of(L), binding),
+                need != nullptr ? need : "the system gives no executable memory", ""};
     }
     const plan::Field* odd = generic_field(*binding.function);
-    return {path_of(binding),
+    return {path_of(State::of(L), binding),
             odd == nullptr ? "every step is compiled"
                            : fmt::format("the generic path converts its {}", odd->type.property_class),
             jit::listing(jit::assemble_call(State::of(L).world, *binding.function, binding.record,
@@ -229,7 +234,8 @@ std::vector<CallStats> call_stats(const State& state, engine::Function only) {
     for (const auto& [serial, binding] : std::ranges::subrange(begin, end)) {
         const jit::CallRecord& record = binding.record;
         if (record.calls + record.guard_exits != 0 && engine::exists(binding.function->handle)) {
-            stats.push_back({binding.function->path, path_of(binding), record.calls, record.guard_exits});
+            stats.push_back(
+                {binding.function->path, path_of(state, binding), record.calls, record.guard_exits});
         }
     }
     return stats;

@@ -156,7 +156,7 @@ void push_metamethod(lua_State* L, const Metamethod& method, const jit::Code& di
 void set_metamethods(lua_State* L) {
     const State& state = State::of(L);
     Members& members = *state.members;
-    members.compiled = compiles(plan::default_mode());
+    members.compiled = !state.is_debugged && compiles(plan::default_mode());
     auto* dispatcher = members.dispatchers.data();
     for (const Metamethod& method : metamethods) {
         if (members.compiled && !*dispatcher) {

@@ -23,6 +23,9 @@ struct LuaHook : hooks::Subscription, std::enable_shared_from_this<LuaHook> {
     ~LuaHook() override;
 
     std::shared_ptr<hooks::Listener> make_listener(const plan::Function& function) override;
+    [[nodiscard]] const char* need_for_generic_path() const override {
+        return state != nullptr && state->is_debugged ? debugged_reason : nullptr;
+    }
 
     State* state; // null once the state is closed
     int function_anchor = LUA_NOREF;

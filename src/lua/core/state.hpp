@@ -59,6 +59,8 @@ public:
     const Rules rules;
     jit::LuaWorld world;
     bool closing = false;
+    // It then runs on the generic path, uncompiled. Whoever changes this has the modes applied.
+    bool is_debugged = false;
 
     // Lua's heap, and the engine's memory in the values that Lua owns. Nothing is allocated past the limit.
     std::size_t held_bytes = 0;
@@ -102,6 +104,8 @@ protected:
     State(std::string mod_name, Printer printer, const Rules& dialect);
     ~State();
 };
+
+inline constexpr const char* debugged_reason = "its mod is being debugged";
 
 // Whether thunks may be used in that mode.
 bool compiles(Mode mode);

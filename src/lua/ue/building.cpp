@@ -1,5 +1,6 @@
 // ue.define, ue.class and ue.delegate.
 
+#include "base/profile.hpp"
 #include "builder/objects.hpp"
 #include "builder/placement.hpp"
 #include "builder/types.hpp"
@@ -156,6 +157,7 @@ public:
         if (on_game_thread && delegates().by_object.contains({call.self, call.function.handle.object})) {
             const std::shared_ptr<Body> body =
                 delegates().by_object[{call.self, call.function.handle.object}];
+            const base::Sample sample(body->owner, "delegates");
             body->run(call);
         } else if (call.function.result) {
             plan::reset(call.function.result->type, call.result);

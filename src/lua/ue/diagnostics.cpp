@@ -115,7 +115,7 @@ int stats(lua_State* L) {
         set_count(L, "calls", subscription->progress.calls);
         set_count(L, "errors", subscription->errors);
         set_count(L, "other_thread_calls", elsewhere);
-        if (hooks::Profile::running() != nullptr) {
+        if (base::Profile::running() != nullptr) {
             lua_pushnumber(L, std::chrono::duration<double>(subscription->time).count());
             lua_setfield(L, -2, "time");
         }

@@ -128,6 +128,7 @@ int invoke(lua_State* L) {
 
 void open_ffi_bridge(lua_State* L) {
     ffi::preload(L);
+    ffi::set_owner(L, State::of(L).name);
     lua_pushcfunction(L, guarded<invoke>);
     lua_newtable(L);
     lua_pushcfunction(L, guarded<index_function>);

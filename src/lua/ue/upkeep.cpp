@@ -24,17 +24,38 @@ namespace {
 // What the engine has freed is harmless until it is collected, so looking every frame would be waste.
 constexpr std::uint32_t frames_between_collections = 64;
 
+void apply_mode_to_ffi() {
+    ffi::set_mode(plan::default_mode() == Mode::generic ? Mode::generic : Mode::jit);
+}
+
+void apply_mode_to(State& state) {
+    rebind_functions(state);
+    choose_dispatchers(state);
+    forget_compiled_code(state);
+}
+
 } // namespace
 
 void apply_modes() {
     hooks::apply_modes();
     builder::apply_modes();
-    ffi::set_mode(plan::default_mode() == Mode::generic ? Mode::generic : Mode::jit);
+    apply_mode_to_ffi();
     for (State* state : open_states()) {
-        rebind_functions(*state);
-        choose_dispatchers(*state);
-        forget_compiled_code(*state);
+        apply_mode_to(*state);
     }
+}
+
+void set_profiling(bool is_on) {
+    base::Profile::set_running(is_on);
+    hooks::rebuild_chains();
+    builder::apply_modes();
+    apply_mode_to_ffi();
+}
+
+void set_debugged(State& state, bool is_on) {
+    state.is_debugged = is_on;
+    hooks::rebuild_chains();
+    apply_mode_to(state);
 }
 
 void collect() {

@@ -6,6 +6,7 @@ local json = require("mods.guest.json")
 local modules = require("mods.guest.modules")
 local native = require("native")
 local newcomers = require("mods.guest.newcomers")
+local on_demand = require("mods.guest.on_demand")
 local saves = require("mods.guest.saves")
 local scheduler = require("mods.guest.scheduler")
 local scope = require("mods.guest.scope")
@@ -58,6 +59,12 @@ for name, action in pairs(coroutines) do
     ue[name] = action
 end
 ue.log_lines, ue.json, ue.script_info = native.log_lines, json, native.script_info
+
+for name, module in pairs({
+    inspect = "inspect", callstack = "stacks", disassemble = "stacks", trace = "tracing", watch_property = "tracing",
+}) do
+    ue[name] = function(...) return at_caller(pcall(on_demand.load("mods.live." .. module)[name], ...)) end
+end
 
 local exit = os.exit
 
@@ -156,8 +163,20 @@ end
 function receiver.execute(path, text, problem)
     local results = table.pack(pcall(function() return modules.compile(path, text or error(problem, 0))() end))
     for index = 2, results.n do
-        native.note((results[1] and "exec: => " or "exec: ERROR ") .. tostring(results[index]))
+        local shown = on_demand.load("mods.live.inspect").as_result(results[index])
+        native.note((results[1] and "exec: => " or "exec: ERROR ") .. shown)
     end
+end
+
+---Calls a function of a script in mods/live, for a client.
+---@param module string
+---@param action string
+---@param name string|false a mod's, which the function gets first as a Guest
+---@param ... any
+---@return boolean passed
+---@return any ...
+function receiver.live(module, action, name, ...)
+    return pcall(on_demand.load("mods.live." .. module)[action], guests[name], ...)
 end
 
 ---What the script of `uthunk test`, `repl` or `stubs` is given.
@@ -168,6 +187,7 @@ end
 ---@field native table
 ---@field compile fun(path: string, text?: string, environment?: table): function
 ---@field exit fun(code: integer)
+---@field load fun(name: string): any one of mods/live
 ---@field write_stubs fun(folder: string): integer
 
 ---@param name string the mod's
@@ -176,7 +196,7 @@ function receiver.tool(name, given)
     local guest = guests[name]
     local tool = {
         arguments = given, environment = guest.environment, native = native, compile = modules.compile,
-        write_stubs = write_stubs, mod = name, exit = exit_tool,
+        write_stubs = write_stubs, mod = name, exit = exit_tool, load = on_demand.load,
     }
     scheduler.protected("uthunk", { owner = guest }, assert(load(given.script, "=mods.tool", "t", _ENV)), tool)
 end

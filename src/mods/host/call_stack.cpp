@@ -87,6 +87,10 @@ bool is_mods_code(const Proto& function) {
              source.starts_with("=tools.stubs."));
 }
 
+bool is_written_by_user(const Proto& function) {
+    return function.source != nullptr && getstr(function.source)[0] == '@';
+}
+
 void visit_frames(lua_State* L, FrameVisitor& visitor) {
     lua_State* main = G(L)->mainthread;
     const uthunk_thread* innermost = uthunk_alarm_of(L)->innermost;

@@ -11,6 +11,9 @@ extern "C" {
 
 namespace uthunk::mods {
 
+// Of the one state that is no mod's.
+inline constexpr const char* manager_name = "uthunk";
+
 // Call it once before the others.
 void learn_library_functions();
 
@@ -22,6 +25,9 @@ bool is_library_call(const CallInfo* frame);
 // Whether an error may be raised at any of its instructions. That would leave uthunk's own lists half
 // changed.
 bool is_mods_code(const Proto& function);
+
+// Whether it comes from a file, which none of uthunk's own does.
+bool is_written_by_user(const Proto& function);
 
 // Sees the calls in progress from the outermost inwards, through coroutines and back to the main thread.
 class FrameVisitor {

@@ -10,6 +10,7 @@
 #include "mods/host/time_limit.hpp"
 
 #include <guest_scripts.hpp>
+#include <live_scripts.hpp>
 
 namespace uthunk::mods {
 namespace {
@@ -28,6 +29,20 @@ int name_hook(lua_State* L) {
         const_cast<hooks::Subscription*>(hook)->owner = lua::check_text(L, 2);
     }
     return 0;
+}
+
+// name_function(a new function, the owner that the profiler names)
+int name_function(lua_State* L) {
+    builder::set_owner(lua::check_function(L, 1), std::string(lua::check_text(L, 2)));
+    return 0;
+}
+
+// live_script(a module's name) returns the text of one that is compiled only when it is needed.
+int live_script(lua_State* L) {
+    const auto* found =
+        std::ranges::find(live_scripts, lua::check_text(L, 1), [](const auto& it) { return it[0]; });
+    found != live_scripts.end() ? lua::push_text(L, (*found)[1]) : lua_pushnil(L);
+    return 1;
 }
 
 // release_function(a new function), for a mod whose state outlives it
@@ -51,6 +66,8 @@ GuestState::GuestState(std::string name, bool tags_lines, const Dialect& dialect
                  {"report_coroutine", lua::guarded<report_coroutine>},
                  {"print", lua::guarded<print_as>},
                  {"name_hook", lua::guarded<name_hook>},
+                 {"name_function", lua::guarded<name_function>},
+                 {"live_script", lua::guarded<live_script>},
                  {"open_luajit", luajit::open},
                  {"release_function", lua::guarded<release_function>}});
 }

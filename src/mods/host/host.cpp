@@ -1,7 +1,11 @@
 #include "mods/host/host.hpp"
 
+#include "base/profile.hpp"
 #include "engine/tick.hpp"
 #include "lua/calls/listeners.hpp"
+#include "mods/crash/crash_file.hpp"
+#include "mods/crash/report.hpp"
+#include "mods/host/call_stack.hpp"
 #include "mods/host/game_end.hpp"
 #include "mods/host/guest_state.hpp"
 #include "mods/host/journal.hpp"
@@ -10,9 +14,13 @@
 #include "mods/host/printing.hpp"
 #include "mods/host/throttle.hpp"
 #include "mods/host/time_limit.hpp"
+#include "mods/services/files.hpp"
 #include "mods/services/mod_libraries.hpp"
 #include "mods/services/script_mods.hpp"
 #include "os/system.hpp"
+#include "tools/control/server.hpp"
+#include "tools/inspection/property_watch.hpp"
+#include "tools/inspection/trace.hpp"
 
 #include <manager_scripts.hpp>
 
@@ -57,10 +65,14 @@ int spawn(lua_State* L) {
 int send_to_mod(lua_State* L) {
     lua::State& mod = static_cast<GuestState*>(lua_touserdata(L, 1))->state;
     const std::string_view message = lua::text_at(L, 2);
-    std::optional<Sample> sample;
+    std::optional<base::Sample> sample;
     std::optional<LoadingLua> loading;
     if (message == "advance" || message == "event") {
         sample.emplace(mod.name, message == "advance" ? "timers" : "event handlers");
+    } else if (message == "command" || message == "command_done") {
+        sample.emplace(mod.name, "console commands");
+    } else if (message == "live" && !mod.is_running()) {
+        restart_time_limit(mod.main_thread());
     } else if (message == "run" || message == "execute" || message == "tool" || message == "manifest") {
         loading.emplace(mod);
         forget_errors();
@@ -78,6 +90,12 @@ int send_to_mod(lua_State* L) {
 
 int open_another_journal(lua_State* L) {
     open_journal(os::to_path(lua::check_text(L, 1)));
+    return 0;
+}
+
+// name_folder(folder, the mod's name)
+int name_folder(lua_State* L) {
+    name_mod_folder(std::string(lua::check_text(L, 1)), std::string(lua::check_text(L, 2)));
     return 0;
 }
 
@@ -117,8 +135,11 @@ void unload_exhausted_mods() {
 
 void frame(float seconds) {
     end_instrumented_frame();
+    note_survival(false);
     if (is_idle() && !host().has_ended) {
         note_frame();
+        inspection::PropertyWatch::check_all();
+        ++inspection::frame_number;
         unload_exhausted_mods();
         tell_manager("frame", [&](lua_State* L) { lua_pushnumber(L, seconds); });
     }
@@ -127,6 +148,7 @@ void frame(float seconds) {
 // The states stay open, since closing a large one would only hold up the game's end.
 void end_game() {
     host().has_ended = true;
+    note_survival(true);
     note_frame();
     tell_manager("exit", lua_pushnil);
     for (GuestState& guest : host().guests) {
@@ -192,6 +214,19 @@ void push_tool(lua_State* L, const Tool& tool) {
     }
 }
 
+void open_control_channel(const fs::path& root, std::vector<fs::path> folders) {
+    if (!root.empty() && folders.front() != root) {
+        folders.push_back(root);
+    }
+    try {
+        std::atexit(control::withdraw_address);
+        control::start_server(std::move(folders));
+    } catch (const std::exception& error) {
+        base::log(base::Level::warning,
+                  fmt::format("uthunk attach, inspect and debug cannot reach this game: {}", error.what()));
+    }
+}
+
 std::vector<const lua::State*> mod_states() {
     std::vector<const lua::State*> states;
     std::ranges::transform(host().guests, std::back_inserter(states),
@@ -204,11 +239,15 @@ std::vector<const lua::State*> mod_states() {
 void start_manager(const fs::path& root, const fs::path& program_folder, const std::vector<Source>& sources,
                    const Options& options) {
     capture_runtime_log();
+    start_crash_reports(root.empty() ? root : child_of(root, "logs"));
+    if (!options.control_folders.empty()) {
+        open_control_channel(root, options.control_folders);
+    }
     start_instruments(options.instruments, mod_states);
     host().on_chosen_status = options.on_chosen_status;
     host().dialects = options.dialects;
     host().dialects.push_back(&manifest_dialect);
-    host().manager = std::make_unique<lua::UeState>("uthunk", print_for_state<true>);
+    host().manager = std::make_unique<lua::UeState>(manager_name, print_for_state<true>);
     run_prelude(*host().manager, manager_scripts, {"manager", {}, {}, "mods.manager.manager"},
                 {{"spawn", [](lua_State* L) { return watch_for_game_end(), guarded<spawn>(L); }},
                  {"send", guarded<send_to_mod>},
@@ -218,6 +257,7 @@ void start_manager(const fs::path& root, const fs::path& program_folder, const s
                  {"compile_scripts",
                   [](lua_State* L) { return watch_for_game_end(), guarded<compile_scripts>(L, print_line); }},
                  {"end_game", guarded<end_game_now>},
+                 {"name_folder", guarded<name_folder>},
                  {"close", guarded<close_guest>},
                  {"open_journal", guarded<open_another_journal>}});
     tell_manager("start", [&](lua_State* L) {
@@ -228,6 +268,8 @@ void start_manager(const fs::path& root, const fs::path& program_folder, const s
         if (!program_folder.empty()) {
             lua::set_field(L, "program_folder", os::to_utf8(program_folder));
         }
+        lua_pushboolean(L, options.waits_for_debugger ? 1 : 0);
+        lua_setfield(L, -2, "waits_for_debugger");
         if (!options.tool.script.empty()) {
             push_tool(L, options.tool);
             lua_setfield(L, -2, "tool");

@@ -20,6 +20,9 @@ struct Tool {
 struct Options {
     Instruments instruments;
     Tool tool;
+    // Where clients find the game. With none there is no channel, and the root is added to any.
+    std::vector<std::filesystem::path> control_folders = {};
+    bool waits_for_debugger = false;      // before any mod loads
     std::vector<const Dialect*> dialects; // beside `ue`
     void (*on_chosen_status)() = nullptr; // a script has called os.exit
 };

@@ -1,6 +1,8 @@
 #include "mods/host/instruments.hpp"
 
+#include "base/profile.hpp"
 #include "engine/engine.hpp"
+#include "lua/ue/upkeep.hpp"
 #include "mods/host/memory_cap.hpp"
 #include "mods/host/time_limit.hpp"
 #include "os/code_names.hpp"
@@ -14,7 +16,7 @@ namespace uthunk::mods {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-using hooks::Profile;
+using base::Profile;
 
 // A game seldom ends in a way that leaves time for it.
 constexpr std::chrono::seconds report_interval{5};
@@ -54,7 +56,8 @@ void start_instruments(const Instruments& wanted, ListStates list_states) {
     }
     if (!wanted.trace.empty()) {
         reporter = new Reporter{TraceFile(wanted.trace), wanted.profile_table, list_states};
-        Profile::start();
+        lua::set_profiling(true);
+        Profile::running()->keeps_events = true;
         std::atexit(report_at_exit);
     }
     start_time_limit(wanted.time_limit, wanted.load_limit);
@@ -62,24 +65,17 @@ void start_instruments(const Instruments& wanted, ListStates list_states) {
 }
 
 void end_instrumented_frame() {
-    if (reporter != nullptr) {
-        Profile::running()->end_frame();
-        if (Clock::now() >= reporter->due) {
-            write_files();
-        }
-    }
-}
-
-Sample::Sample(const std::string& owner, std::string_view what) {
     if (Profile* profile = Profile::running()) {
-        row_ = &profile->row(owner, std::string(what));
-        profile->begin_sample();
+        profile->end_frame();
+    }
+    if (reporter != nullptr && Clock::now() >= reporter->due) {
+        write_files();
     }
 }
 
-Sample::~Sample() {
-    if (row_ != nullptr) {
-        Profile::running()->end_sample(*row_);
+void profile_for_client(bool is_on) {
+    if (reporter == nullptr && is_on != (Profile::running() != nullptr)) {
+        lua::set_profiling(is_on);
     }
 }
 

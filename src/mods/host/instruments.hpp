@@ -2,7 +2,6 @@
 
 // What watches the mods as they run: the profiler, the limits on time and memory, and names for thunks.
 
-#include "hook/profile.hpp"
 #include "lua/core/state.hpp"
 
 #include <filesystem>
@@ -25,16 +24,7 @@ void start_instruments(const Instruments& wanted, ListStates list_states);
 // Before the mods' part of each frame.
 void end_instrumented_frame();
 
-// Profiles a part of a mod's frame other than a hook.
-class Sample {
-public:
-    Sample(const std::string& owner, std::string_view what);
-    Sample(const Sample&) = delete;
-    Sample& operator=(const Sample&) = delete;
-    ~Sample();
-
-private:
-    hooks::Profile::Row* row_ = nullptr;
-};
+// Turning it off leaves on a profile that the settings have asked for. Call it between the mods' calls.
+void profile_for_client(bool is_on);
 
 } // namespace uthunk::mods

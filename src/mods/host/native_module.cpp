@@ -44,6 +44,10 @@ void push_native_module(lua_State* L, const Dialect& dialect, std::initializer_l
     add_native_module_functions(L);
     add_console_functions(L);
     add_tool_functions(L);
+    add_client_functions(L);
+    add_inspection_functions(L);
+    add_line_hook_functions(L);
+    add_profile_functions(L);
     add_script_functions(L);
     if (dialect.add_functions != nullptr) {
         dialect.add_functions(L);

@@ -71,7 +71,7 @@ void start_paths(std::span<const fs::path> paths, const Options& options) {
             fail("{}: a mod's folder needs a main.lua, or .as files in Script", path.string());
         }
     }
-    if (!sources.empty() || !options.tool.script.empty()) {
+    if (!sources.empty() || !options.tool.script.empty() || !options.control_folders.empty()) {
         start_manager(root, {}, sources, options);
     }
 }

@@ -26,11 +26,13 @@ struct Watched {
     Watched(lua_State* main, const Allowances& allowances) : main_thread(main), sheet(allowances) {}
 
     [[nodiscard]] bool is_running() const { return jit::lua_internals::is_running(main_thread); }
+    [[nodiscard]] bool is_timed() const { return !is_untimed && !is_suspended; }
 
     lua_State* main_thread;
     TimeSheet sheet;
     std::atomic<std::int64_t> due_samples = 0;
     std::atomic<bool> is_untimed = false;
+    std::atomic<bool> is_suspended = false;
     // The watchdog's counts, as the sheet has last seen them.
     std::uint64_t frames = 0;
     std::int64_t idle_samples = 0;
@@ -65,7 +67,7 @@ void catch_up(Watched& watched) {
 
 const char* on_alarm(void* context, lua_State* L, uthunk_moment moment) {
     Watched& watched = *static_cast<Watched*>(context);
-    if (watched.is_untimed) {
+    if (!watched.is_timed()) {
         return nullptr;
     }
     catch_up(watched);
@@ -93,7 +95,7 @@ void on_closed(void* context) {
 
 void sample_what_runs() {
     for (Watched& watched : watchdog().all) {
-        if (watched.is_running() && !watched.is_untimed) {
+        if (watched.is_running() && watched.is_timed()) {
             ++watched.due_samples;
             uthunk_set_alarm(watched.main_thread);
         }
@@ -176,6 +178,12 @@ void restart_time_limit(lua_State* L) {
     if (Watched* watched = watched_of(L)) {
         watched->sheet.start_afresh();
     }
+}
+
+void suspend_time_limit(lua_State* L, bool is_suspended) {
+    watched_of(L)->is_suspended = is_suspended;
+    watched_of(L)->due_samples = 0;
+    restart_time_limit(L);
 }
 
 LoadingLua::LoadingLua(const lua::State& state) : thread_(state.main_thread()) {

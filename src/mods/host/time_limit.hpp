@@ -20,6 +20,9 @@ void limit_time(const lua::State& state);
 // Has what runs in that state count from zero again.
 void restart_time_limit(lua_State* L);
 
+// For a state that is being debugged. It counts from zero afterwards.
+void suspend_time_limit(lua_State* L, bool is_suspended);
+
 // While it lives, the state's outermost script has the time for loading. The hooks that it sets off do not.
 class LoadingLua {
 public:

@@ -2,6 +2,7 @@
 
 local AngelScript = require("mods.manager.angelscript")
 local catalogue = require("mods.manager.catalogue")
+local debugger = require("mods.manager.debugger")
 local native = require("native")
 local roster = require("mods.manager.roster")
 local ue4ss_folder = require("mods.manager.ue4ss_folder")
@@ -44,6 +45,10 @@ function loading.start_state(mod, names_h7, config)
         save_file = root.dir and not root.spares_saves
             and native.child(native.child(root.dir, "data"), root.ini:name_of_save(mod.name)) or nil,
     })
+    if mod.dialect == "h7" then
+        native.name_folder(mod.dir, mod.name)
+    end
+    debugger.apply()
 end
 
 ---@param mod Mod

@@ -2,7 +2,9 @@
 -- between states as copies.
 
 local catalogue = require("mods.manager.catalogue")
+local clients = require("mods.manager.clients")
 local commands = require("mods.manager.commands")
+local debugger = require("mods.manager.debugger")
 local desktop = require("mods.manager.desktop")
 local keyboard = require("mods.manager.keyboard")
 local keys = require("mods.common.keys")
@@ -25,6 +27,7 @@ local POLL_SECONDS = 1
 ---@field root? string
 ---@field program_folder? string where to look for other loaders' roots
 ---@field sources? Source[] without them, the roots' mods folders are scanned
+---@field waits_for_debugger? boolean
 ---@field tool? { script: string, is_test: boolean, [integer]: string }
 
 ---@type Config
@@ -42,7 +45,10 @@ local reload_chord
 local shared_variables = {}
 
 -- The messages that C++ and the mods send.
-local manager = { clipboard = desktop.clipboard, watch_key = keyboard.watch, write_to_console = commands.write }
+local manager = {
+    clipboard = desktop.clipboard, watch_key = keyboard.watch, write_to_console = commands.write,
+    poll_debugger = debugger.poll, stop_for_debugger = debugger.stop,
+}
 
 -- An h7 manifest runs in the mods' state, and so can send their messages.
 local is_in_manifest = false
@@ -71,7 +77,7 @@ local function open_roots()
     end
 end
 
-local function load_all()
+local function find_mods()
     local found, was_on = {}, {}
     for _, mod in ipairs(roster.mods) do
         was_on[mod.dir] = mod.enabled
@@ -90,6 +96,10 @@ local function load_all()
         end
     end
     roster.mods = catalogue.in_load_order(found)
+end
+
+local function load_all()
+    find_mods()
     local count = 0
     for _, mod in ipairs(roster.mods) do
         if mod.enabled then
@@ -128,7 +138,7 @@ local function poll()
     for _, mod in ipairs(roster.mods) do
         if mod.enabled and mod.fingerprint and mod.fingerprint ~= native.fingerprint(mod.dir) then
             restarts[mod] = true
-        elseif mod.enabled and mod.angelscript:has_changed() then
+        elseif mod.enabled and mod.angelscript and mod.angelscript:has_changed() then
             if mod.state then
                 mod.angelscript:reload(false)
             else
@@ -184,9 +194,36 @@ local function apply_changes()
     end
 end
 
+---@param name any
+---@return Mod
+local function mod_named(name)
+    for _, mod in ipairs(roster.mods) do
+        if mod.name:lower() == tostring(name):lower() then
+            return mod
+        end
+    end
+    error(("unknown mod '%s'"):format(name), 0)
+end
+
+---@param name? string
+---@return Mod
+local function prompt_of(name)
+    if not name and not roster.console then
+        start_console(roots[1])
+    end
+    local mod = name and mod_named(name) or roster.console
+    return mod and mod.state and mod or error(("the mod %s is not loaded"):format(name), 0)
+end
+
 ---@param given Config
 function manager.start(given)
     config = given
+    clients.start({ manager = manager, prompt_of = prompt_of })
+    if config.waits_for_debugger then
+        find_mods()
+        debugger.on_configured = manager.reload
+        return
+    end
     load_all()
     if config.tool then
         local last
@@ -204,6 +241,7 @@ end
 ---@param seconds number
 function manager.frame(seconds)
     seconds = seconds > 0 and seconds <= 1 and seconds or 1 / 60
+    clients.serve(seconds)
     finish_script_reloads()
     until_poll = until_poll - seconds
     if until_poll <= 0 then
@@ -254,17 +292,7 @@ function manager.unload_state(state)
         roster.console = nil
     end
     roster.close_if_shared(state)
-end
-
----@param name any
----@return Mod
-local function mod_named(name)
-    for _, mod in ipairs(roster.mods) do
-        if mod.name:lower() == tostring(name):lower() then
-            return mod
-        end
-    end
-    error(("unknown mod '%s'"):format(name), 0)
+    clients.close_if_inspector(state)
 end
 
 ---@return table[]

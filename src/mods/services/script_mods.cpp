@@ -9,6 +9,7 @@
 #include "mods/host/time_limit.hpp"
 #include "mods/services/files.hpp"
 #include "mods/services/script_files.hpp"
+#include "mods/services/services.hpp"
 #include "os/system.hpp"
 
 namespace uthunk::mods {
@@ -16,17 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using lua::guarded;
-
-template <class Items, class Push>
-int push_list(lua_State* L, const Items& items, Push push) {
-    lua_newtable(L);
-    lua_Integer count = 0;
-    for (const auto& item : items) {
-        push(L, item);
-        lua_rawseti(L, -2, ++count);
-    }
-    return 1;
-}
 
 // script_files(a mod's folder) returns their paths, and a text that is equal until one of them changes.
 int list_script_files(lua_State* L) {

@@ -7,6 +7,7 @@
 #include "mods/host/throttle.hpp"
 #include "mods/host/time_limit.hpp"
 #include "tools/dump/dump.hpp"
+#include "tools/terminal/terminal.hpp"
 
 namespace uthunk::mods {
 namespace {
@@ -27,6 +28,41 @@ int stub(lua_State* L) {
     return 1;
 }
 
+// read_line(prompt, a function from a word to its completions)
+int read_line(lua_State* L) {
+    const auto line = terminal::read_line(lua_tostring(L, 1), [L](std::string_view word) {
+        std::vector<std::string> words;
+        const auto complete = [](lua_State* inner) {
+            lua::push_text(inner, *static_cast<std::string_view*>(lua_touserdata(inner, 2)));
+            lua_remove(inner, 2);
+            lua_call(inner, 1, 1);
+            return 1;
+        };
+        lua_pushcfunction(L, complete);
+        lua_pushvalue(L, 2);
+        lua_pushlightuserdata(L, &word);
+        if (lua_pcall(L, 2, 1, 0) == LUA_OK) {
+            for (lua_Integer index = 1; lua_rawgeti(L, 3, index) == LUA_TSTRING; ++index, lua_pop(L, 1)) {
+                words.emplace_back(lua::text_at(L, -1));
+            }
+        }
+        lua_settop(L, 2);
+        return words;
+    });
+    line ? lua::push_text(L, *line) : lua_pushnil(L);
+    return 1;
+}
+
+int is_interactive(lua_State* L) {
+    lua_pushboolean(L, terminal::is_interactive() ? 1 : 0);
+    return 1;
+}
+
+int as_plain_text(lua_State* L) {
+    lua::push_text(L, terminal::as_plain_text(lua::check_text(L, 1)));
+    return 1;
+}
+
 int errors_logged(lua_State* L) {
     lua_pushinteger(L, errors_in_journal());
     return 1;
@@ -43,6 +79,9 @@ int restart_clock(lua_State* L) {
 void add_tool_functions(lua_State* L) {
     lua::set_functions(L, {{"reflection", lua::guarded<reflection>},
                            {"stub", lua::guarded<stub>},
+                           {"read_line", lua::guarded<read_line>},
+                           {"is_interactive", is_interactive},
+                           {"as_plain_text", lua::guarded<as_plain_text>},
                            {"restart_clock", restart_clock},
                            {"errors_logged", errors_logged}});
     lua::set_field(L, "time_limit_message", lua::time_limit_message);

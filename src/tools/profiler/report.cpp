@@ -1,6 +1,6 @@
 #include "tools/profiler/report.hpp"
 
-#include "hook/profile.hpp"
+#include "base/profile.hpp"
 #include "lua/calls/functions.hpp"
 #include "os/system.hpp"
 #include "plan/print.hpp"
@@ -15,7 +15,7 @@
 namespace uthunk::mods {
 namespace {
 
-using hooks::Profile;
+using base::Profile;
 
 constexpr std::string_view trace_end = "\n]}\n";
 

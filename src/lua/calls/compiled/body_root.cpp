@@ -36,7 +36,7 @@ bool BodyRoot::run(const builder::Call& call) {
 }
 
 const char* BodyRoot::obstacle() const {
-    return mode_obstacle(function_);
+    return mode_obstacle(state_, function_);
 }
 
 void BodyRoot::set_route(Route route, const void* code) {

@@ -93,7 +93,9 @@ public:
         return EngineIr(translator).settle(value);
     }
 
-    [[nodiscard]] const char* obstacle() const override { return mode_obstacle(plan::default_mode()); }
+    [[nodiscard]] const char* obstacle() const override {
+        return mode_obstacle(state_, plan::default_mode());
+    }
 
 private:
     // The types of a reference last only as long as what it lies in.
@@ -149,6 +151,7 @@ EngineIr::EngineIr(ir::Translator& translator)
 void open_compiler(lua_State* L) {
     State& state = State::of(L);
     state.compiler = std::make_shared<ir::Compiler>(L, state.world.abi, trace_error);
+    state.compiler->owner = state.name;
     state.compiler->add_host(std::make_unique<EngineHost>(L));
 }
 

@@ -17,14 +17,16 @@ void block_call(const plan::Function* function, HookCall* call) {
 
 } // namespace
 
-const char* mode_obstacle(Mode mode) {
-    return mode == Mode::jit       ? nullptr
+const char* mode_obstacle(const State& state, Mode mode) {
+    return state.is_debugged       ? debugged_reason
+           : mode == Mode::jit     ? nullptr
            : mode == Mode::generic ? "the mode is 'generic'"
                                    : "the mode is 'verify'";
 }
 
-const char* mode_obstacle(const plan::Function& function) {
-    return mode_obstacle(plan::default_mode() != Mode::jit ? plan::default_mode() : plan::mode_of(function));
+const char* mode_obstacle(const State& state, const plan::Function& function) {
+    return mode_obstacle(state,
+                         plan::default_mode() != Mode::jit ? plan::default_mode() : plan::mode_of(function));
 }
 
 HookRoot::HookRoot(State& state, hooks::Listener& listener, jit::LuaCallback& callback, Proxies& proxies,
@@ -36,7 +38,7 @@ HookRoot::HookRoot(State& state, hooks::Listener& listener, jit::LuaCallback& ca
 }
 
 const char* HookRoot::obstacle() const {
-    const char* reason = mode_obstacle(*listener_.function);
+    const char* reason = mode_obstacle(state_, *listener_.function);
     callback_.for_each_operand(*listener_.function, listener_.phase,
                                [&](const plan::Field& field, plan::Place) {
                                    if (field.type.kind == plan::Kind::fixed_array ||

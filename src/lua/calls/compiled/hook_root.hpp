@@ -48,7 +48,7 @@ private:
 };
 
 // Why nothing may be compiled in that mode, or for that function. Else null.
-const char* mode_obstacle(Mode mode);
-const char* mode_obstacle(const plan::Function& function);
+const char* mode_obstacle(const State& state, Mode mode);
+const char* mode_obstacle(const State& state, const plan::Function& function);
 
 } // namespace uthunk::lua
