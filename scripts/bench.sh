@@ -41,6 +41,9 @@ section "A large game" $bin/uthunk run --load-limit 0 --ticks 0 bench/scale
 section "Many functions, hooks and references" $bin/uthunk run --load-limit 0 --ticks 0 --actors 1000 bench/stress.lua
 section "First use" $bin/uthunk-bench --thunks-of "${UTHUNK_DUMP:-}"
 section "Compiling" $bin/uthunk-bench --compiling
+section Tracing $bin/uthunk run --load-limit 0 --ticks 0 bench/live/tracing.lua
+source scripts/node.sh
+section "Looking into a game" node bench/live/clients.mjs
 section "Starting AngelScript" bench/script_project.sh $bin/uthunk 100 ${UTHUNK_DUMP:+--dump "$UTHUNK_DUMP"}
 if [[ -f build/windows/bin/uthunk.exe ]]; then
     section Linux $bin/uthunk run --load-limit 0 --engine ue5.6 --actors 1000 --ticks 0 bench/portable.lua

@@ -68,7 +68,8 @@ add_test(NAME live.looking COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/live/looking.sh"
 add_test(NAME live.attach COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/live/attach.sh" $<TARGET_FILE:uthunk>)
 set_tests_properties(live.looking live.attach PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
 if(NOT UTHUNK_SANITIZE) # which would take the faults for itself
-    add_test(NAME live.crash COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/live/crash.sh" $<TARGET_FILE:uthunk> "${CMAKE_C_COMPILER}")
+    add_test(NAME live.crash COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/live/crash.sh" $<TARGET_FILE:uthunk> "${CMAKE_C_COMPILER}"
+                                     $<$<BOOL:${UTHUNK_ANGELSCRIPT}>:angelscript>)
 endif()
 
 add_subdirectory(base)

@@ -184,8 +184,27 @@ example() {
     expect 0 uthunk test "$here/../../examples/angelscript"
 }
 
+profiling() {
+    put mods/busy/Script/busy.as <<'AS'
+class ABusy : AActor
+{
+    int Sum;
+
+    UFUNCTION(BlueprintOverride)
+    void Tick(float Seconds)
+    {
+        for (int Round = 0; Round < 200000; Round++) Sum += Round % 3;
+    }
+}
+
+void Main() { SpawnActor(ABusy); }
+AS
+    expect 0 uthunk run --profile --ticks 20 "$game"
+    grep -qE '^ +20 +[0-9]{3,}\.[0-9] .* busy.* function .*Busy:ReceiveTick' out || complain "the profile lacks a script's tick"
+}
+
 (($# > 0)) || set -- examples types calls components delegates reload errors
-[[ $1 == host ]] && set -- script_tests loose_files folders hot_reload unloading time_limit example
+[[ $1 == host ]] && set -- script_tests loose_files folders hot_reload unloading time_limit profiling example
 for group; do
     rm -rf "$game"
     "$group"

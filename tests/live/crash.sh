@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: crash.sh UTHUNK C_COMPILER
+# Usage: crash.sh UTHUNK C_COMPILER [angelscript]
 # Tests logs/crash.txt. A Windows program runs under Wine.
 set -uo pipefail
 
@@ -51,6 +51,27 @@ has $report "Mod: culprit" "Lua stack of culprit, compiled:" "culprit/main.lua:4
 play 77 'h7.after(0, coroutine.wrap(function() ffi.cast("void (*)(void)", 4096)() end))'
 has $report "The mod culprit was running." "culprit/main.lua:3" "in no program or library" "uthunk-sandbox-ue5.6"
 ! grep -q "Hook or function" $report || complain "a timer is taken for a hook"
+
+# The innermost mod is named, whatever its language.
+mkdir -p $game/mods/a_native
+expect 0 "$compiler" -x c -shared -fPIC -I"$root/include" -o "$game/mods/a_native/main.${library#*.}" - <<'C'
+#include <uthunk/abi.h>
+uint32_t uthunk_mod_abi_version(void) { return UTHUNK_ABI_VERSION; }
+const char* uthunk_mod_load(const uthunk_api* api) { return *(const char* volatile*)24; }
+C
+play 77 ''
+has $report "at 0x18. The mod a_native was running." "main.${library#*.}+0x"
+rm -r $game/mods/a_native
+if [[ ${3:-} == angelscript ]]; then
+    put mods/scripted/Script/main.as 'void Hit(ABP_Drone_C Drone) { Drone.TakeHit(1); }
+        void Main() { Hit(SpawnActor(ABP_Drone_C)); }'
+    play 77 "$in_hook"
+    has $report "The mod culprit was running." "AngelScript stack:" "main.as:1" "main.as:2"
+    put mods/scripted/Script/main.as 'void Main() { Cast<ABP_Drone_C>(FindObject("/Game/Sandbox/Map.Map:PersistentLevel.BP_Drone_C_0")).TakeHit(1); }'
+    play 77 'ffi.cast("void **", ue.first("BP_Drone_C"):get_address())[0] = nil'
+    has $report "The mod scripted was running." "main.as:1"
+    rm -r $game/mods/scripted
+fi
 
 play 77 'lib.crash_on_worker()'
 has $report "on another thread than the game thread. No mod was running on that thread."

@@ -37,6 +37,9 @@ local function spin()
     repeat until os.clock() - start > 0.0002
 end
 ue.define("SandboxObject", "Spin", {}, spin)
+local Spinner = ue.class("Spinner", { parent = "Actor", events = { ReceiveTick = spin } })
+local statics, place = ue.find_class("GameplayStatics"):get_default(), { Rotation = { W = 1 } }
+statics:FinishSpawningActor(statics:BeginDeferredActorSpawnFromClass(ue.first("Actor"), Spinner, place), place)
 local ffi, object = require("ffi"), ue.new_object("SandboxObject")
 local callback = ffi.cast("void (*)(void)", spin)
 ue.on("tick", function()
@@ -45,7 +48,7 @@ ue.on("tick", function()
 end)
 LUA
 expect 0 run --profile --trace trace.json --ticks 20 slow
-for row in "function /Script/Sandbox.SandboxObject:Spin" "callback .*main.lua:1"; do
+for row in "function /Script/Sandbox.SandboxObject:Spin" "function .*Spinner:ReceiveTick" "callback .*main.lua:1"; do
     grep -qE "^ +20 +[0-9]{3,}\.[0-9] .* $row\$" out || complain "the profile lacks the time of $row"
 done
 ((failures == 0))

@@ -209,18 +209,17 @@ LUA
 }
 
 tutorial() {
-    local folder=MyGame/Toy/Binaries/Linux
-    mkdir -p $folder
-    cp "$uthunk-sandbox-$profile" $folder/Toy-Linux-Shipping
-    cat >MyGame/Start.sh <<SH
-#!/bin/sh
-until grep -qs Found $folder/uthunk/logs/discovery.txt; do sleep 0.02; done | $folder/Toy-Linux-Shipping --wait-fd 0 --ticks 70
-SH
-    chmod +x MyGame/Start.sh
     # shellcheck disable=SC2016
     sed -n '/^```sh$/,/^```$/{/^```/!p}' "$root/docs/tutorial.md" >tutorial.sh
-    PATH=${uthunk%/*}:$PATH expect 0 timeout 200 bash -e tutorial.sh
-    has out "3 passed, 0 failed" "Loaded mod armour" "ReceiveTick(float DeltaSeconds)" "us per frame"
+    # The first command has a terminal of its own.
+    PATH=${uthunk%/*}:$PATH bash -c "exec $(head -n 1 tutorial.sh)" >game.out 2>&1 &
+    local game=$!
+    until_text uthunk-control.txt .
+    PATH=${uthunk%/*}:$PATH expect 0 timeout 200 bash -e <(tail -n +2 tutorial.sh)
+    has out "Health = " ", in /Game/Sandbox/BP_Drone.BP_Drone_C:TakeHit" "TakeHit(Amount = 0.25)" "self.Health = " \
+        "3 passed, 0 failed" "ReceiveTick(float DeltaSeconds)" "us per frame"
+    kill $game
+    expect 0 wait $game
 }
 
 usage() {
