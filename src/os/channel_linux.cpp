@@ -14,13 +14,12 @@
 namespace uthunk::os {
 namespace {
 
-// Takes the '@' that stands for the name's leading zero.
+// Takes the '@' that stands for the name's leading zero. The zeros after the name are a part of it.
 template <class Call>
 bool with_address(int socket, std::string_view name, Call call) {
     sockaddr_un address{AF_UNIX, {}};
-    const std::size_t length = name.substr(1).copy(address.sun_path + 1, sizeof address.sun_path - 1);
-    return call(socket, reinterpret_cast<sockaddr*>(&address),
-                static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + length)) == 0;
+    name.substr(1).copy(address.sun_path + 1, sizeof address.sun_path - 1);
+    return call(socket, reinterpret_cast<sockaddr*>(&address), socklen_t{sizeof address}) == 0;
 }
 
 bool is_own_user(int socket) {

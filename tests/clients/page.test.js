@@ -222,7 +222,7 @@ test("the console has the log, completes, and runs in a mod's state", async () =
     await page.keyboard.type("for index = 1, 2 do\n");
     await until("it asks for more", async () => (await page.getByLabel("Lua").inputValue()).endsWith("do\n"));
     await page.keyboard.type("ue.warn(index * 111) end\n");
-    await sees("WARN [lua] 222", log);
+    await log.locator(".warning", { hasText: "WARNING [lua] 222" }).waitFor();
     await page.getByLabel("State").selectOption("Field Medic");
     await page.getByLabel("Lua").fill("error(mod.settings.style)");
     await page.keyboard.press("Enter");

@@ -61,7 +61,7 @@ test("a client that floods, dribbles or never reads holds nothing up", async () 
     dribbler.socket.write('{"do":');
     deaf.write('{"do":"evaluate","with":{"code":"return string.rep(0, 4e6)"}}\n'.repeat(12));
     await assertRuns();
-    await until("the client that does not read is dropped", () => deaf.write("\n") && deaf.destroyed);
+    await until("the client that does not read is dropped", () => deaf.destroyed || void deaf.write("\n"));
     flooder.socket.destroy();
     dribbler.socket.destroy();
     await assertRuns();
@@ -82,11 +82,11 @@ test("a client that vanishes takes its trace and its profile along", async () =>
 
 test("the seventeenth client is told so", async () => {
     const clients = [];
-    const refusal = await until("a client is refused", async () => {
-        clients.push(await game.connect());
-        return (await clients.at(-1).ask("log", {})).error;
+    await until("sixteen are in", async () => {
+        const client = await game.connect();
+        return (await client.ask("log", {}))?.result && clients.push(client) === 16;
     });
-    assert.match(refusal, /16 clients already/);
+    await assert.rejects(game.evaluate("1"), /16 clients already/);
     clients.forEach((client) => client.socket.destroy());
     await until("there is room again", () => game.evaluate("1").catch(() => false));
 });

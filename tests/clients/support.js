@@ -66,7 +66,7 @@ export class Game {
     }
 
     get socketName() {
-        return "\0" + fs.readFileSync(this.file("uthunk-control.txt"), "utf8").trim().slice(1);
+        return "\0" + fs.readFileSync(this.file("uthunk-control.txt"), "utf8").trim().slice(1).padEnd(107, "\0");
     }
 
     // A client of the protocol itself.

@@ -46,6 +46,8 @@ printf '%s\r\n' 'd = ue.first("BP_Drone_C") before = d.Ticks' 'ue.wait_frames(5)
 expect 0 attach <lines
 prints $'true\n1\n2\n3'
 
+expect 0 attach -e 'ue.warn("careful") ue.error("wrong")'
+has err "WARNING careful" "ERROR wrong"
 expect 1 attach -e 'error("oops")' -e 'print("not reached")'
 has err "input:1: oops"
 [[ ! -s out ]] || complain "it went on after an error"

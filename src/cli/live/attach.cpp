@@ -67,7 +67,7 @@ private:
         const std::string tag = fmt::format("[{}] ", text_of(greeting_, "tag"));
         const std::string_view first_line = line.substr(0, line.find('\n'));
         const std::size_t start =
-            line.starts_with("ERROR ") || line.starts_with("WARN ") ? line.find(' ') + 1 : 0;
+            line.starts_with("ERROR ") || line.starts_with("WARNING ") ? line.find(' ') + 1 : 0;
         if (line.substr(start).starts_with(tag)) {
             print_plainly(start != 0 ? stderr : stdout,
                           fmt::format("{}{}", line.substr(0, start), line.substr(start + tag.size())));

@@ -32,7 +32,7 @@ function applyFilter(line) {
  */
 function append(texts, className) {
     for (const text of texts) {
-        const severity = text.startsWith("ERROR ") ? "error" : text.startsWith("WARN ") ? "warning" : "";
+        const severity = text.startsWith("ERROR ") ? "error" : text.startsWith("WARNING ") ? "warning" : "";
         const shown = text.length > LONGEST_LINE ? text.slice(0, LONGEST_LINE) + "…" : text;
         applyFilter(log.appendChild(make("div", { className: className ?? severity }, shown)));
     }

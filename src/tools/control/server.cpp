@@ -24,6 +24,7 @@ struct Client {
     ClientId id = 0;
     std::unique_ptr<os::Channel> channel;
     std::string unsent;
+    std::size_t bytes_being_sent = 0;
     int waiting_requests = 0;
     bool is_ending = false; // its writer sends what is left, and then shuts the channel down
 };
@@ -61,9 +62,11 @@ void write_answers(const std::shared_ptr<Client>& client) {
     for (bool is_open = true; is_open;) {
         server().changed.wait(lock, [&] { return client->is_ending || !client->unsent.empty(); });
         const std::string bytes = std::exchange(client->unsent, {});
+        client->bytes_being_sent = bytes.size();
         lock.unlock();
         is_open = !bytes.empty() && client->channel->write(bytes);
         lock.lock();
+        client->bytes_being_sent = 0;
     }
     cut_off(*client);
 }
@@ -181,7 +184,7 @@ void send_line(ClientId client, std::string line) {
         return;
     }
     std::string& unsent = found->second->unsent;
-    if (unsent.size() + line.size() > longest_answer) {
+    if (found->second->bytes_being_sent + unsent.size() + line.size() > longest_answer) {
         cut_off(*found->second);
     } else {
         unsent.empty() ? void(unsent = std::move(line)) : void(unsent += line);
