@@ -16,6 +16,7 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <unordered_set>
 
 namespace uthunk::hooks {
 namespace {
@@ -51,13 +52,25 @@ void remember_new_function(std::int32_t slot) {
     registry().has_new_functions = true;
 }
 
-bool is_complete(engine::Function function) {
-    if (!function.is_alive() || function.is_loading() || function.exec() == nullptr) {
-        return false;
+// Tells which functions the engine has finished. It reads each class only once, so keep it for just one pass.
+class Completeness {
+public:
+    bool holds_for(engine::Function function) {
+        if (!function.is_alive() || function.is_loading() || function.exec() == nullptr) {
+            return false;
+        }
+        if (read_classes_.insert(function.outer().index()).second) {
+            for (const engine::Function listed : engine::Struct(function.outer()).own_functions()) {
+                listed_functions_.insert(listed.index());
+            }
+        }
+        return listed_functions_.contains(function.index());
     }
-    const auto listed = engine::Struct(function.outer()).own_functions();
-    return std::ranges::find(listed, function) != listed.end();
-}
+
+private:
+    std::unordered_set<std::int32_t> read_classes_;
+    std::unordered_set<std::int32_t> listed_functions_;
+};
 
 bool is_method(engine::Object object) {
     return object && object.is(Cast::function) && object.outer() &&
@@ -113,13 +126,14 @@ bool is_wanted(const Subscription& subscription, engine::Function function) {
 }
 
 void cover_wanted_functions(const SharedSubscription& subscription) {
+    Completeness completeness;
     const engine::Class all = engine::core_class("Function");
     for (engine::Object object = engine::next_instance_loaded_or_not(all, false, 0); object;
          object = engine::next_instance_loaded_or_not(all, false, object.index() + 1)) {
         if (const engine::Function function(object);
             is_method(function) && is_wanted(*subscription, function)) {
-            is_complete(function) ? cover_or_log(subscription, function)
-                                  : remember_new_function(function.index());
+            completeness.holds_for(function) ? cover_or_log(subscription, function)
+                                             : remember_new_function(function.index());
         }
     }
 }
@@ -143,13 +157,13 @@ void remember_loading_functions(std::string_view name) {
 }
 
 // Returns false if a hook wants the function and it is not complete yet.
-bool offer(engine::Function function) {
+bool offer(engine::Function function, Completeness& completeness) {
     for (const auto& [id, subscription] : registry().subscriptions) {
         const bool is_target = subscription->deferred && engine::is_known_as(function, subscription->name);
         if (!is_target && !is_wanted(*subscription, function)) {
             continue;
         }
-        if (!is_complete(function)) {
+        if (!completeness.holds_for(function)) {
             return false;
         }
         cover_or_log(subscription, function);
@@ -170,9 +184,10 @@ void cover_remembered_functions() {
         slots.swap(registry().new_functions);
         registry().has_new_functions = false;
     }
+    Completeness completeness;
     for (const std::int32_t slot : slots) {
         if (const engine::Function function(engine::object_at(slot));
-            is_method(function) && !offer(function)) {
+            is_method(function) && !offer(function, completeness)) {
             remember_new_function(slot);
         }
     }
@@ -225,7 +240,7 @@ Id add(const SharedSubscription& subscription, engine::Function function) {
         cover_wanted_functions(subscription);
     } else if (!function && subscription->deferred) {
         remember_loading_functions(subscription->name);
-    } else if (function && subscription->deferred && !is_complete(function)) {
+    } else if (function && subscription->deferred && !Completeness().holds_for(function)) {
         remember_new_function(function.index());
     } else if (function) {
         if (function.is_loading()) {

@@ -113,6 +113,9 @@ test("an object's values are live, can be edited, and link to other objects", as
     await edit("TickInterval", "1 / 4");
     await holds("drone.bHidden and drone.PrimaryActorTick.TickInterval == 0.25");
 
+    await edit("Role", "ROLE_SimulatedProxy");
+    await sees("ROLE_SimulatedProxy (1)", row("Role"));
+
     await edit("Ticks", "many");
     await sees("'many' is not a value");
     await page.keyboard.press("Escape");

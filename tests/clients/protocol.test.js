@@ -46,6 +46,19 @@ test("a malformed request is refused by its cause, and the connection stays", as
     assert.doesNotMatch(game.log, /ERROR/);
 });
 
+test("a search finds the numbers in names as it would in their text", async () => {
+    const numbers = [0, 1, 7, 10, 70, 100, 107, 1007, 10700, 2147483646];
+    await game.evaluate(`for _, number in ipairs({ ${numbers} }) do
+        ue.new_object("SandboxObject", { name = "Zed_" .. number, flags = ue.flags.RootSet }) end`);
+    const client = await game.connect();
+    for (const word of ["_", "_0", "_00", "_1", "_10", "_07", "_107", "0", "00", "07", "7", "2147483646", "21474836460"]) {
+        const { result } = await client.ask("search", { text: `zed ${word}` });
+        assert.deepEqual(result.hits.map((hit) => hit.name).sort(),
+            numbers.map((number) => `Zed_${number}`).filter((name) => name.includes(word)).sort(), word);
+    }
+    client.socket.destroy();
+});
+
 test("an oversized request ends its connection", async () => {
     const client = await game.connect();
     client.socket.write("x".repeat((1 << 20) + 1));

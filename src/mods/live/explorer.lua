@@ -38,6 +38,22 @@ local function float_text(number)
     return tostring(number)
 end
 
+---@type table<string, table<string, integer>>
+local enumerators_by_type = {}
+
+---@param property? table
+---@return table<string, integer> empty unless it is of an enum
+local function enumerators_of(property)
+    if not property or property.type ~= "EnumProperty" and property.type ~= "ByteProperty" or property.type_name == "byte" then
+        return {}
+    end
+    if not enumerators_by_type[property.type_name] then
+        local passed, enumerators = pcall(ue.enum, property.type_name)
+        enumerators_by_type[property.type_name] = passed and enumerators or {}
+    end
+    return enumerators_by_type[property.type_name]
+end
+
 ---@param child Child
 ---@return boolean
 local function is_text(child)
@@ -62,6 +78,11 @@ local function row_for(child, depth)
         row.count = select(2, values.children(value, 1, 0))
     elseif type(value) ~= "string" or #value <= LONGEST_EDITED_TEXT and utf8.len(value) and not value:find("%c") then
         row.edit = not child.problem and (type(value) == "string" and value or row.text) or nil
+    end
+    for name, number in pairs(enumerators_of(property)) do
+        if number == value then
+            row.text, row.edit = ("%s (%d)"):format(name, number), name
+        end
     end
     return row
 end
@@ -159,7 +180,10 @@ local function parse(text, child)
         return text
     end
     local trimmed = text:match("%S.*%S") or text:match("%S") or "nil"
-    if trimmed:find("^/") or trimmed:find("^[%a_][%w_]*%.[%w_.:]+$") and not trimmed:find("^math%.") then
+    local enumerator = enumerators_of(child.property)[trimmed]
+    if enumerator then
+        return enumerator
+    elseif trimmed:find("^/") or trimmed:find("^[%a_][%w_]*%.[%w_.:]+$") and not trimmed:find("^math%.") then
         return child.property and child.property.type:find("^Soft") and trimmed or links.follow({ path = trimmed })
     end
     local chunk = load("return " .. trimmed, "=value", "t", expressions) or error(("'%s' is not a value"):format(trimmed), 0)

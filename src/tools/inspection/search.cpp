@@ -4,7 +4,7 @@
 #include "base/log.hpp"
 #include "engine/names.hpp"
 
-#include <charconv>
+#include <bit>
 
 namespace uthunk::inspection {
 namespace {
@@ -13,6 +13,17 @@ using engine::Cast;
 
 constexpr std::size_t remembered_names = 1U << 14;
 constexpr std::int32_t slots_between_checks = 256;
+constexpr std::size_t most_digits = 10;
+
+Search::Kind kind_of_instances(engine::Class type) {
+    const std::uint64_t casts = type.cast_flags();
+    const std::uint64_t types = bit(Cast::class_object) | bit(Cast::script_struct) | bit(Cast::enumeration);
+    // A property is an object in older engines, and shows with its owner.
+    return (casts & bit(Cast::function)) != 0   ? Search::Kind::functions
+           : (casts & types) != 0               ? Search::Kind::types
+           : (casts & bit(Cast::property)) != 0 ? Search::Kind::any
+                                                : Search::Kind::instances;
+}
 
 } // namespace
 
@@ -27,21 +38,22 @@ Search::Search(std::string_view text, Kind kind, engine::Class type)
         word.text = whole.substr(whole.find_last_of("./") + 1);
         word.in_path = word.text != whole ? whole : "";
         const std::size_t digits = word.text.find_last_not_of("0123456789") + 1;
-        word.may_end_in_number = !word.text.empty() && (digits == 0 || word.text[digits - 1] == '_');
+        word.may_end_in_number = !word.text.empty() && (digits == 0 || word.text[digits - 1] == '_') &&
+                                 word.text.size() - digits <= most_digits;
         word.head = word.text.substr(0, digits != 0 ? digits - 1 : 0);
-        word.digits = word.text.substr(digits);
+        word.is_only_digits = digits == 0;
+        for (const char digit : word.text.substr(digits, most_digits)) {
+            word.digits = 10 * word.digits + static_cast<unsigned>(digit - '0');
+            word.beyond_digits *= 10;
+        }
     }
     if (words_.size() > most_words) {
         fail("a search takes up to {} words", most_words);
     }
 }
 
-const Search::Verdict& Search::verdict_on(std::uint32_t id) {
-    Verdict& verdict = verdicts_[id % remembered_names];
-    if (verdict.id == id) {
-        return verdict;
-    }
-    verdict = {id};
+Search::Verdict Search::judge_name(std::uint32_t id) {
+    Verdict verdict{id};
     engine::read_name({id, 0}, name_);
     std::ranges::transform(name_, name_.begin(), base::lower_letter);
     for (std::uint8_t bit = 1; const Word& word : words_) {
@@ -56,39 +68,49 @@ const Search::Verdict& Search::verdict_on(std::uint32_t id) {
     return verdict;
 }
 
-unsigned Search::words_in(engine::FName name) {
+inline const Search::Verdict& Search::verdict_on(std::uint32_t id) {
+    Verdict& verdict = verdicts_[id % remembered_names];
+    if (verdict.id != id) {
+        verdict = judge_name(id);
+    }
+    return verdict;
+}
+
+// Digits after a name must start the number. Digits alone may be anywhere in it.
+inline bool Search::fits_number(const Word& word, std::uint32_t number) {
+    if (word.beyond_digits == 1) {
+        return true;
+    }
+    for (; number >= word.beyond_digits; number /= 10) {
+        if (word.is_only_digits && number % word.beyond_digits == word.digits) {
+            return true;
+        }
+    }
+    return number == word.digits && (word.beyond_digits == 10 || number >= word.beyond_digits / 10);
+}
+
+inline unsigned Search::words_in(engine::FName name) {
     const Verdict& verdict = verdict_on(name.id);
     unsigned found = verdict.contains;
-    const unsigned open = name.number != 0 ? verdict.ends_with_head & ~found : 0;
-    if (open == 0) {
-        return found;
-    }
-    std::array<char, 10> buffer{};
-    const std::string_view number(
-        buffer.data(), std::to_chars(buffer.data(), buffer.data() + buffer.size(), name.number - 1).ptr);
-    for (unsigned bit = 1; const Word& word : words_) {
-        const bool fits =
-            (open & bit) != 0 && (word.digits == word.text ? number.find(word.digits) != std::string::npos
-                                                           : number.starts_with(word.digits));
-        found |= fits ? bit : 0;
-        bit <<= 1U;
+    for (unsigned open = name.number != 0 ? verdict.ends_with_head & ~found : 0; open != 0;
+         open &= open - 1) {
+        const auto position = static_cast<unsigned>(std::countr_zero(open));
+        found |=
+            fits_number(words_[position], static_cast<std::uint32_t>(name.number - 1)) ? 1U << position : 0;
     }
     return found;
 }
 
-Search::Kind Search::kind_of(engine::Object object) const {
-    const std::uint64_t casts = object.type().cast_flags();
-    const std::uint64_t types = bit(Cast::class_object) | bit(Cast::script_struct) | bit(Cast::enumeration);
-    if (object.is_template() || (casts & (types | bit(Cast::function) | bit(Cast::property))) == 0) {
-        return Kind::instances;
+inline const Search::ClassVerdict& Search::verdict_on(engine::Class type) {
+    ClassVerdict& verdict = class_verdicts_[static_cast<std::size_t>(type.index()) % class_verdicts_.size()];
+    if (verdict.type != type) {
+        verdict = {type, words_in(type.fname()), kind_of_instances(type),
+                   !live_type_ || type.derives_from(live_type_)};
     }
-    // A property is an object in older engines, and shows with its owner.
-    return (casts & bit(Cast::function)) != 0 ? Kind::functions
-           : (casts & types) != 0             ? Kind::types
-                                              : Kind::any;
+    return verdict;
 }
 
-bool Search::fits_paths(engine::Object object, unsigned words_in_name) const {
+inline bool Search::fits_paths(engine::Object object, unsigned words_in_name) const {
     for (unsigned bit = 1; const Word& word : words_) {
         if (!word.in_path.empty() &&
             ((words_in_name & bit) == 0 ||
@@ -104,14 +126,15 @@ void Search::consider(engine::Object object) {
     const unsigned all = (1U << words_.size()) - 1;
     const engine::FName name = object.fname();
     const unsigned in_name = words_in(name);
-    unsigned found = in_name != all ? in_name | words_in(object.type().fname()) : all;
-    if (found != all && in_name != 0 && object.is(Cast::function) && object.outer()) {
+    const ClassVerdict& of_class = verdict_on(object.type());
+    unsigned found = in_name | of_class.words;
+    if (found != all && in_name != 0 && of_class.kind == Kind::functions && object.outer()) {
         found |= words_in(object.outer().fname());
     }
-    if (found != all || (live_type_ && (object.is_template() || !object.type().derives_from(live_type_)))) {
+    if (found != all || !of_class.is_wanted || (live_type_ && object.is_template())) {
         return;
     }
-    const Kind kind = kind_of(object);
+    const Kind kind = object.is_template() ? Kind::instances : of_class.kind;
     if (kind == Kind::any || (kind_ != Kind::any && kind != kind_) || !fits_paths(object, in_name)) {
         return;
     }
@@ -134,6 +157,7 @@ void Search::consider(engine::Object object) {
 
 bool Search::run_until(std::chrono::steady_clock::time_point deadline) {
     live_type_ = engine::Class(engine::resolve(type_));
+    class_verdicts_.fill({});
     const std::int32_t count = type_.serial == 0 || live_type_ ? engine::object_count() : 0;
     while (next_slot_ < count) {
         const std::int32_t end = std::min(count, next_slot_ + slots_between_checks);

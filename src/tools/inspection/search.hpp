@@ -4,6 +4,7 @@
 
 #include "engine/reflection.hpp"
 
+#include <array>
 #include <chrono>
 
 namespace uthunk::inspection {
@@ -33,7 +34,9 @@ private:
         // The engine keeps the 12 of Drone_12 apart, so a word that could end in such a number is split.
         bool may_end_in_number = false;
         std::string head;
-        std::string digits;
+        bool is_only_digits = false;
+        std::uint64_t digits = 0;
+        std::uint64_t beyond_digits = 1; // ten to the power of their count
     };
 
     // What holds for a name without its number. Each mask has a bit for each word.
@@ -45,14 +48,24 @@ private:
         std::uint8_t starts = 0;
     };
 
+    // What holds for a class's instances.
+    struct ClassVerdict {
+        engine::Class type;
+        unsigned words = 0;
+        Kind kind = Kind::any; // unless it is a template
+        bool is_wanted = false;
+    };
+
     struct Hit {
         int rank;
         engine::FWeakObjectPtr object;
     };
 
+    static bool fits_number(const Word& word, std::uint32_t number);
+    Verdict judge_name(std::uint32_t id);
     const Verdict& verdict_on(std::uint32_t id);
+    const ClassVerdict& verdict_on(engine::Class type);
     unsigned words_in(engine::FName name);
-    [[nodiscard]] Kind kind_of(engine::Object object) const;
     [[nodiscard]] bool fits_paths(engine::Object object, unsigned words_in_name) const;
     void consider(engine::Object object);
 
@@ -61,6 +74,7 @@ private:
     engine::FWeakObjectPtr type_;
     engine::Class live_type_; // during a run
     std::vector<Verdict> verdicts_;
+    std::array<ClassVerdict, 64> class_verdicts_{}; // for one run, since a class may die after it
     std::string name_;
     std::int32_t next_slot_ = 0;
     std::size_t total_ = 0;
