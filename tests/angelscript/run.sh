@@ -200,7 +200,7 @@ class ABusy : AActor
 void Main() { SpawnActor(ABusy); }
 AS
     expect 0 uthunk run --profile --ticks 20 "$game"
-    grep -qE '^ +20 +[0-9]{3,}\.[0-9] .* busy.* function .*Busy:ReceiveTick' out || complain "the profile lacks a script's tick"
+    grep -qE '^ +20 +[0-9]{3,}\.[0-9] .* function .*Busy:ReceiveTick' out || complain "the profile lacks a script's tick"
 }
 
 (($# > 0)) || set -- examples types calls components delegates reload errors

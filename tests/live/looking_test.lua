@@ -114,42 +114,6 @@ test("a trace covers a function that comes later, and leaves hooks on their thun
     ue.unhook(id)
 end)
 
-test("a watch names the function that changes a value", function()
-    local probe, changes = new_probe(), {}
-    local function note(new, old, where)
-        changes[#changes + 1] = { new, old, where:match("[^.:]*$"):match("^%a+") }
-    end
-    drone.Health = 50
-    local ids = { ue.watch_property(probe, "counter", note), ue.watch_property(drone, "Health", note) }
-    probe:AddCounted()
-    other:TakeHit(1)
-    drone:TakeHit(10)
-    drone.Health = 7
-    drone:TakeHit(0)
-    same(changes, { { 1, 0, "NextValue" }, { 2, 1, "NextValue" }, { 40.0, 50.0, "TakeHit" }, { 7.0, 40.0, "frame" } })
-    ue.off(ids[1])
-    ue.off(ids[2])
-    probe:AddCounted()
-    same(#changes, 4)
-    raises("did you mean 'Health'", ue.watch_property, drone, "Helth")
-    raises("function expected", ue.watch_property, drone, "Health", 3)
-end)
-
-test("a watch sees into containers, and its function may write the value and end the watch", function()
-    local probe, seen = new_probe(), {}
-    local id
-    id = ue.watch_property(probe, "VectorArrayValue", function(new, old, where)
-        seen[#seen + 1] = { #new, #old, where:match("[^.:]*$") }
-        probe.VectorArrayValue = {}
-        probe:Touch()
-        ue.off(#seen == 2 and id or nil)
-    end)
-    for count = 1, 3 do
-        probe:GrowArray(count)
-    end
-    same(seen, { { 1, 0, "GrowArray" }, { 2, 0, "GrowArray" } })
-end)
-
 test("the call stack has the engine's frames, in every mode", function()
     local probe, before = new_probe(), ue.mode()
     for _, mode in ipairs({ "jit", "generic" }) do
@@ -251,4 +215,41 @@ test.from_ue4("the opcodes that the sandbox does not run read as their operands 
         same(ue.disassemble(func):match("0x0000  (.*)"), shown)
     end
     ffi.copy(code, original, size)
+end)
+
+-- These come last, since a watch keeps the functions patched until the next frame.
+test("a watch names the function that changes a value", function()
+    local probe, changes = new_probe(), {}
+    local function note(new, old, where)
+        changes[#changes + 1] = { new, old, where:match("[^.:]*$"):match("^%a+") }
+    end
+    drone.Health = 50
+    local ids = { ue.watch_property(probe, "counter", note), ue.watch_property(drone, "Health", note) }
+    probe:AddCounted()
+    other:TakeHit(1)
+    drone:TakeHit(10)
+    drone.Health = 7
+    drone:TakeHit(0)
+    same(changes, { { 1, 0, "NextValue" }, { 2, 1, "NextValue" }, { 40.0, 50.0, "TakeHit" }, { 7.0, 40.0, "frame" } })
+    ue.off(ids[1])
+    ue.off(ids[2])
+    probe:AddCounted()
+    same(#changes, 4)
+    raises("did you mean 'Health'", ue.watch_property, drone, "Helth")
+    raises("function expected", ue.watch_property, drone, "Health", 3)
+end)
+
+test("a watch sees into containers, and its function may write the value and end the watch", function()
+    local probe, seen = new_probe(), {}
+    local id
+    id = ue.watch_property(probe, "VectorArrayValue", function(new, old, where)
+        seen[#seen + 1] = { #new, #old, where:match("[^.:]*$") }
+        probe.VectorArrayValue = {}
+        probe:Touch()
+        ue.off(#seen == 2 and id or nil)
+    end)
+    for count = 1, 3 do
+        probe:GrowArray(count)
+    end
+    same(seen, { { 1, 0, "GrowArray" }, { 2, 0, "GrowArray" } })
 end)

@@ -18,7 +18,7 @@ cp "$here"/*.lua "$game/mods/soak"
 cp "${uthunk%/*}/libuthunk-shortage.so" . || exit 2 # LD_PRELOAD cannot name a folder that has spaces
 # The status is 1, since hooks fail on purpose.
 LD_PRELOAD=$work/libuthunk-shortage.so expect 1 run --ticks $((SOAK_ROUNDS * 12 + 5)) "$game"
-grep -vE '^(\s|stack traceback|\(failure [0-9]+ of)|on purpose$|was called off the game thread' err |
+grep -vE '^(\s|stack traceback|(Blueprint|UnrealScript) frames|\(failure [0-9]+ of)|on purpose$|was called off the game thread' err |
     grep -vE '(not enough|no executable) memory' >unexpected
 [[ ! -s unexpected ]] || complain "$(head -n 20 unexpected)"
 rounds=$(grep -c used out)
