@@ -70,7 +70,7 @@ void run_listeners(Listeners listeners, HookCall& call, bool after_body) {
         if ((listener->phase == Phase::post) == after_body && !listener->progress->removed &&
             !replaces_body(listener) &&
             ((listener == listeners.front() && !after_body) || self_exists(&call))) {
-            after_body || listener->function->target_params.empty()
+            after_body || listener->subscription->is_bystander || listener->function->target_params.empty()
                 ? run_listener(listener, call)
                 : run_checking_targets(listener, call, run_listener);
         }

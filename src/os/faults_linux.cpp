@@ -26,6 +26,8 @@ std::array fatal_signals{FatalSignal{SIGSEGV, "a bad memory access (SIGSEGV)"},
                          FatalSignal{SIGBUS, "a bad memory access (SIGBUS)"},
                          FatalSignal{SIGILL, "an illegal instruction (SIGILL)"},
                          FatalSignal{SIGFPE, "an arithmetic fault (SIGFPE)"},
+                         FatalSignal{SIGTRAP, "a breakpoint (SIGTRAP)"},
+                         FatalSignal{SIGSYS, "a forbidden system call (SIGSYS)"},
                          FatalSignal{SIGABRT, "an abort (SIGABRT)"}};
 
 FaultWatcher fault_watcher;
@@ -85,9 +87,9 @@ void on_fault(int number, siginfo_t* info, void* record) {
     }
     errno = saved_errno;
     if (!has_handler) {
-        // A real fault comes again when this returns.
+        // A real fault comes again when this returns, and a trap does not.
         std::signal(number, SIG_DFL);
-        if (was_sent) {
+        if (was_sent || number == SIGTRAP || number == SIGSYS) {
             std::raise(number);
         }
         return;

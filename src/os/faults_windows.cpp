@@ -14,14 +14,21 @@ namespace uthunk::os {
 namespace {
 
 constexpr DWORD heap_corruption = 0xC0000374;
+// The codes with which the engine's "Fatal error!" and failed checks end, by games' crash logs.
+constexpr DWORD old_engine_assertion = 1;
+constexpr DWORD engine_assertion = 0x4000;
 
-constexpr std::array<std::pair<DWORD, const char*>, 7> fatal_exceptions{{
+constexpr std::array<std::pair<DWORD, const char*>, 11> fatal_exceptions{{
     {EXCEPTION_ACCESS_VIOLATION, "a bad memory access (EXCEPTION_ACCESS_VIOLATION)"},
     {EXCEPTION_IN_PAGE_ERROR, "a bad memory access (EXCEPTION_IN_PAGE_ERROR)"},
     {EXCEPTION_ILLEGAL_INSTRUCTION, "an illegal instruction (EXCEPTION_ILLEGAL_INSTRUCTION)"},
     {EXCEPTION_PRIV_INSTRUCTION, "an illegal instruction (EXCEPTION_PRIV_INSTRUCTION)"},
     {EXCEPTION_INT_DIVIDE_BY_ZERO, "a division by zero (EXCEPTION_INT_DIVIDE_BY_ZERO)"},
     {EXCEPTION_STACK_OVERFLOW, "a stack overflow (EXCEPTION_STACK_OVERFLOW)"},
+    {EXCEPTION_INT_OVERFLOW, "an integer overflow (EXCEPTION_INT_OVERFLOW)"},
+    {EXCEPTION_BREAKPOINT, "a breakpoint (EXCEPTION_BREAKPOINT)"},
+    {old_engine_assertion, "a failed check of the engine's (exception 0x1)"},
+    {engine_assertion, "a failed check of the engine's (exception 0x4000)"},
     {heap_corruption, "a corrupt heap (STATUS_HEAP_CORRUPTION)"},
 }};
 
@@ -77,10 +84,20 @@ LONG WINAPI before_frames(EXCEPTION_POINTERS* exception) {
 }
 
 LONG WINAPI after_frames(EXCEPTION_POINTERS* exception) {
-    if (const auto fault = fault_of(*exception); fault && watching_thread != thread_token()) {
-        tell(fault_watcher.is_fatal, *fault);
+    const Fault fault = fault_of(*exception)
+                            .value_or(Fault{"an exception that nothing has caught",
+                                            exception->ContextRecord->Rip,
+                                            {},
+                                            exception->ContextRecord});
+    const bool is_in_watcher = watching_thread == thread_token();
+    if (!is_in_watcher) {
+        tell(fault_watcher.is_fatal, fault);
     }
-    return filter_of_game != nullptr ? filter_of_game(exception) : EXCEPTION_CONTINUE_SEARCH;
+    const LONG verdict = filter_of_game != nullptr ? filter_of_game(exception) : EXCEPTION_CONTINUE_SEARCH;
+    if (verdict == EXCEPTION_CONTINUE_EXECUTION && !is_in_watcher) {
+        tell([](const Fault&) { fault_watcher.is_handled(); }, fault);
+    }
+    return verdict;
 }
 
 } // namespace

@@ -151,6 +151,16 @@ test("conditions, hit counts and log points, in a timer", async () => {
     assert.match(event.body.text, /The condition has failed/);
 });
 
+test("breakpoints can share a line, and a function from the console outlives its frame", async () => {
+    await attach();
+    await stopsAt("give", "breakpoint", () => setBreakpoints(
+        { line: lineOf("give") - 1, hitCondition: "== 2" }, { line: lineOf("give"), logMessage: "half is {half}" }));
+    await evaluate("function later() half = half + 1 return half, ticks ~= 'none' end");
+    await client.continueRequest(thread);
+    await until("the log point goes on", () => game.log.split("half is 0.125").length > 10);
+    assert.equal(await game.evaluate("later() return half, later()", "armour"), "nil\t2.125\ttrue");
+});
+
 test("a breakpoint moves to the next line with code, or says why it cannot be", async () => {
     await attach();
     const [moved, beyond] = await setBreakpoints({ line: lineOf("give") - 1, condition: "false" }, { line: 500 });

@@ -135,6 +135,27 @@ test("an object's values are live, can be edited, and link to other objects", as
     await page.getByRole("heading", { name: "BP_Drone_C_3" }).waitFor();
 });
 
+test("an edit means just what was typed, or is refused", async () => {
+    const client = await game.connect();
+    const object = { path: await game.evaluate("probe:get_path_name()") };
+    for (const [route, text, outcome] of [
+        ["FloatValue", "1,5", /not a value/], ["ByteValue", "300", /0 to 255/], ["BoolValue", "0", /true or false/],
+        ["VectorValue", "{ X = 1, Z = 90 }", "probe.VectorValue.Z == 90"],
+        ["ColorArrayValue", "{ 1, 1 }", "#probe.ColorArrayValue == 2"],
+        ["ColorArrayValue\n[2]", "Red", 'probe.ColorArrayValue[2] == ue.enum("ESandboxColor").Red'],
+        ["OptionalStringValue", "hello", 'probe.OptionalStringValue == "hello"'],
+        ["FieldPathValue", "/Script/Engine.Actor:Tags", 'probe.FieldPathValue == "/Script/Engine.Actor:Tags"'],
+    ]) {
+        const answer = await client.ask("edit", { object, route, text });
+        typeof outcome === "string" ? assert.equal(await game.evaluate(outcome), "true", answer.error) : assert.match(answer.error, outcome);
+    }
+    await game.evaluate("probe.ArrayValue = { 1, 2, 3, 4, 5, 6, 7, 8 }");
+    const { rows } = (await client.ask("values", { object })).result;
+    const offered = (label) => rows.find((entry) => entry.label === label).edit;
+    assert.deepEqual([offered("VectorValue"), offered("ArrayValue")], ["{X = 1.0, Y = 0.0, Z = 90.0}", ""]);
+    client.socket.destroy();
+});
+
 test("a function is called with typed arguments", async () => {
     await open("Transient.Probe", /^Probe /);
     await page.getByRole("searchbox", { name: "Filter members" }).fill("greet");
@@ -174,6 +195,10 @@ test("the tracer shows what is new, and copies a hook that works", async () => {
     const hook = await page.evaluate(() => navigator.clipboard.readText());
     assert.match(await game.evaluate(hook + 'probe:Greet("copied")'), /Transient.Probe\tcopied$/);
     await page.getByRole("button", { name: "Stop" }).click();
+    await holds('ue.explain("SandboxObject.Touch").hook == nil');
+    await page.getByRole("button", { name: "Start" }).click();
+    await holds('ue.explain("SandboxObject.Touch").hook ~= nil');
+    await page.reload();
     await holds('ue.explain("SandboxObject.Touch").hook == nil');
 });
 

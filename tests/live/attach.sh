@@ -15,7 +15,7 @@ attach() {
 }
 
 game="my game é"
-put mods/medic/main.lua 'dose = 7 function on_unload() print("medic has left") end'
+put mods/medic/main.lua 'dose = 7 print("medic is here") function on_unload() print("medic has left") end'
 put mods/off/mod.lua 'return { enabled = false }'
 put mods/off/main.lua ''
 put mods/legacy/main.lua 'old_global = h7.version'
@@ -46,6 +46,8 @@ printf '%s\r\n' 'd = ue.first("BP_Drone_C") before = d.Ticks' 'ue.wait_frames(5)
 expect 0 attach <lines
 prints $'true\n1\n2\n3'
 
+expect 1 attach -e 'ue.trace("TakeHit")'
+! grep -q mods.live err || complain "an error names uthunk's own script"
 expect 0 attach -e 'ue.warn("careful") ue.error("wrong")'
 has err "WARNING careful" "ERROR wrong"
 expect 1 attach -e 'error("oops")' -e 'print("not reached")'
@@ -73,6 +75,17 @@ if [[ $1 != *.exe ]]; then
     expect 0 script --quiet --flush --return --command "$(printf '%q attach' "$1")" typescript < <(keys)
     has out later true
     has .uthunk_history "d:TakeHit(0)"
+
+    # A second game on the root comes first, and leaves the first within reach however it ends.
+    # shellcheck disable=SC2016
+    for ending in 'os.exit(0)' 'os.execute("kill -KILL $PPID")'; do
+        "$1" run --live --engine ue4.27 "$game" >second.out 2>&1 &
+        until_text second.out "medic is here"
+        expect 1 attach --root "$game" -e 'assert(x == nil)' -e "$ending"
+        has err "the game has ended"
+        wait $!
+        expect 0 attach --root "$game" -e 'assert(x == 1)'
+    done
 
     kill $running
     expect 0 wait $running

@@ -20,7 +20,7 @@ expect 0 "$compiler" -O1 -shared -fPIC -o $library "$root/tests/live/game_handle
 play() {
     put mods/bystander/main.lua 'ue.watch("BP_Drone_C.ReceiveTick", function() end)'
     put mods/culprit/main.lua "local ffi = require('ffi') local lib = ${library:+ffi.load('./$library') or} nil ffi.cdef([[void poke(int *);
-        int recurse(int), fault_and_recover(void); void crash_on_worker(void), abort(void);]])
+        int recurse(int), fault_and_recover(void); void crash_on_worker(void), abort(void), trap(void), raise_exception(int);]])
         $2"
     if is_windows; then
         expect "$1" env WINEDLLOVERRIDES="dwmapi=n,b;winedbg.exe=d" wine "$uthunk" run --engine ue5.6 "${@:3}" game
@@ -83,7 +83,18 @@ has out $'recovered\t1'
 cmp -s $report last || complain "a fault that the game has handled is reported"
 ! grep -q crashed game/logs/engine.log || complain "a fault that the game has handled is logged"
 
-if ! is_windows; then
+if is_windows; then
+    play 77 'lib.trap()'
+    has $report "(EXCEPTION_BREAKPOINT). The mod culprit was running."
+    play 77 'lib.raise_exception(0x4000)'
+    has $report "a failed check" "The mod culprit was running."
+    play 77 'lib.raise_exception(1234)'
+    has $report "an exception that nothing has caught. The mod culprit was running."
+    HANDLER_FAULTS=1 play 77 'lib.fault_and_recover() lib.poke(nil)'
+    has $report " at 0x0. The mod culprit was running."
+else
+    play 1 'lib.trap()'
+    has $report "(SIGTRAP). The mod culprit was running."
     play 77 'lib.recurse(0)'
     has $report "The mod culprit was running." "$library+0x"
     HANDLER_ABORTS=1 play 1 'lib.fault_and_recover() lib.poke(nil)'

@@ -10,6 +10,9 @@ static volatile int recovers;
 
 static LONG WINAPI last_filter(EXCEPTION_POINTERS* exception) {
     (void)exception;
+    if (getenv("HANDLER_FAULTS") != NULL) {
+        IsBadReadPtr(page, 1);
+    }
     puts("the game's handler has run");
     fflush(stdout);
     TerminateProcess(GetCurrentProcess(), 77);
@@ -25,6 +28,10 @@ __attribute__((constructor)) static void install(void) {
 int fault_and_recover(void) {
     recovers = 1;
     return IsBadReadPtr(page, 1);
+}
+
+void raise_exception(int code) {
+    RaiseException(code, 0, 0, NULL);
 }
 
 static DWORD WINAPI crash(void* pointer) {
@@ -86,6 +93,10 @@ void crash_on_worker(void) {
     pthread_join(worker, NULL);
 }
 #endif
+
+void trap(void) {
+    __asm__ volatile("int3");
+}
 
 void poke(int* volatile pointer) {
     *pointer = 1;

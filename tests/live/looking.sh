@@ -14,6 +14,12 @@ for profile in "${@:2}"; do
 done
 profile=$2
 
+# A trace and a watch change nothing that a script can see.
+echo 'watched = ue.trace() ue.watch_property(ue.first("BP_Drone_C"), "bHidden")' >bystanders.lua
+for suite in targets building containers; do
+    expect 0 run --load-limit 0 bystanders.lua "$root/tests/lua/"{harness,${suite}_test}.lua finish.lua
+done
+
 cat >frames.lua <<'LUA'
 local drone = ue.first("BP_Drone_C")
 ue.watch_property(drone, "bHidden")

@@ -3,7 +3,6 @@
 #include "base/log.hpp"
 #include "cli/game_folder.hpp"
 
-#include <fstream>
 #include <future>
 
 namespace uthunk::cli {
@@ -12,9 +11,12 @@ namespace {
 namespace fs = std::filesystem;
 
 std::unique_ptr<os::Channel> connect_through(const fs::path& folder) {
-    std::string name;
-    std::ifstream(folder / control::address_file) >> name;
-    return name.empty() ? nullptr : os::Channel::connect(name);
+    for (const std::string& name : control::read_addresses(folder / control::address_file)) {
+        if (auto channel = os::Channel::connect(name)) {
+            return channel;
+        }
+    }
+    return nullptr;
 }
 
 std::unique_ptr<os::Channel> connect_to_game(const std::string& place) {
@@ -34,8 +36,7 @@ std::unique_ptr<os::Channel> connect_to_game(const std::string& place) {
         }
     }
     fail("no game is running in {}. Start the game, or `uthunk run --live`, or name its folder with --root. "
-         "A game "
-         "with control = off under [debug] in uthunk.ini cannot be reached",
+         "A game with control = off under [debug] in uthunk.ini cannot be reached",
          os::to_utf8(start));
 }
 

@@ -104,5 +104,6 @@ function takeFiltersFromAddress() {
     }
 }
 
+addEventListener("pagehide", () => navigator.sendBeacon("game", '{"do":"change_trace","with":{"action":"stop"}}'));
 addEventListener("hashchange", takeFiltersFromAddress);
 takeFiltersFromAddress();

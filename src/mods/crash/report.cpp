@@ -273,17 +273,22 @@ void name_mod_folder(std::string folder, std::string name) {
     mods_by_folder()[std::move(folder) + '/'] = std::move(name);
 }
 
-CrashReport describe_crash(const os::Fault& fault) {
+std::span<const os::NativeFrame> examine_fault(const os::Fault& fault) {
     findings.fault = &fault;
+    findings.frame_count = 0;
+    os::survive([] { os::walk_stack(findings.frames, findings.frame_count, findings.fault->record); });
+    if (findings.frame_count == 0) {
+        findings.frames.at(findings.frame_count++) = {fault.instruction, 0, 0};
+    }
+    return findings.machine();
+}
+
+CrashReport describe_examined_fault() {
     findings.is_game_thread = os::thread_token() == engine::current().game_thread;
     findings.activity_count = 0;
     findings.function = {};
     findings.summary.clear();
     findings.text.clear();
-    os::survive([] { os::walk_stack(findings.frames, findings.frame_count, findings.fault->record); });
-    if (findings.frame_count == 0) {
-        findings.frames.at(findings.frame_count++) = {fault.instruction, 0, 0};
-    }
     for (void (*part)() : {find_activities, find_entered_function, write_head, write_lua_stacks,
                            write_script_stacks, write_native_frames}) {
         if (!os::survive(part)) {

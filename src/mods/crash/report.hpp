@@ -3,6 +3,7 @@
 // The text of a crash report. The heap may be what is broken, so all that can do without it does.
 
 #include "os/faults.hpp"
+#include "os/native_stack.hpp"
 
 #include <string>
 
@@ -16,7 +17,8 @@ struct CrashReport {
     std::string_view text;
 };
 
-// For a FaultWatcher. Both last until the next call.
-CrashReport describe_crash(const os::Fault& fault);
+// For a FaultWatcher. What each returns lasts until its next call. There is at least one frame.
+std::span<const os::NativeFrame> examine_fault(const os::Fault& fault);
+CrashReport describe_examined_fault();
 
 } // namespace uthunk::mods

@@ -14,7 +14,8 @@ local MOST_FRAMES, MOST_VARIABLES = 1000, 1000
 ---@class Breakpoint
 ---@field id integer
 ---@field condition? string
----@field hits_needed? integer
+---@field first_hit? integer
+---@field last_hit? integer
 ---@field log? string
 ---@field hits? integer
 
@@ -25,7 +26,7 @@ local MOST_FRAMES, MOST_VARIABLES = 1000, 1000
 
 local debuggee = {}
 
----@type table<string, table<integer, Breakpoint>> by file and line
+---@type table<string, table<integer, Breakpoint[]>> by file and line
 local breakpoints = {}
 ---@type table<string, string> the real path of each chunk
 local paths = {}
@@ -52,7 +53,7 @@ local function judge(breakpoint, frame)
         end
     end
     breakpoint.hits = (breakpoint.hits or 0) + 1
-    if breakpoint.hits < (breakpoint.hits_needed or 0) then
+    if breakpoint.hits < (breakpoint.first_hit or 0) or breakpoint.hits > (breakpoint.last_hit or math.huge) then
         return false
     elseif breakpoint.log then
         ue.log((breakpoint.log:gsub("%b{}", function(braced)
@@ -72,33 +73,37 @@ local function on_hook(event)
     local depth = native.stack_depth(thread) - HOOK_FRAMES - 1
     local path = path_of(info.source) or ""
     local in_file = breakpoints[native.is_windows and path:lower() or path]
-    local breakpoint, is_hit, remark = in_file and in_file[info.currentline], false, nil
-    if breakpoint then
-        is_hit, remark = judge(breakpoint, frame_scope.new(thread, depth))
+    local hit, remark = false, nil
+    for _, breakpoint in ipairs(in_file and in_file[info.currentline] or {}) do
+        local stops, own_remark = judge(breakpoint, frame_scope.new(thread, depth))
+        hit, remark = hit or stops and breakpoint.id, remark or own_remark
     end
-    if is_hit or event == "step" then
+    if hit or event == "step" then
         stop = { thread = thread, depth = depth, opened = {} }
         local _ <close> = setmetatable({}, { __close = function() stop = nil end })
-        native.set_step(native.ask("stop_for_debugger", debuggee.state, is_hit and breakpoint.id, remark), thread, depth)
+        native.set_step(native.ask("stop_for_debugger", debuggee.state, hit, remark), thread, depth)
+    end
+end
+
+---@param action fun(breakpoint: Breakpoint)
+local function for_each_breakpoint(action)
+    for _, in_file in pairs(breakpoints) do
+        for _, on_line in pairs(in_file) do
+            for _, breakpoint in ipairs(on_line) do
+                action(breakpoint)
+            end
+        end
     end
 end
 
 ---@param _ nil
 ---@param state userdata this one, as the manager knows it
----@param wanted? table<string, table<integer, Breakpoint>> without them, debugging ends
+---@param wanted? table<string, table<integer, Breakpoint[]>> without them, debugging ends
 function debuggee.configure(_, state, wanted)
     local hits = {}
-    for _, in_file in pairs(breakpoints) do
-        for _, breakpoint in pairs(in_file) do
-            hits[breakpoint.id] = breakpoint.hits
-        end
-    end
+    for_each_breakpoint(function(breakpoint) hits[breakpoint.id] = breakpoint.hits end)
     debuggee.state, breakpoints = state, wanted or {}
-    for _, in_file in pairs(breakpoints) do
-        for _, breakpoint in pairs(in_file) do
-            breakpoint.hits = hits[breakpoint.id]
-        end
-    end
+    for_each_breakpoint(function(breakpoint) breakpoint.hits = hits[breakpoint.id] end)
     if is_on ~= (wanted ~= nil) then
         is_on = not is_on
         native.debug_state(is_on and on_hook or nil)

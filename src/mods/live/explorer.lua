@@ -7,9 +7,7 @@ local prompt = require("mods.live.prompt")
 local values = require("mods.live.values")
 
 local ENTRIES_AT_FIRST, MOST_ENTRIES, LONGEST_EDITED_TEXT, DEEPEST = 100, 2000, 10000, 32
-local TEXT_TYPES = {
-    StrProperty = true, NameProperty = true, TextProperty = true, Utf8StrProperty = true, AnsiStrProperty = true,
-}
+local TEXT_TYPES = { string = true, name = true, Text = true, Utf8Str = true, AnsiStr = true }
 
 local requests = {}
 
@@ -41,23 +39,45 @@ end
 ---@type table<string, table<string, integer>>
 local enumerators_by_type = {}
 
----@param property? table
+---An optional counts as what it holds.
+---@param child Child
+---@return string empty if it is not known
+local function type_of(child)
+    local name = child.property and child.property.type_name or child.element_type or ""
+    return name:match("^optional<(.*)>$") or name
+end
+
+---@param holder Child
+---@param most integer
+---@return Child[] its parts, which know their types
+---@return integer count of them all
+local function parts_of(holder, most)
+    local parts, count = values.children(holder.value, 1, most)
+    local name = type_of(holder)
+    for _, part in ipairs(parts) do
+        part.element_type = name:match("^array<(.*)>$") or name:match("^map<.*, (.*)>$") or name:match("^(.*)%[%d+%]$")
+    end
+    return parts, count
+end
+
+---@param child Child
 ---@return table<string, integer> empty unless it is of an enum
-local function enumerators_of(property)
-    if not property or property.type ~= "EnumProperty" and property.type ~= "ByteProperty" or property.type_name == "byte" then
+local function enumerators_of(child)
+    local name, kind = type_of(child), child.property and child.property.type
+    local may_be_enum = math.type(child.value) == "integer" or kind == "EnumProperty" or kind == "ByteProperty"
+    if not may_be_enum or name == "" or name == "byte" or name:find("^u?int%d*$") then
         return {}
+    elseif not enumerators_by_type[name] then
+        local passed, enumerators = pcall(ue.enum, name)
+        enumerators_by_type[name] = passed and enumerators or {}
     end
-    if not enumerators_by_type[property.type_name] then
-        local passed, enumerators = pcall(ue.enum, property.type_name)
-        enumerators_by_type[property.type_name] = passed and enumerators or {}
-    end
-    return enumerators_by_type[property.type_name]
+    return enumerators_by_type[name]
 end
 
 ---@param child Child
 ---@return boolean
 local function is_text(child)
-    return type(child.value) == "string" or child.property ~= nil and TEXT_TYPES[child.property.type] == true
+    return type(child.value) == "string" or TEXT_TYPES[type_of(child)] == true
 end
 
 ---@param child Child
@@ -76,10 +96,12 @@ local function row_for(child, depth)
         row.edit = row.link.path
     elseif kind then
         row.count = select(2, values.children(value, 1, 0))
+        -- What is left out of the text would be lost.
+        row.edit = (row.text:find("...", 1, true) or row.text:find("and %d+ more")) and "" or row.text
     elseif type(value) ~= "string" or #value <= LONGEST_EDITED_TEXT and utf8.len(value) and not value:find("%c") then
         row.edit = not child.problem and (type(value) == "string" and value or row.text) or nil
     end
-    for name, number in pairs(enumerators_of(property)) do
+    for name, number in pairs(enumerators_of(child)) do
         if number == value then
             row.text, row.edit = ("%s (%d)"):format(name, number), name
         end
@@ -97,7 +119,7 @@ local function add_rows(rows, child, route, depth, opened)
     rows[#rows + 1], row.route = row, route
     links.pace()
     if row.count and opened[route] and depth < DEEPEST then
-        local inner, count = values.children(child.value, 1, math.min(math.max(opened[route], ENTRIES_AT_FIRST), MOST_ENTRIES))
+        local inner, count = parts_of(child, math.min(math.max(opened[route], ENTRIES_AT_FIRST), MOST_ENTRIES))
         row.shown, row.has_more = #inner, #inner < math.min(count, MOST_ENTRIES)
         for _, entry in ipairs(inner) do
             add_rows(rows, entry, route .. "\n" .. entry.label, depth + 1, opened)
@@ -180,26 +202,30 @@ local function parse(text, child)
         return text
     end
     local trimmed = text:match("%S.*%S") or text:match("%S") or "nil"
-    local enumerator = enumerators_of(child.property)[trimmed]
+    local enumerator = enumerators_of(child)[trimmed]
     if enumerator then
         return enumerator
-    elseif trimmed:find("^/") or trimmed:find("^[%a_][%w_]*%.[%w_.:]+$") and not trimmed:find("^math%.") then
-        return child.property and child.property.type:find("^Soft") and trimmed or links.follow({ path = trimmed })
+    elseif trimmed:find("^/") or trimmed:find("^[%a_][%w_-]*%.[%w_.:-]+$") and not trimmed:find("^math%.") then
+        return (type_of(child):find("^Soft") or type_of(child) == "FieldPath") and trimmed or links.follow({ path = trimmed })
     end
-    local chunk = load("return " .. trimmed, "=value", "t", expressions) or error(("'%s' is not a value"):format(trimmed), 0)
+    -- Without the brackets, "1,5" would be 1.
+    local chunk = load("return (" .. trimmed .. ")", "=value", "t", expressions)
+        or error(("'%s' is not a value"):format(trimmed), 0)
     local value = chunk()
-    if (type(child.value) == "boolean" or child.property and child.property.type == "BoolProperty")
-        and value ~= nil and type(value) ~= "boolean" then
+    if (type(child.value) == "boolean" or type_of(child) == "bool") and value ~= nil and type(value) ~= "boolean" then
         error("true or false expected", 0)
+    elseif (type_of(child) == "byte" or child.property and child.property.type == "ByteProperty")
+        and type(value) == "number" and (value < 0 or value > 255) then
+        error("a byte is from 0 to 255", 0)
     end
     return value
 end
 
----@param holder any
+---@param holder Child
 ---@param label string
 ---@return Child
 local function child_labelled(holder, label)
-    for _, child in ipairs((values.children(holder, 1, MOST_ENTRIES))) do
+    for _, child in ipairs((parts_of(holder, MOST_ENTRIES))) do
         if child.label == label then
             return child
         end
@@ -215,7 +241,7 @@ function requests.edit(with)
     local function walk()
         local holders, children = { object }, {}
         for label in with.route:gmatch("[^\n]+") do
-            children[#children + 1] = child_labelled(holders[#children + 1], label)
+            children[#children + 1] = child_labelled(children[#children] or { label = "", value = object }, label)
             holders[#children + 1] = children[#children].value
         end
         return holders, children
@@ -243,7 +269,7 @@ function requests.call(with)
     for _, property in ipairs(ue.properties(func)) do
         if property.direction and property.direction ~= "result" then
             count = count + 1
-            local passed, value = pcall(parse, with.arguments[count] or "", { property = property })
+            local passed, value = pcall(parse, with.arguments[count] or "", { label = "", property = property })
             if not passed then
                 error(("%s: %s"):format(property.name, values.without_place(value)), 0)
             end

@@ -87,20 +87,32 @@ function FrameScope:globals()
     return own and own.value or debug.getregistry()[2]
 end
 
----@return table one in which the frame's variables come before its globals, also to be assigned
+---@return table environment in which the frame's variables come before its globals, also to be assigned
+---@return function detach gives it copies, since a function that was made in it may outlive the frame
 function FrameScope:environment()
-    return setmetatable({}, {
+    local globals, copies = self:globals(), nil
+    ---@param name string
+    ---@return (Child|{ slot: integer })?, boolean?
+    local function find(name)
+        if copies then
+            return copies[name]
+        end
+        return self:find(name)
+    end
+    local environment = setmetatable({}, {
         __index = function(_, name)
-            local variable = self:find(name)
+            local variable = find(name)
             if variable then
                 return variable.value
             end
-            return self:globals()[name]
+            return globals[name]
         end,
         __newindex = function(_, name, value)
-            local variable, is_local = self:find(name)
+            local variable, is_local = find(name)
             if not variable then
-                self:globals()[name] = value
+                globals[name] = value
+            elseif copies then
+                variable.value = value
             elseif is_local then
                 self:at_level(debug.setlocal, variable.slot, value)
             else
@@ -108,6 +120,14 @@ function FrameScope:environment()
             end
         end,
     })
+    return environment, function()
+        copies = {}
+        for _, variables in ipairs({ self:upvalues(), self:locals() }) do
+            for _, variable in ipairs(variables) do
+                copies[variable.key] = variable
+            end
+        end
+    end
 end
 
 ---@param thread thread
@@ -126,7 +146,9 @@ end
 ---@return boolean passed
 ---@return any ... the results, or the error as text
 function FrameScope:evaluate(code)
-    local chunk, problem = prompt.compile(code, self:environment())
+    local environment, detach = self:environment()
+    local _ <close> = setmetatable({}, { __close = detach })
+    local chunk, problem = prompt.compile(code, environment)
     if not chunk then
         return false, problem
     end

@@ -123,7 +123,7 @@ function prompt.evaluate(guest, code, client, id)
         local task = scheduler.on_drop(function() answer({ problem = "it was stopped before it had finished" }) end)
         local _ <close> = setmetatable({}, { __close = function() scheduler.cancel(task) end })
         local has_run, shown = pcall(function() return prompt.show(chunk()) end)
-        answer(has_run and { passed = true, text = shown } or { problem = prompt.show(shown) })
+        answer(has_run and { passed = true, text = shown } or { problem = values.without_place(prompt.show(shown)) })
     end)
     if not passed then
         answer({ problem = "it was stopped before it had finished" })

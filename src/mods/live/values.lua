@@ -14,6 +14,7 @@ local KEYWORDS = " and break do else elseif end false for function goto if in lo
 ---@field label string as in a table's constructor, such as Health or [2]
 ---@field value any
 ---@field property? table from ue.properties
+---@field element_type? string for an element, where the inspector knows it
 ---@field problem? string why it cannot be read
 
 local values = {}

@@ -14,7 +14,7 @@ local NEEDS_STOP = { stackTrace = true, scopes = true, variables = true, setVari
 ---@field client integer
 ---@field heard number when its last request came
 ---@field mod? string one that is debugged even without a breakpoint, in lower case
----@field files table<string, table<integer, Breakpoint>>
+---@field files table<string, table<integer, Breakpoint[]>>
 ---@field states table<userdata, true> those that are being debugged
 ---@field is_pausing? boolean then every mod is
 ---@field stopped? userdata the state that waits
@@ -163,6 +163,18 @@ local function filled(text)
     return type(text) == "string" and text:find("%S") and text or nil
 end
 
+---@param condition string such as "3" or ">= 3"
+---@return integer? first nil if it is no such condition
+---@return integer? last
+local function hits_of(condition)
+    local sign, digits = condition:match("^%s*([>=]*)%s*(%d+)%s*$")
+    local count = digits and math.tointeger(tonumber(digits))
+    if count and (sign == "=" or sign == "==") then
+        return count, count
+    end
+    return count and ({ [""] = count, [">="] = count, [">"] = count + 1 })[sign]
+end
+
 local commands = {}
 
 ---@param arguments table
@@ -175,16 +187,17 @@ function commands.setBreakpoints(arguments)
     local lines = chunk and native.code_lines(chunk) or nil
     for position, wanted in ipairs(arguments.breakpoints or {}) do
         local line = not problem and line_with_code(lines, math.tointeger(wanted.line) or 1)
-        local hits = filled(wanted.hitCondition) and math.tointeger(tonumber(wanted.hitCondition:match("^%s*>?=?%s*(.*)")))
+        local first_hit, last_hit = hits_of(filled(wanted.hitCondition) or "0")
         local message = problem or not line and "There is no code on this line or after it."
-            or filled(wanted.hitCondition) and not hits and "A hit count is a whole number." or nil
+            or not first_hit and "A hit count is a whole number, which may follow >, >= or ==." or nil
         last_breakpoint = last_breakpoint + 1
         results[position] = { id = last_breakpoint, verified = not message, line = line or wanted.line, message = message }
         if line and not message then
-            in_file[line] = {
+            in_file[line] = in_file[line] or {}
+            table.insert(in_file[line], {
                 id = last_breakpoint, condition = filled(wanted.condition), log = filled(wanted.logMessage),
-                hits_needed = hits,
-            }
+                first_hit = first_hit, last_hit = last_hit,
+            })
         end
     end
     session.files[file] = next(in_file) and in_file or nil

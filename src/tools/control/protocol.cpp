@@ -7,6 +7,7 @@
 #include <rapidjson/writer.h>
 
 #include <array>
+#include <fstream>
 #include <random>
 #include <utility>
 
@@ -80,6 +81,15 @@ std::optional<std::string> LineReader::next() {
         }
         buffer_.append(bytes.data(), count);
     }
+}
+
+std::vector<std::string> read_addresses(const std::filesystem::path& file) {
+    std::vector<std::string> names;
+    std::ifstream stream(file);
+    for (std::string name; stream >> name;) {
+        names.push_back(name);
+    }
+    return names;
 }
 
 } // namespace uthunk::control

@@ -10,10 +10,16 @@
 
 #include <rapidjson/document.h>
 
+#include <filesystem>
+#include <vector>
+
 namespace uthunk::control {
 
-// It lies in the root, and its first line is the channel's name.
+// It lies in the root, and has the channel's name.
 inline constexpr const char* address_file = "uthunk-control.txt";
+
+// Such a file has a line for each game that runs from its folder, the latest first.
+std::vector<std::string> read_addresses(const std::filesystem::path& file);
 
 inline constexpr std::size_t longest_request = std::size_t{1} << 20;
 inline constexpr std::size_t most_values_in_request = 10'000;

@@ -129,6 +129,19 @@ void accept_clients(os::ChannelListener listener) {
     }
 }
 
+// The lines of the other games that still run from that folder.
+std::string other_addresses_in(const fs::path& file) {
+    std::string lines;
+    for (const std::string& name : read_addresses(file)) {
+        try {
+            lines += name != server().name && os::Channel::connect(name) ? name + '\n' : "";
+        } catch (const Error&) {
+            continue; // it is another system's or another user's
+        }
+    }
+    return lines;
+}
+
 } // namespace
 
 void start_server(std::vector<fs::path> folders) {
@@ -136,7 +149,8 @@ void start_server(std::vector<fs::path> folders) {
     server().name = listener.name();
     for (fs::path& folder : folders) {
         const fs::path& file = server().address_files.emplace_back(std::move(folder) / address_file);
-        if (!(std::ofstream(file, std::ios::binary) << listener.name() << '\n' << std::flush)) {
+        const std::string others = other_addresses_in(file);
+        if (!(std::ofstream(file, std::ios::binary) << listener.name() << '\n' << others << std::flush)) {
             fail("{} cannot be written", os::to_utf8(file));
         }
     }
@@ -145,12 +159,10 @@ void start_server(std::vector<fs::path> folders) {
 
 void withdraw_address() {
     for (const fs::path& file : server().address_files) {
-        std::string name;
-        std::ifstream(file) >> name;
-        // A later game may have taken the folder over.
-        if (std::error_code ignored; name == server().name) {
-            fs::remove(file, ignored);
-        }
+        std::error_code ignored;
+        const std::string others = other_addresses_in(file);
+        others.empty() ? void(fs::remove(file, ignored))
+                       : void(std::ofstream(file, std::ios::binary) << others);
     }
 }
 
