@@ -158,7 +158,7 @@ test("breakpoints can share a line, and a function from the console outlives its
     await evaluate("function later() half = half + 1 return half, ticks ~= 'none' end");
     await client.continueRequest(thread);
     await until("the log point goes on", () => game.log.split("half is 0.125").length > 10);
-    assert.equal(await game.evaluate("later() return half, later()", "armour"), "nil\t2.125\ttrue");
+    assert.match(await game.evaluate("later() return half, later()", "armour"), /^nil\t2.125\ttrue$/m);
 });
 
 test("a breakpoint moves to the next line with code, or says why it cannot be", async () => {

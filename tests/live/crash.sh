@@ -53,15 +53,15 @@ has $report "The mod culprit was running." "culprit/main.lua:3" "in no program o
 ! grep -q "Hook or function" $report || complain "a timer is taken for a hook"
 
 # The innermost mod is named, whatever its language.
-mkdir -p $game/mods/a_native
-expect 0 "$compiler" -x c -shared -fPIC -I"$root/include" -o "$game/mods/a_native/main.${library#*.}" - <<'C'
+mkdir -p $game/mods/z_native
+expect 0 "$compiler" -x c -shared -fPIC -I"$root/include" -o "$game/mods/z_native/main.${library#*.}" - <<'C'
 #include <uthunk/abi.h>
 uint32_t uthunk_mod_abi_version(void) { return UTHUNK_ABI_VERSION; }
 const char* uthunk_mod_load(const uthunk_api* api) { return *(const char* volatile*)24; }
 C
 play 77 ''
-has $report "at 0x18. The mod a_native was running." "main.${library#*.}+0x"
-rm -r $game/mods/a_native
+has $report "at 0x18. The mod z_native was running." "main.${library#*.}+0x"
+rm -r $game/mods/z_native
 if [[ ${3:-} == angelscript ]]; then
     put mods/scripted/Script/main.as 'void Hit(ABP_Drone_C Drone) { Drone.TakeHit(1); }
         void Main() { Hit(SpawnActor(ABP_Drone_C)); }'
@@ -88,7 +88,7 @@ if is_windows; then
     has $report "(EXCEPTION_BREAKPOINT). The mod culprit was running."
     play 77 'lib.raise_exception(0x4000)'
     has $report "a failed check" "The mod culprit was running."
-    play 77 'lib.raise_exception(1234)'
+    HANDLER_ABSENT=1 play 1 'lib.raise_exception(1234)'
     has $report "an exception that nothing has caught. The mod culprit was running."
     HANDLER_FAULTS=1 play 77 'lib.fault_and_recover() lib.poke(nil)'
     has $report " at 0x0. The mod culprit was running."

@@ -1,4 +1,5 @@
-/* What a game may do about faults. The crash test loads it into the sandbox before uthunk has attached. */
+/* What a game may do about faults. The crash test loads it into the sandbox: on Linux before uthunk has
+   attached, and on Windows after. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -20,7 +21,9 @@ static LONG WINAPI last_filter(EXCEPTION_POINTERS* exception) {
 }
 
 __attribute__((constructor)) static void install(void) {
-    SetUnhandledExceptionFilter(last_filter);
+    if (getenv("HANDLER_ABSENT") == NULL) {
+        SetUnhandledExceptionFilter(last_filter);
+    }
     page = VirtualAlloc(NULL, 4096, MEM_RESERVE, PAGE_NOACCESS);
 }
 
