@@ -113,7 +113,7 @@ if [[ $1 != *.exe ]]; then
     printf '[debug]\r\nControl = Off\r\n' >"$game/uthunk.ini"
     play "$1"
     refused "no game is running" attach --root "$game" -e 1
-    ! grep -q uthunk- <(for socket in /proc/$running/fd/*; do
+    ! grep -q uthunk- <(for socket in /proc/"$running"/fd/*; do
         grep " $(readlink "$socket" | tr -dc 0-9) @" /proc/net/unix
     done) || complain "it listens with control = off"
     kill -KILL $running && wait $running 2>/dev/null

@@ -19,7 +19,7 @@ expect 0 "$compiler" -O1 -shared -fPIC -o $library "$root/tests/live/game_handle
 # Usage: play STATUS CODE [OPTION...]. The code is the mod "culprit", which has the library as `lib`.
 play() {
     put mods/bystander/main.lua 'ue.watch("BP_Drone_C.ReceiveTick", function() end)'
-    put mods/culprit/main.lua "local ffi = require('ffi') local lib = ${library:+ffi.load('./$library') or} nil ffi.cdef([[void poke(int *);
+    put mods/culprit/main.lua "local ffi = require('ffi') local lib = ${library:+ffi.load([[./$library]]) or} nil ffi.cdef([[void poke(int *);
         int recurse(int), fault_and_recover(void); void crash_on_worker(void), abort(void), trap(void), raise_exception(int);]])
         $2"
     if is_windows; then
@@ -88,7 +88,7 @@ if is_windows; then
     has $report "(EXCEPTION_BREAKPOINT). The mod culprit was running."
     play 77 'lib.raise_exception(0x4000)'
     has $report "a failed check" "The mod culprit was running."
-    HANDLER_ABSENT=1 play 1 'lib.raise_exception(1234)'
+    HANDLER_ABSENT=1 play 123 'lib.raise_exception(123)'
     has $report "an exception that nothing has caught. The mod culprit was running."
     HANDLER_FAULTS=1 play 77 'lib.fault_and_recover() lib.poke(nil)'
     has $report " at 0x0. The mod culprit was running."

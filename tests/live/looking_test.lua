@@ -71,7 +71,7 @@ test("a trace filters by class, object and name", function()
     local probe = new_probe()
     local by_class <close> = ue.trace({ class = own "BP_Drone_C" })
     local by_object <close> = ue.trace({ object = other })
-    local by_name <close> = ue.trace({ name = own("bp_probe_c:next"):gsub("bp_probe_c", is_ue3 and "bp_probe" or "%0") })
+    local by_name <close> = ue.trace({ name = is_ue3 and "bp_probe:next" or "bp_probe_c:next" })
     drone:TakeHit(0)
     other:TakeHit(0)
     probe:AddCounted()
@@ -94,7 +94,8 @@ test("a trace hides what has fired, and keeps a bounded history with arguments",
     end
     same(counts_of(trace), { Greet = 5 })
     local calls = trace:calls()
-    same({ #calls, calls[1].arguments, calls[1].object, calls[1].object_name }, { 3, 'Name = "n3"', probe, probe:get_name() })
+    same({ #calls, calls[1].arguments, calls[1].object, calls[1].object_name },
+        { 3, 'Name = "n3"', probe, probe:get_name() })
     assert(#calls[3].arguments < 2000 and calls[3].arguments:find('^Name = "x\\x1Bx.*"%.%.%.$'))
     same(#trace:calls(calls[2].number), 1)
     holds(tostring(trace), "1 of ", "and 1 are hidden", 'Greet(Name = "n4")')
@@ -141,7 +142,8 @@ test.from_ue4("the call stack goes on through ProcessEvent", function()
     probe:AddCounted()
     ue.unhook(ids[1])
     ue.unhook(ids[2])
-    assert(stack:find("frames:\n\t[^\n]*:Touch, on [^\n]*\n\t[^\n]*:Add, on [^\n]*\n\t[^\n]*:AddCounted at [^\n]*$"), stack)
+    assert(stack:find("frames:\n\t[^\n]*:Touch, on [^\n]*\n\t[^\n]*:Add, on [^\n]*\n\t[^\n]*:AddCounted at [^\n]*$"),
+        stack)
 end)
 
 test("every script disassembles to its end, hooked or not", function()
@@ -204,7 +206,8 @@ test.from_ue4("the opcodes that the sandbox does not run read as their operands 
     local original = ffi.string(code, size)
     local none, int = ("\0"):rep(8), function(number) return string.pack("<i4", number) end
     for bytes, shown in pairs({
-        ["\x69\2\0" .. int(0) .. "\x25\x25" .. int(0) .. "\x27\x26" .. int(0) .. "\x28\x2A"] = "select(0, 0: true, 1: false, else: none)",
+        ["\x69\2\0" .. int(0) .. "\x25\x25" .. int(0) .. "\x27\x26" .. int(0) .. "\x28\x2A"] =
+            "select(0, 0: true, 1: false, else: none)",
         ["\x3F" .. none .. none .. int(1) .. "\x26\x1Fa\0\x40"] = '{1: "a"}',
         ["\x29\1\x1Fa\0\x1Fk\0\x34\xE9\0\0\0"] = 'text("a", "k", "é")',
         ["\x19\x17" .. int(0) .. none .. "\x6B\x17\x2C\7"] = "self.self[7]",

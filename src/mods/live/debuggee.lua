@@ -73,15 +73,15 @@ local function on_hook(event)
     local depth = native.stack_depth(thread) - HOOK_FRAMES - 1
     local path = path_of(info.source) or ""
     local in_file = breakpoints[native.is_windows and path:lower() or path]
-    local hit, remark = false, nil
+    local hit, remark = nil, nil
     for _, breakpoint in ipairs(in_file and in_file[info.currentline] or {}) do
         local stops, own_remark = judge(breakpoint, frame_scope.new(thread, depth))
-        hit, remark = hit or stops and breakpoint.id, remark or own_remark
+        hit, remark = hit or stops and breakpoint.id or nil, remark or own_remark
     end
     if hit or event == "step" then
         stop = { thread = thread, depth = depth, opened = {} }
         local _ <close> = setmetatable({}, { __close = function() stop = nil end })
-        native.set_step(native.ask("stop_for_debugger", debuggee.state, hit, remark), thread, depth)
+        native.set_step(native.ask("stop_for_debugger", debuggee.state, hit or false, remark), thread, depth)
     end
 end
 
@@ -157,12 +157,16 @@ function commands.stackTrace(arguments)
             local path = path_of(info.source)
             frames[#frames + 1] = {
                 id = depth, name = stacks.name_of(info), line = info.currentline, column = 1,
-                source = path and { name = path:match("[^/]*$"), path = native.is_windows and path:gsub("/", "\\") or path },
+                source = path and {
+                    name = path:match("[^/]*$"), path = native.is_windows and path:gsub("/", "\\") or path,
+                },
             }
         end
     end
     for position, line in ipairs((native.script_frames())) do
-        frames[#frames + 1] = { id = stop.depth + position, name = line, line = 0, column = 0, presentationHint = "label" }
+        frames[#frames + 1] = {
+            id = stop.depth + position, name = line, line = 0, column = 0, presentationHint = "label",
+        }
     end
     local first, levels = (arguments.startFrame or 0) + 1, arguments.levels or 0
     local last = levels > 0 and math.min(first + levels - 1, #frames) or #frames
@@ -179,8 +183,10 @@ function commands.scopes(arguments)
     local frame = frame_with(arguments.frameId)
     return { scopes = {
         { name = "Locals", variablesReference = reference_to({ frame = frame, part = "locals" }), expensive = false },
-        { name = "Upvalues", variablesReference = reference_to({ frame = frame, part = "upvalues" }), expensive = false },
-        { name = "Globals", variablesReference = reference_to({ frame = frame, value = frame:globals() }), expensive = true },
+        { name = "Upvalues", variablesReference = reference_to({ frame = frame, part = "upvalues" }),
+            expensive = false },
+        { name = "Globals", variablesReference = reference_to({ frame = frame, value = frame:globals() }),
+            expensive = true },
     } }
 end
 
@@ -238,7 +244,8 @@ function commands.evaluate(arguments)
         error(results[2], 0)
     end
     local is_plain = results.n ~= 2 or arguments.context == "repl" and type(results[2]) == "string"
-    local described = describe(results[2], frame, is_plain and (prompt.show(table.unpack(results, 2, results.n)) or "") or nil)
+    local described = describe(results[2], frame,
+        is_plain and (prompt.show(table.unpack(results, 2, results.n)) or "") or nil)
     described.result, described.value = described.value, nil
     return described
 end

@@ -138,8 +138,8 @@ function requests.values(with)
     return { rows = rows }
 end
 
----@param type_object userdata
----@return userdata[] it and its ancestors
+---@param type_object ue.Object
+---@return ue.Object[] it and its ancestors
 local function lineage_of(type_object)
     local lineage = { type_object }
     while lineage[#lineage]:get_super() do
@@ -148,7 +148,7 @@ local function lineage_of(type_object)
     return lineage
 end
 
----@param class userdata
+---@param class ue.Object
 ---@return Link[]
 local function functions_of(class)
     local functions = {}
@@ -181,7 +181,7 @@ function requests.describe(with)
         about.listing = link.kind == "function" and native.disassemble(object) or nil
     end
     if link.kind == "function" then
-        local outer = object:get_outer()
+        local outer = assert(object:get_outer())
         about.default = select(2, native.identify(outer)) == "class" and links.to(outer:get_default()) or nil
     elseif link.kind == "object" or link.kind == "class" then
         about.functions = functions_of(link.kind == "class" and object or object:get_class())
@@ -206,7 +206,8 @@ local function parse(text, child)
     if enumerator then
         return enumerator
     elseif trimmed:find("^/") or trimmed:find("^[%a_][%w_-]*%.[%w_.:-]+$") and not trimmed:find("^math%.") then
-        return (type_of(child):find("^Soft") or type_of(child) == "FieldPath") and trimmed or links.follow({ path = trimmed })
+        return (type_of(child):find("^Soft") or type_of(child) == "FieldPath") and trimmed
+            or links.follow({ path = trimmed })
     end
     -- Without the brackets, "1,5" would be 1.
     local chunk = load("return (" .. trimmed .. ")", "=value", "t", expressions)

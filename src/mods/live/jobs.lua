@@ -36,7 +36,8 @@ end
 ---@param client integer
 ---@param id any
 function jobs.start(_, name, with, client, id)
-    local action = explorer.requests[name] or trace_view.requests[name] or error(("unknown request '%s'"):format(name), 0)
+    local action = explorer.requests[name] or trace_view.requests[name]
+        or error(("unknown request '%s'"):format(name), 0)
     if #waiting >= MOST_JOBS then
         error("the game has too many requests to work on", 0)
     end

@@ -18,7 +18,7 @@ function links.pace()
     end
 end
 
----@param object? userdata
+---@param object? ue.Object
 ---@return Link?
 function links.to(object)
     if not object or not object:is_valid() then
@@ -33,8 +33,8 @@ end
 
 ---@param text string
 ---@param kind string
----@param class? userdata
----@return userdata[] best
+---@param class? ue.Object
+---@return ue.Object[] best
 ---@return integer total
 function links.search(text, kind, class)
     local search = native.start_search(text, kind, class)
@@ -48,7 +48,7 @@ function links.search(text, kind, class)
 end
 
 ---@param link Link
----@return userdata
+---@return ue.Object
 function links.follow(link)
     if type(link) ~= "table" or type(link.path) ~= "string" then
         error("an object's path expected", 0)

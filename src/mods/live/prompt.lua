@@ -44,7 +44,8 @@ end
 ---@param only_functions boolean
 ---@return string[]
 local function members_of(value, only_functions)
-    local names, kind = {}, nil
+    local names = {}
+    local kind
     kind, value = values.kind(value)
     if kind == "object" or kind == "struct" then
         table.move(OBJECT_METHODS, 1, kind == "object" and #OBJECT_METHODS or 0, 1, names)
@@ -119,7 +120,8 @@ function prompt.evaluate(guest, code, client, id)
     if not chunk then
         return answer({ problem = problem, is_unfinished = is_unfinished })
     end
-    local passed = scheduler.protected("the prompt (" .. guest.name .. ")", { owner = guest }, coroutines.async, function()
+    local label = "the prompt (" .. guest.name .. ")"
+    local passed = scheduler.protected(label, { owner = guest }, coroutines.async, function()
         local task = scheduler.on_drop(function() answer({ problem = "it was stopped before it had finished" }) end)
         local _ <close> = setmetatable({}, { __close = function() scheduler.cancel(task) end })
         local has_run, shown = pcall(function() return prompt.show(chunk()) end)

@@ -40,7 +40,10 @@ end
 ---@return string
 function stacks.disassemble(func)
     local passed, text = pcall(native.disassemble, (select(2, values.kind(func))))
-    return passed and text or error("ue.disassemble: " .. text, 0)
+    if not passed then
+        error("ue.disassemble: " .. text, 0)
+    end
+    return text
 end
 
 return stacks

@@ -59,12 +59,12 @@ function requests.read_trace(_, client)
     end
     local counts, fired, hidden = native.trace_counts(trace.handle, SHOWN_COUNTS)
     for _, entry in ipairs(counts) do
-        entry.definition = links.to(entry.definition)
+        entry.definition = links.to(entry.definition --[[@as ue.Object]])
         links.pace()
     end
     local calls = native.trace_calls(trace.handle, 0, SHOWN_CALLS)
     for _, call in ipairs(calls) do
-        call.object = links.to(call.object)
+        call.object = links.to(call.object --[[@as ue.Object]])
         links.pace()
     end
     return {

@@ -48,7 +48,8 @@ end
 ---@param name any
 ---@return boolean
 function values.is_identifier(name)
-    return type(name) == "string" and name:find("^[%a_][%w_]*$") ~= nil and not KEYWORDS:find(" " .. name .. " ", 1, true)
+    return type(name) == "string" and name:find("^[%a_][%w_]*$") ~= nil
+        and not KEYWORDS:find(" " .. name .. " ", 1, true)
 end
 
 ---@param text string
@@ -80,7 +81,7 @@ values.without_place = without_place
 ---@type table<userdata, table[]> by class
 local known_properties = setmetatable({}, { __mode = "k" })
 
----@param object userdata
+---@param object ue.Object
 ---@return table[]
 function values.properties_of(object)
     local class = object:get_class()
@@ -95,7 +96,7 @@ local function index(holder, key)
     return holder[key]
 end
 
----@param holder userdata
+---@param holder ue.Object|userdata
 ---@param property table
 ---@return Child
 function values.member(holder, property)
@@ -139,7 +140,7 @@ local function entries_of_table(entries, first, last)
     return children, count
 end
 
----@param container userdata
+---@param container any
 ---@param first integer
 ---@param last integer
 ---@return Child[]

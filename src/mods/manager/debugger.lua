@@ -126,7 +126,8 @@ end
 
 function debugger.check_silence()
     if session and native.steady_seconds() - session.heard > SECONDS_OF_SILENCE then
-        native.warn(("the debugger has been silent for %d seconds, so the game goes on without it"):format(SECONDS_OF_SILENCE))
+        native.warn(("the debugger has been silent for %d seconds, so the game goes on without it")
+            :format(SECONDS_OF_SILENCE))
         native.drop_client(session.client)
         debugger.forget(session.client)
     end
@@ -191,7 +192,9 @@ function commands.setBreakpoints(arguments)
         local message = problem or not line and "There is no code on this line or after it."
             or not first_hit and "A hit count is a whole number, which may follow >, >= or ==." or nil
         last_breakpoint = last_breakpoint + 1
-        results[position] = { id = last_breakpoint, verified = not message, line = line or wanted.line, message = message }
+        results[position] = {
+            id = last_breakpoint, verified = not message, line = line or wanted.line, message = message,
+        }
         if line and not message then
             in_file[line] = in_file[line] or {}
             table.insert(in_file[line], {

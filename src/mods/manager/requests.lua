@@ -86,7 +86,8 @@ function requests.read_log(with)
     local lines, bytes = {}, 0
     while #lines < #all and bytes < LOG_BYTES_AT_ONCE do
         local line = all[#lines + 1]
-        lines[#lines + 1], bytes = #line > LONGEST_LOG_LINE and line:sub(1, LONGEST_LOG_LINE) .. "..." or line, bytes + #line
+        lines[#lines + 1] = #line > LONGEST_LOG_LINE and line:sub(1, LONGEST_LOG_LINE) .. "..." or line
+        bytes = bytes + #line
     end
     return { lines = lines, last = newest - #all + #lines, newest = newest, session = requests.session }
 end
