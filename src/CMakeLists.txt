@@ -51,6 +51,10 @@ uthunk_add_layer(tools/inspection USES hook)
 
 uthunk_add_layer(tools/control USES os)
 target_include_directories(uthunk_tools_control SYSTEM PUBLIC "${UTHUNK_RAPIDJSON_INCLUDE_DIR}")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    # RapidJSON 1.1.0's document.h has an unused template member that Clang rejects once it has parsed it.
+    target_compile_options(uthunk_tools_control PUBLIC -fdelayed-template-parsing -Wno-delayed-template-parsing-in-cxx20)
+endif()
 
 uthunk_add_layer(tools/terminal USES os)
 target_include_directories(uthunk_tools_terminal SYSTEM PRIVATE "${UTHUNK_UTFCPP_INCLUDE_DIR}")

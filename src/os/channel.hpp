@@ -29,7 +29,7 @@ public:
 
 private:
     Handle handle_;
-    Handle stop_ = 0; // Windows needs an event for that
+    [[maybe_unused]] Handle stop_ = 0; // Windows needs an event for that
 };
 
 // It lasts for the rest of the process's life.

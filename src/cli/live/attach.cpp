@@ -3,6 +3,8 @@
 #include "cli/live/game_client.hpp"
 #include "tools/terminal/terminal.hpp"
 
+#include <algorithm>
+
 namespace uthunk::cli {
 namespace {
 

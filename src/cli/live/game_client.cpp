@@ -139,7 +139,11 @@ std::string json_string(std::string_view text) {
 
 const rapidjson::Value& member_of(const rapidjson::Value& object, const char* name) {
     static const rapidjson::Value null;
-    return object.IsObject() && object.HasMember(name) ? object[name] : null;
+    if (!object.IsObject()) {
+        return null;
+    }
+    const auto found = object.FindMember(name);
+    return found != object.MemberEnd() ? found->value : null;
 }
 
 std::string text_of(const rapidjson::Value& object, const char* name) {

@@ -67,16 +67,14 @@ int send_to_mod(lua_State* L) {
     const std::string_view message = lua::text_at(L, 2);
     std::optional<base::Sample> sample;
     std::optional<LoadingLua> loading;
-    if (message == "advance" || message == "event") {
-        sample.emplace(mod.name, message == "advance" ? "timers" : "event handlers");
-    } else if (message == "command" || message == "command_done") {
-        sample.emplace(mod.name, "console commands");
-    } else if (message == "live" && !mod.is_running()) {
-        restart_time_limit(mod.main_thread());
+    if (message == "advance" || message == "event" || message.starts_with("command")) {
+        sample.emplace(mod.name, message == "advance" ? "timers"
+                                 : message == "event" ? "event handlers"
+                                                      : "console commands");
     } else if (message == "run" || message == "execute" || message == "tool" || message == "manifest") {
         loading.emplace(mod);
         forget_errors();
-    } else if (message == "stop") {
+    } else if (message == "stop" || (message == "live" && !mod.is_running())) {
         restart_time_limit(mod.main_thread()); // however the frame has gone, on_unload may have to save
     }
     const LoadingScripts loading_scripts(message == "run");
@@ -220,7 +218,7 @@ void open_control_channel(const fs::path& root, std::vector<fs::path> folders) {
     }
     try {
         std::atexit(control::withdraw_address);
-        control::start_server(std::move(folders));
+        control::start_server(folders);
     } catch (const std::exception& error) {
         base::log(base::Level::warning,
                   fmt::format("uthunk attach, inspect and debug cannot reach this game: {}", error.what()));

@@ -95,7 +95,9 @@ int trace_counts(lua_State* L) {
         tally.is_hidden || tally.count == 0 ? void() : fired.push_back(&tally);
     }
     const auto all = static_cast<lua_Integer>(fired.size());
-    std::ranges::stable_sort(fired, std::greater(), &Trace::Tally::count);
+    std::ranges::sort(fired, [](const Trace::Tally* first, const Trace::Tally* second) {
+        return std::tie(second->count, first->path) < std::tie(first->count, second->path);
+    });
     fired.resize(static_cast<std::size_t>(std::clamp<lua_Integer>(lua::check_integer(L, 2), 0, all)));
     push_list(L, fired, [](lua_State* L, const Trace::Tally* tally) {
         lua_createtable(L, 0, 3);

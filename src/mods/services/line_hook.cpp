@@ -68,7 +68,8 @@ void on_line_or_return(lua_State* L, lua_Debug* event) {
     if (now.is_in_callback) {
         return;
     }
-    const bool is_in_stepped_frame = L == now.thread && height_of(L, L->ci) <= now.height;
+    CallInfo* running = L->ci;
+    const bool is_in_stepped_frame = L == now.thread && height_of(L, running) <= now.height;
     if (event->event != LUA_HOOKLINE) {
         now.step = now.step != Step::none && is_in_stepped_frame ? Step::in : now.step;
         return;

@@ -72,7 +72,7 @@ void write_answers(const std::shared_ptr<Client>& client) {
 }
 
 // Returns false if the client has been cut off.
-bool queue_request(Client& client, rapidjson::Document message) {
+bool queue_request(Client& client, rapidjson::Document&& message) {
     std::unique_lock lock(server().mutex);
     server().changed.wait(
         lock, [&] { return client.is_ending || client.waiting_requests < most_waiting_requests; });
@@ -144,11 +144,11 @@ std::string other_addresses_in(const fs::path& file) {
 
 } // namespace
 
-void start_server(std::vector<fs::path> folders) {
+void start_server(const std::vector<fs::path>& folders) {
     os::ChannelListener listener(random_token());
     server().name = listener.name();
-    for (fs::path& folder : folders) {
-        const fs::path& file = server().address_files.emplace_back(std::move(folder) / address_file);
+    for (const fs::path& folder : folders) {
+        const fs::path& file = server().address_files.emplace_back(folder / address_file);
         const std::string others = other_addresses_in(file);
         if (!(std::ofstream(file, std::ios::binary) << listener.name() << '\n' << others << std::flush)) {
             fail("{} cannot be written", os::to_utf8(file));

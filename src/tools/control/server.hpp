@@ -19,7 +19,7 @@ struct Request {
 
 // For the rest of the process's life. It names the channel in each of the folders. Throws if it cannot
 // listen.
-void start_server(std::vector<std::filesystem::path> folders);
+void start_server(const std::vector<std::filesystem::path>& folders);
 // Takes the name out of the folders again.
 void withdraw_address();
 
