@@ -14,7 +14,11 @@ void push_new_reference(lua_State* L, State& state, engine::Object object) {
     auto& references = state.object_references;
     const auto index = static_cast<std::size_t>(object.index());
     if (index >= references.size()) {
-        references.resize(std::max(index + 1, 2 * references.size()));
+        // Room for the whole game at once, since moving a large table would cost a frame.
+        if (index >= references.capacity()) {
+            references.reserve(2 * std::max(index + 1, static_cast<std::size_t>(engine::object_count())));
+        }
+        references.resize(index + 1);
         state.world.objects = {references.data(), static_cast<std::uint32_t>(references.size())};
     }
     const ObjectRef made{object.handle(), &members_of(state, object.type()), LUA_NOREF};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/untouched_zeros.hpp"
 #include "jit/lua/records.hpp"
 #include "lua/core/boundary.hpp"
 #include "lua/core/rules.hpp"
@@ -85,7 +86,8 @@ public:
     int cached_names = LUA_NOREF;
 
     const void* container_metatable_address = nullptr;
-    std::vector<jit::ObjectRef*> object_references; // behind world.objects
+    std::vector<jit::ObjectRef*, base::UntouchedZeros<jit::ObjectRef*>>
+        object_references; // behind world.objects
     std::uint32_t sweep_position = 0;
     std::string text_buffer;
     Draft* draft = nullptr; // the one that is being filled
