@@ -41,7 +41,7 @@ refused "unknown mod 'nobody'" attach --mod nobody -e 1
 refused "the mod off is not loaded" attach --mod off -e 1
 
 # The game runs on between lines, and within one that waits.
-printf '%s\r\n' 'd = ue.first("BP_Drone_C") before = d.Ticks' 'ue.wait_frames(5) return d.Ticks - before >= 5' \
+printf '%s\r\n' 'd = ue.first("BP_Drone_C")' 'before = d.Ticks ue.wait_frames(5) return d.Ticks - before == 5' \
     'for i = 1, 2 do' 'print(i)' 'end' '1 +' '2' >lines
 expect 0 attach <lines
 prints $'true\n1\n2\n3'

@@ -241,7 +241,6 @@ end
 ---@param seconds number
 function manager.frame(seconds)
     seconds = seconds > 0 and seconds <= 1 and seconds or 1 / 60
-    clients.serve(seconds)
     finish_script_reloads()
     until_poll = until_poll - seconds
     if until_poll <= 0 then
@@ -260,6 +259,7 @@ function manager.frame(seconds)
     keyboard.poll(manager.press)
     roster.broadcast("advance", seconds)
     roster.broadcast("event", "tick", seconds)
+    clients.serve(seconds) -- last, so that a line which waits for a frame does not count this one
 end
 
 manager.end_game = native.end_game

@@ -63,7 +63,7 @@ Search::Verdict Search::judge_name(std::uint32_t id) {
         set_if(verdict.ends_with_head, word.may_end_in_number && name_.ends_with(word.head));
         set_if(verdict.is_whole, name_ == word.text);
         set_if(verdict.starts, place == 0);
-        bit <<= 1U;
+        bit = static_cast<std::uint8_t>(bit << 1U);
     }
     return verdict;
 }

@@ -128,7 +128,8 @@ test("garbage is collected though the code always ends by a yield or an error", 
 end)
 
 test("what an earlier call has left in the stack does not outlive a compiled loop", function()
-    local kept, is_collected = {}, false
+    local kept = {}
+    local is_collected
     local finalized = { __gc = function() is_collected = true end }
     local function drop() local _, _, _, _, _ = 1, 2, 3, 4, setmetatable({}, finalized) end
     local function work(number)
