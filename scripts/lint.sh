@@ -41,4 +41,18 @@ mingw=$(x86_64-w64-mingw32-g++-posix -print-file-name=include/c++)
 for_files '^(src|tests)/.*_windows\.cpp$' "${tidy[@]}" -p build/lint/windows \
     --extra-arg=--target=x86_64-w64-mingw32 --extra-arg=-nostdinc++ --extra-arg=-isystem"$mingw"{,/x86_64-w64-mingw32}
 mapfile -t files < <(printf '%s\n' "${files[@]}" | grep -vE '^(src|tests)/.*_windows\.cpp$')
+
+# Reading the headers again for each file is most of the time, so the whole project is checked in the unity build's batches.
+# The analyzer looks into a batch's files only if its path has this name in it.
+if (($# == 0)); then
+    batched=$PWD/build/lint/UnifiedSource
+    cmake --preset release -B "$batched" "${options[@]}" -DCMAKE_UNITY_BUILD=ON -DCMAKE_CXX_COMPILER=clang++-22 >/dev/null
+    cmake --build "$batched" --target uthunk_standard_headers -- --quiet
+    mapfile -t batches < <(jq --raw-output '.[].file | select(test("UnifiedSource/(src|jit|tests|bench)/.*/Unity/.*cxx$"))' \
+        "$batched/compile_commands.json")
+    printf '%s\n' "${batches[@]}" | xargs --delimiter='\n' "${tidy[@]}" -p "$batched" --config-file=.clang-tidy \
+        --checks=-bugprone-suspicious-include
+    mapfile -t files < <(printf '%s\n' "${files[@]}" |
+        grep -vxFf <(sed -n 's/^#include "\(.*\)"$/\1/p' "${batches[@]}" | xargs --delimiter='\n' realpath --relative-to=.))
+fi
 for_files '\.cpp$' "${tidy[@]}" -p build/lint/linux

@@ -10,6 +10,14 @@ target_link_libraries(uthunk_test_objects PUBLIC GTest::gtest uthunk_api uthunk_
 # The profiles that real games' dumps are for get everything. The others leave out the back end that only
 # checks the emitters, and the command's own cases.
 set(main_profiles ue4.27 ue5.6)
+# The eager compiler takes minutes for these under the sanitizers, which cannot see into the code that it makes.
+set(slow_eager_tests hooks_test.eager:signatures_test.eager:model_test.eager)
+set(newest_filter *)
+set(ue3_filter Ue3*:*_test.*-*.jit_win64)
+if(UTHUNK_SANITIZE)
+    set(newest_filter -*.jit_win64:${slow_eager_tests}:Discovery.ChecksWhatAnEmbedderGives*)
+    set(ue3_filter Ue3*:*_test.jit:*_test.generic)
+endif()
 foreach(profile IN LISTS UTHUNK_SANDBOX_PROFILES)
     string(REPLACE "." "_" id "${profile}")
     add_executable(uthunk_tests_${id})
@@ -20,7 +28,7 @@ foreach(profile IN LISTS UTHUNK_SANDBOX_PROFILES)
     if(profile IN_LIST main_profiles)
         # One is enough for the eager compiler on System V, since the Win64 back end has it too.
         add_test(NAME runtime.${profile} COMMAND uthunk_tests_${id}
-                 --gtest_filter=$<IF:$<STREQUAL:${profile},ue5.6>,*,-*.eager:Compiler.AgreesWithTheInterpreter:Compiler.AgreesOnWhole*>)
+                 --gtest_filter=$<IF:$<STREQUAL:${profile},ue5.6>,${newest_filter},-*.eager:Compiler.AgreesWithTheInterpreter:Compiler.AgreesOnWhole*>)
         set(groups lua_suite usage corpus)
     else()
         add_test(NAME runtime.${profile} COMMAND uthunk_tests_${id} --gtest_filter=Discovery.*:CppHooks.*:Builder.*:*.generic)
@@ -79,7 +87,7 @@ foreach(profile IN LISTS UTHUNK_SANDBOX_UE3_PROFILES)
     add_executable(uthunk_tests_${id})
     target_link_libraries(uthunk_tests_${id} PRIVATE uthunk_test_objects sandbox_${id})
 endforeach()
-add_test(NAME runtime.ue3 COMMAND uthunk_tests_ue3 --gtest_filter=Ue3*:*_test.*-*.jit_win64)
+add_test(NAME runtime.ue3 COMMAND uthunk_tests_ue3 --gtest_filter=${ue3_filter})
 add_test(NAME runtime.ue3-pack8 COMMAND uthunk_tests_ue3_pack8 --gtest_filter=Ue3*:*.jit:*.generic)
 add_test(NAME command.ue3.corpus COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/ue3.sh" $<TARGET_FILE:uthunk> corpus
                                          "${UTHUNK_CORPUS_DIR}/ue3.jmap.gz")

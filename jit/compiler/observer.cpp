@@ -214,8 +214,8 @@ void Observer::note_in_frame(const Call& call, int pc) {
     Context& context = *call.context;
     const Decoded it(context.function->code[pc]);
     if (context.caller != nullptr) {
-        const bool closes =
-            it.op == OP_TBC || (it.op == OP_TFORPREP && !l_isfalse(s2v(call.frame->func.p + it.a + 4)));
+        const auto is_unset = [&](int slot) { return l_isfalse(s2v(call.frame->func.p + slot)); };
+        const bool closes = it.op == OP_TBC || (it.op == OP_TFORPREP && !is_unset(it.a + 4));
         return feedback_->update(context.needs_own_frame, context.needs_own_frame || closes);
     }
     if (pc == feedback_->entry_pc) {

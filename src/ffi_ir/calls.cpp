@@ -121,6 +121,7 @@ ir::Value CdataIr::read_result(Type* type, Ref staging) {
         return type->kind == Kind::pointer ? with_address_soon(type->plain, value) : from_c(type, value);
     }
     std::vector<Ref> fields;
+    fields.reserve(type->record->fields.size());
     for (const Field& field : type->record->fields) {
         fields.push_back(t.load(width_of(field.type), staging, field.offset, ir::Memory::scratch));
     }

@@ -74,7 +74,7 @@ private:
     ir::Ref whole(Scalar number);
     // Gives a number or a pointer as memory of that type would hold it, except that it is not narrowed.
     std::optional<ir::Ref> convert(ir::Value value, Type* type);
-    ir::Value with_word(Type* type, ir::Ref word);
+    ir::Value with_word(Type* type, ir::Ref bits);
     // The next two give nil for NULL where the state does. The second does not branch, but lasts only until
     // the next instruction.
     ir::Value with_address(Type* type, ir::Ref address);

@@ -144,7 +144,8 @@ bool CdataIr::operate(ir::Call& call, TMS event) {
             return forward(call, cdata->type, name_of(event));
         }
     }
-    return event == TM_EQ && operands[0] && operands[0]->type->kind == Kind::record &&
+    const std::optional<Known>& left = operands[0];
+    return event == TM_EQ && left && left->type->kind == Kind::record &&
            t.typed(call.arguments[1]).is(ir::Type::nil) && give(call, {t.value_of(ir::Type::is_false)});
 }
 

@@ -79,10 +79,12 @@ if [[ $1 != *.exe ]]; then
     # A second game on the root comes first, and leaves the first within reach however it ends.
     # shellcheck disable=SC2016
     for ending in 'os.exit(0)' 'os.execute("kill -KILL $PPID")'; do
+        : >second.out
         "$1" run --live --engine ue4.27 "$game" >second.out 2>&1 &
         until_text second.out "medic is here"
         expect 1 attach --root "$game" -e 'assert(x == nil)' -e "$ending"
         has err "the game has ended"
+        kill $! 2>/dev/null
         wait $!
         expect 0 attach --root "$game" -e 'assert(x == 1)'
     done

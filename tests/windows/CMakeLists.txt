@@ -14,8 +14,8 @@ target_compile_definitions(uthunk_tests PRIVATE LUA_TESTS_DIR="${tests}/lua")
 target_compile_options(uthunk_tests PRIVATE -O0)
 target_link_options(uthunk_tests PRIVATE -s LINKER:--wrap=malloc,--wrap=realloc,--stack,0x800000)
 target_link_libraries(uthunk_tests PRIVATE uthunk_gtest uthunk_api uthunk_tools_check uthunk_mods uthunk_asmjit sandbox_ue5_6)
-# Here "jit" is the Win64 back end.
-add_test(NAME runtime.ue5.6 COMMAND uthunk_tests --gtest_filter=-*.jit_win64)
+# Here "jit" is the Win64 back end. The slowest runs of the eager compiler have that back end on Linux already.
+add_test(NAME runtime.ue5.6 COMMAND uthunk_tests --gtest_filter=-*.jit_win64:hooks_test.eager:signatures_test.eager:model_test.eager)
 
 set(command "${CMAKE_CURRENT_SOURCE_DIR}/run.sh" "${PROJECT_BINARY_DIR}")
 add_test(NAME ffi COMMAND ${command} ffi)

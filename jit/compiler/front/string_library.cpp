@@ -151,8 +151,11 @@ std::optional<Value> concatenate(Translator& t, std::vector<Value> values) {
             t.guard(
                 t.equals(t.apply(Op::bit_and, value.tag, t.integer(lua_layout::tag::type_bits)), LUA_TSTRING),
                 "a value has another type than before");
-        } else if (!value.is(fitting) && !(value = t.typed(value)).is(fitting)) {
-            return std::nullopt;
+        } else if (!value.is(fitting)) {
+            value = t.typed(value);
+            if (!value.is(fitting)) {
+                return std::nullopt;
+            }
         }
         value = t.make(value);
     }
