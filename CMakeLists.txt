@@ -17,6 +17,12 @@ set(UTHUNK_SANITIZE "" CACHE STRING "Sanitizers for the runtime and its tests, s
 set(UTHUNK_CORPUS_DIR "${PROJECT_SOURCE_DIR}/../shared/corpus"
     CACHE PATH "Reflection dumps of real games for the tests, which skip without them")
 
+# Every build is the one that is tested, unless it says otherwise.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)

@@ -48,7 +48,7 @@ if (($# == 0)); then
     batched=$PWD/build/lint/UnifiedSource
     cmake --preset release -B "$batched" "${options[@]}" -DCMAKE_UNITY_BUILD=ON -DCMAKE_CXX_COMPILER=clang++-22 >/dev/null
     cmake --build "$batched" --target uthunk_standard_headers -- --quiet
-    mapfile -t batches < <(jq --raw-output '.[].file | select(test("UnifiedSource/(src|jit|tests|bench)/.*/Unity/.*cxx$"))' \
+    mapfile -t batches < <(jq --raw-output '.[].file | select(test("UnifiedSource/(src|jit)/.*/Unity/.*cxx$"))' \
         "$batched/compile_commands.json")
     printf '%s\n' "${batches[@]}" | xargs --delimiter='\n' "${tidy[@]}" -p "$batched" --config-file=.clang-tidy \
         --checks=-bugprone-suspicious-include

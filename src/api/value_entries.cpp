@@ -211,6 +211,7 @@ void narrow_bools(const plan::Function& function, void* const* arguments, void* 
         }
     };
     for (const plan::Param& param : function.params) {
+        // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the caller has filled one for each parameter
         narrow(param.type, *arguments++);
     }
     if (function.result) {

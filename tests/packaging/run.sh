@@ -144,7 +144,7 @@ find_package() {
 # It compiles the runtime again, from the last commit.
 fetch_content() {
     build_example -DUTHUNK_GIT_URL="file://$root" -DUTHUNK_GIT_TAG="$(git -C "$root" rev-parse HEAD)" \
-        -DCMAKE_CXX_FLAGS=-O0 -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16
+        -DCMAKE_CXX_FLAGS=-O0
 }
 
 case $group in

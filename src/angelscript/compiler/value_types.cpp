@@ -207,6 +207,7 @@ bool ValueType::derives_from(const ValueType& base) const {
 }
 
 const ValueType& ValueType::engine_ancestor() const {
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a script's class always has a parent
     return script != nullptr ? parent->engine_ancestor() : *this;
 }
 

@@ -3,6 +3,7 @@
 #include "jit/engine/frames.hpp"
 #include "jit/engine/liveness.hpp"
 #include "lua/calls/compiled/engine_ir.hpp"
+#include "lua/values/views.hpp"
 
 #include <algorithm>
 
@@ -69,9 +70,11 @@ bool EngineIr::call_function(ir::Call& call, const plan::Function& function, jit
     const Value receiver = ir::argument_of(t, call, function.params.size() + 1);
     std::optional<Ref> filled;
     if (function.result) {
-        if (function.result->type.kind == plan::Kind::structure && !t.typed(receiver).is(ir::Type::nil) &&
-            !(filled = struct_to_fill(receiver, *function.result->type.structure))) {
-            return false;
+        if (function.result->type.kind == plan::Kind::structure && !t.typed(receiver).is(ir::Type::nil)) {
+            filled = struct_to_fill(receiver, *function.result->type.structure);
+            if (!filled) {
+                return false;
+            }
         }
         outputs.insert(outputs.begin(), &*function.result);
     }
