@@ -23,8 +23,9 @@ local function describe(value, names, depth)
     elseif type(value) ~= "table" or depth == 0 then
         return type(value) == "table" and "table" or tostring(value)
     end
-    -- The order of `next` counts, unless it depends on addresses.
-    local entries, is_ordered = {}, true
+    -- The order of `next` counts, unless it depends on addresses. Hooks remove keys and add them again, and where
+    -- such a key lands depends on whether the collector has run in between.
+    local entries, is_ordered = {}, kind ~= "hook"
     for key, entry in next, value do
         entries[#entries + 1] = describe(key, names, depth - 1) .. "=" .. describe(entry, names, depth - 1)
         is_ordered = is_ordered and (type(key) == "string" or type(key) == "number")
