@@ -83,6 +83,8 @@ foreach(dialect h7 ue4ss)
     file(GLOB scripts CONFIGURE_DEPENDS dialects/${dialect}/*.lua)
     uthunk_embed_lua(uthunk_dialects_${dialect} ${dialect}_scripts . ${scripts})
 endforeach()
+file(GLOB scripts CONFIGURE_DEPENDS dialects/ue4ss/on_demand/*.lua)
+uthunk_embed_lua(uthunk_dialects_ue4ss ue4ss_on_demand_scripts . ${scripts})
 
 uthunk_add_layer(tools/check USES mods)
 file(GLOB scripts CONFIGURE_DEPENDS tools/check/*.lua)

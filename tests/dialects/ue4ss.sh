@@ -67,6 +67,44 @@ LUA
     game='my game é'
 }
 
+# Each way of learning of the first map gives it once, and then the next.
+first_map() {
+    local name hook='RegisterLoadMapPostHook(function(_, world, _, _, problem) see(world:get(), problem) end)'
+    local queued='ExecuteInGameThread(function() look() end)'
+    for name in "hook:$hook" "before:look() $hook" "after:$hook look()" "queued:$hook $queued" \
+        "nested:$hook ExecuteAsync(function() $queued end)" "listed:$hook see(FindAllOf('Pawn')[1]:GetWorld())" \
+        "bystander:$hook assert(FindFirstOf('GameInstance'):IsValid()) held = FindFirstOf('PlayerController')" \
+        "endless:$hook local function again() ExecuteInGameThread(again) end again()" \
+        "late:look() ExecuteWithDelay(50, function() $hook end)" \
+        "mode:RegisterInitGameStatePostHook(function(mode) see(mode:get():GetWorld()) end)"; do
+        put "Mods/${name%%:*}/enabled.txt" ''
+        put "Mods/${name%%:*}/Scripts/main.lua" "local maps = ''
+            function see(world, problem) maps = maps .. ' ' .. world:GetFName():ToString() .. (problem or '') end
+            function look() local actor = FindFirstOf('Actor') return actor:IsValid() and see(actor:GetWorld()) end
+            ${name#*:}
+            ExecuteWithDelay(500, function() print(maps == ' Map Arena' or '${name%%:*}' .. maps) end)"
+    done
+    put Mods/travel/main.lua 'ue.after(0.2, function() ue.first("PlayerController"):SwitchLevel("Arena") end)'
+    expect 0 run --actors 1 "$game"
+    prints "$(printf '[Lua] true\n%.0s' {1..10})"
+}
+
+more_folders() {
+    put UE4SS-settings.ini $'[Overrides]\r\n+ModsFolderPaths = .\\Extra ; mine\r\n+ModsFolderPaths = Off\r\n-ModsFolderPaths = Off\r'
+    put Mods/mods.txt $'both : 1\nmain : 1'
+    put Mods/shared/word.lua 'return "shared"'
+    put Mods/both/Scripts/main.lua 'print("hidden")'
+    put Mods/main/Scripts/main.lua 'print(FindFirstOf("BP_Drone_C").Life)'
+    put Extra/mods.txt 'first : 1'
+    put Extra/both/Scripts/main.lua 'print((require("word")))'
+    put Extra/first/Scripts/main.lua 'RegisterCustomProperty({ Name = "Life", Type = PropertyTypes.FloatProperty,
+        BelongsToClass = "/Game/Sandbox/BP_Drone.BP_Drone_C", OffsetInternal = { Property = "Health" } })'
+    put Off/off/Scripts/main.lua 'print("removed")'
+    put Off/off/enabled.txt ''
+    expect 0 run "$game"
+    prints $'[Lua] shared\n[Lua] 100.0'
+}
+
 reloads() {
     put UE4SS-settings.ini $'[General]\r\nEnableHotReloadSystem = 1\r\nHotReloadKey = F9\r'
     put Mods/mods.txt $'a : 1\nb : 1'
@@ -126,4 +164,4 @@ in_a_game() {
     play dwmapi "$folder/uthunk/logs/engine.log" "[Lua] Binaries"
 }
 
-run_groups api examples start_order files_and_modules reloads native_modules in_a_game
+run_groups api examples start_order first_map more_folders files_and_modules reloads native_modules in_a_game

@@ -6,7 +6,7 @@ local wrappers = require("dialects.ue4ss.wrappers")
 
 local live, inner, codec_of, select = native.live, debug.getuservalue, wrappers.codec, select
 
-local FILLED_IN_PLACE = { struct = true, array = true, map = true, set = true }
+local FILLED_IN_PLACE = { struct = true, array = true, set = true }
 
 ---@class Signature
 ---@field [integer] Type|{ is_output: boolean }
@@ -60,7 +60,7 @@ local function hand_back(signature, arguments, results)
     for index, param in ipairs(signature) do
         local target = arguments[index]
         position = param.is_output and position + 1 or position
-        if param.is_output and FILLED_IN_PLACE[param.kind] then
+        if param.is_output and (FILLED_IN_PLACE[param.kind] or param.kind == "map" and type(target) ~= "table") then
             first_of_run = fill_in_place(param, target, results[position])
         elseif param.is_output and type(target) == "table" then
             -- Older mods look for each of several outputs in the first one's table.
@@ -96,7 +96,8 @@ local signatures = objects.cache(function(func)
     return signature
 end)
 
----The object comes first, unless the function was read from one and all the arguments are its parameters.
+---The object comes first, unless the function was read from one and all the arguments are its parameters. A function
+---that was read from an object runs on that, whatever comes first.
 ---@param wrapper userdata
 ---@param ... any
 ---@return any ...
@@ -104,9 +105,11 @@ local function call(wrapper, ...)
     local func = live(wrapper) or error("the function is no longer loaded", 2)
     local signature, count, owner = signatures[func], select("#", ...), inner(wrapper, 3)
     if count == #signature + 1 and type((...)) == "userdata" then
-        return signature.run(live((...)) or objects.check((...)), select(2, ...))
+        return signature.run(live(owner or (...)) or objects.check(owner or (...)), select(2, ...))
     elseif count == #signature and owner and (count == 0 or not rawequal(..., owner)) then
         return signature.run(objects.check(owner), ...)
+    elseif #signature == 0 and not signature.result and (owner or count > 0) then
+        return signature.run(objects.check(owner or (...))) -- UE4SS counts no arguments for such a function
     end
     local has_object = count > 0 and (not owner or rawequal(..., owner))
     error(("UFunction expected %d parameters, received %d, in a call to %s%s"):format(#signature,
@@ -119,12 +122,18 @@ objects.metamethods.UFunction = { __call = call }
 ---@param ... any
 ---@return any ...
 function objects.UObject:CallFunction(func, ...)
-    return (type(func) == "string" and self[func] or func)(self, ...)
+    func = type(func) == "string" and self:GetPropertyValue(func) or func
+    return (live(func) and objects.wrap(live(func)) or func)(self, ...)
 end
 
 ---@return integer as they are without hooks
 function objects.UFunction:GetFunctionFlags()
-    return signatures[objects.check(self)].flags
+    return native.function_flags(objects.check(self))
 end
 
-objects.UFunction.SetFunctionFlags = wrappers.lacking("SetFunctionFlags", "calls and hooks are compiled for the flags")
+---@param flags integer
+function objects.UFunction:SetFunctionFlags(flags)
+    native.function_flags(objects.check(self), math.tointeger(flags) or error("bad argument #1: integer expected", 2))
+end
+
+return { signatures = signatures }

@@ -1,4 +1,4 @@
--- TArray, TMap, TSet and multicast delegates.
+-- TArray, TMap and TSet, fixed arrays and optionals.
 
 local native = require("native")
 local objects = require("dialects.ue4ss.objects")
@@ -92,6 +92,8 @@ end
 
 local array_methods = {
     IsValid = is_valid,
+    IsValidField = objects.UObject.IsValidField,
+    GetAddress = structs.address,
     GetArrayNum = length,
     GetArrayAddress = structs.address,
     GetArrayDataAddress = function(self) return (select(2, native.address_of(inner(self, 1)))) end,
@@ -190,17 +192,22 @@ function wrappers.kinds.array(type)
     }
 end
 
----@param type Type
-function wrappers.kinds.fixed(type)
-    local function each(step)
-        return function(list)
-            for index = 1, type.size // type.element.size do
-                list[index] = codec_of(type.element)[type.element.struct and step or "copy"](list[index])
+---UE4SS sees only the first element of a fixed array. A list, which it has no use for, writes the others too.
+---@param fixed Type
+function wrappers.kinds.fixed(fixed)
+    local codec, write_list = codec_of(fixed.element), sequence_writer(fixed)
+    local read = fixed.element.struct and codec.read or codec.copy
+    return {
+        read = function(list) return read(list[1]) end,
+        copy = function(list) return codec.copy(list[1]) end,
+        write = function(value)
+            value = wrappers.without_param(value)
+            if type(value) == "table" and rawlen(value) > 0 then
+                return write_list(value)
             end
-            return list
-        end
-    end
-    return { read = each("read"), copy = each("copy"), write = sequence_writer(type) }
+            return { wrappers.write_nested(fixed.element, value) }
+        end,
+    }
 end
 
 ---@param type Type
@@ -242,7 +249,7 @@ end
 ---@param methods table
 ---@return table
 local function with_shared_methods(methods)
-    methods.IsValid = is_valid
+    methods.IsValid, methods.IsValidField, methods.GetAddress = is_valid, objects.UObject.IsValidField, structs.address
     function methods:Contains(key)
         return (select(2, find_key(self, key)))
     end
@@ -260,7 +267,7 @@ local function with_shared_methods(methods)
         local map, type = open(self)
         for key in pairs(map) do
             local key_param = wrappers.constant_param(codec_of(type.element).copy(ue.to_table(key)), type.element)
-            if visit(key_param, type.mapped and wrappers.param(map, key, type.mapped)) == true then
+            if visit(key_param, type.mapped and wrappers.entry_param(map, key, type.mapped)) == true then
                 break
             end
         end
@@ -272,15 +279,14 @@ local Map = wrappers.class("TMap", with_shared_methods({
     Find = function(self, key)
         local found, is_present = find_key(self, key)
         local map, type = open(self)
-        return is_present and wrappers.param(map, found, type.mapped) or error("Map key not found", 2)
+        return is_present and wrappers.entry_param(map, found, type.mapped) or error("Map key not found", 2)
     end,
     Add = function(self, key, value)
         local map, type = open(self)
+        -- The value replaces all of an earlier one, also the fields that it leaves out.
         local converted = codec_of(type.mapped).write(value)
-        if converted == nil then
-            error("uthunk cannot add a null value to a map; assign the whole map instead", 2)
-        end
-        map[codec_of(type.element).write(key)] = converted
+        wrappers.put(map, codec_of(type.element).write(key),
+            type.mapped.struct and ue.struct(type.mapped.struct, converted) or converted)
     end,
 }), { __len = length })
 
@@ -328,41 +334,4 @@ function wrappers.kinds.set(type)
     }
 end
 
-local DELEGATE = { kind = "delegate" }
-
----@param bindings table[]? `ue`'s
----@return table[]
-local function copy_bindings(bindings)
-    local list = {}
-    for index, binding in ipairs(bindings or {}) do
-        list[index] = codec_of(DELEGATE).read(binding)
-    end
-    return list
-end
-
-local multicast_methods = {
-    IsValid = is_valid,
-    Add = function(self, object, name) inner(self, 1):add(objects.check(object), unwrap(name)) end,
-    Remove = function(self, object, name) inner(self, 1):remove(objects.check(object), unwrap(name)) end,
-    Clear = function(self) inner(self, 1):clear() end,
-    GetBindings = function(self) return copy_bindings(ue.to_table((inner(self, 1)))) end,
-}
-
-function multicast_methods:Broadcast(...)
-    for _, binding in ipairs(self:GetBindings()) do
-        local target = binding.Object[binding.FunctionName:ToString()]
-        if target:IsValid() then
-            target(binding.Object, ...)
-        end
-    end
-end
-
-local Multicast = wrappers.class("MulticastDelegateProperty", multicast_methods, { __len = length })
-
-function wrappers.kinds.multicast()
-    return {
-        read = function(reference) return reference and wrap(Multicast, reference) end,
-        copy = function(bindings) return bindings and copy_bindings(bindings) end,
-        write = sequence_writer({ element = DELEGATE }),
-    }
-end
+return { sequence_writer = sequence_writer }

@@ -1,11 +1,11 @@
 -- UE4SS's engine events. It detours C++ functions that a stripped game does not name, so these follow the reflected
 -- events that those functions raise.
 
+local first_map = require("dialects.ue4ss.first_map")
 local native = require("native")
 local newcomers = require("mods.guest.newcomers")
 local objects = require("dialects.ue4ss.objects")
 local scheduler = require("mods.guest.scheduler")
-local texts = require("dialects.ue4ss.texts")
 local world = require("mods.common.world")
 local wrappers = require("dialects.ue4ss.wrappers")
 
@@ -66,8 +66,7 @@ local map, is_leaving_map
 local function fire_load_map(event, current)
     local url = native.wrap(wrappers.class("FURL", {}))
     fire(event, wrappers.constant_param(objects.wrap(ue.first("Engine.GameEngine"))),
-        wrappers.constant_param(objects.wrap(current)), url, wrappers.constant_param(objects.INVALID),
-        wrappers.constant_param(texts.FString("")))
+        wrappers.constant_param(objects.wrap(current)), url, wrappers.constant_param(objects.INVALID), "")
 end
 
 local watch_end_play = once(function()
@@ -80,33 +79,46 @@ local watch_end_play = once(function()
     end, function(actor, args) fire("EndPlayPost", contexts[actor], wrappers.constant_param(args.EndPlayReason)) end)
 end)
 
--- Mods start later than under UE4SS, so the map that is there already is reported too.
-local watch_maps = once(function()
-    watch_end_play()
+---@type table<userdata, true>
+local reported_modes = setmetatable({}, { __mode = "k" })
+
+---@param mode userdata?
+local function report_game_mode(mode)
+    if mode and mode:is_valid() and not reported_modes[mode] then
+        reported_modes[mode] = true
+        fire("InitGameStatePre", contexts[mode])
+        fire("InitGameStatePost", contexts[mode])
+    end
+end
+
+local follow_worlds = once(function()
+    map = not first_map.is_starting() and world.current() or nil
     ue.on("tick", function()
-        local current = world.current()
-        if current and current ~= map then
-            if not is_leaving_map then
-                fire_load_map("LoadMapPre", map)
+        local current = not first_map.is_starting() and world.current()
+        if not current or current == map then
+            return
+        end
+        local previous, has_left = map, is_leaving_map
+        map, is_leaving_map = current, false
+        if not first_map.was_found(current) then
+            if not has_left then
+                fire_load_map("LoadMapPre", previous)
             end
-            map, is_leaving_map = current, false
+            report_game_mode(current:is_valid() and current.AuthorityGameMode or nil)
             fire_load_map("LoadMapPost", current)
         end
     end)
 end)
 
+local watch_maps = once(function()
+    watch_end_play()
+    follow_worlds()
+end)
+
 local watch_game_modes = once(function()
-    local is_reported = setmetatable({}, { __mode = "k" })
-    local function report(mode)
-        if mode and mode:is_valid() and not is_reported[mode] then
-            is_reported[mode] = true
-            fire("InitGameStatePre", contexts[mode])
-            fire("InitGameStatePost", contexts[mode])
-        end
-    end
     watch_begin_play() -- so that it comes before the map's actors begin play
-    ue.on_new_object("/Script/Engine.GameModeBase", report)
-    ue.after(0, function() report(ue.first("/Script/Engine.GameModeBase")) end)
+    ue.on_new_object("/Script/Engine.GameModeBase", report_game_mode)
+    follow_worlds()
 end)
 
 for name, watch in pairs({

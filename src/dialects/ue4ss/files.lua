@@ -1,5 +1,6 @@
 -- The paths that UE4SS mods expect: for `require`, for their own files and for the game's folders.
 
+local game_folders = require("mods.common.game_folders")
 local modules = require("mods.guest.modules")
 local native = require("native")
 local write_stubs = require("tools.stubs.annotations")
@@ -40,7 +41,8 @@ local function searcher(own, variable)
         shown[index] = files.as_shown(template[1] .. "/" .. template[2])
     end
     local initial = table.concat(shown, ";")
-    package[variable] = initial
+    -- Lua's own templates lead to the folder of the game's program, from which some mods name their modules.
+    package[variable] = variable == "path" and initial .. files.as_shown(";./?.lua;./?/init.lua") or initial
     return function(name)
         local relative, paths, value = name:gsub("%.", "/"), {}, package[variable]
         local from, to = value:find(initial, 1, true)
@@ -78,7 +80,7 @@ local function directory(path)
         __pairs = function() return next, read() end,
         __index = function(_, key)
             return key == "__name" and path:match("[^/]*$") or key == "__absolute_path" and files.as_shown(path)
-                or key == "__files" and read() and listed or read()[key]
+                or key == "__files" and read() and table.move(listed, 1, #listed, 1, {}) or read()[key]
         end,
     })
 end
@@ -90,20 +92,26 @@ end
 
 ---@return boolean
 function files.CreateLogicModsDirectory()
-    return native.make_folder(modules.below(files.project, "Content/Paks/LogicMods"))
+    return native.make_folder(game_folders.logic_mods(files.project))
 end
 
 ---@param dir string the mod's
+---@param root? string the folder above its Mods folder, if it lies in one
 ---@param program_folder? string
-function files.set_up(dir, program_folder)
+function files.set_up(dir, root, program_folder)
     mods_dir = dir:match("^(.*)/")
-    files.project = (program_folder or dir):match("^(.+)/[Bb]inaries/") or mods_dir:match("^(.+)/") or mods_dir
+    files.root = root or mods_dir
+    files.project = game_folders.project(program_folder or root or mods_dir:match("^(.+)/") or mods_dir)
     local scripts, shared = native.child(dir, "Scripts"), native.child(mods_dir, "shared")
     local suffix = modules.NATIVE_SUFFIX
     package.searchers = { package.searchers[1] }
-    package.searchers[2] = searcher({
-        { scripts, "?.lua" }, { shared, "?.lua" }, { shared, "?/?.lua" }, { scripts, "?/init.lua" },
-    }, "path")
+    local templates = { { scripts, "?.lua" }, { shared, "?.lua" }, { shared, "?/?.lua" }, { scripts, "?/init.lua" } }
+    -- A mod in one of the ModsFolderPaths has the main folder's modules too.
+    local main_shared = modules.below(files.root, "Mods/shared")
+    if main_shared ~= shared and native.exists(main_shared) then
+        table.move({ { main_shared, "?.lua" }, { main_shared, "?/?.lua" } }, 1, 2, #templates + 1, templates)
+    end
+    package.searchers[2] = searcher(templates, "path")
     package.searchers[3] = searcher({
         { scripts, "?" .. suffix }, { dir, "?/?" .. suffix }, { shared, "?" .. suffix },
     }, "cpath")

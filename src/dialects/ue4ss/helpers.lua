@@ -1,5 +1,6 @@
 -- The module UEHelpers, for a folder that has no copy of it. Mods call its functions with '.' and with ':'.
 
+local first_map = require("dialects.ue4ss.first_map")
 local objects = require("dialects.ue4ss.objects")
 local search = require("dialects.ue4ss.search")
 local texts = require("dialects.ue4ss.texts")
@@ -12,8 +13,11 @@ function helpers.GetUEHelpersVersion()
     return 3
 end
 
-for name, class in pairs({ Engine = "Engine", GameInstance = "GameInstance", PlayerController = "PlayerController" }) do
-    helpers["Get" .. name] = function() return search.FindFirstOf(class) end
+for _, class in ipairs({ "Engine", "GameInstance", "PlayerController" }) do
+    helpers["Get" .. class] = function()
+        local found = search.FindFirstOf(class)
+        return found:IsValid() and found or objects.INVALID
+    end
 end
 
 for name, package in pairs({
@@ -27,7 +31,7 @@ end
 ---@return userdata
 function helpers.GetWorld()
     local found = helpers.GetPlayerController():GetWorld()
-    return found:IsValid() and found or objects.wrap(world.current())
+    return found:IsValid() and found or objects.wrap(first_map.note(world.current()))
 end
 helpers.GetWorldContextObject = helpers.GetWorld
 
@@ -73,7 +77,8 @@ end
 function helpers.GetActorFromHitResult(...)
     local hit = argument(...)
     local function member(struct, name)
-        return struct and struct[name] ~= objects.MISSING and struct[name] or nil
+        local has_it, value = pcall(function() return struct[name] end)
+        return has_it and value or nil
     end
     local handle = member(hit, "HitObjectHandle")
     local pointer = member(handle, "ReferenceObject") or member(handle, "Actor") or member(hit, "Actor")

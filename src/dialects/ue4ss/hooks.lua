@@ -42,7 +42,7 @@ local function after_script(action)
     end
 end
 
----@type table<integer, function> by either id
+---@type table<integer, { pre_id: integer?, remove: function }> by post id, which is enough for a Blueprint's hook
 local removers = {}
 
 ---@param func userdata
@@ -75,18 +75,18 @@ local function hook_native(func, before, after, has_result)
         replace_result(params, result)
     end)
     -- A call that is under way still gets the result that its callback has returned.
-    removers[pre_id] = function()
+    removers[post_id or -pre_id] = { pre_id = pre_id, remove = function()
         is_removed = true
         ue.unhook(pre_id)
         ue.unhook(depth == 0 and post_id or nil)
-    end
+    end }
     return pre_id, post_id or -pre_id
 end
 
 ---@param path any
 ---@return userdata
 local function find_function(path)
-    path = wrappers.check_text(path, 1):gsub("^Function ", "")
+    path = wrappers.check_text(path, 1):gsub("^%w*Function ", "")
     local func = objects.by_path(path)
     return func and func:is_a("/Script/CoreUObject.Function") and func
         or error(("no UFunction with the specified name was found, or it is not loaded yet: %s"):format(path), 3)
@@ -107,29 +107,37 @@ function hooks.RegisterHook(path, action, after)
     -- By name, so that it outlives an unload, in a game where uthunk learns of new objects.
     local is_deferred, id = pcall(ue.hook_post, func:get_path_name(), after_script(action), { deferred = true })
     id = is_deferred and id or ue.hook_post(func, after_script(action))
-    removers[id] = function() ue.unhook(id) end
+    removers[id] = { remove = function() ue.unhook(id) end }
     return id, id
 end
 
 ---@param path string
 ---@param pre_id integer
-function hooks.UnregisterHook(path, pre_id)
+---@param post_id integer
+function hooks.UnregisterHook(path, pre_id, post_id)
     find_function(path)
-    local remove = removers[pre_id]
-    if remove then
-        removers[pre_id] = nil
-        remove()
+    if not math.type(pre_id) or not math.type(post_id) then
+        error("UnregisterHook takes a path and both of the ids that RegisterHook has returned", 2)
+    end
+    local hook = removers[post_id]
+    if hook and (hook.pre_id or pre_id) == pre_id then
+        removers[post_id] = nil
+        hook.remove()
     end
 end
 
 ---@type table<string, integer[]> by name, in lower case
 local custom_events = {}
 
+---The first callback for a name stays, so a mod may register it again on each map.
 ---@param name string
 ---@param action function
 function hooks.RegisterCustomEvent(name, action)
     name, action = wrappers.check_text(name, 1), wrappers.check_function(action, 2)
-    local ids, run = custom_events[name:lower()] or {}, after_script(action)
+    if custom_events[name:lower()] then
+        return
+    end
+    local ids, run = {}, after_script(action)
     local is_script = objects.cache(function(args) return native.signature(args).flags & NATIVE == 0 end)
     custom_events[name:lower()], ids[#ids + 1] = ids, native.hook_later(name, function(self, args)
         if is_script[args] then

@@ -1,5 +1,5 @@
 // What the UE4SS dialect reaches that reflection does not describe: the name table, the rows of data tables,
-// the names of enums, and members at offsets that a mod gives.
+// the names of enums, flags, exported symbols, and members at offsets that a mod gives.
 
 #include "os/memory.hpp"
 #include "dialects/ue4ss/dialect.hpp"
@@ -8,9 +8,11 @@
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
 #include "engine/sets.hpp"
+#include "lua/calls/type_arguments.hpp"
 #include "lua/core/names.hpp"
 #include "lua/core/objects.hpp"
 #include "lua/values/drafts.hpp"
+#include "os/library.hpp"
 #include "plan/describe.hpp"
 #include "plan/lifetime.hpp"
 
@@ -227,29 +229,92 @@ int enum_entries(lua_State* L) {
     return 2;
 }
 
+using EnumEntries = std::vector<std::pair<FName, lua_Integer>>;
+
+void store_paired_entries(std::byte* list, const EnumEntries& entries) {
+    const bool are_bytes = engine::layout().enumeration.has_byte_values;
+    const int value_offset = (engine::layout().names.size + 7) / 8 * 8;
+    const auto stride = static_cast<std::size_t>(value_offset) + (are_bytes ? 4 : 8);
+    engine::TArray edited;
+    for (const auto& [name, value] : entries) {
+        std::byte* entry = engine::append_zeroed(&edited, 1, stride, 8);
+        engine::store_name(entry, name);
+        std::memcpy(entry + value_offset, &value, are_bytes ? 1 : sizeof value);
+    }
+    engine::store(list, 0, edited);
+}
+
+// Two pointers and a count. The lowest bit of each pointer is a mark of the engine's, which stays.
+void store_split_entries(std::byte* list, const EnumEntries& entries) {
+    constexpr int count_offset = 16;
+    engine::TArray names;
+    engine::TArray values;
+    for (const auto& [name, value] : entries) {
+        const auto name_size = static_cast<std::size_t>(engine::layout().names.size);
+        engine::store_name(engine::append_zeroed(&names, 1, name_size, 8), name);
+        engine::store(engine::append_zeroed(&values, 1, sizeof value, 8), 0, value);
+    }
+    engine::store(list, count_offset, std::min(names.count, load<std::int32_t>(list, count_offset)));
+    for (const auto& [offset, data] : {std::pair{0, names.data}, {8, values.data}}) {
+        engine::store(list, offset,
+                      reinterpret_cast<std::uintptr_t>(data) | (load<std::uintptr_t>(list, offset) & 1));
+    }
+    engine::store(list, count_offset, names.count);
+}
+
 // set_enum_entries(enum, names, values). The old list stays, since another thread may be reading it.
 int set_enum_entries(lua_State* L) {
     std::byte* list = check_enum(L).address() + engine::layout().enumeration.names;
-    if (engine::layout().enumeration.split) {
-        fail("this engine keeps an enum's names and values apart, where uthunk cannot edit them");
-    }
-    std::vector<std::pair<FName, lua_Integer>> entries;
+    EnumEntries entries;
     for (lua_Integer number = 1; lua_rawgeti(L, 2, number) != LUA_TNIL; ++number, lua_pop(L, 2)) {
         lua_rawgeti(L, 3, number);
         entries.emplace_back(lua::check_name(L, -2), lua::check_integer(L, -1));
     }
-    const int value_offset = (engine::layout().names.size + 7) / 8 * 8;
-    engine::TArray edited;
-    for (const auto& [name, value] : entries) {
-        std::byte* entry = engine::append_zeroed(&edited, 1, static_cast<std::size_t>(value_offset) + 8, 8);
-        engine::store_name(entry, name);
-        engine::store(entry, value_offset, value);
-    }
-    engine::store(list, 0, edited);
+    (engine::layout().enumeration.split ? store_split_entries : store_paired_entries)(list, entries);
     return 0;
 }
 
-// Takes a kind that is plain, as "integer4" or "object8", or an array of one, as "[]object8".
+// function_flags(function [, new ones]) returns them as they are without hooks.
+int function_flags(lua_State* L) {
+    namespace flag = engine::function_flag;
+    const engine::Function function = lua::check_function(L, 1);
+    const std::uint32_t planned = plan::function_of(function)->flags;
+    const std::uint32_t flags = (function.function_flags() & ~flag::native) | (planned & flag::native);
+    if (!lua_isnoneornil(L, 2)) {
+        // A function that had one of the latter is called through ProcessEvent, which heeds them by itself.
+        constexpr std::uint32_t compiled_in = flag::native | flag::event | flag::is_static | flag::ubergraph |
+                                              flag::delegate | flag::has_out_params;
+        constexpr std::uint32_t routing =
+            flag::net | flag::net_multicast | flag::authority_only | flag::cosmetic;
+        const auto wanted = static_cast<std::uint32_t>(lua::check_integer(L, 2));
+        if (const std::uint32_t refused = ((wanted ^ flags) & compiled_in) | (wanted & ~planned & routing)) {
+            fail("the flags {:#x} of {} cannot change, since they decide how it is called", refused,
+                 function.path());
+        }
+        function.set_flags(wanted & ~flags, true);
+        function.set_flags(flags & ~wanted, false);
+    }
+    lua_pushinteger(L, flags);
+    return 1;
+}
+
+int add_object_flags(lua_State* L) {
+    lua::check_object(L, 1).add_flags(static_cast<std::uint32_t>(lua::check_integer(L, 2)));
+    return 0;
+}
+
+// Returns the address of a symbol that the game or one of its libraries exports, or 0.
+int export_address(lua_State* L) {
+    const std::string name(lua::check_text(L, 1));
+    try {
+        lua_pushinteger(L, reinterpret_cast<lua_Integer>(os::find_symbol(nullptr, name)));
+    } catch (const Error&) {
+        lua_pushinteger(L, 0);
+    }
+    return 1;
+}
+
+// Takes a kind with its size, as "integer4" or "object8", or an array of one, as "[]object8".
 const plan::Type& custom_type(std::string_view name) {
     static auto& types = *new std::map<std::string, plan::Type, std::less<>>;
     if (const auto known = types.find(name); known != types.end()) {
@@ -258,7 +323,16 @@ const plan::Type& custom_type(std::string_view name) {
     plan::Type type;
     type.name = name;
     type.starts_zero = true;
-    if (name.starts_with("[]")) {
+    if (name == "text" || name == "[]string16") {
+        // Only a property can copy and free these, so they borrow one.
+        const char* lender =
+            name == "text" ? "KismetTextLibrary.Conv_StringToText" : "KismetStringLibrary.ParseIntoArray";
+        const auto result = plan::outline_of(engine::find_function(lender))->result;
+        if (!result) {
+            fail("{} has no result in this game", lender);
+        }
+        type = result->type;
+    } else if (name.starts_with("[]")) {
         type.kind = Kind::array;
         type.size = sizeof(engine::TArray);
         type.element = std::make_shared<const plan::Type>(custom_type(name.substr(2)));
@@ -281,15 +355,26 @@ const plan::Type& custom_type(std::string_view name) {
     return types.emplace(name, std::move(type)).first->second;
 }
 
-// raw_member(object, offset, type [, value]) reads, or with a value writes.
+// has_custom_properties([true]) spares each miss of a member a question to the manager, until a mod has one.
+int has_custom_properties(lua_State* L) {
+    static bool has_any = false;
+    has_any = has_any || lua_toboolean(L, 1) != 0;
+    lua_pushboolean(L, has_any ? 1 : 0);
+    return 1;
+}
+
+// raw_member(object or struct reference, offset, type [, value]) reads, or with a value writes.
 int raw_member(lua_State* L) {
-    const Object object = lua::check_object(L, 1);
+    const lua::View* view = lua::test_view(L, 1);
+    const Object object = view != nullptr ? Object() : lua::check_object(L, 1);
+    const std::uint32_t size = object ? object.type().size() : view->value_type->size;
+    const auto owner = [&] { return object ? object.full_name() : view->value_type->name; };
     const lua_Integer offset = lua::check_integer(L, 2);
     const plan::Type& type = custom_type(lua::check_text(L, 3));
-    if (offset < 0 || offset > lua_Integer{object.type().size()} - type.size) {
-        fail("offset {} is outside {}, which has {} bytes", offset, object.full_name(), object.type().size());
+    if (offset < 0 || offset > lua_Integer{size} - type.size) {
+        fail("offset {} is outside {}, which has {} bytes", offset, owner(), size);
     }
-    std::byte* value = object.address() + offset;
+    std::byte* value = (object ? object.address() : lua::read_view(*view)) + offset;
     if (lua_gettop(L) > 3) {
         lua::assign(L, 4, type, value);
         return 0;
@@ -299,7 +384,7 @@ int raw_member(lua_State* L) {
     if (std::array<std::byte, 16> start{};
         is_pointer && load<std::uintptr_t>(value) != 0 &&
         !os::try_read(load<std::uintptr_t>(value), start.data(), start.size())) {
-        fail("there is no pointer at offset {} of {}", offset, object.full_name());
+        fail("there is no pointer at offset {} of {}", offset, owner());
     }
     plan::is_live(type.kind) ? void(lua::push_view(L, type, value, lua::check_reference(L, 1)))
                              : lua::push_copy(L, type, value);
@@ -318,6 +403,10 @@ void add_memory_functions(lua_State* L) {
                            {"remove_row", guarded<remove_row>},
                            {"enum_entries", guarded<enum_entries>},
                            {"set_enum_entries", guarded<set_enum_entries>},
+                           {"function_flags", guarded<function_flags>},
+                           {"add_object_flags", guarded<add_object_flags>},
+                           {"export_address", guarded<export_address>},
+                           {"has_custom_properties", has_custom_properties},
                            {"raw_member", guarded<raw_member>}});
 }
 

@@ -1,5 +1,6 @@
--- The methods of objects, worlds, data tables and enums. Those of UObject also serve an invalid object.
+-- The methods of objects, worlds and data tables. Those of UObject also serve an invalid object.
 
+local first_map = require("dialects.ue4ss.first_map")
 local native = require("native")
 local newcomers = require("mods.guest.newcomers")
 local objects = require("dialects.ue4ss.objects")
@@ -10,7 +11,7 @@ local world = require("mods.common.world")
 local wrappers = require("dialects.ue4ss.wrappers")
 
 local live, wrap, check = native.live, objects.wrap, objects.check
-local UObject, UDataTable, UEnum = objects.UObject, objects.UDataTable, objects.UEnum
+local UObject, UDataTable = objects.UObject, objects.UDataTable
 
 ---@param invalid any the result for an invalid object
 ---@param method fun(object: userdata, ...): any
@@ -32,14 +33,11 @@ local function is_a(object, path)
     return objects.lineages[object:get_class()][path] or false
 end
 
-function UObject:IsValid()
-    return live(self) ~= nil
-end
-
+UObject.IsValid = first_map.is_valid
 UObject.GetFullName = or_else(nil, function(object) return object:get_full_name() end)
 UObject.GetFName = or_else(texts.name("None"), function(object) return texts.name(object:get_name()) end)
 UObject.GetAddress = or_else(0, function(object) return object:get_address() end)
-UObject.GetClass = or_else(objects.INVALID, function(object) return wrap(object:get_class()) end)
+UObject.GetClass = or_else(objects.NO_CLASS, function(object) return wrap(object:get_class()) end)
 UObject.GetOuter = or_else(objects.INVALID, function(object) return wrap(object:get_outer()) end)
 UObject.IsAnyClass = or_else(false, function(object) return is_a(object, "/script/coreuobject.class") end)
 UObject.IsClass = UObject.IsAnyClass
@@ -47,7 +45,7 @@ UObject.IsValidField = function() return true end
 UObject.HasAnyFlags = or_else(false, function(object, flags) return native.object_facts(object) & flags ~= 0 end)
 UObject.HasAllFlags = or_else(false, function(object, flags) return native.object_facts(object) & flags == flags end)
 UObject.HasAnyInternalFlags = or_else(false, function(object, flags)
-    return select(2, native.object_facts(object)) & flags ~= 0
+    return (select(2, native.object_facts(object)) | (objects.keep_flags[object] or 0)) & flags ~= 0
 end)
 
 ---@param class string|userdata
@@ -64,11 +62,8 @@ function UObject:IsA(class)
     return object and class and is_a(class, "/script/coreuobject.class") and object:is_a(class) or false
 end
 
----@param name string
----@return any
-function UObject:GetPropertyValue(name)
-    return self[wrappers.check_text(name, 1)]
-end
+-- A class's own version of this passes over the built-in methods, which hide members of their names.
+UObject.GetPropertyValue = function() return objects.INVALID end
 
 ---@param name string
 ---@param value any
@@ -85,21 +80,24 @@ function UObject:ProcessConsoleExec(line, _, executor)
     return native.console_exec(check(self), wrappers.check_text(line, 1), live(executor))
 end
 
--- UObject::GetWorld is not reflected. These are the outers by which its overrides find one.
-UObject.GetWorld = or_else(objects.INVALID, function(object)
+---UObject::GetWorld is not reflected. These are the outers by which its overrides find one.
+---@param object userdata?
+---@return userdata?
+local function world_of(object)
     while object and object:is_valid() do
         if is_a(object, "/script/engine.world") then
-            return wrap(object)
+            return object
         elseif is_a(object, "/script/engine.level") and object.OwningWorld then
-            return wrap(object.OwningWorld)
+            return object.OwningWorld
         elseif is_a(object, "/script/engine.gameinstance") or is_a(object, "/script/engine.player")
             or is_a(object, "/script/engine.gameviewportclient") then
-            return wrap(world.current())
+            return world.current()
         end
         object = object:get_outer()
     end
-    return objects.INVALID
-end)
+end
+
+UObject.GetWorld = or_else(objects.INVALID, function(object) return wrap(first_map.note(world_of(object))) end)
 
 objects.AActor.GetLevel = or_else(objects.INVALID, function(object) return wrap(object:get_outer()) end)
 
@@ -138,9 +136,9 @@ function objects.UWorld:SpawnActor(class, location, rotation)
     return wrap(actor and actor:is_valid() and statics:FinishSpawningActor(actor, transform) or nil)
 end
 
----@return userdata
+---@return userdata?
 function UDataTable:GetRowStruct()
-    return wrap(check(self).RowStruct)
+    return check(self).RowStruct and wrap(check(self).RowStruct)
 end
 
 ---@return string[]
@@ -195,86 +193,3 @@ function UDataTable:GetAllRows()
 end
 
 objects.metamethods.UDataTable = { __len = function(self) return #self:GetRowNames() end }
-
----@param visit fun(name: userdata, value: integer): boolean?
-function UEnum:ForEachName(visit)
-    local names, values = native.enum_entries(check(self))
-    for index, name in ipairs(names) do
-        if visit(texts.name(name), values[index]) == true then
-            break
-        end
-    end
-end
-
----@param wanted integer
----@return userdata
-function UEnum:GetNameByValue(wanted)
-    local found = texts.name("None")
-    self:ForEachName(function(name, value)
-        found = value == wanted and name or found
-        return value == wanted
-    end)
-    return found
-end
-
----@param enum userdata
----@param index integer from zero
----@param spare integer how far it may lie past the last entry
----@return string[] names
----@return integer[] values
-local function entries_around(enum, index, spare)
-    local names, values = native.enum_entries(check(enum))
-    if math.type(index) ~= "integer" or index < 0 or index >= #names + spare then
-        error(("index %s is out of range: the enum has %d names"):format(index, #names), 3)
-    end
-    return names, values
-end
-
----@param index integer
----@return userdata name
----@return integer value
-function UEnum:GetEnumNameByIndex(index)
-    local names, values = entries_around(self, index, 0)
-    return texts.name(names[index + 1]), values[index + 1]
-end
-
----@param name string
----@param value integer
----@param index integer
----@param shifts? boolean adds one to the values that follow
-function UEnum:InsertIntoNames(name, value, index, shifts)
-    local names, values = entries_around(self, index, 1)
-    for later = index + 1, shifts and #values or 0 do
-        values[later] = values[later] + 1
-    end
-    table.insert(names, index + 1, wrappers.check_text(name, 1))
-    table.insert(values, index + 1, value)
-    native.set_enum_entries(check(self), names, values)
-end
-
----@param index integer
----@param name string
-function UEnum:EditNameAt(index, name)
-    local names, values = entries_around(self, index, 0)
-    names[index + 1] = wrappers.check_text(name, 2)
-    native.set_enum_entries(check(self), names, values)
-end
-
----@param index integer
----@param value integer
-function UEnum:EditValueAt(index, value)
-    local names, values = entries_around(self, index, 0)
-    values[index + 1] = value
-    native.set_enum_entries(check(self), names, values)
-end
-
----@param index integer
----@param count? integer
-function UEnum:RemoveFromNamesAt(index, count)
-    local names, values = entries_around(self, index, 1 - (count or 1))
-    for _ = 1, count or 1 do
-        table.remove(names, index + 1)
-        table.remove(values, index + 1)
-    end
-    native.set_enum_entries(check(self), names, values)
-end

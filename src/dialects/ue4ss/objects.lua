@@ -6,18 +6,14 @@ local wrappers = require("dialects.ue4ss.wrappers")
 
 local wrap, live, inner = native.wrap, native.live, debug.getuservalue
 
----@class CustomProperty
----@field owner string a class's path, in lower case
----@field offset integer
----@field layout string for native.raw_member
----@field type Type
-
 local objects = {
     -- The built-in methods of each kind of wrapper, which other modules fill in.
     UObject = {}, AActor = {}, UWorld = {}, UDataTable = {}, UEnum = {}, UStruct = {}, UScriptStruct = {}, UClass = {},
     UFunction = {},
     ---@type table<string, table> the metamethods that some of those kinds add
     metamethods = {},
+    ---@type table<userdata, integer> the internal flags that a mod has asked for, and that rooting stands in for
+    keep_flags = setmetatable({}, { __mode = "k" }),
 }
 
 -- The engine's class for each kind, with every kind after its parent.
@@ -48,33 +44,39 @@ objects.lineages = objects.cache(function(class)
     return paths
 end)
 
----@param is_field boolean
+---@param kind "UObject"|"UClass"
 ---@return userdata
-local function new_invalid(is_field)
-    local methods = setmetatable({ IsValid = function() return false end }, { __index = objects.UObject })
-    methods.IsValidField = function() return is_field end
-    return wrap(wrappers.class("UObject", methods, {
+local function new_invalid(kind)
+    local methods = setmetatable({ IsValid = function() return false end }, {
+        __index = function(_, key) return kind == "UClass" and objects.UClass[key] or objects.UObject[key] end,
+    })
+    methods.type = function() return kind end
+    return wrap(wrappers.class(kind, methods, {
         __index = function(_, key) return methods[key] or objects.INVALID end,
         __newindex = function(_, key) ue.warn(("'%s' of an invalid object is not set"):format(key)) end,
-        __call = function()
-            error(is_field and "a function of an invalid object was called" or "the object has no such function", 2)
-        end,
+        __call = function() error("a function of an invalid object was called", 2) end,
     }, live))
 end
 
--- A null or dead object, and what stands for a member that a live one does not have.
-local INVALID, MISSING = new_invalid(true), new_invalid(false)
-objects.INVALID, objects.MISSING = INVALID, MISSING
+-- A null or dead object, and a null class.
+local INVALID, NO_CLASS = new_invalid("UObject"), new_invalid("UClass")
+objects.INVALID, objects.NO_CLASS = INVALID, NO_CLASS
 
----@type table<string, CustomProperty[]> by name, in lower case
-local custom_properties = {}
+-- What a live object gives for a member that it does not have. It has an invalid object's methods, and no members.
+local MISSING = wrap(wrappers.class("UObject", setmetatable({ IsValidField = function() return false end }, {
+    __index = objects.UObject,
+}), {
+    __newindex = function() end,
+    __call = function() error("the object has no such function", 2) end,
+}, live))
+
 ---@type table<table, true> what the metatables have learnt
 local learnt = setmetatable({}, { __mode = "k" })
 
----@param name string
----@param property CustomProperty
-function objects.add_custom_property(name, property)
-    custom_properties[name:lower()] = { property, table.unpack(custom_properties[name:lower()] or {}) }
+---@type fun(type: userdata, key: string): Member? looks among the properties that mods have registered
+objects.find_custom_member = nil
+
+function objects.forget_members()
     for members in pairs(learnt) do
         for key in pairs(members) do
             members[key] = nil
@@ -104,18 +106,9 @@ end
 ---@param key string
 ---@return Member?
 local function find_member(class, key)
-    for _, custom in ipairs(custom_properties[key:lower()] or {}) do
-        if objects.lineages[class][custom.owner] then
-            local codec = wrappers.codec(custom.type)
-            return {
-                get = function(object) return codec.read(native.raw_member(object, custom.offset, custom.layout)) end,
-                set = function(object, value)
-                    value = codec.write(value)
-                    native.raw_member(object, custom.offset, custom.layout,
-                        custom.type.element and ue.to_table(value) or value)
-                end,
-            }
-        end
+    local custom = objects.find_custom_member(class, key)
+    if custom then
+        return custom
     end
     local found = native.member(class, key)
     if type(found) ~= "table" then
@@ -166,6 +159,14 @@ metatables = objects.cache(function(class)
         end
         return object and MISSING or INVALID
     end
+    function methods.GetPropertyValue(wrapper, name)
+        local object, key = live(wrapper), wrappers.check_text(name, 1)
+        local member = object and (members[key] or learn(key))
+        if member then
+            return member.get(object, wrapper)
+        end
+        return object and MISSING or INVALID
+    end
     function metatable.__newindex(wrapper, key, value)
         local object = live(wrapper)
         local member = object and (members[key] or learn(key))
@@ -208,8 +209,15 @@ function objects.check(wrapper)
     return live(wrappers.without_param(wrapper)) or error("a valid object is needed, and this is none", 3)
 end
 
-function wrappers.kinds.object()
-    return { read = wrap_object }
+---@param class userdata?
+---@return userdata
+function objects.wrap_class(class)
+    return class and known[class] or NO_CLASS
+end
+
+---@param type Type
+function wrappers.kinds.object(type)
+    return { read = type.class == "ClassProperty" and objects.wrap_class or wrap_object }
 end
 
 ---@param pointer userdata
@@ -218,15 +226,13 @@ local function get_target(pointer)
     return wrap_object(live(pointer))
 end
 
-local Weak = wrappers.class("FWeakObjectPtr", {
-    Get = get_target, get = get_target, IsValid = function(self) return live(self) ~= nil end,
-}, nil, live)
+local Weak = wrappers.class("FWeakObjectPtr", { Get = get_target, get = get_target }, nil, live)
 
 function wrappers.kinds.weak()
     return { read = function(object) return wrap(Weak, object) end }
 end
 
-local SoftPath = wrappers.class("FSoftObjectPath", {
+local SoftPath = wrappers.class("FSoftObjectPathUserdata", {
     GetAssetPathName = function(self) return texts.FName(inner(self, 1):match("^[^:]*")) end,
     GetSubPathString = function(self) return texts.FString(inner(self, 1):match(":(.*)") or "") end,
 })
@@ -237,10 +243,10 @@ local function soft_target(pointer)
     return inner(pointer, 1) ~= "" and objects.by_path(inner(pointer, 1)) or nil
 end
 
-local Soft = wrappers.class("TSoftObjectPtr", {
+local Soft = wrappers.class("TSoftObjectPtrUserdata", {
     GetWeakPtr = function(self) return wrap(Weak, soft_target(self)) end,
     GetObjectID = function(self) return wrap(SoftPath, (inner(self, 1))) end,
-    GetTagAtLastTest = wrappers.lacking("GetTagAtLastTest"),
+    GetTagAtLastTest = wrappers.lacking("GetTagAtLastTest", "a soft pointer is read as its path"),
 })
 
 function wrappers.kinds.soft()

@@ -1,6 +1,7 @@
 -- Runs first in the state of a UE4SS mod, and gives it UE4SS's globals.
 
 local files = require("dialects.ue4ss.files")
+local first_map = require("dialects.ue4ss.first_map")
 local guest = require("mods.guest.guest")
 local helpers = require("dialects.ue4ss.helpers")
 local native = require("native")
@@ -9,16 +10,17 @@ local on_demand = require("mods.guest.on_demand")
 local scope = require("mods.guest.scope")
 local texts = require("dialects.ue4ss.texts")
 local wrappers = require("dialects.ue4ss.wrappers")
-require("dialects.ue4ss.calls")
-require("dialects.ue4ss.containers")
-require("dialects.ue4ss.methods")
+for _, part in ipairs({ "methods", "calls", "containers", "enums", "multicasts", "reflection" }) do
+    require("dialects.ue4ss." .. part)
+end
 
 local receiver = guest.receiver
 on_demand.unwrap = wrappers.unwrap
 
 local globals = {
     FName = texts.FName, FText = texts.FText, FString = texts.FString, FUtf8String = texts.FUtf8String,
-    FAnsiString = texts.FAnsiString, NAME_None = texts.name("None"), EFindName = { FNAME_Find = 0, FNAME_Add = 1 },
+    FAnsiString = texts.FAnsiString, NAME_None = texts.name("None"),
+    EFindName = { FNAME_Find = 0, FNAME_Add = 1, FNAME_Replace_Not_Safe_For_Threading = 2 },
     IterateGameDirectories = files.IterateGameDirectories, CreateLogicModsDirectory = files.CreateLogicModsDirectory,
     GenerateLuaTypes = files.GenerateLuaTypes,
     UE4SS = { GetVersion = function() return 3, 0, 1 end },
@@ -26,7 +28,7 @@ local globals = {
         IsShortPackageName = function(name) return not name:find("/") end,
         IsValidLongPackageName = function(name) return name:find("^/[^/]+/[^.:]*[^/.:]$") ~= nil end,
     },
-    EObjectFlags = { RF_NoFlags = 0, RF_NonPIEDuplicateTransient = 0x02000000, RF_AllFlags = 0x0FFFFFFF },
+    EObjectFlags = { RF_NoFlags = 0, RF_NonPIEDuplicateTransient = 0x01000000, RF_AllFlags = 0x0FFFFFFF },
     EInternalObjectFlags = { None = 0, GarbageCollectionKeepFlags = 0x0E000000, AllFlags = 0x7F800000 },
 }
 
@@ -46,13 +48,6 @@ add_bits(globals.EObjectFlags, 1, ([[Public Standalone MarkAsNative Transactiona
     HasExternalPackage]]):gsub("%a+", "RF_%0"))
 add_bits(globals.EInternalObjectFlags, 0x00800000,
     "ReachableInCluster ClusterRoot Native Async AsyncLoading Unreachable PendingKill RootSet")
-
-for _, name in ipairs({
-    "DumpAllObjects", "DumpAllActors", "DumpStaticMeshes", "DumpUSMAP", "GenerateSDK", "GenerateUHTCompatibleHeaders",
-    "LoadExport",
-}) do
-    globals[name] = wrappers.lacking(name)
-end
 
 ---@param ... any
 function globals.print(...)
@@ -97,11 +92,31 @@ globals.ModRef = native.wrap(wrappers.class("ModRef", {
     end,
 }))
 
-for _, part in ipairs({ "console", "events", "hooks", "reflection", "search", "timers" }) do
+for _, part in ipairs({ "console", "custom_properties", "events", "hooks", "search", "timers" }) do
     for name, value in pairs((require("dialects.ue4ss." .. part))) do
         globals[name] = value
     end
 end
+
+-- What few mods need is compiled when it is first used. Lua's own `require` has forgotten the other modules by then.
+local loaded, environment = {}, setmetatable({}, { __index = _ENV })
+for name, module in pairs(package.loaded) do
+    loaded[name] = module
+end
+
+---@param name string
+---@return any
+function environment.require(name)
+    loaded[name] = loaded[name] or assert(load(native.on_demand_script(name), "=" .. name, "t", environment))()
+    return loaded[name]
+end
+
+for _, name in ipairs({ "DumpAllActors", "DumpAllObjects", "DumpStaticMeshes", "DumpUSMAP", "GenerateSDK" }) do
+    globals[name] = function() return environment.require("dialects.ue4ss.on_demand.dumpers")(name) end
+end
+globals.GenerateUHTCompatibleHeaders = wrappers.lacking("GenerateUHTCompatibleHeaders",
+    "GenerateSDK writes headers to read, and ue.dump a file for the tools that make a project")
+
 for name, value in pairs(globals) do
     _G[name] = value
 end
@@ -109,7 +124,7 @@ end
 ---@param info ModInfo|{ program_folder: string? }
 function receiver.start(info)
     guest.admit(info, scope.current, _G)
-    files.set_up(info.dir, info.program_folder)
+    files.set_up(info.dir, info.lib and info.lib:match("^(.*)/"), info.program_folder)
     table.insert(package.searchers, function(name)
         return name:lower():find("^uehelpers$") and function() return helpers end or nil
     end)
@@ -120,9 +135,15 @@ local run = receiver.run
 ---@param name string
 ---@param label string
 ---@param path string
+---@param text? string
 ---@return boolean
-function receiver.run(name, label, path)
-    return run(name, label, files.as_shown(path))
+function receiver.run(name, label, path, text)
+    return first_map.run_as_start(run, name, label, files.as_shown(path), text)
+end
+
+-- The manager's mod for Blueprint mods has a script of one line, which calls this.
+package.preload["uthunk.blueprint_mods"] = function()
+    return environment.require("dialects.ue4ss.on_demand.blueprint_mods")
 end
 
 return receiver

@@ -1,106 +1,136 @@
--- Types and their properties, and the properties that a mod declares at an offset.
+-- Types and their properties.
 
 local import_text = require("dialects.ue4ss.import_text")
 local native = require("native")
 local objects = require("dialects.ue4ss.objects")
+local structs = require("dialects.ue4ss.structs")
 local texts = require("dialects.ue4ss.texts")
 local wrappers = require("dialects.ue4ss.wrappers")
 
 local wrap, live, inner, check = native.wrap, native.live, debug.getuservalue, objects.check
 
--- For each class of property, how a custom one is laid out, where it can be. The kind of its codec comes first.
-local LAYOUTS = {
-    Int8 = "integer1", Int16 = "integer2", Int = "integer4", Int64 = "integer8", Byte = "unsigned1", Enum = "unsigned1",
-    UInt16 = "unsigned2", UInt32 = "unsigned4", UInt = "unsigned4", UInt64 = "unsigned8", Float = "float4",
-    Double = "double8", Bool = "boolean1", Name = "name8", Str = "string16", Object = "object8", ObjectPtr = "object8",
-    Class = "object8", WeakObject = "weak8", Array = false, Map = false, Set = false, Struct = false, Text = false,
-    SoftObject = false, SoftClass = false, LazyObject = false, Interface = false, Delegate = false,
-    MulticastDelegate = false, MulticastInlineDelegate = false, MulticastSparseDelegate = false,
-}
 local PARENTS = {
     ClassProperty = "ObjectProperty", ObjectPtrProperty = "ObjectProperty", SoftClassProperty = "SoftObjectProperty",
     MulticastInlineDelegateProperty = "MulticastDelegateProperty", UInt32Property = "UIntProperty",
     MulticastSparseDelegateProperty = "MulticastDelegateProperty",
 }
 
-local reflection = { PropertyTypes = {} }
-
-for name in pairs(LAYOUTS) do
-    reflection.PropertyTypes[name .. "Property"] = { Name = name .. "Property" }
-end
-
 local FieldClass = wrappers.class("FieldClass", { GetFName = function(self) return texts.FName(inner(self, 1)) end })
 local ValuePointer = wrappers.class("ValuePointer", {})
 
 ---@param property userdata
----@return Type
+---@return Type that of one element, if it is a fixed array
 local function type_of(property)
-    return (inner(property, 1))
+    local type = inner(property, 1)
+    return type.kind == "fixed" and type.element or type
 end
 
-local Property
-Property = wrappers.class("Property", {
-    IsValid = function(self) return inner(self, 2):is_valid() end,
+-- A property's wrapper holds its type, and that of the array whose element it is.
+local common_methods = {
+    IsValid = function(self) return type_of(self).owner:is_valid() end,
+    IsValidField = objects.UObject.IsValidField,
     GetAddress = function(self) return type_of(self).address end,
     GetFName = function(self) return texts.name(type_of(self).name) end,
     GetFullName = function(self)
-        local path = inner(self, 2):get_path_name()
-        return ("%s %s:%s"):format(type_of(self).class, path, type_of(self).name)
+        local type, array = type_of(self), inner(self, 2)
+        local name = array and array.name .. "." .. type.name or type.name
+        return ("%s %s:%s"):format(type.class, type.owner:get_path_name(), name)
     end,
     GetClass = function(self) return wrap(FieldClass, type_of(self).class) end,
-    IsA = function(self, class)
-        return class.Name == type_of(self).class or class.Name == PARENTS[type_of(self).class]
-    end,
     GetOffset_Internal = function(self) return type_of(self).offset end,
-    GetPropertyClass = function(self) return objects.wrap(type_of(self).object_class) end,
-    GetStruct = function(self) return objects.wrap(type_of(self).struct) end,
-    GetEnum = function(self) return objects.wrap(type_of(self).enum) end,
-    GetInner = function(self)
-        return type_of(self).element and wrap(Property, type_of(self).element, (inner(self, 2))) or objects.INVALID
+    ContainerPtrToValuePtr = function(_, container, index)
+        return wrap(ValuePointer, wrappers.unwrap(container), math.tointeger(index or 0))
     end,
-    GetFieldSize = function(self) return type_of(self).masks:byte(1) end,
-    GetByteOffset = function(self) return type_of(self).masks:byte(2) end,
-    GetByteMask = function(self) return type_of(self).masks:byte(3) end,
-    GetFieldMask = function(self) return type_of(self).masks:byte(4) end,
-    ContainerPtrToValuePtr = function(_, container) return wrap(ValuePointer, wrappers.unwrap(container)) end,
-    ImportText = function(self, text, pointer)
-        if getmetatable(pointer) ~= ValuePointer then
-            error("bad argument #2 to ImportText: it takes what ContainerPtrToValuePtr returns", 2)
-        end
-        inner(pointer, 1)[type_of(self).name] = import_text(type_of(self), wrappers.check_text(text, 1))
-    end,
-})
+}
 
-local Reflection = wrappers.class("UObjectReflection", {
-    GetProperty = function(self, name)
-        local object = live(self)
-        local owner = object and (object:is_a("/Script/CoreUObject.Struct") and object or object:get_class())
-        while owner do
-            for _, field in ipairs(native.own_fields(owner)) do
-                if field.name:lower() == wrappers.check_text(name, 1):lower() then
-                    return wrap(Property, field, owner)
-                end
-            end
-            owner = owner:get_super()
-        end
-        return objects.INVALID
-    end,
-})
+---@param class { Name: string } one of PropertyTypes
+---@return boolean
+function common_methods:IsA(class)
+    if type(class) ~= "table" or not class.Name then
+        error("bad argument #1 to IsA: one of PropertyTypes expected, got " .. type(class), 2)
+    end
+    return class.Name == type_of(self).class or class.Name == PARENTS[type_of(self).class]
+end
 
+---@param text string
+---@param pointer userdata
+function common_methods:ImportText(text, pointer)
+    if getmetatable(pointer) ~= ValuePointer then
+        error("bad argument #2 to ImportText: it takes what ContainerPtrToValuePtr returns", 2)
+    end
+    local whole, container, index = inner(self, 1), inner(pointer, 1), inner(pointer, 2)
+    local count = whole.size // type_of(self).size
+    if not index or index < 0 or index >= count then
+        error(("index %s is out of range: %s has %d"):format(index, whole.name, count), 2)
+    end
+    local value = import_text(type_of(self), wrappers.check_text(text, 1), count > 1)
+    container[whole.name] = count > 1 and { [index + 1] = value } or value
+end
+
+---@type fun(type: Type, array: Type?): userdata
+local wrap_property
+
+---@param position integer
+---@return fun(property: userdata): integer
+local function mask_at(position)
+    return function(self) return type_of(self).masks:byte(position) end
+end
+
+---@param property userdata
 ---@return userdata
+local function get_object_class(property)
+    return objects.wrap_class(type_of(property).object_class)
+end
+
+---@type table<string, table> metatables, by class of property
+local classes = {}
+for name, methods in pairs({
+    Property = {},
+    ArrayProperty = { GetInner = function(self) return wrap_property(type_of(self).element, type_of(self)) end },
+    BoolProperty = {
+        GetFieldSize = mask_at(1), GetByteOffset = mask_at(2), GetByteMask = mask_at(3), GetFieldMask = mask_at(4),
+    },
+    EnumProperty = { GetEnum = function(self) return objects.wrap(type_of(self).enum) end },
+    InterfaceProperty = { GetInterfaceClass = get_object_class },
+    ObjectProperty = { GetPropertyClass = get_object_class },
+    StructProperty = {
+        GetStruct = function(self)
+            local struct = type_of(self).struct
+            return wrap(getmetatable(objects.wrap(struct)), struct, false, false, type_of(self))
+        end,
+    },
+}) do
+    classes[name] = wrappers.class(name, setmetatable(methods, { __index = common_methods }))
+end
+
+function wrap_property(type, array)
+    return wrap(classes[type.class] or classes[PARENTS[type.class]] or classes.Property, type, array)
+end
+
+---@param reflection { ReflectedObject: userdata }
+---@param name string
+---@return userdata
+local function get_property(reflection, name)
+    local object = live(reflection.ReflectedObject)
+    local owner = object and (object:is_a("/Script/CoreUObject.Struct") and object or object:get_class())
+    local found = owner and native.member(owner, wrappers.check_text(name, 1))
+    return type(found) == "table" and wrap_property(found) or objects.INVALID
+end
+
+---@return table
 function objects.UObject:Reflection()
-    return wrap(Reflection, live(self))
+    return { ReflectedObject = self, GetProperty = get_property }
 end
 
 ---@return userdata
 function objects.UStruct:GetSuperStruct()
-    return objects.wrap(check(self):get_super())
+    return objects.wrap_class(check(self):get_super())
 end
 
 ---@param visit fun(property: userdata): boolean? gets those that the type itself declares
 function objects.UStruct:ForEachProperty(visit)
     for _, field in ipairs(native.own_fields(check(self))) do
-        if visit(wrap(Property, field, check(self))) == true then
+        if visit(wrap_property(field)) == true then
             break
         end
     end
@@ -120,45 +150,25 @@ end
 function objects.UStruct:IsChildOf(base)
     return live(self) and live(base) and objects.lineages[live(self)][live(base):get_path_name():lower()] or false
 end
+objects.UClass.IsChildOf = objects.UStruct.IsChildOf
 
 ---@return userdata
 function objects.UClass:GetCDO()
     return objects.wrap(live(self) and live(self):get_default())
 end
 
-objects.UScriptStruct.IsMappedToObject = function() return false end
-objects.UScriptStruct.IsMappedToProperty = objects.UScriptStruct.IsMappedToObject
-
----@param class any one of PropertyTypes
----@return Type
----@return string layout
-local function custom_type(class)
-    local name = type(class) == "table" and class.Name or error("its Type is not one of PropertyTypes", 3)
-    local layout = LAYOUTS[name:gsub("Property$", "")]
-        or error(("a custom %s is a part of UE4SS that uthunk does not have"):format(name), 3)
-    return { kind = layout:match("%a+"), class = name }, layout
+---@param type Type?
+---@return userdata
+local function property_if_any(type)
+    return type and wrap_property(type) or objects.INVALID
 end
 
----@param info table
-function reflection.RegisterCustomProperty(info)
-    local name, owner = wrappers.check_text(info.Name, 1), wrappers.check_text(info.BelongsToClass, 1)
-    local class = objects.by_path(owner) or error(("class '%s' is not loaded"):format(owner), 2)
-    local offset, array = info.OffsetInternal, info.ArrayProperty or info.ArrayPropertyInfo or {}
-    if type(offset) == "table" then
-        local base = native.member(class, offset.Property)
-        offset = type(base) == "table" and base.offset + (offset.RelativeOffset or 0)
-            or error(("%s has no property '%s'"):format(owner, offset.Property), 2)
-    end
-    local is_array = info.Type == reflection.PropertyTypes.ArrayProperty
-    local type, layout = custom_type(is_array and array.Type or info.Type)
-    if is_array and type.kind == "string" then
-        error("a custom array of strings is a part of UE4SS that uthunk does not have", 2)
-    end
-    objects.add_custom_property(name, {
-        owner = class:get_path_name():lower(),
-        offset = math.tointeger(offset) or error("its OffsetInternal is no integer", 2),
-        layout = is_array and "[]" .. layout or layout, type = is_array and { kind = "array", element = type } or type,
-    })
-end
+structs.methods.GetProperty = function(self) return property_if_any((inner(self, 2))) end
 
-return reflection
+-- A struct type that came from a property's GetStruct has that property as its fourth value.
+local UScriptStruct = objects.UScriptStruct
+UScriptStruct.IsMappedToObject = function() return false end
+UScriptStruct.GetStructAddress = function() return 0 end
+UScriptStruct.IsMappedToProperty = function(self) return inner(self, 4) ~= nil end
+UScriptStruct.GetProperty = function(self) return property_if_any((inner(self, 4))) end
+UScriptStruct.GetPropertyAddress = function(self) return self:GetProperty():GetAddress() end

@@ -1,5 +1,6 @@
 -- The global functions that find, load and make objects.
 
+local first_map = require("dialects.ue4ss.first_map")
 local native = require("native")
 local newcomers = require("mods.guest.newcomers")
 local objects = require("dialects.ue4ss.objects")
@@ -9,6 +10,10 @@ local wrappers = require("dialects.ue4ss.wrappers")
 local live, wrap, check_text = native.live, objects.wrap, wrappers.check_text
 
 local OBJECTS_IN_A_CHUNK = 65536
+-- Of an object's flags: those that `ue` takes, those that only describe it, and MarkAsNative.
+local BUILT_WITH, DESCRIPTIVE, MARK_AS_NATIVE = 0x1 | 0x2 | 0x20 | 0x40 | 0x80, 0x8 | 0x100000 | 0x800000, 0x4
+-- Of its internal flags.
+local NATIVE, KEEP_FLAGS, ROOT_SET = 0x02000000, 0x0E000000, 0x40000000
 
 local search = {}
 
@@ -22,7 +27,7 @@ end
 ---@param name string
 ---@return userdata
 function search.FindFirstOf(name)
-    return wrap(first_of(native.classes_named(check_text(name, 1))))
+    return wrap(first_map.note_world(first_of(native.classes_named(check_text(name, 1)))))
 end
 
 ---@param classes userdata[]
@@ -41,6 +46,7 @@ end
 ---@return userdata[]?
 function search.FindAllOf(name)
     local all = instances_of({ native.classes_named(check_text(name, 1)) }, false)
+    first_map.note(all[#all])
     return #all > 0 and objects.wrap_all(all) or nil
 end
 
@@ -78,7 +84,7 @@ end
 ---@param is_exact? boolean
 ---@return userdata
 function search.StaticFindObject(path, outer, name, is_exact)
-    if name ~= nil then
+    if name ~= nil and type(path) ~= "string" then
         return find_within(path, outer, check_text(name, 3), is_exact)
     end
     return wrap(objects.by_path(check_text(path, 1)))
@@ -87,11 +93,12 @@ end
 ---@param count? integer
 ---@param class? string|userdata
 ---@param name? string|userdata
----@param banned? integer
 ---@param required? integer
----@param is_exact? boolean
+---@param banned? integer
+---@param is_exact? boolean|integer true unless it is false or 0
 ---@return userdata[]
-function search.FindObjects(count, class, name, banned, required, is_exact)
+function search.FindObjects(count, class, name, required, banned, is_exact)
+    is_exact = is_exact ~= false and is_exact ~= 0
     class, name, required = wrappers.unwrap(class), wrappers.unwrap(name), required or 0
     class, name = class ~= "" and class ~= "None" and class or nil, name ~= "" and name ~= "None" and name or nil
     if not class and not name then
@@ -101,7 +108,7 @@ function search.FindObjects(count, class, name, banned, required, is_exact)
     for _, object in ipairs(name and native.objects_named(name) or instances_of(classes, true)) do
         local flags = native.object_facts(object)
         if fits(object, classes, is_exact) and flags & (banned or 0) == 0 and flags & required == required then
-            found[#found + 1] = wrap(object)
+            found[#found + 1] = wrap(first_map.note(object))
             if #found == count then
                 break
             end
@@ -111,23 +118,23 @@ function search.FindObjects(count, class, name, banned, required, is_exact)
 end
 
 ---@param class? string|userdata
----@param name? string|userdata or an outer
----@param banned? integer|string or a path
----@param required? integer|boolean or whether the class is exact
+---@param name? string|userdata|integer or an outer, or -1 for any package
+---@param required? integer|string or a path
+---@param banned? integer|boolean or whether the class is exact
 ---@return userdata
-function search.FindObject(class, name, banned, required)
-    if type(banned) == "string" then
-        return find_within(class, name, banned, required)
+function search.FindObject(class, name, required, banned)
+    if type(required) == "string" then
+        return find_within(class, name, required, banned == true)
     end
-    return search.FindObjects(1, class, name, banned, required)[1] or objects.INVALID
+    return search.FindObjects(1, class, name, required, banned, false)[1] or objects.INVALID
 end
 
----@param visit fun(object: userdata, chunk: integer, index: integer): boolean?
+---@param visit fun(object: userdata, chunk: integer, index: integer)
 function search.ForEachUObject(visit)
     for index = 0, select(2, native.object_at(0)) - 1 do
         local object = native.object_at(index)
-        if object and visit(wrap(object), index // OBJECTS_IN_A_CHUNK, index % OBJECTS_IN_A_CHUNK) == true then
-            break
+        if object then
+            visit(wrap(object), index // OBJECTS_IN_A_CHUNK, index % OBJECTS_IN_A_CHUNK)
         end
     end
 end
@@ -153,22 +160,41 @@ function search.LoadAsset(path)
     return asset, asset:IsValid(), asset:IsValid()
 end
 
+---UE4SS takes each optional argument only if it has the right type, and else tries it for the next. So one can be left
+---out, and nothing after a nil counts.
 ---@param class userdata
 ---@param outer userdata
----@param name? userdata|integer
----@param flags? integer
----@param ... any internal flags, two booleans and a template
+---@param ... any a name, flags, internal flags, two booleans and a template
 ---@return userdata
-function search.StaticConstructObject(class, outer, name, flags, ...)
-    local internal_flags, _, _, template = ...
-    name = math.type(name) and native.find_name(name) or not math.type(name) and wrappers.unwrap(name) or "None"
-    local is_rooted = math.type(internal_flags) and internal_flags & 0x40000000 ~= 0
+function search.StaticConstructObject(class, outer, ...)
+    local rest, at = { ... }, 1
+    local function take(kind)
+        local value = rest[at]
+        if (math.type(value) or type(value)) == kind then
+            at = at + 1
+            return value
+        end
+    end
+    local name = take("userdata") or take("integer") or 0
+    name = math.type(name) and (name ~= 0 and native.find_name(name) or "None") or check_text(name, 3)
+    local flags, internal_flags = take("integer") or 0, take("integer") or 0
+    local _, _, template = take("boolean"), take("boolean"), take("userdata")
+    internal_flags = (internal_flags | (flags & MARK_AS_NATIVE ~= 0 and NATIVE or 0)) & (KEEP_FLAGS | ROOT_SET)
+    -- Two of the keep flags say that the loading thread owns the object, so it is rooted instead.
     local object = ue.new_object(objects.check(class), {
         outer = live(outer), name = name ~= "None" and name or nil, template = live(template), replace = name ~= "None",
-        flags = (flags or 0) | (is_rooted and ue.flags.RootSet or 0),
+        flags = flags & BUILT_WITH | (internal_flags ~= 0 and ue.flags.RootSet or 0),
     })
+    native.add_object_flags(object, flags & DESCRIPTIVE)
+    objects.keep_flags[object] = internal_flags ~= 0 and internal_flags or nil
     scheduler.fire(newcomers.EVENT)
     return wrap(object)
+end
+
+---@param name string
+---@return integer address or 0
+function search.LoadExport(name)
+    return native.export_address(check_text(name, 1))
 end
 
 ---@param path string

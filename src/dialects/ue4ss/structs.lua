@@ -30,17 +30,34 @@ function structs.address(wrapper)
     return is_valid and address or nil
 end
 
+---A live struct holds its reference, and the property that it is the value of, which a data table's row lacks.
 local methods = {
     IsValid = function(self) return structs.address(self) ~= nil end,
     GetStructAddress = function(self) return structs.address(self) or 0 end,
     IsMappedToObject = function() return true end,
-    IsMappedToProperty = function() return true end,
+    IsMappedToProperty = function(self) return inner(self, 2) ~= nil end,
+    GetPropertyAddress = function(self) return inner(self, 2) and inner(self, 2).address or 0 end,
     GetPropertyValue = function(self, name) return self[name] end,
     SetPropertyValue = function(self, name, value) self[name] = value end,
-    GetProperty = wrappers.lacking("GetProperty of a struct", "use Reflection():GetProperty(name) on its owner"),
-    GetBaseAddress = wrappers.lacking("GetBaseAddress", "use GetStructAddress"),
-    GetPropertyAddress = wrappers.lacking("GetPropertyAddress"),
+    GetBaseAddress = function() error("UE4SS has removed GetBaseAddress: use GetStructAddress", 2) end,
 }
+structs.methods = methods
+
+-- A search of the engine's names reads them all.
+---@type table<string, boolean>
+local is_a_name = objects.cache(function(key) return native.find_name(key) ~= nil end)
+
+---UE4SS passes over a key that is no name anywhere in the game, and raises an error for one that is only no field.
+---@param struct userdata
+---@param key any
+---@return Member?
+local function custom_field(struct, key)
+    local custom = type(key) == "string" and objects.find_custom_member(struct, key) or nil
+    if not custom and type(key) == "string" and is_a_name[key] then
+        error(("%s has no property '%s'"):format(struct:get_full_name(), key), 3)
+    end
+    return custom
+end
 
 ---@type table<userdata, table>
 local metatables = objects.cache(function(struct)
@@ -53,12 +70,21 @@ local metatables = objects.cache(function(struct)
             end
             -- The other methods are about the struct's type.
             local method = objects.UStruct[key] or objects.UObject[key]
-            return methods[key] or method and function(_, ...) return method(type_wrapper, ...) end or objects.MISSING
+            if methods[key] or method then
+                return methods[key] or function(_, ...) return method(type_wrapper, ...) end
+            end
+            local custom = custom_field(struct, key)
+            return custom and custom.get(inner(wrapper, 1), wrapper)
         end,
         __newindex = function(wrapper, key, value)
             local field = type(key) == "string" and fields[key]
             if field then
                 inner(wrapper, 1)[field.name] = codec_of(field).write(value)
+                return
+            end
+            local custom = custom_field(struct, key)
+            if custom then
+                custom.set(inner(wrapper, 1), value)
             end
         end,
     })
@@ -104,7 +130,7 @@ end
 function wrappers.kinds.struct(type)
     local struct = type.struct
     return {
-        read = function(reference) return wrap(metatables[struct], reference) end,
+        read = function(reference) return wrap(metatables[struct], reference, type) end,
         write = function(value) return structs.write(struct, value) end,
         copy = function(copy)
             for _, field in ipairs(fields_of[struct]) do

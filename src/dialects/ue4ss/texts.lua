@@ -99,7 +99,9 @@ texts.FString = string_class("FString", function(text)
 end)
 texts.FUtf8String, texts.FAnsiString = string_class("FUtf8String", string.len), string_class("FAnsiString", string.len)
 
-local Text = wrappers.class("FText", { ToString = to_string }, { __eq = same_text })
+local Text = wrappers.class("FText", { ToString = to_string, IsValid = function() return true end }, {
+    __eq = same_text,
+})
 
 ---@param text string|number
 ---@return userdata

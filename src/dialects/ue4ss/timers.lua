@@ -1,5 +1,6 @@
 -- Delayed actions, and what UE4SS calls "async". All of them run on the game thread, at the start of a frame.
 
+local first_map = require("dialects.ue4ss.first_map")
 local native = require("native")
 local scheduler = require("mods.guest.scheduler")
 local wrappers = require("dialects.ue4ss.wrappers")
@@ -7,13 +8,15 @@ local wrappers = require("dialects.ue4ss.wrappers")
 local check_function = wrappers.check_function
 
 ---@class DelayedAction
----@field run function
+---@field handle integer
+---@field fire function runs it, for the scheduler
 ---@field delay number in milliseconds or frames
 ---@field in_frames? boolean
 ---@field loops? boolean
 ---@field due number
 ---@field timer? integer none while it is paused
 ---@field left? number while it is paused
+---@field is_running? boolean
 
 local timers = { EGameThreadMethod = { ProcessEvent = 0, EngineTick = 1 } }
 timers.EngineTickAvailable, timers.ProcessEventAvailable = true, true
@@ -30,14 +33,15 @@ end
 
 ---@param action function
 function timers.ExecuteInGameThread(action)
-    ue.after(0, check_function(action, 1))
+    ue.after(0, first_map.as_part_of_start(check_function(action, 1)))
 end
 timers.ExecuteAsync = timers.ExecuteInGameThread
 
 ---@param delay number
 ---@param action function
 function timers.ExecuteWithDelay(delay, action)
-    ue.after(check_delay(delay) / 1000, check_function(action, 2))
+    delay, action = check_delay(delay), check_function(action, 2)
+    ue.after(delay / 1000, delay <= 0 and first_map.as_part_of_start(action) or action)
 end
 
 ---@param delay number
@@ -59,36 +63,50 @@ local function now(action)
     return action.in_frames and frames or seconds * 1000
 end
 
-local StopIfOverdue = {}
+---@param action DelayedAction
+---@param wait? number else its whole delay
+---@return true
+local function start(action, wait)
+    wait = wait or action.delay
+    ue.cancel(action.timer)
+    actions[action.handle], action.due, action.left = action, now(action) + wait, nil
+    action.timer = action.in_frames and scheduler.after_frames(wait, action.fire) or ue.after(wait / 1000, action.fire)
+    return true
+end
 
+---An action is closed when its callback ends. One that does not loop is over then, whatever the callback did to it.
+local Action = {}
+
+---@param action DelayedAction
 ---@param problem any
-function StopIfOverdue:__close(problem)
-    local action = actions[self.handle]
-    if action and tostring(problem):find(native.time_limit_message, 1, true) then
+function Action.__close(action, problem)
+    action.is_running = false
+    if actions[action.handle] ~= action then
+        return
+    elseif not action.loops or problem and tostring(problem):find(native.time_limit_message, 1, true) then
         ue.cancel(action.timer)
-        actions[self.handle] = nil
+        actions[action.handle] = nil
+    elseif action.left then
+        action.left = action.delay
+    else
+        start(action)
     end
 end
 
+---@param kind { in_frames: boolean?, loops: boolean? }
 ---@param handle integer
----@param action DelayedAction
----@param wait? number else its whole delay
----@return integer handle
-local function start(handle, action, wait)
-    local function run()
-        actions[handle] = nil
-        if action.loops then
-            start(handle, action)
-        end
-        -- The scheduler knows only the timer that has just fired, and not the next.
-        local _ <close> = action.loops and setmetatable({ handle = handle }, StopIfOverdue) or nil
-        action.run()
+---@param delay number
+---@param run function
+local function add_action(kind, handle, delay, run)
+    local action = setmetatable({
+        handle = handle, delay = delay, in_frames = kind.in_frames, loops = kind.loops,
+    }, Action)
+    function action.fire()
+        local _ <close> = action
+        action.is_running = true
+        run()
     end
-    wait = wait or action.delay
-    ue.cancel(actions[handle] and actions[handle].timer)
-    actions[handle], action.due, action.left = action, now(action) + wait, nil
-    action.timer = action.in_frames and scheduler.after_frames(wait, run) or ue.after(wait / 1000, run)
-    return handle
+    start(action)
 end
 
 ---@return integer
@@ -104,12 +122,18 @@ for name, kind in pairs({
     RetriggerableExecuteInGameThreadWithDelay = { restarts = true },
 }) do
     timers[name] = function(handle, delay, run)
-        if run == nil then
-            handle, delay, run = timers.MakeActionHandle(), handle, delay
+        if type(delay) ~= "number" then
+            delay, run, handle = check_delay(handle), check_function(delay, 2), timers.MakeActionHandle()
+            add_action(kind, handle, delay, run)
+            return handle
         end
-        local action = { run = check_function(run, 2), delay = check_delay(delay) }
-        action.in_frames, action.loops = kind.in_frames, kind.loops
-        return actions[handle] and not kind.restarts and handle or start(handle, action)
+        delay, run = check_delay(delay), check_function(run, 3)
+        if not actions[math.type(handle) and handle or error("bad argument #1: a handle is an integer", 2)] then
+            add_action(kind, handle, delay, run)
+        elseif kind.restarts then
+            -- It keeps the callback that it was made with.
+            return timers.SetDelayedActionTimer(handle, delay) and handle
+        end
     end
 end
 
@@ -126,20 +150,20 @@ for name, operate in pairs({
         return true
     end,
     PauseDelayedAction = function(action)
-        local was_running = not action.left
-        action.left, action.timer = action.left or action.due - now(action), ue.cancel(action.timer)
-        return was_running
+        if action.left or action.is_running and not action.loops then
+            return false
+        end
+        action.left, action.timer = action.due - now(action), ue.cancel(action.timer)
+        return true
     end,
-    UnpauseDelayedAction = function(action, handle)
-        return action.left ~= nil and start(handle, action, action.left) ~= nil
-    end,
-    ResetDelayedActionTimer = function(action, handle) return start(handle, action) ~= nil end,
-    SetDelayedActionTimer = function(action, handle, delay)
+    UnpauseDelayedAction = function(action) return action.left ~= nil and start(action, action.left) end,
+    ResetDelayedActionTimer = function(action) return start(action) end,
+    SetDelayedActionTimer = function(action, _, delay)
         action.delay = check_delay(delay)
-        return start(handle, action) ~= nil
+        return start(action)
     end,
     IsValidDelayedActionHandle = function() return true end,
-    IsDelayedActionActive = function(action) return not action.left end,
+    IsDelayedActionActive = function(action) return not action.left and not action.is_running end,
     IsDelayedActionPaused = function(action) return action.left ~= nil end,
     GetDelayedActionRate = function(action) return action.delay end,
     GetDelayedActionTimeRemaining = remaining,
@@ -163,7 +187,7 @@ function timers.ClearAllDelayedActions()
     return count
 end
 
-local game_thread = require("native").wrap(wrappers.class("ThreadId", { ToString = function() return "game" end }))
+local game_thread = native.wrap(wrappers.class("ThreadId", { ToString = function() return "game" end }))
 
 for _, name in ipairs({ "Current", "MainMod", "Async", "Game" }) do
     timers["Get" .. name .. "ThreadId"] = function() return game_thread end

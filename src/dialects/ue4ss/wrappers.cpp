@@ -7,7 +7,9 @@
 #include "lua/calls/listeners.hpp"
 #include "lua/calls/type_arguments.hpp"
 #include "lua/core/objects.hpp"
+#include "lua/values/containers.hpp"
 #include "lua/values/drafts.hpp"
+#include "plan/containers.hpp"
 #include "plan/describe.hpp"
 #include "plan/enter.hpp"
 #include "plan/entry_points.hpp"
@@ -51,18 +53,19 @@ void set_object(lua_State* L, const char* key, void* object) {
     lua_setfield(L, -2, key);
 }
 
-void push_type(lua_State* L, const plan::Type& type) {
+void push_type(lua_State* L, const plan::Type& type, Object owner) {
     luaL_checkstack(L, 8, nullptr);
     lua_newtable(L);
     set_field(L, "kind", plan::row_of(type.kind).name);
     set_field(L, "class", type.property_class);
     set_field(L, "size", type.size);
+    set_object(L, "owner", owner.address());
     set_object(L, "struct", type.kind == plan::Kind::structure ? type.structure->handle.object : nullptr);
     set_object(L, "object_class", type.object_class.handle.object);
     for (const auto& [key, inner] :
          {std::pair{"element", type.element.get()}, {"mapped", type.mapped.get()}}) {
         if (inner != nullptr) {
-            push_type(L, *inner);
+            push_type(L, *inner, owner);
             lua_setfield(L, -2, key);
         }
     }
@@ -86,17 +89,33 @@ int own_fields(lua_State* L) {
     lua_newtable(L);
     lua_Integer count = 0;
     for (engine::Property property = type.first_property(); property; property = property.next()) {
-        push_type(L, plan::field_of(property, type).type);
+        push_type(L, plan::field_of(property, type).type, type);
         lua_rawseti(L, -2, ++count);
     }
     return 1;
+}
+
+int size_of(lua_State* L) {
+    lua_pushinteger(L, lua::check_type(L, 1).size());
+    return 1;
+}
+
+engine::Struct declarer_of(engine::Property wanted, engine::Struct type) {
+    for (; type; type = type.super()) {
+        for (engine::Property property = type.first_property(); property; property = property.next()) {
+            if (property.address() == wanted.address()) {
+                return type;
+            }
+        }
+    }
+    return type;
 }
 
 // member(type, name) returns a property's description or a Function object, inherited or not.
 int member(lua_State* L) {
     const engine::Struct type = lua::check_type(L, 1);
     if (const engine::Property property = type.find_property(lua::check_text(L, 2))) {
-        push_type(L, plan::field_of(property, type).type);
+        push_type(L, plan::field_of(property, type).type, declarer_of(property, type));
     } else {
         lua::push_object(L, type.find_function(lua::check_text(L, 2)));
     }
@@ -127,13 +146,13 @@ int signature(lua_State* L) {
     lua_newtable(L);
     lua_Integer count = 0;
     for (const plan::Param& param : function->params) {
-        push_type(L, param.type);
+        push_type(L, param.type, reflected);
         lua_pushboolean(L, param.is_output() ? 1 : 0);
         lua_setfield(L, -2, "is_output");
         lua_rawseti(L, -2, ++count);
     }
     if (const auto& result = function->result) {
-        push_type(L, result->type);
+        push_type(L, result->type, reflected);
         lua_setfield(L, -2, "result");
     }
     set_field(L, "flags", function->flags);
@@ -225,6 +244,27 @@ int assign(lua_State* L) {
     });
 }
 
+// put_null(map, key) gives the key a null value, where `ue` would take nil for a removal.
+int put_null(lua_State* L) {
+    lua_settop(L, 3);
+    return lua::without_finalizers(L, [&] {
+        const lua::Container map = lua::Container::at(L, 1);
+        const lua::Home home = map.holder.home();
+        const lua::Temporary key(L, *map.type.element);
+        lua::store(L, 2, *map.type.element, key.data());
+        lua::before_write(home, *map.type.element, key.data());
+        const std::int32_t slot = plan::set_of(map.type, map.value).find(key.data());
+        if (slot != engine::Set::none) {
+            std::byte* entry = plan::set_of(map.type, map.value).element(slot);
+            lua::assign(L, 3, *map.type.mapped, entry + map.type.mapped_offset, home);
+        } else {
+            const std::int32_t added = plan::insert(map.type, map.value, key.data());
+            lua::after_write(home, *map.type.element, plan::set_of(map.type, map.value).element(added));
+        }
+        return 0;
+    });
+}
+
 // Of a struct or container reference. For an array, its elements' address and its capacity follow.
 int address_of(lua_State* L) {
     const lua::View& view = check_view(L);
@@ -251,6 +291,7 @@ void add_wrapper_functions(lua_State* L) {
     lua::set_functions(L, {{"wrap", wrap_value},
                            {"live", live},
                            {"own_fields", guarded<own_fields>},
+                           {"size_of", guarded<size_of>},
                            {"member", guarded<member>},
                            {"signature", guarded<signature>},
                            {"hook_later", guarded<hook_later>},
@@ -259,6 +300,7 @@ void add_wrapper_functions(lua_State* L) {
                            {"objects_named", guarded<objects_named>},
                            {"dead_object", dead_object},
                            {"assign", guarded<assign>},
+                           {"put_null", guarded<put_null>},
                            {"address_of", guarded<address_of>},
                            {"engine_version", engine_version}});
 }

@@ -12,6 +12,13 @@ local NO_OBJECT = native.dead_object()
 ---@field name string
 ---@field class string such as "IntProperty"
 ---@field offset integer
+---@field size integer
+---@field flags integer
+---@field address integer
+---@field owner userdata the type or function that declares it
+---@field masks? string of a bool
+---@field enum? userdata
+---@field object_class? userdata
 ---@field struct? userdata
 ---@field element? Type
 ---@field mapped? Type
@@ -24,8 +31,9 @@ local NO_OBJECT = native.dead_object()
 ---@field is_plain? boolean read and copy change nothing
 
 local wrappers = {
-    ---@type table<string, fun(type: Type): table> for each kind, what its codec has besides the defaults
+    ---@type table<string, fun(type: Type): table?> for each kind, what its codec has besides the defaults
     kinds = {},
+    NO_OBJECT = NO_OBJECT,
 }
 
 ---@type table<table, fun(wrapper: userdata): any> by metatable
@@ -37,6 +45,7 @@ local function first_value(wrapper)
     return (inner(wrapper, 1))
 end
 
+---Mods tell one kind of wrapper from another by the methods that it has, so each has UE4SS's and no others.
 ---@param name string what its `type` method returns
 ---@param methods table
 ---@param metatable? table
@@ -45,7 +54,6 @@ end
 function wrappers.class(name, methods, metatable, open)
     metatable = metatable or {}
     methods.type = methods.type or function() return name end
-    methods.IsValid = methods.IsValid or function() return true end
     metatable.__name, metatable.__index, openers[metatable] = name, metatable.__index or methods, open or first_value
     return metatable
 end
@@ -145,6 +153,17 @@ end
 local Remote = wrappers.class("RemoteUnrealParam", setmetatable({}, { __index = Param }), nil, open_param)
 local Local = wrappers.class("LocalUnrealParam", setmetatable({}, { __index = Param }), nil, open_param)
 
+---@param map userdata a container reference
+---@param key any
+---@param value any where nil is a null, and removes nothing
+function wrappers.put(map, key, value)
+    if value == nil then
+        native.put_null(map, key)
+    else
+        map[key] = value
+    end
+end
+
 ---@param holder any
 ---@param key any
 ---@param type Type
@@ -152,6 +171,17 @@ local Local = wrappers.class("LocalUnrealParam", setmetatable({}, { __index = Pa
 function wrappers.param(holder, key, type)
     local codec = wrappers.codec(type)
     return wrap(type.struct and Local or Remote, { holder = holder, key = key, read = codec.read, write = codec.write })
+end
+
+---@param map userdata a container reference
+---@param key any
+---@param type Type that of the map's values
+---@return userdata
+function wrappers.entry_param(map, key, type)
+    local can_be_null = type.object_class or type.kind == "optional"
+    return wrappers.param(can_be_null and setmetatable({}, {
+        __index = map, __newindex = function(_, _, value) wrappers.put(map, key, value) end,
+    }) or map, key, type)
 end
 
 ---@param value any already as a mod sees it

@@ -199,8 +199,9 @@ end
 
 ---@param root Root
 ---@param was_on table<string, boolean> by folder, before a reload
+---@param built_in? Mod one that no folder holds, and that the root's ini can turn off too
 ---@return Mod[] sorted by name, and then UE4SS's in their own order
-function catalogue.scan(root, was_on)
+function catalogue.scan(root, was_on, built_in)
     local mods, ue4ss_dirs = {}, {}
     for _, dir in ipairs(native.list(root.ue4ss.mods_dir, "folders")) do
         if ue4ss_folder.is_ue4ss(dir) then
@@ -210,7 +211,8 @@ function catalogue.scan(root, was_on)
         end
     end
     table.sort(mods, function(a, b) return a.name:lower() .. "\0" .. a.dir < b.name:lower() .. "\0" .. b.dir end)
-    for _, entry in ipairs(#ue4ss_dirs > 0 and ue4ss_folder.in_start_order(ue4ss_dirs, root.ue4ss.list) or {}) do
+    mods = built_in and table.move(mods, 1, #mods, 2, { built_in }) or mods
+    for _, entry in ipairs(ue4ss_folder.in_start_order(ue4ss_dirs, root.ue4ss)) do
         mods[#mods + 1] = describe_ue4ss(entry.dir, root, entry.enabled)
     end
     mod_lists.apply(root.ini, mods)

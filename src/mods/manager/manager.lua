@@ -1,6 +1,7 @@
 -- Decides when mods load, reload and unload, and answers their messages. It has a state of its own, and values pass
 -- between states as copies.
 
+local blueprint_mods = require("mods.manager.blueprint_mods")
 local catalogue = require("mods.manager.catalogue")
 local clients = require("mods.manager.clients")
 local commands = require("mods.manager.commands")
@@ -84,7 +85,7 @@ local function find_mods()
     end
     open_roots()
     for _, root in ipairs(config.sources and {} or roots) do
-        local listed = catalogue.scan(root, was_on)
+        local listed = catalogue.scan(root, was_on, root == roots[1] and blueprint_mods.loader(roots, config) or nil)
         table.move(listed, 1, #listed, #found + 1, found)
     end
     for _, source in ipairs(config.sources or {}) do

@@ -30,7 +30,9 @@ end
 
 ---@class Ue4ssSettings
 ---@field mods_dir string
----@field list string mods.txt
+---@field is_removed boolean mods_dir is not to be searched for UE4SS's mods
+---@field more_dirs string[] other folders of mods, of which a later one hides a mod of the same name
+---@field lists string[] each mods.txt
 ---@field watches_files boolean
 ---@field reload_key? string
 ---@field is_in_doubt boolean the file may name another mods.txt, in a line that cannot be read
@@ -66,9 +68,28 @@ function folder.read_settings(root)
         return settings.coerce(SWITCH, ini:word("General", key))
     end
     local mods_dir = path("ModsFolderPath", native.child(root, "mods"))
+    local more_dirs, lists, is_removed = {}, {}, {}
+    local function each_path(key, visit)
+        for _, line in ipairs(ini.file:find("Overrides", key)) do
+            local whole, word = line.value:match("^%s*(.-)%s*$"), native.ini_word(line.value).text
+            if word ~= "" then
+                visit((resolved(native.exists(resolved(whole)) and whole or word):gsub("/+$", "")))
+            end
+        end
+    end
+    each_path("-ModsFolderPaths", function(dir) is_removed[dir:gsub("/%./", "/"):lower()] = true end)
+    each_path("+ModsFolderPaths", function(dir)
+        if not is_removed[dir:gsub("/%./", "/"):lower()] and dir:lower() ~= mods_dir:lower() then
+            more_dirs[#more_dirs + 1] = dir
+            table.insert(lists, 1, native.child(dir, "mods.txt"))
+        end
+    end)
+    lists[#lists + 1] = not is_removed[mods_dir:lower()] and native.child(mods_dir, "mods.txt") or nil
+    local controlling_list = path("ControllingModsTxt")
     local reload_key = "Ctrl+" .. (ini:word("General", "HotReloadKey") or "R")
     return {
-        mods_dir = mods_dir, list = path("ControllingModsTxt", native.child(mods_dir, "mods.txt")),
+        mods_dir = mods_dir, is_removed = is_removed[mods_dir:lower()] or false, more_dirs = more_dirs,
+        lists = controlling_list and { controlling_list } or lists,
         watches_files = is_on("EnableAutoReloadingLuaMods"),
         reload_key = is_on("EnableHotReloadSystem") and reload_key or nil,
         is_in_doubt = may_name_another_list(ini),
@@ -95,11 +116,52 @@ local function fold(text)
     return (text:gsub("\u{FEFF}", ""):gsub("\u{A0}", ""):gsub("%s", ""):lower())
 end
 
----@param dirs string[] those for which is_ue4ss holds
----@param list string the path of mods.txt
+---@param own_dirs string[] those in the main folder for which is_ue4ss holds
+---@param chosen Ue4ssSettings
+---@return string[] with those of the other folders
+local function all_dirs(own_dirs, chosen)
+    local dirs, positions = {}, {}
+    local function add(dir)
+        local name = fold(dir:match("[^/]*$"))
+        positions[name] = positions[name] or #dirs + 1
+        dirs[positions[name]] = dir
+    end
+    table.move(own_dirs, 1, chosen.is_removed and 0 or #own_dirs, 1, dirs)
+    for position, dir in ipairs(dirs) do
+        positions[fold(dir:match("[^/]*$"))] = position
+    end
+    for _, parent in ipairs(chosen.more_dirs) do
+        if not native.exists(parent) then
+            native.warn(("UE4SS-settings.ini names the folder of mods %s, which does not exist"):format(parent))
+        end
+        for _, dir in ipairs(native.list(parent, "folders")) do
+            if folder.is_ue4ss(dir) then
+                add(dir)
+            end
+        end
+    end
+    return dirs
+end
+
+---@param chosen Ue4ssSettings
+---@param name string a mod's
+---@return boolean whether UE4SS itself starts it
+function folder.starts(chosen, name)
+    local dir = native.child(chosen.mods_dir, name)
+    local is_enabled = has(dir, "enabled.txt")
+    for _, list in ipairs(chosen.lists) do
+        for line in read_list(list):gmatch("[^\n]+") do
+            is_enabled = is_enabled or not line:find(";") and fold(line):find(name:lower() .. ":1", 1, true) == 1
+        end
+    end
+    return is_enabled and native.exists(folder.main_script(dir))
+end
+
+---@param own_dirs string[] those in the main folder for which is_ue4ss holds
+---@param chosen Ue4ssSettings
 ---@return { dir: string, enabled: boolean }[]
-function folder.in_start_order(dirs, list)
-    local by_name, ordered, is_placed, is_listed = {}, {}, {}, {}
+function folder.in_start_order(own_dirs, chosen)
+    local dirs, by_name, ordered, is_placed, is_listed = all_dirs(own_dirs, chosen), {}, {}, {}, {}
     local function place(dir, enabled)
         if not is_placed[dir] and (native.exists(folder.main_script(dir)) or enabled) then
             ordered[#ordered + 1], is_placed[dir] = { dir = dir, enabled = enabled }, true
@@ -108,9 +170,7 @@ function folder.in_start_order(dirs, list)
     for _, dir in ipairs(dirs) do
         by_name[fold(dir:match("[^/]*$"))] = dir
     end
-    local number = 0
-    for line in read_list(list):gmatch("([^\n]*)\n") do
-        number = number + 1
+    local function take_line(list, number, line)
         local text, comment = fold(line):match("^([^;]*)(;?)")
         local name, switch = text:gsub("#.*", ""):match("^(.+)[:=]([^:=]*)$")
         local is_on, problem = name and settings.coerce(SWITCH, switch), nil
@@ -127,6 +187,13 @@ function folder.in_start_order(dirs, list)
         if problem then
             local shown = line:gsub("\0", "\\0"):match("%S.*%S") or line
             native.warn(("%s:%d: '%s' is left out, because %s"):format(list, number, shown, problem))
+        end
+    end
+    for _, list in ipairs(#dirs > 0 and chosen.lists or {}) do
+        local number = 0
+        for line in read_list(list):gmatch("([^\n]*)\n") do
+            number = number + 1
+            take_line(list, number, line)
         end
     end
     for _, dir in ipairs(dirs) do

@@ -30,7 +30,6 @@ that("identity and kinds", function()
     assert(StaticFindObject(drone:GetFullName():match(" (.*)")) == drone and not StaticFindObject("/A.B"):IsValid())
     assert(StaticFindObject(drone:GetClass(), drone:GetOuter(), "BP_Drone_C_0", true) == drone)
     assert(FindObject("Actor", FName("BP_Drone_C_0")) == drone and #FindObjects(3, "BP_Drone_C") == 3)
-    same(#FindObjects(0, "BP_Drone_C", nil, nil, EObjectFlags.RF_ClassDefaultObject), 1)
     assert(not FindFirstOf("BP_Drone7_C"):IsValid())
     assert(library:NewObject(library:LoadDroneSubclass(7)) == FindFirstOf("BP_Drone7_C"))
 end)
@@ -215,12 +214,19 @@ that("custom properties", function()
     assert(object.FloatValue == 2.5 and object.ActorArrayValue[1] == drone and object.Crowd[1] == drone)
     raises("is outside", function() return object.Far end)
     raises("no pointer", function() return object.Wild end)
-    raises("uthunk does not have", register, "Text", "TextProperty", 8)
-end)
+    register("Caption", "TextProperty", { Property = "TextValue" })
+    register("Words", "ArrayProperty", { Property = "StringArrayValue" }, "StrProperty")
+    object.Caption, object.Words = FText("é"), { "a" }
+    object.Words[2] = object.Caption:ToString()
+    same({ object.TextValue:ToString(), object.StringArrayValue[2]:ToString(), #object.Words }, "é é 2")
+    raises("uthunk does not have", register, "Pairs", "MapProperty", 8)
 
-that("what uthunk lacks says so", function()
-    raises("DumpUSMAP is a part of UE4SS that uthunk does not have", DumpUSMAP)
-    raises("does not have", drone.TakeHit.SetFunctionFlags, drone.TakeHit, 0)
+    RegisterCustomProperty({
+        Name = "Second", Type = PropertyTypes.IntProperty, BelongsToClass = "/Script/Sandbox.SandboxPlain",
+        OffsetInternal = { Property = "Count" },
+    })
+    object.PlainValue.Second = 6
+    same({ object.PlainValue.Count, object.PlainValue.Second, PropertyTypes.Int16Property.Size }, "6 6 2")
 end)
 
 print("Values: done\n")

@@ -29,6 +29,17 @@ that("making objects", function()
     first.Tag = 9
     local second = StaticConstructObject(class, first, 0, 0, 0, false, false, first)
     assert(noticed == first and second.Tag == 9 and second:GetOuter() == first and first:GetFName() == FName("Made"))
+    same({ StaticConstructObject(class, first, 0, first).Tag, StaticConstructObject(class, first, nil, 0, first).Tag },
+        "9 7")
+    local flags, internal = EObjectFlags, EInternalObjectFlags
+    local kept = {
+        StaticConstructObject(class, first, 0, flags.RF_Transactional, internal.GarbageCollectionKeepFlags),
+        StaticConstructObject(class, first, 0, 0, internal.Native),
+        StaticConstructObject(class, first, 0, flags.RF_MarkAsNative),
+    }
+    library:CollectGarbageNow()
+    assert(not second:IsValid() and kept[1]:HasAnyFlags(flags.RF_Transactional) and kept[2]:IsValid())
+    assert(kept[3]:HasAnyInternalFlags(internal.Native) and not kept[3]:HasAnyInternalFlags(internal.Async))
     local drone = UEHelpers.GetWorld():SpawnActor(FindFirstOf("BP_Drone_C"):GetClass(), { Z = 5 }, { Yaw = 90 })
     same(drone:K2_GetActorLocation().Z, 5)
     assert(drone:K2_GetActorLocation().length == nil)
@@ -116,8 +127,7 @@ that("engine events", function()
     RegisterInitGameStatePostHook(noting("InitGameState"))
     RegisterHook("/Script/Engine.PlayerController:ClientRestart", noting("Restart"))
     ExecuteWithDelay(100, function()
-        same(events, "InitGameState:GameModeBase LoadMapPre:None LoadMapPost:Map")
-        events = {}
+        same(events, "") -- this mod has found the first map by itself
         local player = UEHelpers.GetPlayerController()
         assert(player:ProcessConsoleExec("SwitchLevel Arena", nil, player))
     end)
