@@ -208,6 +208,27 @@ LUA_VPROTO, sizeof(Proto) + sizeof(struct uthunk_heat));
   }
 ]])
 
+    # Suggestions for a method that is nil. The call may move the stack, and with it the nil.
+    uthunk_edit_lua(ldebug.c "#include \"lvm.h\"\n" "<old>#include \"jit/lua/suggest.h\"\n")
+    uthunk_edit_lua(ldebug.c "  typeerror(L, o, \"call\", extra);\n" [[
+  if (kind != NULL && strcmp(kind, "method") == 0 && ttisnil(o)) {
+    const TValue *self = s2v(cast(StkId, o) + 1);
+    Table *metatable = ttistable(self) ? hvalue(self)->metatable : ttisfulluserdata(self) ? uvalue(self)->metatable : NULL;
+    const TValue *suggest = metatable != NULL ? luaH_getshortstr(metatable, luaS_new(L, UTHUNK_SUGGEST)) : o;
+    if (ttisfunction(suggest)) {
+      setobj2s(L, L->top.p, suggest);
+      setobj2s(L, L->top.p + 1, self);
+      L->top.p += 2;
+      setsvalue2s(L, L->top.p, luaS_new(L, name));
+      L->top.p++;
+      luaD_callnoyield(L, L->top.p - 3, 1);
+      o = &G(L)->nilvalue;
+      if (ttisstring(s2v(L->top.p - 1)))
+        extra = luaO_pushfstring(L, "%s%s", extra, getstr(tsvalue(s2v(L->top.p - 1))));
+    }
+  }
+<old>]])
+
     # Repeating an empty string would take as long as the count is large.
     uthunk_edit_lua(lstrlib.c "  if (n <= 0)\n    lua_pushliteral" "  if (n <= 0 || (l == 0 && lsep == 0))\n    lua_pushliteral")
 

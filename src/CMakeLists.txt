@@ -75,7 +75,8 @@ file(GLOB scripts CONFIGURE_DEPENDS mods/common/*.lua mods/manager/*.lua)
 uthunk_embed_lua(uthunk_mods manager_scripts . ${scripts})
 file(GLOB scripts CONFIGURE_DEPENDS mods/common/*.lua mods/guest/*.lua tools/stubs/annotations.lua)
 uthunk_embed_lua(uthunk_mods guest_scripts . ${scripts})
-file(GLOB scripts CONFIGURE_DEPENDS mods/live/*.lua)
+file(GLOB scripts CONFIGURE_DEPENDS mods/live/*.lua tools/fit/*.lua)
+list(FILTER scripts EXCLUDE REGEX "/fit\\.lua$")
 uthunk_embed_lua(uthunk_mods live_scripts . ${scripts})
 
 foreach(dialect h7 ue4ss)
@@ -91,7 +92,8 @@ file(GLOB scripts CONFIGURE_DEPENDS tools/check/*.lua)
 uthunk_embed_lua(uthunk_tools_check check_scripts . ${scripts})
 
 uthunk_add_layer(tools/commands USES base)
-uthunk_embed_lua(uthunk_tools_commands tool_scripts tools tools/repl/repl.lua tools/stubs/stubs.lua tools/tester/tester.lua)
+uthunk_embed_lua(uthunk_tools_commands tool_scripts tools
+                 tools/fit/fit.lua tools/repl/repl.lua tools/stubs/stubs.lua tools/tester/tester.lua)
 
 add_subdirectory(loader)
 add_subdirectory(cli)

@@ -2,8 +2,8 @@ file(READ ../loader/uthunk.ini ini)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../loader/uthunk.ini)
 file(CONFIGURE OUTPUT uthunk_ini.inc CONTENT "R\"ini(@ini@)ini\"\n" @ONLY)
 
-add_executable(uthunk main.cpp game_folder.cpp mod_tests.cpp new_mod.cpp sandbox_run.cpp process_${uthunk_system}.cpp
-                      live/attach.cpp live/debug.cpp live/game_client.cpp live/inspect.cpp)
+add_executable(uthunk main.cpp game_folder.cpp mod_folder.cpp mod_tests.cpp new_mod.cpp sandbox_run.cpp zip.cpp
+                      process_${uthunk_system}.cpp live/attach.cpp live/debug.cpp live/game_client.cpp live/inspect.cpp)
 file(GLOB files CONFIGURE_DEPENDS page/*.html page/*.css page/*.js)
 uthunk_embed_lua(uthunk page_files page ${files})
 # The HTTP library brings Windows' macros with it.
@@ -24,6 +24,6 @@ set_source_files_properties(sandbox_run.cpp PROPERTIES
     COMPILE_DEFINITIONS "UTHUNK_PROFILES=\"${every_profile}\";UTHUNK_OPTIMISED_PROFILES=\"${profiles}\"")
 target_compile_options(uthunk PRIVATE -O0 -fno-sanitize=all) # it only starts programs, and CLI11 is slow to compile
 target_include_directories(uthunk SYSTEM PRIVATE "${UTHUNK_CLI11_INCLUDE_DIR}" "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(uthunk PRIVATE uthunk_tools_control uthunk_tools_terminal)
+target_link_libraries(uthunk PRIVATE uthunk_tools_control uthunk_tools_terminal -l:libz.a)
 list(TRANSFORM all_profiles PREPEND uthunk-sandbox- OUTPUT_VARIABLE sandboxes)
 add_dependencies(uthunk uthunk-lua uthunk_preload ${sandboxes})

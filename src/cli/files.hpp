@@ -2,6 +2,7 @@
 
 // The files that are shipped beside the command, and whole files as text.
 
+#include "base/letter_case.hpp"
 #include "base/log.hpp"
 #include "os/system.hpp"
 
@@ -24,6 +25,10 @@ inline std::filesystem::path beside_this_program(const std::string& name) {
 
 inline std::string sibling_program(const std::string& name) {
     return beside_this_program(name + (os::is_windows ? ".exe" : "")).string();
+}
+
+inline std::string lower_name(const std::filesystem::path& path) {
+    return base::lower_case(os::to_utf8(path.filename()));
 }
 
 // Empty if it cannot be read.

@@ -17,10 +17,6 @@ constexpr std::string_view starting_ini =
 #include "uthunk_ini.inc"
     ;
 
-std::string lower_name(const fs::path& path) {
-    return base::lower_case(path.filename().string());
-}
-
 Paths entries_of(const fs::path& folder) {
     std::error_code ignored;
     Paths entries(fs::directory_iterator(folder, ignored), fs::directory_iterator{});

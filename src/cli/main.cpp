@@ -2,6 +2,7 @@
 #include "cli/files.hpp"
 #include "cli/game_folder.hpp"
 #include "cli/live/commands.hpp"
+#include "cli/mod_folder.hpp"
 #include "cli/mod_tests.hpp"
 #include "cli/new_mod.hpp"
 #include "cli/sandbox_run.hpp"
@@ -161,10 +162,18 @@ int run_command(Words words) {
     explain.add_option("FUNC", function, "A path, a unique Class.Function, or FILE.as")->required();
 
     bool json = false;
-    CLI::App& check =
-        *app.add_subcommand("check", "Call and hook every function on both back ends, and compare");
+    CLI::App& check = *app.add_subcommand(
+        "check",
+        "Name what a mod asks for that a game lacks. With no mod, try every function on both back ends");
     add_world_options(check, run);
-    check.add_flag("--json", json, "Print the report as JSON");
+    CLI::Option* checked_mod = check.add_option("MOD", run.paths, "A mod's folder, or its files");
+    check.add_flag("--json", json, "Print the report on every function as JSON")->excludes(checked_mod);
+
+    std::string archive;
+    CLI::App& pack = *app.add_subcommand("pack", "Make a zip of a mod, to publish");
+    pack.add_option("-o,--output", archive, "The zip: the folder's name, in the current folder")
+        ->type_name("FILE");
+    pack.add_option("MOD", folder, "The mod's folder")->required();
 
     app.add_subcommand("lua", "Run a script in Lua 5.4 with ffi and bit, and no engine");
 
@@ -221,7 +230,10 @@ int run_command(Words words) {
         run.ticks = 0;
         run.environment.push_back(fmt::format("{}={}", loader::explain_variable, function));
     }
-    if (check.parsed()) {
+    if (check.parsed() && !run.paths.empty()) {
+        run.ticks = 0;
+        run.tool = {"fit", run.paths[0]};
+    } else if (check.parsed()) {
         run.ticks = 0;
         run.environment.push_back(fmt::format("{}={} {} {}", loader::check_variable, json ? "json" : "",
                                               run.dump.empty() ? "" : "dump",
@@ -231,10 +243,15 @@ int run_command(Words words) {
         new_mod(folder);
         return 0;
     }
+    if (pack.parsed()) {
+        pack_mod(folder, archive);
+        return 0;
+    }
     if (stubs.parsed()) {
         run.ticks = 0;
         run.tool = {"stubs", folder.empty() ? "types" : folder};
         write_api_types(run.tool[1]);
+        run.paths = mod_around(run.tool[1]);
     }
     if (repl.parsed()) {
         run.ticks = INT32_MAX;

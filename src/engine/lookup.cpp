@@ -19,11 +19,6 @@ std::string_view last_part(std::string_view path) {
     return path.substr(path.find_last_of(separators) + 1);
 }
 
-std::string_view without_last_part(std::string_view path) {
-    const std::size_t cut = path.find_last_of(separators);
-    return path.substr(0, cut == std::string_view::npos ? 0 : cut);
-}
-
 // "Engine" for the package "/Script/Engine".
 bool is_short_package_name(Object object, std::string_view text) {
     if (object.outer()) {
@@ -38,20 +33,46 @@ std::string_view without_function_prefix(std::string_view path) {
     return path.starts_with(prefix) ? path.substr(prefix.size()) : path;
 }
 
+// What the last name of the path may be, shortest first. A Blueprint function's name may hold dots.
+std::vector<std::string_view> last_names(std::string_view path) {
+    std::vector<std::string_view> names{last_part(path)};
+    while (names.back().size() < path.size() && path[path.size() - names.back().size() - 1] == '.') {
+        const std::string_view before = last_part(path.substr(0, path.size() - names.back().size() - 1));
+        if (before.find('/') != std::string_view::npos) {
+            break;
+        }
+        names.push_back(path.substr(path.size() - names.back().size() - 1 - before.size()));
+    }
+    return names;
+}
+
+// Which of them the object has. Empty if none.
+std::string_view name_among(Object object, const std::vector<std::string_view>& names) {
+    const std::size_t count = names.size() > 1 && object.is(Cast::function) ? names.size() : 1;
+    for (std::size_t index = 0; index < count; ++index) {
+        if (name_equals(object.fname(), names[index])) {
+            return names[index];
+        }
+    }
+    return {};
+}
+
+std::string_view without_name(std::string_view path, std::string_view name) {
+    return path.substr(0, path.size() - std::min(name.size() + 1, path.size()));
+}
+
 enum class Match { whole_path, tail };
 
 bool path_matches(Object object, std::string_view path, Match match) {
     for (; object; object = object.outer()) {
-        const std::string_view part = last_part(path);
-        if (part.size() == path.size()) {
-            return match == Match::tail
-                       ? name_equals(object.fname(), part) || is_short_package_name(object, part)
-                       : name_equals(object.fname(), part) && !object.outer();
+        const std::string_view name = name_among(object, last_names(path));
+        if (name.empty()) {
+            return match == Match::tail && is_short_package_name(object, path);
         }
-        if (!name_equals(object.fname(), part)) {
-            return false;
+        if (name.size() == path.size()) {
+            return match == Match::tail || !object.outer();
         }
-        path = without_last_part(path);
+        path = without_name(path, name);
     }
     return false;
 }
@@ -67,27 +88,41 @@ Object scan(Visit visit) {
     return {};
 }
 
+// A complete path outranks the tails of longer ones, and its own spelling of the separators any other.
+int closeness(Object object, std::string_view path) {
+    return !path_matches(object, path, Match::whole_path)   ? 0
+           : base::equal_ignoring_case(object.path(), path) ? 2
+                                                            : 1;
+}
+
 Object search(Cast kind, std::string_view name) {
-    const std::string_view own_name = last_part(name);
-    Object found;
+    std::vector<std::string_view> names = last_names(name);
+    names.resize(kind == Cast::function ? names.size() : 1);
+    std::vector<Object> found;
     const auto consider = [&](Object object) {
-        if (name_equals(object.fname(), own_name) && object.is(kind) && !object.is_template() &&
+        if (!name_among(object, names).empty() && object.is(kind) && !object.is_template() &&
             !is_superseded(object) && path_matches(object, name, Match::tail) && !object.is_loading()) {
-            if (found) {
-                fail("'{}' is ambiguous: it could be {} or {}", name, found.path(), object.path());
-            }
-            found = object;
+            found.push_back(object);
         }
         return false;
     };
     if (kind == Cast::function || kind == Cast::class_object || kind == Cast::script_struct ||
         kind == Cast::enumeration) {
-        std::ranges::for_each(indexed_types_named(own_name), consider);
+        for (const std::string_view own_name : names) {
+            std::ranges::for_each(indexed_types_named(own_name), consider);
+        }
     }
-    if (!found) {
+    if (found.empty()) {
         scan(consider);
     }
-    return found;
+    if (found.size() <= 1) {
+        return found.empty() ? Object() : found[0];
+    }
+    const Object best = *std::ranges::max_element(found, {}, [&](Object it) { return closeness(it, name); });
+    if (closeness(best, name) == 0) {
+        fail("'{}' is ambiguous: it could be {} or {}", name, found[0].path(), found[1].path());
+    }
+    return best;
 }
 
 std::string suggest_object(Cast kind, std::string_view name) {
@@ -133,9 +168,9 @@ Object find_object(std::string_view path) {
         class_name = path.substr(0, end);
         path.remove_prefix(end + 1);
     }
-    const std::string_view own_name = last_part(path);
+    const std::vector<std::string_view> names = last_names(path);
     return scan([&](Object object) {
-        return name_equals(object.fname(), own_name) && path_matches(object, path, Match::whole_path) &&
+        return !name_among(object, names).empty() && path_matches(object, path, Match::whole_path) &&
                (class_name.empty() || name_equals(object.type().fname(), class_name)) && !object.is_loading();
     });
 }
@@ -187,13 +222,34 @@ Function try_find_function(std::string_view path) {
     return Function(try_find(Cast::function, without_function_prefix(path)));
 }
 
+Class try_find_owner(std::string_view function_path) {
+    const std::string_view path = without_function_prefix(function_path);
+    for (const std::string_view name : last_names(path)) {
+        if (const Object owner =
+                name != path ? try_find(Cast::class_object, without_name(path, name)) : Object()) {
+            return Class(owner);
+        }
+    }
+    return {};
+}
+
+std::string_view function_name_in(std::string_view function_path, Class owner) {
+    const std::string_view path = without_function_prefix(function_path);
+    for (const std::string_view name : last_names(path)) {
+        if (name != path && path_matches(owner, without_name(path, name), Match::tail)) {
+            return name;
+        }
+    }
+    return {};
+}
+
 Function find_function(std::string_view path) {
     if (const Function found = try_find_function(path)) {
         return found;
     }
     const std::string_view name = without_function_prefix(path);
-    const Struct owner(try_find(Cast::class_object, without_last_part(name)));
-    std::string advice = suggest_functions(owner, last_part(name), true);
+    const Class owner = try_find_owner(name);
+    std::string advice = owner ? suggest_functions(owner, function_name_in(name, owner), true) : "";
     if (advice.empty()) {
         advice = suggest_object(Cast::function, name);
     }
@@ -220,6 +276,10 @@ std::string suggest_property(Struct type, std::string_view name) {
 
 std::string suggest_function(Struct type, std::string_view name) {
     return suggest_functions(type, name, false);
+}
+
+std::string suggest_function_path(Struct type, std::string_view name) {
+    return suggest_functions(type, name, true);
 }
 
 } // namespace uthunk::engine

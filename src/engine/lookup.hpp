@@ -29,6 +29,11 @@ Struct find_class_or_struct(std::string_view name);
 Object find_enum(std::string_view name);
 Function find_function(std::string_view path);
 
+// The class that a function's path names, whether or not it has that function. Null if there is none.
+Class try_find_owner(std::string_view function_path);
+// What that path has after the class. Empty if it names another class.
+std::string_view function_name_in(std::string_view function_path, Class owner);
+
 // Whether find_function would take that path for the function.
 bool is_known_as(Function function, std::string_view path);
 bool has_path(Object object, std::string_view path);
@@ -36,5 +41,7 @@ bool has_path(Object object, std::string_view path);
 // The tail of an error message about a name that `type` lacks.
 std::string suggest_property(Struct type, std::string_view name);
 std::string suggest_function(Struct type, std::string_view name);
+// The same, with the class that declares each.
+std::string suggest_function_path(Struct type, std::string_view name);
 
 } // namespace uthunk::engine

@@ -2,8 +2,10 @@
 
 #include "base/log.hpp"
 #include "engine/engine.hpp"
+#include "engine/lookup.hpp"
 #include "uthunk/flags.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace uthunk::hooks {
@@ -29,6 +31,20 @@ void warn_of_missed_calls(const plan::Function& function) {
                       "a hook on {} sees calls from Blueprints and mods only: from 5.5 the game's C++ runs a "
                       "BlueprintNativeEvent directly unless a Blueprint overrides it",
                       function.path));
+    }
+}
+
+void warn_if_function_is_missing(const std::string& owner, const std::string& path, engine::Class type) {
+    static auto& told = *new std::set<std::pair<std::string, std::string>>;
+    const std::string_view name = engine::function_name_in(path, type);
+    if (!name.empty() &&
+        std::ranges::none_of(type.own_functions(),
+                             [&](engine::Function it) { return engine::is_known_as(it, path); }) &&
+        told.emplace(owner, path).second) {
+        base::log(base::Level::warning,
+                  fmt::format(
+                      "in {}: the hook on '{}' is waiting, but {} is loaded and declares no such function{}",
+                      owner, path, type.path(), engine::suggest_function_path(type, name)));
     }
 }
 

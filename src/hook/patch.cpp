@@ -1,5 +1,6 @@
 #include "hook/patch.hpp"
 
+#include "engine/frame.hpp"
 #include "engine/ue3/trampoline.hpp"
 #include "plan/describe.hpp"
 
@@ -8,12 +9,32 @@ namespace {
 
 using engine::Exec;
 
+// What ProcessInternal does once it has found that a call runs here.
+void run_statements(void* /*context*/, void* address, void* result) {
+    constexpr std::uint8_t ex_return = 0x04;
+    constexpr std::uint8_t ex_nothing = 0x0B;
+    const engine::Frame frame(address);
+    alignas(16) std::array<std::byte, 64> discarded{};
+    while (*frame.code() != ex_return) {
+        frame.step(discarded.data());
+    }
+    frame.skip_opcode();
+    *frame.code() != ex_nothing ? frame.step(result) : frame.skip_opcode();
+}
+
 class ExecPatch final : public Patch {
 public:
     explicit ExecPatch(const plan::Function& plan)
-        : function_(plan::reflection_of(plan)), native_(plan.native), native_index_(plan.native_index) {}
+        : function_(plan::reflection_of(plan)), native_(plan.native), native_index_(plan.native_index),
+          is_script_multicast_(!plan.native && (plan.flags & engine::function_flag::net_multicast) != 0) {}
 
-    [[nodiscard]] Exec body() const override { return function_.exec(); }
+    // The engine sends a native function's RPC before it enters the exec pointer. A multicast then runs here
+    // too, and its own exec function would send it again.
+    [[nodiscard]] Exec body() const override {
+        return is_script_multicast_ ? run_statements : function_.exec();
+    }
+
+    [[nodiscard]] Exec replaced() const override { return original_; }
 
     // Bytecode enters a script function's exec pointer only if the function claims to be native. The pointer
     // is ours whenever that flag is set, so another thread never takes ProcessInternal for a native.
@@ -57,6 +78,7 @@ private:
     engine::Function function_;
     bool native_;
     std::uint16_t native_index_;
+    bool is_script_multicast_;
     Exec gate_ = nullptr;
     Exec original_ = nullptr;
     void* event_graph_ = nullptr;

@@ -16,6 +16,8 @@ public:
 
     // What the gate is to call for the function's body. Ask before applying.
     [[nodiscard]] virtual engine::Exec body() const = 0;
+    // The exec pointer that it has replaced, or null. Ask after applying.
+    [[nodiscard]] virtual engine::Exec replaced() const { return nullptr; }
     // Throws, and changes nothing, if it cannot be done.
     virtual void apply(engine::Exec gate) = 0;
     // Applies it again if the engine has undone it.

@@ -289,7 +289,7 @@ engine::Exec original_exec(const plan::Function& function) {
     const auto entry = all_sites().sites.find(function.handle.serial);
     const bool is_hooked = entry != all_sites().sites.end() && entry->second.chain &&
                            function.hook_point == plan::HookPoint::exec_pointer;
-    return is_hooked ? entry->second.original.load() : plan::reflection_of(function).exec();
+    return is_hooked ? entry->second.patches.back()->replaced() : plan::reflection_of(function).exec();
 }
 
 std::uint64_t calls_on_other_threads(const plan::Function& function) {

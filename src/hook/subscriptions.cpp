@@ -28,10 +28,11 @@ struct Registry {
     std::map<Id, SharedSubscription> subscriptions; // in the order they were added
     Id last_id = 0;
 
-    // The slots of the functions that the engine has made and that no hook has looked at yet.
+    // The slots of the functions and classes that the engine has made and that no hook has looked at yet.
     std::mutex mutex;
     std::vector<std::int32_t> new_functions;
     std::atomic<bool> has_new_functions = false;
+    std::vector<std::int32_t> new_classes;
 };
 
 Registry& registry() {
@@ -50,6 +51,11 @@ void remember_new_function(std::int32_t slot) {
     const std::lock_guard lock(registry().mutex);
     registry().new_functions.push_back(slot);
     registry().has_new_functions = true;
+}
+
+void remember_new_class(std::int32_t slot) {
+    const std::lock_guard lock(registry().mutex);
+    registry().new_classes.push_back(slot);
 }
 
 // Tells which functions the engine has finished. It reads each class only once, so keep it for just one pass.
@@ -193,10 +199,45 @@ void cover_remembered_functions() {
     }
 }
 
+void warn_of_functions_that_new_classes_lack() {
+    std::vector<std::int32_t> slots;
+    {
+        const std::lock_guard lock(registry().mutex);
+        slots.swap(registry().new_classes);
+    }
+    for (const std::int32_t slot : slots) {
+        const engine::Object type = engine::object_at(slot);
+        if (!type || !type.is(Cast::class_object)) {
+            continue;
+        }
+        if (type.is_loading()) {
+            remember_new_class(slot);
+            continue;
+        }
+        for (const auto& [id, subscription] : registry().subscriptions) {
+            if (subscription->deferred && type.is_alive()) {
+                warn_if_function_is_missing(subscription->owner, subscription->name, engine::Class(type));
+            }
+        }
+    }
+}
+
+// A name that several classes have may yet be that of one more.
+void warn_if_class_is_loaded(const Subscription& subscription) {
+    try {
+        if (const engine::Class type = engine::try_find_owner(subscription.name)) {
+            warn_if_function_is_missing(subscription.owner, subscription.name, type);
+        }
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch): it is ambiguous
+    }
+}
+
 // A class is complete before it has instances, so its first call finds its hooks in place.
 void on_new_object(engine::Object object) {
     if (object.is(Cast::function)) {
         remember_new_function(object.index());
+    } else if (object.is(Cast::class_object)) {
+        remember_new_class(object.index());
     } else if (os::thread_token() == engine::current().game_thread && !object.is(Cast::structure) &&
                !object.is_template()) {
         cover_remembered_functions();
@@ -240,6 +281,7 @@ Id add(const SharedSubscription& subscription, engine::Function function) {
         cover_wanted_functions(subscription);
     } else if (!function && subscription->deferred) {
         remember_loading_functions(subscription->name);
+        warn_if_class_is_loaded(*subscription);
     } else if (function && subscription->deferred && !Completeness().holds_for(function)) {
         remember_new_function(function.index());
     } else if (function) {
@@ -278,6 +320,7 @@ void remove(std::span<const Id> ids) {
 void cover_new_functions(engine::Function in_use) {
     engine::look_for_new_objects(in_use);
     cover_remembered_functions();
+    warn_of_functions_that_new_classes_lack();
 }
 
 void collect() {

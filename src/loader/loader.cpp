@@ -178,7 +178,7 @@ void start_mods(const char* failure) {
                               {&h7::dialect, &ue4ss::dialect}};
         options.on_chosen_status = [] { report(Status::chosen); };
         if (const auto& tool = settings().tool; !tool.empty()) {
-            options.tool = {tools::script_of(tool[0]), {tool.begin() + 1, tool.end()}, tool[0] == "tester"};
+            options.tool = {tool[0], tools::script_of(tool[0]), {tool.begin() + 1, tool.end()}};
         }
         if (!settings().root.empty()) {
             report_attached();

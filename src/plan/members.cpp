@@ -1,7 +1,7 @@
 #include "plan/members.hpp"
 
-#include "base/letter_case.hpp"
 #include "engine/ue3/states.hpp"
+#include "plan/authored_names.hpp"
 #include "plan/describe.hpp"
 
 namespace uthunk::plan {
@@ -23,13 +23,12 @@ Member find_member(engine::Class type, std::string_view name) {
 }
 
 Member find_member(const Struct& type, std::string_view name) {
-    // From the end, so that a struct's own field hides an inherited one.
-    for (std::size_t number = type.fields.size(); number > 0; --number) {
-        if (const Field& field = type.fields[number - 1]; base::equal_ignoring_case(field.name, name)) {
-            return PlacedField{field, {Place::direct, field.offset}};
-        }
+    const std::size_t number = find_field_number(type, name);
+    if (number == 0) {
+        return {};
     }
-    return {};
+    const Field& field = type.fields[number - 1];
+    return PlacedField{field, {Place::direct, field.offset}};
 }
 
 } // namespace uthunk::plan

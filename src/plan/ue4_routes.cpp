@@ -46,9 +46,6 @@ void plan_ue4_routes(engine::Function function, Function& plan) {
     plan.route = need != nullptr ? Route::process_event : Route::exec;
     plan.route_reason = need != nullptr ? need : "ProcessEvent would do nothing more";
     plan.refusal = refusal_of(function, plan);
-    if (!plan.native && (plan.flags & function_flag::net_multicast) != 0) {
-        plan.hook_refusal = "a hooked multicast script function would be sent twice";
-    }
 }
 
 } // namespace uthunk::plan

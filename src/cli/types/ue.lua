@@ -55,6 +55,7 @@ function Object:call(name, ...) end
 
 ---@class ue.Property
 ---@field name string
+---@field authored_name string without the suffix of a Blueprint struct's field
 ---@field type string
 ---@field type_name string
 ---@field owner string
@@ -118,6 +119,24 @@ function ue.to_table(value) end
 ---Writes the game's reflection, for `--dump`.
 ---@param path string gzipped if it ends in .gz
 function ue.dump(path) end
+
+---Loads an asset, which stays loaded while the mod is. Raises an error if there is none.
+---@param path string
+---@return any
+function ue.load(path) end
+---@generic T
+---@param class `T`|ue.Object also the path of a Blueprint that is not loaded
+---@param location? Vector
+---@param rotation? Rotator
+---@return T
+function ue.spawn(class, location, rotation) end
+---@param index? integer from 1
+---@return PlayerController?
+function ue.player(index) end
+---A live map of the rows by name. Assigning adds a row, and nil removes one.
+---@param data_table ue.Object|string
+---@return table<string, any>
+function ue.rows(data_table) end
 
 ---The cheapest hook. It runs before the body, and gets the inputs that it declares.
 ---@param func ue.Func
@@ -227,6 +246,11 @@ function ue.set_mod_setting(name, key, value) end
 ---@param enabled boolean
 function ue.set_mod_enabled(name, enabled) end
 function ue.reload() end
+---What another mod has exported.
+---@param name string
+---@param on_load? fun(exported: any) runs now, and each time that mod loads again
+---@return any
+function ue.import(name, on_load) end
 ---@param most? "soft"|"full"
 ---@return "FullyHandled"|"PartiallyHandled"|"ErrorNeedFullReload"|"Error"
 ---@return string message
@@ -392,6 +416,8 @@ function ue.detour(address, ctype, fn) end
 ---@field save fun(data: table)
 ---@field load fun(): table
 ---@field require fun(name: string): any
+---@field patch fun(target: any, fields: table): integer
+---@field export fun(exported: table): table
 mod = {}
 
 h7 = ue

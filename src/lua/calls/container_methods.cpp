@@ -1,5 +1,7 @@
 #include "lua/calls/container_methods.hpp"
 
+#include "base/suggest.hpp"
+#include "jit/lua/suggest.h"
 #include "lua/calls/multicast_methods.hpp"
 #include "lua/values/containers.hpp"
 #include "lua/values/copies.hpp"
@@ -161,6 +163,21 @@ int next(lua_State* L, const Container& container) {
     return results;
 }
 
+int suggest_container_method(lua_State* L) {
+    const Container container = Container::at(L, 1);
+    base::Suggestions suggestions(check_text(L, 2));
+    if (!is_map(container)) {
+        suggestions.consider("add");
+        suggestions.consider("remove");
+    }
+    if (plan::is_multicast(container.type.kind)) {
+        suggestions.consider("clear");
+        suggestions.consider("broadcast");
+    }
+    push_text(L, suggestions.text());
+    return 1;
+}
+
 int pairs(lua_State* L) {
     lua_pushinteger(L, 0);
     lua_pushcclosure(L, guarded<on_container<next>>, 1);
@@ -177,6 +194,7 @@ void open_containers(lua_State* L) {
                                                         {"__newindex", guarded<on_container<new_index>>},
                                                         {"__len", guarded<length>},
                                                         {"__pairs", pairs},
+                                                        {UTHUNK_SUGGEST, guarded<suggest_container_method>},
                                                         {"__tostring", guarded<view_to_string>}});
     state.container_metatable = luaL_ref(L, LUA_REGISTRYINDEX);
 }

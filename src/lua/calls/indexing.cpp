@@ -1,6 +1,7 @@
 #include "lua/calls/indexing.hpp"
 
 #include "engine/ue3/states.hpp"
+#include "jit/lua/suggest.h"
 #include "lua/calls/functions.hpp"
 #include "lua/calls/member_resolution.hpp"
 #include "lua/calls/verify.hpp"
@@ -139,6 +140,20 @@ int object_to_string(lua_State* L) {
     return 1;
 }
 
+int suggest_for_object(lua_State* L) {
+    const ObjectRef& reference = check_reference(L, 1);
+    push_text(L, engine::is_alive(reference.handle)
+                     ? suggest_method(L, table_of(reference.members), check_text(L, 2))
+                     : "");
+    return 1;
+}
+
+int suggest_for_view(lua_State* L) {
+    const View& view = check_view(L);
+    push_text(L, view.type != nullptr ? suggest_method(L, table_of(view.members), check_text(L, 2)) : "");
+    return 1;
+}
+
 void push_metamethod(lua_State* L, const Metamethod& method, const jit::Code& dispatcher) {
     if (!State::of(L).members->compiled) {
         lua_pushcfunction(L, method.generic_path);
@@ -174,11 +189,13 @@ void set_metamethods(lua_State* L) {
 void open_indexing(lua_State* L, std::span<const luaL_Reg> methods) {
     State& state = State::of(L);
     state.members = std::make_shared<Members>();
-    state.world.object_metatable =
-        push_metatable(L, "engine object", {{"__tostring", guarded<object_to_string>}});
+    state.world.object_metatable = push_metatable(
+        L, "engine object",
+        {{"__tostring", guarded<object_to_string>}, {UTHUNK_SUGGEST, guarded<suggest_for_object>}});
     state.object_metatable = luaL_ref(L, LUA_REGISTRYINDEX);
-    state.world.view_metatable =
-        push_metatable(L, "struct reference", {{"__tostring", guarded<view_to_string>}});
+    state.world.view_metatable = push_metatable(
+        L, "struct reference",
+        {{"__tostring", guarded<view_to_string>}, {UTHUNK_SUGGEST, guarded<suggest_for_view>}});
     state.view_metatable = luaL_ref(L, LUA_REGISTRYINDEX);
     add_object_methods(L, methods);
     choose_dispatchers(state);
@@ -187,6 +204,18 @@ void open_indexing(lua_State* L, std::span<const luaL_Reg> methods) {
 void choose_dispatchers(State& state) {
     // The state may not be the one that is running, so nothing else would catch its errors.
     state.run_protected(set_metamethods);
+}
+
+Spot field_spot(lua_State* L) {
+    const ObjectRef* object = test_object(L, 1);
+    const View* view = object == nullptr ? &check_view(L) : nullptr;
+    std::byte* container = object != nullptr ? live_object(*object).address() : open_view(*view);
+    MemberTable& table = table_of(object != nullptr ? object->members : view->members);
+    const Member* member = resolve_member(L, table, check_text(L, 2), Access::set);
+    if (member == nullptr || !member->field) {
+        fail_no_member(L, table);
+    }
+    return spot_of(*member, *member->field, container, {1, object, view});
 }
 
 int index_object(lua_State* L) {

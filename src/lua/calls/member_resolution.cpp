@@ -7,6 +7,7 @@
 #include "lua/calls/compiled/engine_host.hpp"
 #include "lua/calls/functions.hpp"
 #include "lua/values/tables.hpp"
+#include "plan/authored_names.hpp"
 #include "plan/members.hpp"
 
 namespace uthunk::lua {
@@ -140,6 +141,23 @@ void outdate_members(State& state, std::string_view name) {
     }
 }
 
+std::string suggest_method(lua_State* L, const MemberTable& table, std::string_view key) {
+    base::Suggestions suggestions(key);
+    if (table.structure != nullptr) {
+        consider_struct_methods(L, *table.structure, suggestions);
+    } else if (table.subject() == jit::Subject::object) {
+        for (const auto& [name, method] : State::of(L).members->methods) {
+            suggestions.consider(name);
+        }
+        for (engine::Struct type = table.reflection(); type; type = type.super()) {
+            for (const engine::Function& function : type.own_functions()) {
+                suggestions.consider(function.name());
+            }
+        }
+    }
+    return suggestions.text();
+}
+
 std::string suggest_member(const MemberTable& table, std::string_view key) {
     if (table.subject() == jit::Subject::object) {
         return engine::suggest_property(table.reflection(), key);
@@ -147,7 +165,7 @@ std::string suggest_member(const MemberTable& table, std::string_view key) {
     base::Suggestions suggestions(key);
     if (table.structure != nullptr) {
         for (const plan::Field& field : table.structure->fields) {
-            suggestions.consider(field.name);
+            suggestions.consider(plan::authored_name(field.name));
         }
     } else {
         hooks::for_each_hook_field(*table.function, [&](const plan::Field& field, plan::Place) {

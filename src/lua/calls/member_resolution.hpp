@@ -26,5 +26,7 @@ void outdate_members(State& state, std::string_view name);
 
 // Such as "; did you mean 'Health'?", or nothing.
 std::string suggest_member(const MemberTable& table, std::string_view key);
+// The same among what can be called.
+std::string suggest_method(lua_State* L, const MemberTable& table, std::string_view key);
 
 } // namespace uthunk::lua

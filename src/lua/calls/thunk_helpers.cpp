@@ -15,6 +15,7 @@
 #include "lua/values/struct_input.hpp"
 #include "lua/values/tables.hpp"
 #include "lua/values/values.hpp"
+#include "plan/authored_names.hpp"
 #include "plan/containers.hpp"
 #include "plan/describe.hpp"
 #include "plan/lifetime.hpp"
@@ -80,7 +81,7 @@ void push_copy_of(lua_State* L, const plan::Type* type, const std::byte* value) 
 }
 
 std::size_t field_number(const jit::StructCodec* codec, const void* long_string) {
-    return find_field_number(*codec->type, layout::text_of({long_string, layout::tag::long_string}));
+    return plan::find_field_number(*codec->type, layout::text_of({long_string, layout::tag::long_string}));
 }
 
 bool apply_metatable(lua_State* L, const void* table, std::byte* data, const plan::Type* type) {

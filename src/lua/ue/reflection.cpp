@@ -11,7 +11,9 @@
 #include "lua/ue/ue.hpp"
 #include "lua/values/delegates.hpp"
 #include "lua/values/owned.hpp"
+#include "lua/values/rows.hpp"
 #include "lua/values/values.hpp"
+#include "plan/authored_names.hpp"
 #include "plan/describe.hpp"
 #include "plan/print.hpp"
 
@@ -51,24 +53,32 @@ int find_all(lua_State* L) {
     return 1;
 }
 
-int index_ignoring_case(lua_State* L) {
-    luaL_checktype(L, 1, LUA_TTABLE);
-    for (lua_pushnil(L); lua_type(L, 2) == LUA_TSTRING && lua_next(L, 1) != 0; lua_pop(L, 1)) {
-        if (lua_type(L, -2) == LUA_TSTRING && base::equal_ignoring_case(text_at(L, -2), text_at(L, 2))) {
-            return 1;
-        }
-    }
-    return 0;
+// The upvalue has each entry's value under its names in lower case, and its name under its value.
+int index_enum(lua_State* L) {
+    lua_type(L, 2) == LUA_TSTRING ? push_text(L, base::lower_case(text_at(L, 2))) : lua_pushvalue(L, 2);
+    lua_rawget(L, lua_upvalueindex(1));
+    return 1;
 }
 
 int enum_table(lua_State* L) {
-    const engine::Object enumeration = engine::find_enum(check_text(L, 1));
+    const std::vector<plan::EnumEntry> entries = plan::entries_of(engine::find_enum(check_text(L, 1)));
     lua_newtable(L);
-    for (const auto& [name, value] : engine::enum_values(enumeration)) {
-        set_field(L, name.c_str() + (name.rfind(':') + 1), value);
+    for (const plan::EnumEntry& entry : entries) {
+        set_field(L, entry.name.c_str(), entry.value);
     }
     lua_newtable(L);
-    lua_pushcfunction(L, index_ignoring_case);
+    lua_newtable(L);
+    // Backwards, so that the first of two that are alike counts.
+    for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
+        const std::string& authored = entry->display_name.empty() ? entry->name : entry->display_name;
+        set_field(L, base::lower_case(authored).c_str(), entry->value);
+        push_text(L, authored);
+        lua_rawseti(L, -2, entry->value);
+    }
+    for (const plan::EnumEntry& entry : entries) {
+        set_field(L, base::lower_case(entry.name).c_str(), entry.value);
+    }
+    lua_pushcclosure(L, guarded<index_enum>, 1);
     lua_setfield(L, -2, "__index");
     lua_setmetatable(L, -2);
     return 1;
@@ -109,6 +119,8 @@ int properties(lua_State* L) {
     for_each_property(type, [&](const plan::Field& field, engine::Struct owner) {
         lua_createtable(L, 0, 5);
         set_field(L, "name", field.name);
+        set_field(L, "authored_name",
+                  type.is(Cast::script_struct) ? plan::authored_name(field.name) : field.name);
         set_field(L, "type", field.type.property_class);
         set_field(L, "type_name", field.type.name);
         set_field(L, "owner", owner.name());
@@ -180,7 +192,12 @@ int copy_value(lua_State* L) {
 
 int to_table(lua_State* L) {
     lua_settop(L, 1);
-    return without_finalizers(L, [&] { return copy_value(L); });
+    return without_finalizers(L, [&] { return push_copy_of_rows(L, 1) ? 1 : copy_value(L); });
+}
+
+int rows(lua_State* L) {
+    push_rows(L, 1);
+    return 1;
 }
 
 int make_struct(lua_State* L) {
@@ -212,6 +229,7 @@ std::span<const luaL_Reg> ue_reflection() {
         luaL_Reg{"enum", enum_table},     luaL_Reg{"properties", properties},
         luaL_Reg{"functions", functions}, luaL_Reg{"signature", signature},
         luaL_Reg{"to_table", to_table},   luaL_Reg{"struct", make_struct},
+        luaL_Reg{"rows", rows},
     };
     return entries;
 }

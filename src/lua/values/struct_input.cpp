@@ -4,6 +4,7 @@
 #include "lua/values/copies.hpp"
 #include "lua/values/tables.hpp"
 #include "lua/values/values.hpp"
+#include "plan/authored_names.hpp"
 
 namespace uthunk::lua {
 namespace {
@@ -13,7 +14,7 @@ constexpr int most_ancestors = 100;
 [[noreturn]] void fail_no_field(const plan::Struct& type, std::string_view key) {
     base::Suggestions suggestions(key);
     for (const plan::Field& field : type.fields) {
-        suggestions.consider(field.name);
+        suggestions.consider(plan::authored_name(field.name));
     }
     fail("struct {} has no field '{}'{}", type.name, key, suggestions.text());
 }

@@ -1,13 +1,14 @@
 #include "lua/values/tables.hpp"
 
-#include "base/letter_case.hpp"
 #include "engine/names.hpp"
+#include "jit/lua/suggest.h"
 #include "jit/lua/thunks.hpp"
 #include "lua/values/copies.hpp"
 #include "lua/values/geometry.hpp"
 #include "lua/values/owned.hpp"
 #include "lua/values/sequences.hpp"
 #include "lua/values/values.hpp"
+#include "plan/authored_names.hpp"
 #include "plan/lifetime.hpp"
 
 #include <algorithm>
@@ -51,7 +52,7 @@ std::size_t field_number(lua_State* L, Codec& codec, int key) {
             codec.field_numbers.find(reinterpret_cast<std::uint64_t>(lua_topointer(L, key)))) {
         return reinterpret_cast<std::size_t>(known);
     }
-    const std::size_t number = find_field_number(*codec.type, text_at(L, key));
+    const std::size_t number = plan::find_field_number(*codec.type, text_at(L, key));
     if (number != 0) {
         learn_spelling(L, codec, key, number);
     }
@@ -101,6 +102,13 @@ int assign_table(lua_State* L) {
     return 0;
 }
 
+int suggest_method_of_table(lua_State* L) {
+    base::Suggestions suggestions(check_text(L, 2));
+    consider_struct_methods(L, *codec_of_metamethod(L).type, suggestions);
+    push_text(L, suggestions.text());
+    return 1;
+}
+
 // Takes the codec's metatable on top. A script can change that, so the closures are kept besides.
 void register_metamethods(lua_State* L, Codec& codec) {
     const State& state = State::of(L);
@@ -134,8 +142,10 @@ void make_codec(lua_State* L, Codec& codec, const plan::Struct& type) {
     codec.keys = std::move(keys);
     codec.keys_anchor = luaL_ref(L, LUA_REGISTRYINDEX);
 
-    constexpr std::array<luaL_Reg, 3> methods{
-        {{"__index", guarded<index_table>}, {"__newindex", guarded<assign_table>}, {}}};
+    constexpr std::array<luaL_Reg, 4> methods{{{"__index", guarded<index_table>},
+                                               {"__newindex", guarded<assign_table>},
+                                               {UTHUNK_SUGGEST, guarded<suggest_method_of_table>},
+                                               {}}};
     lua_createtable(L, 0, 4);
     lua_pushlightuserdata(L, &codec);
     luaL_setfuncs(L, methods.data(), 1);
@@ -245,14 +255,6 @@ void push_remainder(lua_State* L, const plan::Type& type, const std::byte* data)
 
 } // namespace
 
-std::size_t find_field_number(const plan::Struct& type, std::string_view name) {
-    std::size_t number = type.fields.size();
-    while (number > 0 && !base::equal_ignoring_case(type.fields[number - 1].name, name)) {
-        --number;
-    }
-    return number;
-}
-
 jit::StructCodec& struct_codec(lua_State* L, const plan::Struct& type) {
     return codec_of(L, type);
 }
@@ -267,6 +269,16 @@ const jit::StructCodec* finished_codec(const State& state, const plan::Struct& t
 
 void push_unfinished_metatable(lua_State* L, const plan::Struct& type) {
     push_anchored(L, unfinished_codec_of(L, type).metatable_anchor);
+}
+
+void consider_struct_methods(lua_State* L, const plan::Struct& type, base::Suggestions& suggestions) {
+    if (const Codec& codec = codec_of(L, type); codec.methods != nullptr) {
+        push_anchored(L, codec.methods_anchor);
+        for (lua_pushnil(L); lua_next(L, -2) != 0; lua_pop(L, 1)) {
+            suggestions.consider(text_at(L, -2));
+        }
+        lua_pop(L, 1);
+    }
 }
 
 bool push_struct_method(lua_State* L, const plan::Struct& type, std::string_view name) {
@@ -314,6 +326,8 @@ void push_empty_table(lua_State* L, const jit::StructCodec* codec, const std::by
         }
         if (codec->methods != nullptr) {
             copy_geometry_keys(L);
+            lua_getfield(L, -2, UTHUNK_SUGGEST);
+            lua_setfield(L, -2, UTHUNK_SUGGEST);
         }
         structure.has_opaque_state ? push_remainder(L, *type, data)
                                    : push_text(L, {reinterpret_cast<const char*>(data), structure.size});

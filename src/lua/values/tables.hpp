@@ -3,14 +3,12 @@
 // Structs as plain Lua tables. The table of a struct has a metatable that makes its keys ignore case, and
 // that carries what its fields do not show.
 
+#include "base/suggest.hpp"
 #include "lua/core/state.hpp"
 
 namespace uthunk::lua {
 
 void open_tables(State& state);
-
-// The index plus one of the field of that name, or 0.
-std::size_t find_field_number(const plan::Struct& type, std::string_view name);
 
 void push_table(lua_State* L, const plan::Type& type, const std::byte* data);
 
@@ -20,6 +18,8 @@ const jit::StructCodec* finished_codec(const State& state, const plan::Struct& t
 // Pushes the metatable of the struct's copies. If that is new, it gets its operators only with the next use
 // of any codec, so the maths of two structs can each hold the other's.
 void push_unfinished_metatable(lua_State* L, const plan::Struct& type);
+// Adds the names of the struct's methods.
+void consider_struct_methods(lua_State* L, const plan::Struct& type, base::Suggestions& suggestions);
 // Pushes the struct's method of exactly that name, if it has one.
 bool push_struct_method(lua_State* L, const plan::Struct& type, std::string_view name);
 

@@ -13,6 +13,7 @@
 #include "lua/values/sequences.hpp"
 #include "lua/values/struct_input.hpp"
 #include "lua/values/tables.hpp"
+#include "plan/authored_names.hpp"
 #include "plan/containers.hpp"
 #include "plan/lifetime.hpp"
 #include "plan/references.hpp"
@@ -38,8 +39,18 @@ void store_number(lua_State* L, int index, const plan::Type& type, std::byte* va
                                : engine::store(value, 0, number);
 }
 
+lua_Integer check_integer_or_entry(lua_State* L, int index, const plan::Type& type) {
+    if (lua_type(L, index) == LUA_TSTRING && lua_isnumber(L, index) == 0 &&
+        !State::of(L).rules.has_loose_values) {
+        if (const engine::Object enumeration = plan::enum_of(type)) {
+            return plan::enum_value(enumeration, text_at(L, index));
+        }
+    }
+    return check_integer(L, index);
+}
+
 void store_integer(lua_State* L, int index, const plan::Type& type, std::byte* value) {
-    const lua_Integer number = check_integer(L, index);
+    const lua_Integer number = check_integer_or_entry(L, index, type);
     if (plan::has_range(type) && !State::of(L).rules.has_loose_values) {
         const lua_Integer count = lua_Integer{1} << (8 * type.size);
         const lua_Integer least = type.kind == Kind::signed_integer ? -count / 2 : 0;

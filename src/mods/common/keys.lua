@@ -1,4 +1,7 @@
--- Keys, by their virtual-key codes on Windows. A chord is such a code with a bit for each modifier.
+-- Keys, by their virtual-key codes on Windows. A chord is such a code with a bit for each modifier, and
+-- above those the code of one more key that is held.
+
+local native = require("native")
 
 local keys = {
     ---@type table<string, integer> as UE4SS names them
@@ -7,6 +10,7 @@ local keys = {
     engine_names = {},
     ---@type table<integer, integer> the chord's bit for Shift, Control and Alt
     modifier_bits = { [0x10] = 0x100, [0x11] = 0x200, [0x12] = 0x400 },
+    HELD_SHIFT = 16,
 }
 
 local DIGITS = "ZERO:Zero ONE:One TWO:Two THREE:Three FOUR:Four FIVE:Five SIX:Six SEVEN:Seven EIGHT:Eight NINE:Nine"
@@ -46,6 +50,31 @@ for number = 1, 24 do
 end
 keys.codes.IME_HANGUL, keys.codes.IME_HANGUEL, keys.codes.IME_KANJI = 0x15, 0x15, 0x19
 
+-- Windows leaves the wheel's two codes unassigned, and reports none of the gamepad's.
+local WHEEL_UP, WHEEL_DOWN, FIRST_OF_GAMEPAD = 0x97, 0x98, 0xC3
+local GAMEPAD = [[FaceButton_Bottom FaceButton_Right FaceButton_Left FaceButton_Top RightShoulder LeftShoulder
+    LeftTrigger RightTrigger DPad_Up DPad_Down DPad_Left DPad_Right Special_Right Special_Left LeftThumbstick
+    RightThumbstick LeftStick_Up LeftStick_Down LeftStick_Right LeftStick_Left RightStick_Up RightStick_Down
+    RightStick_Right RightStick_Left]]
+
+keys.engine_names[WHEEL_UP], keys.engine_names[WHEEL_DOWN] = "MouseScrollUp", "MouseScrollDown"
+local after_gamepad = FIRST_OF_GAMEPAD
+for name in GAMEPAD:gmatch("%S+") do
+    keys.engine_names[after_gamepad], after_gamepad = "Gamepad_" .. name, after_gamepad + 1
+end
+
+---@param code integer
+---@return boolean
+function keys.is_wheel(code)
+    return code == WHEEL_UP or code == WHEEL_DOWN
+end
+
+---@param code integer
+---@return boolean
+function keys.is_gamepad(code)
+    return code >= FIRST_OF_GAMEPAD and code < after_gamepad
+end
+
 local MODIFIERS = { SHIFT = 0x100, CTRL = 0x200, CONTROL = 0x200, ALT = 0x400 }
 
 ---@param name string in upper case
@@ -59,6 +88,16 @@ local function code_of(name)
     return keys.codes[name] or name:find("^%d$") and name:byte() or nil
 end
 
+---@param name string
+---@return string
+local function suggest(name)
+    local names = {}
+    for _, engine_name in pairs(keys.engine_names) do
+        names[#names + 1] = engine_name
+    end
+    return native.suggest(name, names)
+end
+
 ---@param text any such as "Ctrl+Shift+F5"
 ---@return integer chord
 function keys.parse(text)
@@ -66,10 +105,12 @@ function keys.parse(text)
         error("key name expected, got " .. type(text), 3)
     end
     local modifiers, name = text:upper():gsub("%s", ""):match("^(.-)([^+]*)$")
-    local chord = code_of(name) or error(("unknown key in '%s'"):format(text), 3)
+    local chord = code_of(name) or error(("unknown key in '%s'%s"):format(text, suggest(name)), 3)
     for modifier in modifiers:gmatch("(.-)%+") do
+        local held = code_of(modifier) or 0
         chord = chord | (MODIFIERS[modifier]
-            or error(("unknown modifier in '%s' (use Ctrl, Shift or Alt)"):format(text), 3))
+            or keys.is_gamepad(held) and chord >> keys.HELD_SHIFT == 0 and held << keys.HELD_SHIFT
+            or error(("unknown modifier in '%s' (use Ctrl, Shift, Alt or one gamepad button)"):format(text), 3))
     end
     return chord
 end

@@ -1,4 +1,4 @@
--- Finding the world that is being played.
+-- The world that is being played, and its players.
 
 local world = {}
 
@@ -20,6 +20,49 @@ function world.current()
         found = candidate.OwningGameInstance and candidate or found
     end
     return found
+end
+
+---@param name string of a class of the engine's with static functions
+---@return any
+function world.library(name)
+    return (ue.find_class("/Script/Engine." .. name) or error("this game has no " .. name, 0)):get_default()
+end
+
+---@return boolean
+function world.is_ue3()
+    return ue.find_class("Object"):get_outer():get_name() == "Core"
+end
+
+---@param number integer from 1
+---@return any controller that of a player on this machine, or on a server of any player
+function world.player(number)
+    if world.is_ue3() then
+        local engine = ue.first("Engine.GameEngine")
+        local players = engine and engine.GamePlayers
+        if players and #players > 0 then
+            local found = players[number] and players[number].Actor
+            return found and found:is_valid() and found or nil
+        end
+        return ue.find_all("Engine.PlayerController")[number]
+    end
+    local current = world.current()
+    return current and world.library("GameplayStatics"):GetPlayerController(current, number - 1) or nil
+end
+
+---Runs a console command as the first player, or on a server without one as the server.
+---@param line string
+---@return string? output nil if nothing can run it yet. Only UE3 gives any text
+function world.run_command(line)
+    local player = world.player(1)
+    if world.is_ue3() then
+        local runner = player or ue.first("Engine.WorldInfo")
+        return runner and runner.ConsoleCommand and runner:ConsoleCommand(line) or nil
+    end
+    local context = player or world.current()
+    if context then
+        world.library("KismetSystemLibrary"):ExecuteConsoleCommand(context, line, player)
+    end
+    return context and ""
 end
 
 return world

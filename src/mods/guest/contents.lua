@@ -5,7 +5,7 @@ local native = require("native")
 local contents = {}
 
 local to_table = ue.to_table
-local REFERENCES = { ["struct reference"] = true, ["container reference"] = true }
+local REFERENCES = { ["struct reference"] = true, ["container reference"] = true, ["data table rows"] = true }
 
 contents.null = setmetatable({}, { __name = "ue.json.null", __tostring = function() return "null" end })
 

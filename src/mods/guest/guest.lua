@@ -1,12 +1,15 @@
 -- A mod as its own state sees it: its `mod` table, the parts of `ue` that concern mods, and the manager's messages.
 
+local actors = require("mods.guest.actors")
 local coroutines = require("mods.guest.coroutines")
+local exports = require("mods.guest.exports")
 local input = require("mods.guest.input")
 local json = require("mods.guest.json")
 local modules = require("mods.guest.modules")
 local native = require("native")
 local newcomers = require("mods.guest.newcomers")
 local on_demand = require("mods.guest.on_demand")
+local patches = require("mods.guest.patches")
 local saves = require("mods.guest.saves")
 local scheduler = require("mods.guest.scheduler")
 local scope = require("mods.guest.scope")
@@ -21,7 +24,8 @@ local write_stubs = require("tools.stubs.annotations")
 ---@field lib? string
 ---@field save_file? string
 
----@class Guest: Owner
+---@class Guest: Exporter, Patcher
+---@field dir string
 ---@field environment table
 ---@field values table<string, SettingValue>
 ---@field is_stopping? boolean
@@ -37,6 +41,7 @@ local receiver = {
 
 ---@param seconds number
 function receiver.advance(seconds)
+    exports.give_back_loans()
     scheduler.fire(newcomers.EVENT)
     scheduler.advance(seconds)
 end
@@ -52,8 +57,23 @@ local function at_caller(passed, ...)
     return ...
 end
 
+---The same, for an error that does not say which function has raised it.
+---@param name string in `ue`, or a whole name
+---@param passed boolean
+---@param ... any
+---@return any ...
+local function at_caller_of(name, passed, ...)
+    if not passed then
+        error(("%s%s: %s"):format(ue[name] and "ue." or "", name, tostring((...)):gsub("^mods%.[%w.]+:%d+: ", "")), 2)
+    end
+    return ...
+end
+
 for _, name in ipairs({ "mods", "mod_settings", "set_mod_setting", "set_mod_enabled", "reload", "clipboard" }) do
     ue[name] = function(...) return at_caller(pcall(native.ask, name, ...)) end
+end
+for name, action in pairs(actors) do
+    ue[name] = function(...) return at_caller_of(name, pcall(action, ...)) end
 end
 for name, action in pairs(coroutines) do
     ue[name] = action
@@ -112,14 +132,22 @@ function ue.dump(path)
 end
 
 ---@param info ModInfo
----@param environment table
+---@param guest Guest
 ---@return table
-local function new_mod_table(info, environment)
+local function new_mod_table(info, guest)
     local required, save_file = {}, saves.open(info.save_file)
     return {
         name = info.name, version = info.version, author = info.author, dir = info.dir,
         save = function(data) save_file:save(data) end,
         load = function() return save_file:load() end,
+        patch = function(target, fields)
+            return at_caller_of("mod.patch", pcall(patches.apply, guest, target, fields))
+        end,
+        export = function(exported)
+            guest.exported = type(exported) == "table" and exported
+                or error("mod.export: table expected, got " .. type(exported), 2)
+            return exported
+        end,
         settings = setmetatable({}, {
             __index = info.settings,
             __newindex = function(_, key, value) ue.set_mod_setting(info.name, key, value) end,
@@ -128,7 +156,7 @@ local function new_mod_table(info, environment)
         require = function(name)
             if required[name] == nil then
                 local path = modules.below(info.dir, name:gsub("%.lua$", "") .. ".lua")
-                local result = modules.compile(path, nil, environment)(name)
+                local result = modules.compile(path, nil, guest.environment)(name)
                 required[name] = result == nil or result
             end
             return required[name]
@@ -142,7 +170,8 @@ end
 ---@return table mod
 local function admit(info, owner, environment)
     guests[info.name], owner.environment, owner.values = owner, environment, info.settings
-    return new_mod_table(info, environment)
+    owner.dir = info.dir
+    return new_mod_table(info, owner)
 end
 
 ---@param name string
@@ -179,7 +208,32 @@ function receiver.live(module, action, name, ...)
     return pcall(on_demand.load("mods.live." .. module)[action], guests[name], ...)
 end
 
----What the script of `uthunk test`, `repl` or `stubs` is given.
+-- Other mods' messages, each with the name of the mod that it is for.
+for message, action in pairs({ serve = exports.serve, take_back = exports.take_back, rebase_patch = patches.rebase }) do
+    receiver[message] = function(name, ...) return action(guests[name], ...) end
+end
+
+---@param name string
+---@return string name
+---@return boolean has_export
+function receiver.describe_export(name)
+    return name, guests[name] ~= nil and guests[name].exported ~= nil
+end
+
+---@param name string a mod that has been unloaded
+function receiver.forget_borrower(name)
+    for _, guest in pairs(guests) do
+        (guest.loans or {})[name] = nil
+    end
+end
+
+---For `uthunk check`, before the mod's scripts run.
+---@param name string
+function receiver.note_questions(name)
+    on_demand.load("tools.fit.at_load").start(guests[name])
+end
+
+---What the script of `uthunk test`, `repl`, `check` or `stubs` is given.
 ---@class Tool
 ---@field arguments string[]
 ---@field mod string its name

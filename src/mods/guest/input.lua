@@ -3,22 +3,18 @@
 local keys = require("mods.common.keys")
 local native = require("native")
 local scheduler = require("mods.guest.scheduler")
+local scope = require("mods.guest.scope")
+local world = require("mods.common.world")
 
 local input = {}
 
----Runs a console command as the first player.
 ---@param command string
 ---@return string output which only UE3 gives
 function ue.exec(command)
     if type(command) ~= "string" then
         error("string expected, got " .. type(command), 2)
     end
-    local player = ue.first("Engine.PlayerController") or error("no PlayerController exists yet", 2)
-    if player.ConsoleCommand then
-        return player:ConsoleCommand(command)
-    end
-    ue.find_class("Engine.KismetSystemLibrary"):get_default():ExecuteConsoleCommand(player, command, player)
-    return ""
+    return world.run_command(command) or error("the game has no world yet to run a command in", 2)
 end
 
 ---@param line string
@@ -65,11 +61,13 @@ function ue.on_command(name, action)
     elseif type(action) ~= "function" then
         error("function expected, got " .. type(action), 2)
     end
+    local task, label = { owner = scope.current }, ("console command (%s)"):format(scope.current.name)
+    -- A command that fails is taken too, or the next object to be offered it would run it again.
     return (input.on_line("command " .. name:lower(), function(line)
         local arguments = input.split(line)
         table.remove(arguments, 1)
-        local answer = action(arguments, line)
-        if answer ~= nil then
+        local passed, answer = scheduler.protected(label, task, action, arguments, line)
+        if passed and answer ~= nil then
             native.ask("write_to_console", tostring(answer))
         end
         return true

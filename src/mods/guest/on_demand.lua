@@ -1,4 +1,4 @@
--- Loads the scripts of mods/live when a state first needs one, so that they cost the other states nothing.
+-- Loads the scripts of mods/live and tools/fit when a state first needs one, so that they cost the others nothing.
 
 local native = require("native")
 
@@ -9,7 +9,7 @@ local on_demand = {}
 -- Lua's own `require` has forgotten these by then.
 ---@type table<string, any>
 local loaded = { native = native, ["mods.guest.on_demand"] = on_demand }
-for _, name in ipairs({ "mods.guest.coroutines", "mods.guest.scheduler", "mods.guest.scope" }) do
+for _, name in ipairs({ "mods.guest.coroutines", "mods.guest.modules", "mods.guest.scheduler", "mods.guest.scope" }) do
     loaded[name] = require(name)
 end
 

@@ -203,8 +203,7 @@ void push_source(lua_State* L, const Source& source) {
 void push_tool(lua_State* L, const Tool& tool) {
     lua_newtable(L);
     lua::set_field(L, "script", tool.script);
-    lua_pushboolean(L, tool.is_test ? 1 : 0);
-    lua_setfield(L, -2, "is_test");
+    lua::set_field(L, "name", tool.name);
     lua_Integer count = 0;
     for (const std::string& argument : tool.arguments) {
         lua::push_text(L, argument);

@@ -12,9 +12,9 @@ namespace uthunk::mods {
 
 // A script of uthunk's own that runs with the last mod's globals, once all have loaded.
 struct Tool {
+    std::string name;
     std::string_view script; // empty for none
     std::vector<std::string> arguments;
-    bool is_test = false; // then the root's saves, settings and cache are neither read nor written
 };
 
 struct Options {

@@ -1,5 +1,6 @@
 #include "mods/host/native_module.hpp"
 
+#include "base/suggest.hpp"
 #include "mods/host/journal.hpp"
 #include "mods/host/messages.hpp"
 #include "mods/services/files.hpp"
@@ -30,6 +31,16 @@ int log_lines(lua_State* L) {
     return 2;
 }
 
+// suggest(name, list of names) returns "; did you mean 'Name'?", or an empty text.
+int suggest(lua_State* L) {
+    base::Suggestions suggestions(lua::check_text(L, 1));
+    for (lua_Integer index = 1; lua_rawgeti(L, 2, index) == LUA_TSTRING; ++index, lua_pop(L, 1)) {
+        suggestions.consider(lua::text_at(L, -1));
+    }
+    lua::push_text(L, suggestions.text());
+    return 1;
+}
+
 void push_native_module(lua_State* L, const Dialect& dialect, std::initializer_list<luaL_Reg> own_functions) {
     using lua::guarded;
     lua_newtable(L);
@@ -37,9 +48,11 @@ void push_native_module(lua_State* L, const Dialect& dialect, std::initializer_l
     lua::set_functions(L, {{"note", guarded<log_text<base::Level::info>>},
                            {"warn", guarded<log_text<base::Level::warning>>},
                            {"report", guarded<log_text<base::Level::error>>},
-                           {"log_lines", guarded<log_lines>}});
+                           {"log_lines", guarded<log_lines>},
+                           {"suggest", guarded<suggest>}});
     add_file_functions(L);
     add_new_object_functions(L);
+    add_kept_value_functions(L);
     add_save_text_functions(L);
     add_native_module_functions(L);
     add_console_functions(L);

@@ -28,7 +28,7 @@ end
 ---@param is_test? boolean
 ---@return AngelScript
 function AngelScript.new(mod, tagged, is_test)
-    local cache = mod.root.dir and not mod.scripts and not is_test
+    local cache = mod.root.dir and not mod.scripts and not mod.root.spares_saves
         and ("%s/%s.bytecode"):format(native.child(mod.root.dir, "cache"), Ini.escape(mod.name)) or nil
     return setmetatable({ mod = mod, options = { tagged = tagged, cache = cache, is_test = is_test } }, AngelScript)
 end

@@ -2,6 +2,7 @@
 
 local mod_lists = require("mods.manager.mod_lists")
 local native = require("native")
+local requirements = require("mods.manager.requirements")
 local settings = require("mods.common.settings")
 local ue4ss_folder = require("mods.manager.ue4ss_folder")
 
@@ -21,6 +22,9 @@ local ue4ss_folder = require("mods.manager.ue4ss_folder")
 ---@field enabled boolean
 ---@field luajit boolean
 ---@field load_after string[]
+---@field requires Requirement[]
+---@field is_held_back? boolean for want of what it requires
+---@field has_failed? boolean whether its last load raised an error
 ---@field settings Setting[]
 ---@field dir string
 ---@field scripts? Script[] for loose files, which are not watched
@@ -28,6 +32,12 @@ local ue4ss_folder = require("mods.manager.ue4ss_folder")
 ---@field unload_library? function
 ---@field fingerprint? string
 ---@field angelscript? AngelScript from its first load on
+
+local MANIFEST_KEYS = {
+    "name", "version", "author", "description", "category", "enabled", "hidden", "load_after", "requires", "luajit",
+    "settings",
+}
+local ARCHIVES = { zip = true, ["7z"] = true, rar = true }
 
 local catalogue = {}
 
@@ -100,6 +110,7 @@ function catalogue.describe(dir, name, manifest, root)
     for index, other in ipairs(as_list(manifest.load_after)) do
         mod.load_after[index] = trimmed(other)
     end
+    mod.requires = requirements.parse(manifest.requires)
     for _, declared in ipairs(as_list(manifest.settings)) do
         add_setting(mod, declared, ini)
     end
@@ -129,6 +140,20 @@ local function run_manifest(path, root)
     return native.send(state, "manifest", path)
 end
 
+---@param path string
+---@param manifest table
+local function warn_of_unknown_keys(path, manifest)
+    local unknown, known = {}, " " .. table.concat(MANIFEST_KEYS, " ") .. " "
+    for key in pairs(manifest) do
+        unknown[#unknown + 1] = not known:find(" " .. tostring(key):lower() .. " ", 1, true) and tostring(key) or nil
+    end
+    table.sort(unknown)
+    for _, key in ipairs(unknown) do
+        local advice = native.suggest(key:lower():find("^depend") and "requires" or key, MANIFEST_KEYS)
+        native.warn(("in %s: the key '%s' is unknown, and has no effect%s"):format(path, key, advice))
+    end
+end
+
 ---@param dir string
 ---@param root Root
 ---@return Mod? nil, after a report, if its manifest is broken
@@ -143,6 +168,7 @@ function catalogue.read(dir, root)
             manifest, problem = run_manifest(path, root)
         end
         assert(manifest, problem or "what it returns cannot be copied")
+        warn_of_unknown_keys(path, not root.is_h7 and manifest or {})
         return catalogue.describe(dir, dir:match("[^/]*$"), with_lower_case_keys(manifest), root)
     end)
     if not is_valid then
@@ -151,7 +177,34 @@ function catalogue.read(dir, root)
     return mod
 end
 
----Keeps the order given, except that a mod waits for those in its `load_after`.
+---Adds what mods that were named on the command line require, from the folders beside them.
+---@param mods Mod[]
+---@param root Root
+function catalogue.add_required(mods, root)
+    local is_there, installed = {}, nil
+    for _, mod in ipairs(mods) do
+        is_there[mod.name:lower()] = true
+    end
+    for _, mod in ipairs(mods) do
+        for _, requirement in ipairs(mod.requires) do
+            local name = requirement.name:lower()
+            local beside = not name:find("[/\\]") and native.child(mod.dir:match("^(.*)/"), requirement.name)
+            local candidates = not is_there[name] and beside and native.exists(beside)
+                and { catalogue.read(beside, root) } or {}
+            if not is_there[name] and root.dir and (not candidates[1] or candidates[1].name:lower() ~= name) then
+                installed = installed or catalogue.scan(root, {})
+                candidates = installed
+            end
+            for _, other in ipairs(candidates) do
+                if other.name:lower() == name and not is_there[name] then
+                    mods[#mods + 1], other.enabled, is_there[name] = other, true, true
+                end
+            end
+        end
+    end
+end
+
+---Keeps the order given, except that a mod waits for those in its `requires` and its `load_after`.
 ---@param mods Mod[]
 ---@return Mod[]
 function catalogue.in_load_order(mods)
@@ -164,26 +217,38 @@ function catalogue.in_load_order(mods)
             waiting[#waiting + 1], by_name[mod.name:lower()] = mod, mod
         end
     end
-    local function is_ready(mod)
-        for _, other in ipairs(mod.load_after) do
-            if by_name[other:lower()] then
-                return false
+    local function still_waiting(name)
+        return by_name[name:lower()]
+    end
+    local never_loads = {}
+    for _, mod in ipairs(waiting) do
+        never_loads[mod] = requirements.circle_of(mod, still_waiting) ~= nil
+    end
+    local function first_ready(minds_load_after)
+        for index, mod in ipairs(waiting) do
+            local is_ready = true
+            for _, requirement in ipairs(mod.requires) do
+                is_ready = is_ready and not still_waiting(requirement.name)
+            end
+            for _, other in ipairs(minds_load_after and mod.load_after or {}) do
+                is_ready = is_ready and not still_waiting(other)
+            end
+            if is_ready or never_loads[mod] then
+                return index
             end
         end
-        return true
     end
-    local index = 1
-    while waiting[index] do
-        if is_ready(waiting[index]) then
-            ordered[#ordered + 1] = table.remove(waiting, index)
-            by_name[ordered[#ordered].name:lower()], index = nil, 0
+    local has_cycle = false
+    while waiting[1] do
+        local index = not has_cycle and first_ready(true)
+        if not index and not has_cycle then
+            has_cycle = true
+            native.warn("load_after cycle among remaining mods, from " .. waiting[1].name .. " on")
         end
-        index = index + 1
+        ordered[#ordered + 1] = table.remove(waiting, index or first_ready(false))
+        by_name[ordered[#ordered].name:lower()] = nil
     end
-    if #waiting > 0 then
-        native.warn("load_after cycle among remaining mods, from " .. waiting[1].name .. " on")
-    end
-    return table.move(waiting, 1, #waiting, #ordered + 1, ordered)
+    return ordered
 end
 
 ---@param text string
@@ -203,6 +268,12 @@ end
 ---@return Mod[] sorted by name, and then UE4SS's in their own order
 function catalogue.scan(root, was_on, built_in)
     local mods, ue4ss_dirs = {}, {}
+    for _, path in ipairs(native.list(root.ue4ss.mods_dir, "files")) do
+        if ARCHIVES[path:lower():match("%.(%w+)$")] then
+            native.warn(("%s is not loaded, because it is an archive. Unpack it, so that the mod has a folder of its "
+                .. "own in %s, and then delete it"):format(path, root.ue4ss.mods_dir))
+        end
+    end
     for _, dir in ipairs(native.list(root.ue4ss.mods_dir, "folders")) do
         if ue4ss_folder.is_ue4ss(dir) then
             ue4ss_dirs[#ue4ss_dirs + 1] = dir

@@ -1,8 +1,14 @@
 -- Brings the game's console commands to the mods, and their answers back. It belongs to the manager's state.
 
 local native = require("native")
+local world = require("mods.common.world")
 
-local TRIES_FOR_EACH_PLAYER = 5
+local TRIES_FOR_EACH_RECEIVER = 5
+-- The classes whose objects the engine offers a command to.
+local RECEIVERS = {
+    "GameViewportClient", "GameInstance", "PlayerController", "PlayerInput", "Pawn", "HUD", "GameModeBase", "GameMode",
+    "GameStateBase", "GameState", "GameSession", "CheatManager", "PlayerCameraManager", "World",
+}
 
 local commands = {}
 
@@ -10,7 +16,7 @@ local commands = {}
 local offer
 local is_connected = false
 ---@type userdata?, integer
-local tried_player, tries = nil, 0
+local tried_receiver, tries = nil, 0
 ---@type string[]? takes the output of the command that is running, unless the engine's device does
 local collected
 
@@ -35,7 +41,17 @@ function commands.write(text)
     end
 end
 
--- The way can be confirmed only by a command that comes along it, which takes a player.
+-- A vtable belongs to a native class, and each of those has had its default object from the start.
+local function take_all_receivers()
+    for _, name in ipairs(RECEIVERS) do
+        local class = ue.find_class("/Script/Engine." .. name)
+        for _, object in ipairs(class and ue.find_all(class, true) or {}) do
+            native.take_commands_of(object)
+        end
+    end
+end
+
+-- The way can be confirmed only by a command that comes along it. That takes a player, or on a server a game mode.
 function commands.try_to_connect()
     if is_connected or not offer then
         return
@@ -46,15 +62,16 @@ function commands.try_to_connect()
         return ue.hook(defaults.ConsoleCommand, function(_, args) return commands.collect(offer, args.Command) end,
             { overrides = true })
     end
-    local player, viewport = ue.first("Engine.PlayerController"), ue.first("Engine.GameViewportClient")
-    tried_player, tries = player, player == tried_player and tries + 1 or 1
-    if player and tries <= TRIES_FOR_EACH_PLAYER then
-        is_connected = viewport and native.connect_console(viewport, function(line)
-            ue.find_class("Engine.KismetSystemLibrary"):get_default():ExecuteConsoleCommand(player, line, player)
-        end)
-        if not is_connected and tries == TRIES_FOR_EACH_PLAYER then
-            native.warn("mods get no console commands, because "
-                .. (viewport and "a test command did not reach the viewport" or "the game has no viewport"))
+    local viewport, current = ue.first("Engine.GameViewportClient"), world.current()
+    local receiver = viewport and world.player(1) or not viewport and current and current.AuthorityGameMode or nil
+    tried_receiver, tries = receiver, receiver == tried_receiver and tries + 1 or 1
+    if receiver and tries <= TRIES_FOR_EACH_RECEIVER then
+        is_connected = native.connect_console(viewport or receiver, world.run_command)
+        if is_connected then
+            take_all_receivers()
+        elseif tries == TRIES_FOR_EACH_RECEIVER then
+            native.warn("mods get no console commands, because a test command did not reach the "
+                .. (viewport and "viewport" or "game mode"))
         end
     end
 end

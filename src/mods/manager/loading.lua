@@ -4,6 +4,7 @@ local AngelScript = require("mods.manager.angelscript")
 local catalogue = require("mods.manager.catalogue")
 local debugger = require("mods.manager.debugger")
 local native = require("native")
+local requirements = require("mods.manager.requirements")
 local roster = require("mods.manager.roster")
 local ue4ss_folder = require("mods.manager.ue4ss_folder")
 
@@ -49,6 +50,21 @@ function loading.start_state(mod, names_h7, config)
         native.name_folder(mod.dir, mod.name)
     end
     debugger.apply()
+    if config.tool and config.tool.name == "fit" then
+        native.send(mod.state, "note_questions", mod.name)
+    end
+end
+
+---@param mod Mod
+local function warn_of_missing_main(mod)
+    for _, inner in ipairs(native.list(mod.dir, "folders")) do
+        if native.exists(native.child(inner, "main.lua")) or native.exists(native.child(inner, "mod.lua"))
+            or ue4ss_folder.is_ue4ss(inner) then
+            return native.warn(("Mod %s has no main.lua; skipped. It lies one folder too deep: move %s up beside the "
+                .. "other mods"):format(mod.name, inner))
+        end
+    end
+    native.warn(("Mod %s has no main.lua; skipped"):format(mod.name))
 end
 
 ---@param mod Mod
@@ -60,16 +76,21 @@ function loading.load(mod, config)
     -- Many UE4SS mods write Lua files of their own, and expect no reload from that.
     local is_watched = not mod.scripts and (not is_ue4ss or mod.root.ue4ss and mod.root.ue4ss.watches_files)
     mod.fingerprint = is_watched and native.fingerprint(mod.dir) or nil
+    local obstacle = requirements.obstacle(mod, roster.named)
+    mod.is_held_back = obstacle ~= nil
+    if obstacle then
+        return native.report(("Mod %s is not loaded: %s"):format(mod.name, obstacle))
+    end
     if is_ue4ss and native.exists(native.child(mod.dir, "dlls")) then
         native.warn(("Mod %s has C++ code for UE4SS in its dlls folder, which uthunk cannot run"):format(mod.name))
     end
     local library = not mod.scripts and not is_ue4ss and native.find_library(mod.dir)
-    local angelscript = AngelScript.new(mod, not prints_bare(mod), config.tool and config.tool.is_test)
+    local angelscript = AngelScript.new(mod, not prints_bare(mod), config.tool and config.tool.name == "tester")
     local has_script_folder = not mod.scripts and #angelscript:files() > 0
     mod.angelscript = angelscript
     if not mod.scripts and not native.exists(scripts[1].path) then
         if not library and not has_script_folder then
-            return native.warn(("Mod %s has no main.lua; skipped"):format(mod.name))
+            return warn_of_missing_main(mod)
         end
         scripts = {}
     end
@@ -102,9 +123,11 @@ function loading.load(mod, config)
         end
     end
     angelscript:start()
+    mod.has_failed = not loaded
     if loaded then
         local credit = mod.author ~= "" and " by " .. mod.author or ""
         native.note(("Loaded mod %s %s%s"):format(mod.name, mod.version, credit))
+        roster.broadcast("event", "\0loaded " .. mod.name:lower())
     end
 end
 
@@ -128,6 +151,32 @@ function loading.unload(mod)
             mod.unload_library()
         end
         roster.close_state(mod)
+        roster.broadcast("forget_borrower", mod.name)
+    end
+end
+
+---Unloads a mod that has been turned off, after those that need it. They wait for it to come back.
+---@param mod Mod
+function loading.unload_with_dependents(mod)
+    for index = #roster.mods, 1, -1 do
+        local other = roster.mods[index]
+        for _, requirement in ipairs(other.requires) do
+            if other.state and roster.named(requirement.name) == mod then
+                native.warn(("Mod %s is unloaded, because it requires %s"):format(other.name, mod.name))
+                loading.unload_with_dependents(other)
+                other.is_held_back = true
+            end
+        end
+    end
+    loading.unload(mod)
+end
+
+---@param config Config
+function loading.load_those_held_back(config)
+    for _, mod in ipairs(roster.mods) do
+        if mod.is_held_back and mod.enabled and not requirements.obstacle(mod, roster.named) then
+            loading.load(mod, config)
+        end
     end
 end
 

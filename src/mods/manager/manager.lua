@@ -12,6 +12,7 @@ local keys = require("mods.common.keys")
 local loading = require("mods.manager.loading")
 local mod_lists = require("mods.manager.mod_lists")
 local native = require("native")
+local places = require("mods.manager.patched_places")
 local root_folders = require("mods.manager.roots")
 local roster = require("mods.manager.roster")
 local settings = require("mods.common.settings")
@@ -29,7 +30,7 @@ local POLL_SECONDS = 1
 ---@field program_folder? string where to look for other loaders' roots
 ---@field sources? Source[] without them, the roots' mods folders are scanned
 ---@field waits_for_debugger? boolean
----@field tool? { script: string, is_test: boolean, [integer]: string }
+---@field tool? { name: "tester"|"repl"|"stubs"|"fit", script: string, [integer]: string }
 
 ---@type Config
 local config
@@ -48,7 +49,8 @@ local shared_variables = {}
 -- The messages that C++ and the mods send.
 local manager = {
     clipboard = desktop.clipboard, watch_key = keyboard.watch, write_to_console = commands.write,
-    poll_debugger = debugger.poll, stop_for_debugger = debugger.stop,
+    poll_debugger = debugger.poll, stop_for_debugger = debugger.stop, send_to_mod = roster.send,
+    claim_place = places.claim, leave_place = places.leave,
 }
 
 -- An h7 manifest runs in the mods' state, and so can send their messages.
@@ -61,7 +63,7 @@ local function refuse_in_manifest()
 end
 
 local function open_roots()
-    roots, reload_chord = { root_folders.open(config.root, config.tool and config.tool.is_test) }, nil
+    roots, reload_chord = { root_folders.open(config.root, config.tool and config.tool.name ~= "repl") }, nil
     local others = config.program_folder and root_folders.of_other_loaders(roots[1], config.program_folder) or {}
     table.move(others, 1, #others, 2, roots)
     for _, root in ipairs(roots) do
@@ -96,6 +98,9 @@ local function find_mods()
             found[#found + 1], mod.scripts, mod.enabled = mod, source.scripts, true
         end
     end
+    if config.sources then
+        catalogue.add_required(found, roots[1])
+    end
     roster.mods = catalogue.in_load_order(found)
 end
 
@@ -105,7 +110,7 @@ local function load_all()
     for _, mod in ipairs(roster.mods) do
         if mod.enabled then
             loading.load(mod, config)
-            count = count + 1
+            count = count + (mod.is_held_back and 0 or 1)
         end
     end
     roster.broadcast("event", "mods_loaded", count)
@@ -178,7 +183,7 @@ local function apply_changes()
             if mod.enabled then
                 loading.load(mod, config)
             else
-                loading.unload(mod)
+                loading.unload_with_dependents(mod)
             end
             roster.broadcast("event", "mod_toggled", mod.name, mod.enabled)
         elseif restarted[mod] and mod.enabled then
@@ -186,6 +191,7 @@ local function apply_changes()
             loading.load(mod, config)
         end
     end
+    loading.load_those_held_back(config)
     if wants_reload then
         wants_reload = false
         for index = #roster.mods, 1, -1 do
@@ -198,12 +204,7 @@ end
 ---@param name any
 ---@return Mod
 local function mod_named(name)
-    for _, mod in ipairs(roster.mods) do
-        if mod.name:lower() == tostring(name):lower() then
-            return mod
-        end
-    end
-    error(("unknown mod '%s'"):format(name), 0)
+    return roster.named(tostring(name)) or error(("unknown mod '%s'"):format(name), 0)
 end
 
 ---@param name? string
@@ -231,7 +232,9 @@ function manager.start(given)
         for _, mod in ipairs(roster.mods) do
             last = mod.state and mod or last
         end
-        if not last then
+        if not last and config.tool.name == "fit" or roster.mods[1] and roster.mods[#roster.mods].is_held_back then
+            return -- the log says why there is nothing to run it on
+        elseif not last then
             start_console(roots[1])
             last = roster.console
         end

@@ -23,6 +23,33 @@ local function list_states()
     end
 end
 
+---@type Mod[]?, table<string, Mod>
+local indexed, by_name
+
+---@param name string in any letter case
+---@return Mod?
+function roster.named(name)
+    if indexed ~= roster.mods then
+        indexed, by_name = roster.mods, {}
+        for _, mod in ipairs(roster.mods) do
+            by_name[mod.name:lower()] = mod
+        end
+    end
+    return by_name[name:lower()]
+end
+
+---Sends a message about one mod, or about the prompt, whose name comes first in it.
+---@param name string
+---@param message string
+---@param ... any
+---@return any ... nothing unless it is loaded
+function roster.send(name, message, ...)
+    local mod = roster.named(name) or roster.console and roster.console.name == name and roster.console
+    if mod and mod.state then
+        return native.send(mod.state, message, mod.name, ...)
+    end
+end
+
 ---@param message string
 ---@param ... any
 function roster.broadcast(message, ...)

@@ -1,6 +1,7 @@
-// From UE4 on, a console command reaches no reflected function. It passes UObject::ProcessConsoleExec of the
-// viewport.
+// From UE4 on, a console command reaches no reflected function. It passes UObject::ProcessConsoleExec of
+// one object after the other, until one takes it.
 
+#include "engine/in_use.hpp"
 #include "engine/strings.hpp"
 #include "lua/core/objects.hpp"
 #include "mods/host/messages.hpp"
@@ -9,6 +10,8 @@
 #include "os/thread.hpp"
 
 #include <array>
+#include <map>
+#include <mutex>
 
 namespace uthunk::mods {
 namespace {
@@ -22,15 +25,42 @@ constexpr int serialize_slot = 2;
 constexpr std::uint8_t log_verbosity = 5;
 constexpr std::u16string_view probe = u"uthunk_probe";
 
+// A command, as one object is offered it.
+struct Offer {
+    void* receiver = nullptr;
+    void* device = nullptr;
+    void* executor = nullptr;
+};
+
 struct Console {
-    ConsoleExec original = nullptr;
+    std::mutex mutex;                                                              // of `originals`
+    std::map<void**, ConsoleExec>& originals = *new std::map<void**, ConsoleExec>; // by their slots
     lua::State* listener = nullptr; // once the slot is confirmed
     bool has_seen_probe = false;
-    void* device = nullptr; // of the command that is running
+    Offer running;
 } console;
 
 int slot_number() {
     return engine::layout().slots.process_event + slots_after_process_event;
+}
+
+void** slot_of(const void* object) {
+    return engine::load<void**>(object) + slot_number();
+}
+
+// A class that a mod has made may have a copy of a patched vtable, and then has its ancestor's function.
+ConsoleExec original_of(void* receiver) {
+    const std::lock_guard lock(console.mutex);
+    auto found = console.originals.find(slot_of(receiver));
+    for (engine::Struct type = engine::Object(receiver).type(); found == console.originals.end() && type;
+         type = type.super()) {
+        if (const engine::Object defaults = engine::Class(type).default_object()) {
+            found = console.originals.find(slot_of(defaults.address()));
+        }
+    }
+    return found != console.originals.end() ? found->second : [](void*, const char16_t*, void*, void*) {
+        return std::uintptr_t{0};
+    };
 }
 
 std::string narrow(const char16_t* text) {
@@ -54,9 +84,9 @@ private:
     engine::TArray string_;
 };
 
-std::optional<bool> tell(const char* message, const char16_t* line, void* device) {
+std::optional<bool> tell(const char* message, const char16_t* line, const Offer& offer) {
     std::optional<bool> verdict;
-    void* outer = std::exchange(console.device, device);
+    const Offer outer = std::exchange(console.running, offer);
     try {
         console.listener->run_protected([&](lua_State* L) {
             push_receiver_function(L, message);
@@ -67,13 +97,14 @@ std::optional<bool> tell(const char* message, const char16_t* line, void* device
     } catch (const Error& error) {
         base::log(base::Level::error, fmt::format("in a console command: {}", error.what()));
     }
-    console.device = outer;
+    console.running = outer;
     return verdict;
 }
 
 std::uintptr_t on_command(void* self, const char16_t* line, void* device, void* executor) {
+    const ConsoleExec original = original_of(self);
     if (os::thread_token() != engine::current().game_thread) {
-        return console.original(self, line, device, executor);
+        return original(self, line, device, executor);
     }
     if (console.listener == nullptr) {
         std::array<char16_t, probe.size()> start{};
@@ -82,18 +113,30 @@ std::uintptr_t on_command(void* self, const char16_t* line, void* device, void* 
             console.has_seen_probe = true;
             return 1;
         }
-        return console.original(self, line, device, executor);
+        return original(self, line, device, executor);
     }
-    const std::optional<bool> before = tell("command", line, device);
-    const bool handled = before == true || (console.original(self, line, device, executor) & 0xFF) != 0;
-    return tell("command_done", line, device).value_or(before.value_or(handled)) ? 1 : 0;
+    const engine::CountedCall keeps_receiver(1);
+    const Offer offer{self, device, executor};
+    const std::optional<bool> before = tell("command", line, offer);
+    const bool handled = before == true || (original(self, line, device, executor) & 0xFF) != 0;
+    return tell("command_done", line, offer).value_or(before.value_or(handled)) ? 1 : 0;
 }
 
-// connect_console(viewport, function that runs a command) returns whether the command came by.
+bool intercept(void** slot) {
+    if (*slot == reinterpret_cast<void*>(on_command)) {
+        return true;
+    }
+    const std::lock_guard lock(console.mutex);
+    // A slot that another tool has patched since may lead here already.
+    return !console.originals.emplace(slot, reinterpret_cast<ConsoleExec>(*slot)).second ||
+           os::patch_pointer(slot, reinterpret_cast<void*>(on_command));
+}
+
+// connect_console(an object that gets commands, function that runs one) returns whether the command came by.
 int connect_console(lua_State* L) {
-    void** slot = engine::load<void**>(lua::check_object(L, 1).address()) + slot_number();
-    console.original = reinterpret_cast<ConsoleExec>(*slot);
-    if (os::patch_pointer(slot, reinterpret_cast<void*>(on_command))) {
+    void** slot = slot_of(lua::check_object(L, 1).address());
+    void* original = *slot;
+    if (intercept(slot)) {
         lua_settop(L, 2);
         lua::push_text(L,
                        narrow(probe.data())); // NOLINT(bugprone-suspicious-stringview-data-usage): a literal
@@ -102,20 +145,34 @@ int connect_console(lua_State* L) {
     if (console.has_seen_probe) {
         console.listener = &lua::State::of(L);
     } else {
-        os::patch_pointer(slot, reinterpret_cast<void*>(console.original));
+        os::patch_pointer(slot, original);
+        const std::lock_guard lock(console.mutex);
+        console.originals.erase(slot);
     }
     lua_pushboolean(L, console.has_seen_probe ? 1 : 0);
     return 1;
 }
 
+// take_commands_of(object), and of all that share its vtable. Call it only once the console is connected.
+int take_commands_of(lua_State* L) {
+    intercept(slot_of(lua::check_object(L, 1).address()));
+    return 0;
+}
+
+// Returns the object that is being offered a command, and the executor. Both are nil for a test's command.
+int command_context(lua_State* L) {
+    lua::push_object(L, engine::Object(console.running.receiver));
+    lua::push_object(L, engine::Object(console.running.executor));
+    return 2;
+}
+
 // Does nothing outside a command.
 int write_to_console(lua_State* L) {
-    if (console.device != nullptr) {
+    if (void* device = console.running.device) {
         const WideText text(lua::check_text(L, 1));
         const std::array<std::uint32_t, 3> no_category{};
         engine::virtual_function<void (*)(void*, const char16_t*, std::uint8_t, const void*, double)>(
-            console.device, serialize_slot)(console.device, text.get(), log_verbosity, no_category.data(),
-                                            -1.0);
+            device, serialize_slot)(device, text.get(), log_verbosity, no_category.data(), -1.0);
     }
     return 0;
 }
@@ -158,6 +215,8 @@ int console_exec(lua_State* L) {
 void add_console_functions(lua_State* L) {
     using lua::guarded;
     lua::set_functions(L, {{"connect_console", guarded<connect_console>},
+                           {"take_commands_of", guarded<take_commands_of>},
+                           {"command_context", guarded<command_context>},
                            {"write_to_console", guarded<write_to_console>},
                            {"console_exec", guarded<console_exec>}});
 }

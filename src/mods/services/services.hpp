@@ -7,6 +7,7 @@
 namespace uthunk::mods {
 
 void add_new_object_functions(lua_State* L);
+void add_kept_value_functions(lua_State* L);
 void add_save_text_functions(lua_State* L);
 void add_client_functions(lua_State* L);
 void add_inspection_functions(lua_State* L);

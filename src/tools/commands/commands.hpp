@@ -1,7 +1,7 @@
 #pragma once
 
-// The commands that run inside the sandbox, beside a mod: `uthunk test`, `repl` and `stubs`. Each is a Lua
-// script.
+// The commands that run inside the sandbox, beside a mod: `uthunk test`, `repl`, `stubs` and `check MOD`.
+// Each is a Lua script.
 
 #include <string_view>
 

@@ -6,6 +6,7 @@
 #include "lua/calls/compiled/engine_ir.hpp"
 #include "lua/values/tables.hpp"
 #include "lua/values/views.hpp"
+#include "plan/authored_names.hpp"
 
 #include <algorithm>
 
@@ -299,7 +300,7 @@ bool EngineIr::index_copy(ir::Call& call, const jit::StructCodec& codec) {
     if (!table.is(ir::Type::table) || key == nullptr) {
         return false;
     }
-    const std::size_t number = find_field_number(*codec.type, {getstr(key), key->shrlen});
+    const std::size_t number = plan::find_field_number(*codec.type, {getstr(key), key->shrlen});
     if (number == 0 && codec.methods != nullptr) {
         auto* methods = static_cast<Table*>(const_cast<void*>(codec.methods));
         return ir::give(call, {t.constant(*luaH_getshortstr(methods, const_cast<TString*>(key)))});

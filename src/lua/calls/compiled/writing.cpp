@@ -5,6 +5,7 @@
 #include "lua/calls/compiled/engine_ir.hpp"
 #include "lua/values/copies.hpp"
 #include "lua/values/tables.hpp"
+#include "plan/authored_names.hpp"
 
 #include <algorithm>
 
@@ -116,10 +117,10 @@ bool EngineIr::convert_fields(const plan::Struct& type, Value table, std::int64_
     for (const auto& [key, value] : fields) {
         const std::int64_t bits = t.graph[key.payload].number;
         const auto* name = reinterpret_cast<const TString*>(bits);
-        const std::size_t number = key.is(ir::strings) ? find_field_number(type, {getstr(name), name->shrlen})
-                                   : has_names || state_.rules.has_loose_values
-                                       ? 0
-                                       : static_cast<std::size_t>(bits);
+        const std::size_t number =
+            key.is(ir::strings) ? plan::find_field_number(type, {getstr(name), name->shrlen})
+            : has_names || state_.rules.has_loose_values ? 0
+                                                         : static_cast<std::size_t>(bits);
         if (number - 1 >= is_given.size() || is_given[number - 1]) {
             return false;
         }

@@ -1,0 +1,291 @@
+-- mod.export and ue.import. What a mod exports stays in its state, and others reach it by its keys at each use, so
+-- either side may reload. A function or a table with a metatable that passes in a call is lent in the same way.
+
+local native = require("native")
+local parcels = require("mods.guest.parcels")
+local scheduler = require("mods.guest.scheduler")
+local scope = require("mods.guest.scope")
+
+local EXPORT = 0 -- in place of a loan's number
+
+---@class Loans what one mod has lent to one other
+---@field numbers table<any, integer>
+---@field values table<integer, any>
+---@field counts table<integer, integer> how often each has been sent and not given back
+
+---@class Exporter: Owner
+---@field exported? table
+---@field loans? table<string, Loans> by the borrower's name
+
+---A value in another mod's state.
+---@class Remote
+---@field mod string
+---@field number integer
+---@field path string a parcel of the keys that lead from the loan or the export to it
+---@field label string
+---@field lease? Lease
+---@field is_callback? boolean then calling it does nothing once its mod has gone
+---@field children? table<any, any>
+
+---@class Lease
+---@field mod string
+---@field borrower string
+---@field number integer
+---@field count integer
+---@field stand_in any
+
+local exports = {}
+
+---@type table<any, Remote> by their stand-ins
+local remotes = setmetatable({}, { __mode = "k" })
+---@type table<string, Lease>
+local leases = setmetatable({}, { __mode = "v" })
+---@type Lease[] that have ended. A finalizer may run anywhere, so it sends no message itself
+local ended = {}
+local LEASE = { __gc = function(lease) ended[#ended + 1] = lease end }
+---@type integer? above those of any earlier load
+local last_number
+
+---@param owner Exporter
+---@param borrower string
+---@return fun(value: any): string?
+local function lender(owner, borrower)
+    return function(value)
+        local remote = remotes[value]
+        local is_function = type(value) == "function"
+        if remote and (remote.number == EXPORT or remote.mod == borrower) then
+            return string.pack("s4js4B", remote.mod, remote.number, remote.path, is_function and 1 or 0)
+        elseif not is_function and (type(value) ~= "table" or not getmetatable(value) or native.is_copy(value)) then
+            return nil
+        end
+        owner.loans = owner.loans or {}
+        local loans = owner.loans[borrower] or { numbers = {}, values = {}, counts = {} }
+        last_number = (last_number or native.ask("ticket") << 32) + 1
+        local number = loans.numbers[value] or last_number
+        owner.loans[borrower], loans.numbers[value], loans.values[number] = loans, number, value
+        loans.counts[number] = (loans.counts[number] or 0) + 1
+        return string.pack("s4js4B", owner.name, number, "", is_function and 1 or 0)
+    end
+end
+
+---@param owner Exporter
+---@param borrower string
+---@param number integer
+---@return any
+local function root_of(owner, borrower, number)
+    local loans = owner.loans and owner.loans[borrower]
+    return number == EXPORT and owner.exported or loans and loans.values[number]
+end
+
+---@param value any
+---@param ... any keys
+---@return any
+local function follow(value, ...)
+    for index = 1, select("#", ...) do
+        value = type(value) == "table" and value[select(index, ...)] or nil
+    end
+    return value
+end
+
+---@type fun(remote: Remote, is_function: boolean): any
+local stand_in_for
+
+---@param owner Exporter
+---@param sender string
+---@param is_argument boolean
+---@return fun(loan: string): any
+local function borrower_of(owner, sender, is_argument)
+    local function borrow(loan)
+        local mod, number, path, is_function = string.unpack("s4js4B", loan)
+        if mod == owner.name then
+            return follow(root_of(owner, sender, number), parcels.unpack(borrow, path))
+        end
+        local remote = { mod = mod, number = number, path = path, label = "a value of " .. mod }
+        if number == EXPORT then
+            return stand_in_for(remote, is_function == 1)
+        end
+        local key = owner.name .. "\0" .. number
+        local lease = leases[key]
+        if not lease then
+            lease = setmetatable({ mod = mod, borrower = owner.name, number = number, count = 0 }, LEASE)
+            remote.lease, remote.is_callback, leases[key] = lease, is_argument, lease
+            lease.stand_in = stand_in_for(remote, is_function == 1)
+        end
+        lease.count = lease.count + 1
+        return lease.stand_in
+    end
+    return borrow
+end
+
+---@param remote Remote
+---@param operation "call"|"get"|"set"|"keys"|"length"
+---@param ... any
+---@return any ...
+local function request(remote, operation, ...)
+    local owner = scope.current
+    local is_packed, parcel = pcall(parcels.pack, lender(owner, remote.mod), ...)
+    if not is_packed then
+        error(parcel, 3)
+    end
+    local borrower = remote.lease and remote.lease.borrower or owner.name
+    local outcome, answer = native.ask("send_to_mod", remote.mod, "serve", owner.name, borrower, operation,
+        remote.number, remote.path, parcel)
+    if outcome == "done" then
+        return parcels.unpack(borrower_of(owner, remote.mod, false), answer)
+    elseif outcome == "failed" then
+        error(answer, 0)
+    elseif not remote.is_callback or operation ~= "call" then
+        error(remote.number ~= EXPORT and ("%s is gone, because that mod has been unloaded since"):format(remote.label)
+            or outcome and ("the mod %s does not export %s"):format(remote.mod, remote.label)
+            or ("the mod %s is not loaded"):format(remote.mod), 3)
+    end
+end
+
+---@param remote Remote
+---@param key any
+---@return any
+local function get(remote, key)
+    local kind, value = request(remote, "get", key)
+    if not kind then
+        return value
+    end
+    remote.children = remote.children or setmetatable({}, { __mode = "v" })
+    local child = remote.children[key]
+    if type(child) ~= kind then
+        child = stand_in_for({
+            mod = remote.mod, number = remote.number, lease = remote.lease, is_callback = remote.is_callback,
+            path = remote.path .. parcels.pack(error, key), label = remote.label .. "." .. tostring(key),
+        }, kind == "function")
+        remote.children[key] = child
+    end
+    return child
+end
+
+---@param ... any
+---@return any ...
+local function no_tail_call(...)
+    return ...
+end
+
+local STAND_IN = {
+    __name = "imported table",
+    __index = function(self, key) return get(remotes[self], key) end,
+    __newindex = function(self, key, value) request(remotes[self], "set", key, value) end,
+    __len = function(self) return (request(remotes[self], "length")) end,
+    __call = function(self, ...) return no_tail_call(request(remotes[self], "call", ...)) end,
+    __tostring = function(self) return "imported: " .. remotes[self].label end,
+    __pairs = function(self)
+        local keys, index = request(remotes[self], "keys"), 0
+        return function()
+            index = index + 1
+            if keys[index] ~= nil then
+                return keys[index], self[keys[index]]
+            end
+        end
+    end,
+}
+
+function stand_in_for(remote, is_function)
+    local stand_in = is_function and function(...) return no_tail_call(request(remote, "call", ...)) end
+        or setmetatable({}, STAND_IN)
+    remotes[stand_in] = remote
+    return stand_in
+end
+
+local PLAIN_KEYS = { string = true, number = true, boolean = true }
+
+---@type table<string, function>
+local OPERATIONS = {
+    call = function(value, ...) return value(...) end,
+    set = function(value, key, entry) value[key] = entry end,
+    length = function(value) return #value end,
+    get = function(value, key)
+        local entry = value[key]
+        local stays = type(entry) == "function" or type(entry) == "table" and not native.is_copy(entry)
+        if stays and PLAIN_KEYS[type(key)] then
+            return type(entry)
+        end
+        return false, entry
+    end,
+    keys = function(value)
+        local keys = {}
+        for key in pairs(value) do
+            keys[#keys + 1] = key
+        end
+        return keys
+    end,
+}
+
+---The manager's message, for another mod's request.
+---@param owner? Exporter
+---@param sender string
+---@param borrower string
+---@param operation string
+---@param number integer
+---@param path string
+---@param parcel string
+---@return "done"|"failed"|"gone"|nil
+---@return string? answer a parcel, or the error
+function exports.serve(owner, sender, borrower, operation, number, path, parcel)
+    if not owner then
+        return nil
+    end
+    local _ <close> = scope.enter(owner)
+    local borrow = borrower_of(owner, sender, true)
+    local passed, answer = pcall(function()
+        local value = follow(root_of(owner, borrower, number), parcels.unpack(borrow, path))
+        return value
+            and parcels.pack(lender(owner, sender), OPERATIONS[operation](value, parcels.unpack(borrow, parcel)))
+    end)
+    return not passed and "failed" or answer and "done" or "gone", answer and tostring(answer)
+end
+
+---The manager's message, when a borrower has let go of a loan.
+---@param owner? Exporter
+---@param borrower string
+---@param number integer
+---@param count integer
+function exports.take_back(owner, borrower, number, count)
+    local loans = owner and owner.loans and owner.loans[borrower]
+    if loans and loans.counts[number] then
+        loans.counts[number] = loans.counts[number] - count
+        if loans.counts[number] <= 0 then
+            loans.numbers[loans.values[number]], loans.values[number], loans.counts[number] = nil, nil, nil
+        end
+    end
+end
+
+function exports.give_back_loans()
+    while ended[1] do
+        local lease = table.remove(ended)
+        native.ask("send_to_mod", lease.mod, "take_back", lease.borrower, lease.number, lease.count)
+    end
+end
+
+---@param name string
+---@param on_load? fun(exported: any)
+---@return any
+function ue.import(name, on_load)
+    if type(name) ~= "string" then
+        error("ue.import: a mod's name expected, got " .. type(name), 2)
+    end
+    local function import()
+        local spelling, has_export = native.ask("send_to_mod", name, "describe_export")
+        return has_export and stand_in_for({ mod = spelling, number = EXPORT, path = "", label = spelling }, false),
+            spelling
+    end
+    local imported, spelling = import()
+    if on_load ~= nil then
+        scheduler.listen("\0loaded " .. name:lower(), "import of " .. name, type(on_load) == "function" and function()
+            local renewed = import()
+            return renewed and on_load(renewed)
+        end or on_load)
+        local _ = imported and on_load(imported)
+    elseif not imported then
+        error(spelling and ("ue.import: the mod %s has not called mod.export"):format(spelling)
+            or ("ue.import: no mod named '%s' is loaded; name it in the manifest's requires"):format(name), 2)
+    end
+    return imported or nil
+end
+
+return exports
