@@ -1,5 +1,5 @@
-// What the UE4SS dialect reaches that reflection does not describe: the name table, the rows of data tables,
-// the names of enums, flags, exported symbols, and members at offsets that a mod gives.
+// What the UE4SS dialect reaches that reflection does not describe: the name table, the names of enums,
+// flags, exported symbols, and members at offsets that a mod gives.
 
 #include "os/memory.hpp"
 #include "dialects/ue4ss/dialect.hpp"
@@ -7,14 +7,12 @@
 #include "engine/generation.hpp"
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
-#include "engine/sets.hpp"
 #include "lua/calls/type_arguments.hpp"
 #include "lua/core/names.hpp"
 #include "lua/core/objects.hpp"
 #include "lua/values/drafts.hpp"
 #include "os/library.hpp"
 #include "plan/describe.hpp"
-#include "plan/lifetime.hpp"
 
 #include <algorithm>
 #include <array>
@@ -88,122 +86,6 @@ int add_name(lua_State* L) {
     lua::push_name(L, name);
     lua_pushinteger(L, stored[0]);
     return 2;
-}
-
-// A data table's map from names to rows, which follows its RowStruct.
-class Rows {
-public:
-    explicit Rows(lua_State* L) : Rows(lua::check_object(L, 1)) {}
-    explicit Rows(Object table) : table_(table) {
-        const engine::Property member = table_.type().find_property("RowStruct");
-        const Object row_struct(member ? load<void*>(table_.address(), member.offset()) : nullptr);
-        if (!row_struct) {
-            fail("{} has no RowStruct", table_.full_name());
-        }
-        type = &plan::struct_of(engine::Struct(row_struct)).type;
-        map_ = table_.address() + member.offset() + sizeof(void*);
-        constexpr int bit_count_offset = 0x28;
-        const auto slots = load<engine::TArray>(map_);
-        if (slots.count < 0 || slots.count > slots.capacity ||
-            (slots.data == nullptr) != (slots.capacity == 0) ||
-            slots.count != load<std::int32_t>(map_, bit_count_offset)) {
-            fail("{} does not keep its rows where a stock engine does", table_.full_name());
-        }
-    }
-
-    [[nodiscard]] engine::Set map() const {
-        static const engine::Property name =
-            engine::find_function("KismetStringLibrary.Conv_NameToString").first_property();
-        return {map_, layout_, name};
-    }
-    [[nodiscard]] std::byte*& row(std::int32_t slot) const {
-        return *reinterpret_cast<std::byte**>(map().element(slot) + row_offset_);
-    }
-
-    const plan::Type* type;
-
-private:
-    Object table_;
-    std::byte* map_;
-    std::int32_t row_offset_ = (engine::layout().names.size + 7) / 8 * 8;
-    engine::SetLayout layout_{row_offset_ + 8, row_offset_ + 12, row_offset_ + 16, 8, row_offset_ + 16};
-};
-
-std::array<std::uint32_t, 3> check_key(lua_State* L) {
-    std::array<std::uint32_t, 3> key{};
-    engine::store_name(key.data(), lua::check_name(L, 2));
-    return key;
-}
-
-int row_names(lua_State* L) {
-    const Rows rows(L);
-    const engine::Set map = rows.map();
-    lua_newtable(L);
-    lua_Integer count = 0;
-    for (std::int32_t slot = map.next_slot(0); slot != engine::Set::none; slot = map.next_slot(slot + 1)) {
-        lua::push_name(L, engine::load_name(map.element(slot)));
-        lua_rawseti(L, -2, ++count);
-    }
-    return 1;
-}
-
-// The view's key is the slot that its row had.
-std::byte* find_same_row(std::byte* table, const lua::View& view) {
-    const Rows rows{Object(table)};
-    const engine::Set map = rows.map();
-    auto slot = static_cast<std::int32_t>(view.key);
-    if (!map.holds(slot) || rows.row(slot) != view.data) {
-        slot = map.next_slot(0);
-    }
-    while (slot != engine::Set::none && rows.row(slot) != view.data) {
-        slot = map.next_slot(slot + 1);
-    }
-    if (slot == engine::Set::none || rows.type != view.value_type) {
-        fail("this row has left its data table, and is no longer valid");
-    }
-    return view.data;
-}
-
-// find_row(table, name) returns a struct reference, or nothing.
-int find_row(lua_State* L) {
-    const Rows rows(L);
-    const std::int32_t slot = rows.map().find(check_key(L).data());
-    if (slot == engine::Set::none) {
-        return 0;
-    }
-    lua::push_found_view(L, *rows.type, rows.row(slot), lua::check_reference(L, 1), find_same_row).key =
-        static_cast<std::uint64_t>(slot);
-    return 1;
-}
-
-// set_row(table, name, value). A row keeps its address, since the game and scripts may point to it.
-int set_row(lua_State* L) {
-    const Rows rows(L);
-    const auto key = check_key(L);
-    const lua::Temporary value(L, *rows.type);
-    lua::store(L, 3, *rows.type, value.data());
-    std::int32_t slot = rows.map().find(key.data());
-    if (slot == engine::Set::none) {
-        std::byte* row = engine::allocate(std::max(rows.type->size, 1U), rows.type->alignment);
-        if (row == nullptr) {
-            fail("allocation failed: {} bytes", rows.type->size);
-        }
-        plan::initialize(*rows.type, static_cast<std::byte*>(std::memset(row, 0, rows.type->size)));
-        slot = rows.map().add(key.data());
-        engine::store_name(rows.map().element(slot), engine::load_name(key.data()));
-        rows.row(slot) = row;
-    }
-    std::swap_ranges(value.data(), value.data() + rows.type->size, rows.row(slot));
-    return 0;
-}
-
-// For the same reason, the row's memory is never freed.
-int remove_row(lua_State* L) {
-    const Rows rows(L);
-    if (const std::int32_t slot = rows.map().find(check_key(L).data()); slot != engine::Set::none) {
-        rows.map().remove(slot);
-    }
-    return 0;
 }
 
 Object check_enum(lua_State* L) {
@@ -397,10 +279,6 @@ void add_memory_functions(lua_State* L) {
     using lua::guarded;
     lua::set_functions(L, {{"find_name", guarded<find_name>},
                            {"add_name", guarded<add_name>},
-                           {"row_names", guarded<row_names>},
-                           {"find_row", guarded<find_row>},
-                           {"set_row", guarded<set_row>},
-                           {"remove_row", guarded<remove_row>},
                            {"enum_entries", guarded<enum_entries>},
                            {"set_enum_entries", guarded<set_enum_entries>},
                            {"function_flags", guarded<function_flags>},

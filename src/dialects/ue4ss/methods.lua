@@ -1,4 +1,4 @@
--- The methods of objects, worlds and data tables. Those of UObject also serve an invalid object.
+-- The methods of objects, actors and worlds. Those of UObject also serve an invalid object.
 
 local first_map = require("dialects.ue4ss.first_map")
 local native = require("native")
@@ -11,7 +11,10 @@ local world = require("mods.common.world")
 local wrappers = require("dialects.ue4ss.wrappers")
 
 local live, wrap, check = native.live, objects.wrap, objects.check
-local UObject, UDataTable = objects.UObject, objects.UDataTable
+local UObject = objects.UObject
+
+-- From 5.2 a spawn says what becomes of the scale of the actor's root. Earlier versions always keep it.
+local MULTIPLY_WITH_ROOT = 1
 
 ---@param invalid any the result for an invalid object
 ---@param method fun(object: userdata, ...): any
@@ -131,65 +134,9 @@ function objects.UWorld:SpawnActor(class, location, rotation)
         Translation = fields(location, "Vector"), Rotation = quaternion(fields(rotation, "Rotator")),
         Scale3D = { X = 1, Y = 1, Z = 1 },
     }
-    local actor = live(class) and statics:BeginDeferredActorSpawnFromClass(context, live(class), transform)
+    local actor = live(class)
+        and statics:BeginDeferredActorSpawnFromClass(context, live(class), transform, 0, nil, MULTIPLY_WITH_ROOT)
     scheduler.fire(newcomers.EVENT)
-    return wrap(actor and actor:is_valid() and statics:FinishSpawningActor(actor, transform) or nil)
+    actor = actor and actor:is_valid() and statics:FinishSpawningActor(actor, transform, MULTIPLY_WITH_ROOT)
+    return wrap(actor or nil)
 end
-
----@return userdata?
-function UDataTable:GetRowStruct()
-    return check(self).RowStruct and wrap(check(self).RowStruct)
-end
-
----@return string[]
-function UDataTable:GetRowNames()
-    return native.row_names(check(self))
-end
-
----@param name string|userdata
----@return userdata?
-function UDataTable:FindRow(name)
-    local row = native.find_row(check(self), wrappers.check_text(name, 1))
-    return row and structs.wrap(check(self).RowStruct, row)
-end
-
----@param name string|userdata
----@param row table|userdata
-function UDataTable:AddRow(name, row)
-    native.set_row(check(self), wrappers.check_text(name, 1), structs.write(check(self).RowStruct, row))
-end
-
----@param name string|userdata
-function UDataTable:RemoveRow(name)
-    native.remove_row(check(self), wrappers.check_text(name, 1))
-end
-
----@param visit fun(name: string, row: userdata): boolean?
-function UDataTable:ForEachRow(visit)
-    for _, name in ipairs(self:GetRowNames()) do
-        local row = self:FindRow(name)
-        if row and visit(name, row) == true then
-            break
-        end
-    end
-end
-
-function UDataTable:EmptyTable()
-    self:ForEachRow(function(name) self:RemoveRow(name) end)
-end
-
----@return table<string, userdata>
-function UDataTable:GetRowMap()
-    local rows = {}
-    self:ForEachRow(function(name, row) rows[name] = row end)
-    return rows
-end
-
----@return { Name: string, Data: userdata }[]
-function UDataTable:GetAllRows()
-    local rows = {}
-    self:ForEachRow(function(name, row) rows[#rows + 1] = { Name = name, Data = row } end)
-    return rows
-end
-
-objects.metamethods.UDataTable = { __len = function(self) return #self:GetRowNames() end }

@@ -10,7 +10,7 @@ local on_demand = require("mods.guest.on_demand")
 local scope = require("mods.guest.scope")
 local texts = require("dialects.ue4ss.texts")
 local wrappers = require("dialects.ue4ss.wrappers")
-for _, part in ipairs({ "methods", "calls", "containers", "enums", "multicasts", "reflection" }) do
+for _, part in ipairs({ "methods", "calls", "containers", "data_tables", "enums", "multicasts", "reflection" }) do
     require("dialects.ue4ss." .. part)
 end
 

@@ -1,5 +1,6 @@
 -- The global functions that find, load and make objects.
 
+local assets = require("mods.guest.assets")
 local first_map = require("dialects.ue4ss.first_map")
 local native = require("native")
 local newcomers = require("mods.guest.newcomers")
@@ -149,14 +150,7 @@ end
 ---@return boolean was_found
 ---@return boolean did_load
 function search.LoadAsset(path)
-    path = check_text(path, 1):gsub("^%S*'(.*)'$", "%1")
-    path = path:find("%.") and path or path .. "." .. path:match("[^/]*$")
-    local system = ue.find_class("Engine.KismetSystemLibrary"):get_default()
-    if not system.LoadAsset_Blocking then
-        error("this game has no KismetSystemLibrary.LoadAsset_Blocking, which uthunk loads assets with", 2)
-    end
-    -- A cooked Blueprint is only its class.
-    local asset = wrap(path:find("^/") and (system:LoadAsset_Blocking(path) or system:LoadAsset_Blocking(path .. "_C")))
+    local asset = wrap(assets.find_or_load(check_text(path, 1)))
     return asset, asset:IsValid(), asset:IsValid()
 end
 

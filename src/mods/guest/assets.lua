@@ -85,15 +85,25 @@ local function load_from_disk(path)
 end
 
 ---@param path string
----@return any object
----@return string? problem
-function assets.load(path)
+---@return any object which nothing keeps loaded
+function assets.find_or_load(path)
     for _, spelling in ipairs(spellings(path)) do
         local object = load_from_disk(spelling) or ue.find(spelling)
         if object then
-            assets.keep_for_mod(object)
             return object
         end
+    end
+    return nil
+end
+
+---@param path string
+---@return any object
+---@return string? problem
+function assets.load(path)
+    local object = assets.find_or_load(path)
+    if object then
+        assets.keep_for_mod(object)
+        return object
     end
     local is_complete = path:find("/") or world.is_ue3()
     return nil, ("the game has no asset '%s'%s"):format(path,

@@ -392,12 +392,14 @@ end
 ---@param line string
 ---@return boolean? handled
 function manager.command(line)
+    roster.broadcast("event", "\0command_offered", line)
     return roster.ask("command", line)
 end
 
 ---@param line string
 ---@return boolean? handled
 function manager.command_done(line)
+    roster.broadcast("event", "\0command_answered", line)
     return roster.ask("command_done", line)
 end
 

@@ -69,23 +69,39 @@ that("assets and data tables", function()
 end)
 
 that("console commands", function()
-    local seen = {}
+    local seen, locals = {}, {}
     RegisterConsoleCommandHandler("give", function(line, arguments, device)
         device:Log(line .. ": " .. table.concat(arguments, "|"))
-        return #arguments > 0
+        return true
     end)
+    RegisterConsoleCommandHandler("give", function(_, arguments) return #arguments > 0 end)
+    RegisterConsoleCommandHandler("Give", function(_, _, device) return device:Log("capital") == nil end)
     ue.on_command("Sum", function(arguments) return arguments[1] + arguments[2] end)
     RegisterProcessConsoleExecPreHook(function(context, _, words, _, executor)
-        seen[#seen + 1] = context:get():IsValid() and executor:get():IsValid() and words[1]
-        return words[1] == "hidden" or nil
+        local is_last = context:get():IsA("/Script/Engine.GameModeBase")
+        local is_first = context:get():IsA("/Script/Engine.GameViewportClient")
+        seen[#seen + 1] = executor:get():IsValid() and (is_first or is_last) and words[1] .. (is_last and "!" or "") or nil
+        return words[1] == "hidden" and is_last or nil
     end)
-    RegisterULocalPlayerExecPostHook(function(_, world) seen[#seen + 1] = world:get():GetFName():ToString() end)
-    for _, line in ipairs({ 'GIVE  "é b" 2', "give", "sum 1 2", "hidden" }) do
+    RegisterULocalPlayerExecPreHook(function(_, _, line) return true, line ~= "blocked" end)
+    RegisterULocalPlayerExecPostHook(function(_, world) locals[#locals + 1] = world:get():GetFName():ToString() end)
+    for _, line in ipairs({ [[give  "é b" "" a"b \"c]], "give", "Give", "GIVE", "sum 1 2", "hidden", "blocked" }) do
         ue.exec(line)
     end
-    same(library:TakeConsoleOutput():ToString(), 'GIVE  "é b" 2: é b|2\ngive: \nCommand not recognized: give\n3\n')
-    same(seen, "GIVE Map give Map sum Map hidden Map")
+    same(library:TakeConsoleOutput():ToString(), [[give  "é b" "" a"b \"c: é b|a"b|"c]]
+        .. "\ngive: \nCommand not recognized: give\ncapital\nCommand not recognized: GIVE\n3\n")
+    same(seen, "give give give! Give GIVE GIVE! sum hidden hidden! blocked")
+    same(locals, "Map Map Map Map Map Map Map")
     same({ select(2, input.enter("sum 4 5")), tostring(input.enter("other")) }, "9 false")
+
+    local player, turns = UEHelpers.GetPlayerController(), {}
+    RegisterConsoleCommandHandler("anywhere", function() return table.insert(turns, "viewport") ~= nil end)
+    RegisterConsoleCommandGlobalHandler("anywhere", function() return table.insert(turns, "global") == nil end)
+    RegisterCallFunctionByNameWithArgumentsPostHook(function(context, line)
+        turns[#turns + 1] = line == "anywhere" and context:get():GetClass():GetFName():ToString() or nil
+    end)
+    assert(player:ProcessConsoleExec("anywhere", nil, player))
+    same(turns, "global PlayerController")
 end)
 
 local presses = {}
