@@ -252,6 +252,7 @@ int run_command(Words words) {
         run.tool = {"stubs", folder.empty() ? "types" : folder};
         write_api_types(run.tool[1]);
         run.paths = mod_around(run.tool[1]);
+        run.tool.insert(run.tool.end(), run.paths.begin(), run.paths.end());
     }
     if (repl.parsed()) {
         run.ticks = INT32_MAX;

@@ -34,7 +34,7 @@ bool is_left_out(const fs::directory_entry& entry, int depth) {
         return true;
     }
     if (depth == 0 && entry.is_directory()) {
-        return name == "tests" || (name == "types" && fs::exists(entry.path() / "ue.lua"));
+        return name == "tests" || (name == "types" && fs::exists(entry.path() / "uthunk_ue.lua"));
     }
     return depth == 0 && (name.ends_with(".zip") || name.ends_with(".jmap") || name.ends_with(".jmap.gz") ||
                           name == "uthunk-trace.json" || name == "uthunk-control.txt");

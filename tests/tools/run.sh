@@ -180,6 +180,7 @@ writing_stubs() {
     cat >declared.lua <<'LUA'
 local declared = {}
 assert(loadfile("types/uthunk_ue.lua", "t", declared))()
+assert(loadfile("types/uthunk_hooks.lua", "t", declared))()
 for name in pairs(ue) do assert(declared.ue[name] or name == "version", "ue." .. name .. " has no type") end
 for name in pairs(declared.ue) do assert(ue[name], "there is no ue." .. name) end
 LUA

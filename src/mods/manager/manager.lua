@@ -232,8 +232,10 @@ function manager.start(given)
         for _, mod in ipairs(roster.mods) do
             last = mod.state and mod or last
         end
-        if not last and config.tool.name == "fit" or roster.mods[1] and roster.mods[#roster.mods].is_held_back then
-            return -- the log says why there is nothing to run it on
+        local is_missing = not last or roster.mods[#roster.mods].is_held_back
+        if is_missing and (config.tool.name == "fit" or config.tool.name == "tester") then
+            native.end_game(false)
+            os.exit(1) -- the log says why there is nothing to run it on
         elseif not last then
             start_console(roots[1])
             last = roster.console

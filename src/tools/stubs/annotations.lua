@@ -78,7 +78,7 @@ local function survey()
         for _, object in ipairs(objects) do
             local name, own = identifier(object:get_name(), taken), object:get_name()
             types[#types + 1], name_of[object] = { object = object, kind = kind, name = name }, name
-            spelling_of[own] = spelling_of[own] or kind == "Enum" and "integer"
+            spelling_of[own] = spelling_of[own] or kind == "Enum" and name .. ".Entry"
                 or kind == "Class" and name .. "?" or name
         end
     end
@@ -103,16 +103,50 @@ end
 
 ---@param func userdata
 ---@param owner string
+---@return string the classes that a hook on "Class.Function" finds by that name
+local function hook_classes(func, owner)
+    local name = func:get_outer():get_name() .. "." .. func:get_name()
+    if name:find("[^%w_.]") or name:find("__DelegateSignature$") then
+        return ""
+    end
+    local lines = { ("\n---@class self.%s: %s\n\n---@class args.%s"):format(name, owner, name) }
+    for _, property in ipairs(ue.properties(func)) do
+        lines[#lines + 1] = ("%s %s"):format(key_of(property.name), spell(property.type_name))
+    end
+    return table.concat(lines, "\n---@field ") .. "\n"
+end
+
+---@param named Named
+---@param fields string[] gets its entries
+---@return string the alias for what a value of the enum accepts
+local function enum_entries(named, fields)
+    local entries, names = ue.enum(named.object:get_path_name()), {}
+    for name, value in pairs(entries) do
+        names[name], names[entries[value]] = true, true
+    end
+    local accepted = {}
+    for name in pairs(names) do
+        fields[#fields + 1] = ("%s integer"):format(key_of(name))
+        accepted[#accepted + 1] = not name:find('[%c"\\]') and ('|"%s"'):format(name) or nil
+    end
+    fields[#fields + 1] = "[integer] string"
+    table.sort(accepted)
+    return ("\n---@alias %s.Entry integer%s\n"):format(named.name, table.concat(accepted))
+end
+
+---@param func userdata
+---@param owner string
 ---@return string
 local function function_type(func, owner)
     local params, results, taken = { "self: " .. owner }, {}, {}
     for _, property in ipairs(ue.properties(func)) do
         local direction, spelt = property.direction, spell(property.type_name)
+        local given = spelt:find("^[%w_]+%.Entry$") and "integer" or spelt
         if direction == "result" then
-            table.insert(results, 1, spelt)
+            table.insert(results, 1, given)
         elseif direction then
             params[#params + 1] = ("%s?: %s"):format(identifier(property.name, taken), spelt)
-            results[#results + 1] = (direction == "out" or direction == "in-out") and spelt or nil
+            results[#results + 1] = (direction == "out" or direction == "in-out") and given or nil
         end
     end
     return ("fun(%s)%s%s"):format(table.concat(params, ", "), results[1] and ": " or "", table.concat(results, ", "))
@@ -161,22 +195,24 @@ end
 ---@param named Named
 ---@return string
 local function declaration(named)
-    local object, fields = named.object, {}
+    local object, fields, companions = named.object, {}, {}
     local super = named.kind ~= "Enum" and object:get_super()
     if named.kind == "Enum" then
-        for name in pairs(ue.enum(object:get_path_name())) do
-            fields[#fields + 1] = ("%s integer"):format(key_of(name))
-        end
+        companions[1] = enum_entries(named, fields)
     else
         local properties = ue.properties(object)
         for index = 1, #properties - (super and #ue.properties(super) or 0) do
             -- A table that stands for a struct may leave any field out.
-            fields[index] = ("%s%s %s"):format(key_of(properties[index].name), named.kind == "Class" and "" or "?",
-                spell(properties[index].type_name))
+            local property = properties[index]
+            local rest = (named.kind == "Class" and " " or "? ") .. spell(property.type_name)
+            fields[#fields + 1] = key_of(property.name) .. rest
+            fields[#fields + 1] = property.authored_name ~= property.name and key_of(property.authored_name) .. rest
+                or nil
         end
     end
     for _, func in ipairs(functions_of[object] or {}) do
         fields[#fields + 1] = ("%s %s"):format(key_of(func:get_name()), function_type(func, named.name))
+        companions[#companions + 1] = hook_classes(func, named.name)
     end
     table.sort(fields)
     local parent = name_of[super] or named.kind == "Class" and "ue.Object"
@@ -188,7 +224,7 @@ local function declaration(named)
         parent, own_operators = parent or class, operators(class, result)
     end
     table.insert(fields, 1, ("\n---@class %s%s%s"):format(named.name, parent and ": " .. parent or "", own_operators))
-    return table.concat(fields, "\n---@field ") .. "\n"
+    return table.concat(fields, "\n---@field ") .. "\n" .. table.concat(companions)
 end
 
 ---@param path string
