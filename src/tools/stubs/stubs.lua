@@ -67,5 +67,5 @@ end
 
 local count = tool.write_stubs(folder)
 native.write(native.child(folder, "uthunk_hooks.lua"), hook_declarations())
-print(("Wrote %d types to %s"):format(count, folder))
+io.stdout:write(("Wrote %d types to %s\n"):format(count, folder))
 os.exit(0) -- whatever the mod has logged
