@@ -49,6 +49,8 @@ files_and_modules() {
     put "Mods/$mod/Extra/more.lua" 'return "more"'
     put Mods/shared/one.lua 'return 1'
     put Mods/shared/two/two.lua 'return 2'
+    put Mods/shared/Five-1.0/five.lua 'return 5'
+    put Mods/shared/Five-1.0/six.lua 'error("it is no module of that folder")'
     put ../../../Content/Paks/a.pak ''
     put "Mods/$mod/Scripts/main.lua" <<'LUA'
 local folder = debug.getinfo(1, "S").source:match("^@(.*[/\\]Mods[/\\][^/\\]+[/\\])Scripts[/\\]main%.lua$")
@@ -58,6 +60,8 @@ io.open("ue4ss\\Mods\\shared\\three.lua", "w"):write("return 3"):close()
 package.path = ".\\Mods\\shared\\two\\..\\?.txt;" .. package.path
 io.open("Mods/shared/four.txt", "w"):write("return 4"):close()
 local paks = IterateGameDirectories().Game.Content.Paks
+assert(require("five") == 5 and select(2, pcall(require, "six")):find("not found"))
+assert(require("ue4ss.Mods.shared.one") == 1)
 print(require("one") + require("two") + require("three") + require("four"), dofile("Mods/" .. name .. "/Extra/more.lua"),
     paks.__files[1].__name, CreateLogicModsDirectory(), mod)
 LUA

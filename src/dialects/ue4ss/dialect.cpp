@@ -32,6 +32,7 @@ const mods::Dialect dialect{
         [](lua_State* L) {
             add_wrapper_functions(L);
             add_memory_functions(L);
+            add_custom_member_functions(L);
             add_dump_functions(L);
             add_intrinsics(L);
             lua::set_functions(L, {{"on_demand_script", lua::guarded<on_demand_script>}});

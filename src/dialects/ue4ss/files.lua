@@ -112,6 +112,18 @@ function files.set_up(dir, root, program_folder)
         table.move({ { main_shared, "?.lua" }, { main_shared, "?/?.lua" } }, 1, 2, #templates + 1, templates)
     end
     package.searchers[2] = searcher(templates, "path")
+    -- A library's folder may have a longer name than its module, as that of UE4SS's own profiler has.
+    local find_in_templates = package.searchers[2]
+    package.searchers[2] = function(name)
+        local found, path = find_in_templates(name)
+        for _, folder in ipairs(path and {} or native.list(shared, "folders")) do
+            local file = native.child(folder, name .. ".lua")
+            if folder:match("[^/]*$"):lower():find(name:lower(), 1, true) == 1 and native.exists(file) then
+                return modules.find(name, { files.as_shown(file) })
+            end
+        end
+        return found, path
+    end
     package.searchers[3] = searcher({
         { scripts, "?" .. suffix }, { dir, "?/?" .. suffix }, { shared, "?" .. suffix },
     }, "cpath")

@@ -1,22 +1,19 @@
-// What the UE4SS dialect reaches that reflection does not describe: the name table, the names of enums,
-// flags, exported symbols, and members at offsets that a mod gives.
+// What the UE4SS dialect reaches that reflection does not describe: the name table, the names of enums, flags
+// and exported symbols.
 
-#include "os/memory.hpp"
 #include "dialects/ue4ss/dialect.hpp"
 #include "engine/arrays.hpp"
 #include "engine/generation.hpp"
-#include "engine/lookup.hpp"
 #include "engine/names.hpp"
 #include "lua/calls/type_arguments.hpp"
 #include "lua/core/names.hpp"
 #include "lua/core/objects.hpp"
-#include "lua/values/drafts.hpp"
 #include "os/library.hpp"
 #include "plan/describe.hpp"
 
 #include <algorithm>
 #include <array>
-#include <map>
+#include <cstring>
 
 namespace uthunk::ue4ss {
 namespace {
@@ -24,7 +21,6 @@ namespace {
 using engine::FName;
 using engine::load;
 using engine::Object;
-using plan::Kind;
 
 // Calls `visit` with the id of each name until it returns true, and returns whether it did.
 template <class Visit>
@@ -196,83 +192,6 @@ int export_address(lua_State* L) {
     return 1;
 }
 
-// Takes a kind with its size, as "integer4" or "object8", or an array of one, as "[]object8".
-const plan::Type& custom_type(std::string_view name) {
-    static auto& types = *new std::map<std::string, plan::Type, std::less<>>;
-    if (const auto known = types.find(name); known != types.end()) {
-        return known->second;
-    }
-    plan::Type type;
-    type.name = name;
-    type.starts_zero = true;
-    if (name == "text" || name == "[]string16") {
-        // Only a property can copy and free these, so they borrow one.
-        const char* lender =
-            name == "text" ? "KismetTextLibrary.Conv_StringToText" : "KismetStringLibrary.ParseIntoArray";
-        const auto result = plan::outline_of(engine::find_function(lender))->result;
-        if (!result) {
-            fail("{} has no result in this game", lender);
-        }
-        type = result->type;
-    } else if (name.starts_with("[]")) {
-        type.kind = Kind::array;
-        type.size = sizeof(engine::TArray);
-        type.element = std::make_shared<const plan::Type>(custom_type(name.substr(2)));
-    } else {
-        const std::map<std::string_view, Kind> kinds{
-            {"integer", Kind::signed_integer}, {"unsigned", Kind::unsigned_integer},
-            {"float", Kind::float32},          {"double", Kind::float64},
-            {"boolean", Kind::boolean},        {"object", Kind::object},
-            {"weak", Kind::weak_object},       {"name", Kind::name},
-            {"string", Kind::string}};
-        const std::size_t digits = name.find_first_of("0123456789");
-        type.kind = kinds.at(name.substr(0, digits));
-        type.size =
-            static_cast<std::uint32_t>(type.kind == Kind::name ? engine::layout().names.size
-                                                               : std::stoi(std::string(name.substr(digits))));
-        type.plain = type.kind != Kind::string;
-        type.mask = 0xFF;
-        type.true_bits = 1;
-    }
-    return types.emplace(name, std::move(type)).first->second;
-}
-
-// has_custom_properties([true]) spares each miss of a member a question to the manager, until a mod has one.
-int has_custom_properties(lua_State* L) {
-    static bool has_any = false;
-    has_any = has_any || lua_toboolean(L, 1) != 0;
-    lua_pushboolean(L, has_any ? 1 : 0);
-    return 1;
-}
-
-// raw_member(object or struct reference, offset, type [, value]) reads, or with a value writes.
-int raw_member(lua_State* L) {
-    const lua::View* view = lua::test_view(L, 1);
-    const Object object = view != nullptr ? Object() : lua::check_object(L, 1);
-    const std::uint32_t size = object ? object.type().size() : view->value_type->size;
-    const auto owner = [&] { return object ? object.full_name() : view->value_type->name; };
-    const lua_Integer offset = lua::check_integer(L, 2);
-    const plan::Type& type = custom_type(lua::check_text(L, 3));
-    if (offset < 0 || offset > lua_Integer{size} - type.size) {
-        fail("offset {} is outside {}, which has {} bytes", offset, owner(), size);
-    }
-    std::byte* value = (object ? object.address() : lua::read_view(*view)) + offset;
-    if (lua_gettop(L) > 3) {
-        lua::assign(L, 4, type, value);
-        return 0;
-    }
-    // A wrong offset is the usual mistake, and most show here.
-    const bool is_pointer = type.kind == Kind::object || !type.plain;
-    if (std::array<std::byte, 16> start{};
-        is_pointer && load<std::uintptr_t>(value) != 0 &&
-        !os::try_read(load<std::uintptr_t>(value), start.data(), start.size())) {
-        fail("there is no pointer at offset {} of {}", offset, owner());
-    }
-    plan::is_live(type.kind) ? void(lua::push_view(L, type, value, lua::check_reference(L, 1)))
-                             : lua::push_copy(L, type, value);
-    return 1;
-}
-
 } // namespace
 
 void add_memory_functions(lua_State* L) {
@@ -283,9 +202,7 @@ void add_memory_functions(lua_State* L) {
                            {"set_enum_entries", guarded<set_enum_entries>},
                            {"function_flags", guarded<function_flags>},
                            {"add_object_flags", guarded<add_object_flags>},
-                           {"export_address", guarded<export_address>},
-                           {"has_custom_properties", has_custom_properties},
-                           {"raw_member", guarded<raw_member>}});
+                           {"export_address", guarded<export_address>}});
 }
 
 } // namespace uthunk::ue4ss

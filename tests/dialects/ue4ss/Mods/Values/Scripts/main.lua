@@ -213,7 +213,12 @@ that("custom properties", function()
     object.Alias, object.Crowd, object.Int64Value = 2.5, { drone }, 64
     assert(object.FloatValue == 2.5 and object.ActorArrayValue[1] == drone and object.Crowd[1] == drone)
     raises("is outside", function() return object.Far end)
-    raises("no pointer", function() return object.Wild end)
+    raises("no such object at offset", function() return object.Wild end)
+    register("Numbers", "ArrayProperty", { Property = "ArrayValue" }, "ObjectProperty")
+    register("Askew", "ArrayProperty", { Property = "ActorArrayValue", RelativeOffset = -8 }, "ObjectProperty")
+    object.ArrayValue = { 1, 2, 3, 4 }
+    raises("no such array at offset", function() return object.Numbers end)
+    raises("no such array at offset", function() object.Askew = {} end)
     register("Caption", "TextProperty", { Property = "TextValue" })
     register("Words", "ArrayProperty", { Property = "StringArrayValue" }, "StrProperty")
     object.Caption, object.Words = FText("é"), { "a" }
