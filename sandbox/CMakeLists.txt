@@ -92,10 +92,12 @@ add_library(sandbox_schema STATIC
     common/schema/declarer.cpp
     common/schema/dump_file.cpp
     common/schema/dump_reader.cpp
+    common/schema/dump_value.cpp
     common/schema/dump_version.cpp
     common/schema/flag_names.cpp
     common/schema/layout.cpp
     common/schema/merge.cpp
+    common/schema/paks.cpp
     common/schema/resolve.cpp
     common/schema/schema.cpp
     common/schema/ue3_declarer.cpp
@@ -110,7 +112,7 @@ set_source_files_properties(common/system/entries.cpp PROPERTIES SKIP_UNITY_BUIL
 target_link_libraries(sandbox_schema PRIVATE sandbox_dependencies)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
     # RapidJSON 1.1.0 has an ill-formed template member that nothing uses, and Clang 19 rejects it on sight.
-    set_source_files_properties(common/schema/dump_reader.cpp PROPERTIES
+    set_source_files_properties(common/schema/dump_reader.cpp common/schema/dump_value.cpp PROPERTIES
         COMPILE_OPTIONS "-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20")
 endif()
 

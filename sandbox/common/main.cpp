@@ -1,5 +1,6 @@
 #include "common/boot.hpp"
 #include "common/schema/dump.hpp"
+#include "common/schema/paks.hpp"
 #include "common/schema/ue3_dump.hpp"
 #include "common/system/system.hpp"
 
@@ -19,7 +20,8 @@ constexpr int max_objects = 1'000'000;
 
 constexpr const char* usage =
     R"(Usage: %s [--dump F] [--actors N] [--objects N] [--ticks N] [--frame-ms N] [--load-ms N]
-           [--stage-ms N] [--server] [--wait-fd FD] [--until-fd FD] [--facts]
+           [--stage-ms N] [--server] [--wait-fd FD] [--until-fd FD] [--facts] [--project DIR]
+           [--controller CLASS] [--pawn CLASS] [--game-mode CLASS] [--viewport CLASS]
        %s --engine-version-of F | --profile-of F
 
 A stand-in Unreal game: one loading frame, then N frames of 1/60 s.
@@ -31,7 +33,9 @@ A stand-in Unreal game: one loading frame, then N frames of 1/60 s.
   --frame-ms N           Sleep this long after each frame (0)
   --load-ms N            Keep running loading frames for this long first (0)
   --stage-ms N           UE3 only: sleep this long between the stages of start-up (0)
-  --server               UE3 only: run as a dedicated server, with no viewport and no player
+  --server               Run as a dedicated server, with no viewport and no player
+  --project DIR          UE4 and UE5 only: the folder whose Content/Paks is mounted
+  --controller CLASS     UE4 and UE5 only: the game's own class for it. So are --pawn, --game-mode and --viewport
   --facts                UE4 and UE5 only: print the real addresses, offsets and slots, and exit
   --wait-fd FD           Before the loading frame, wait for a byte or the end of file on this descriptor
                          (on Windows, an inherited HANDLE)
@@ -71,22 +75,19 @@ std::string parse_file(const char* option, std::string_view text) {
 }
 
 Arguments parse_arguments(int count, char** words) {
-    constexpr option options[] = {{"dump", required_argument, nullptr, 'd'},
-                                  {"actors", required_argument, nullptr, 'a'},
-                                  {"objects", required_argument, nullptr, 'o'},
-                                  {"frame-ms", required_argument, nullptr, 'f'},
-                                  {"load-ms", required_argument, nullptr, 'l'},
-                                  {"ticks", required_argument, nullptr, 't'},
-                                  {"wait-fd", required_argument, nullptr, 'w'},
-                                  {"engine-version-of", required_argument, nullptr, 'v'},
-                                  {"stage-ms", required_argument, nullptr, 's'},
-                                  {"profile-of", required_argument, nullptr, 'p'},
-                                  {"server", no_argument, nullptr, 'S'},
-                                  {"facts", no_argument, nullptr, 'F'},
-                                  {"help", no_argument, nullptr, 'h'},
-                                  {"until-fd", required_argument, nullptr, 'u'},
-                                  {}};
+    constexpr option options[] = {
+        {"dump", required_argument, nullptr, 'd'},     {"actors", required_argument, nullptr, 'a'},
+        {"objects", required_argument, nullptr, 'o'},  {"frame-ms", required_argument, nullptr, 'f'},
+        {"load-ms", required_argument, nullptr, 'l'},  {"ticks", required_argument, nullptr, 't'},
+        {"wait-fd", required_argument, nullptr, 'w'},  {"engine-version-of", required_argument, nullptr, 'v'},
+        {"stage-ms", required_argument, nullptr, 's'}, {"profile-of", required_argument, nullptr, 'p'},
+        {"server", no_argument, nullptr, 'S'},         {"facts", no_argument, nullptr, 'F'},
+        {"help", no_argument, nullptr, 'h'},           {"until-fd", required_argument, nullptr, 'u'},
+        {"project", required_argument, nullptr, 'D'},  {"controller", required_argument, nullptr, 'C'},
+        {"pawn", required_argument, nullptr, 'P'},     {"game-mode", required_argument, nullptr, 'G'},
+        {"viewport", required_argument, nullptr, 'V'}, {}};
     Arguments arguments;
+    arguments.game.project = sandbox::project_of_program(words[0]);
     for (int key = 0; (key = getopt_long(count, words, "h", options, nullptr)) != -1;) {
         switch (key) {
         case 'd':
@@ -124,6 +125,21 @@ Arguments parse_arguments(int count, char** words) {
             break;
         case 'S':
             arguments.game.is_server = true;
+            break;
+        case 'D':
+            arguments.game.project = parse_file("--project", optarg);
+            break;
+        case 'C':
+            arguments.game.controller = optarg;
+            break;
+        case 'P':
+            arguments.game.pawn = optarg;
+            break;
+        case 'G':
+            arguments.game.game_mode = optarg;
+            break;
+        case 'V':
+            arguments.game.viewport = optarg;
             break;
         case 'F':
             arguments.wants_facts = true;

@@ -32,6 +32,7 @@ Schema checked_schema(const std::string& dump) {
     } catch (const SchemaError& error) {
         throw SchemaError(dump + ": " + error.what());
     }
+    print_warnings(schema);
     return schema;
 }
 
@@ -56,6 +57,9 @@ void bind_all_but_one(const Schema& schema) {
 void boot(const Options& options) {
     if (GEngine != nullptr) {
         throw std::logic_error("the sandbox has already started in this process");
+    }
+    if (!(options.controller + options.pawn + options.game_mode + options.viewport).empty()) {
+        throw std::runtime_error("only the UE4 and UE5 profiles can choose the game's classes");
     }
     Schema schema = checked_schema(options.dump);
     register_opcodes();

@@ -34,6 +34,26 @@ void add_world_options(CLI::App& command, SandboxRun& run) {
     });
 }
 
+void add_game_options(CLI::App& command, SandboxRun& run) {
+    command.add_flag_callback(
+        "--server", [&run] { run.game_options.emplace_back("--server"); },
+        "Be a dedicated server, with no viewport and no player");
+    const auto pass_on = [&](const std::string& option, const char* type, const std::string& help) {
+        command
+            .add_option_function<std::string>(
+                option,
+                [&run, option](const std::string& value) {
+                    run.game_options.push_back(option + '=' + value);
+                },
+                help)
+            ->type_name(type);
+    };
+    pass_on("--project", "DIR", "The folder whose Content/Paks is mounted: the current folder");
+    for (const std::string role : {"controller", "pawn", "game-mode", "viewport"}) {
+        pass_on("--" + role, "CLASS", "The game's own " + role + " class");
+    }
+}
+
 // The commands that look into a running game.
 class LiveCommands {
 public:
@@ -130,6 +150,7 @@ int run_command(Words words) {
     std::optional<double> load_limit;
     std::optional<unsigned> memory_limit;
     for (CLI::App* command : {&run_mods, &test, &repl}) {
+        add_game_options(*command, run);
         command->add_option("--actors", run.actors, "Drones to spawn (10)")->type_name("N");
         command
             ->add_option("--mode", mode,

@@ -43,12 +43,14 @@ int version_number(const std::string& text) {
     return 1000 * major + minor;
 }
 
-// Among those of stock engines that are optimised throughout. Of two that are as near, the newer.
+// Among those of stock engines that are optimised throughout. Of two that are as near, the newer. 4.23
+// and 5.3 brought kinds of property that an older profile cannot hold.
 std::string nearest_profile(int version) {
     const Words known{UTHUNK_OPTIMISED_PROFILES};
     return *std::ranges::min_element(known, {}, [&](const std::string& name) {
         const int own = version_number(name.substr(2));
-        return std::pair{name.starts_with("ue") ? std::abs(own - version) : INT_MAX, -own};
+        const bool is_too_old = (own < 4023 && version >= 4023) || (own < 5003 && version >= 5003);
+        return std::pair{name.starts_with("ue") && !is_too_old ? std::abs(own - version) : INT_MAX, -own};
     });
 }
 
@@ -113,6 +115,7 @@ int run_in_sandbox(const SandboxRun& run) {
     const Pipe status = make_pipe();
     Words arguments{sandbox_program(profile),  "--actors",  std::to_string(run.actors), "--ticks",
                     std::to_string(run.ticks), "--wait-fd", hand_down(go.read_end)};
+    arguments.insert(arguments.end(), run.game_options.begin(), run.game_options.end());
     if (run.objects != 0) {
         arguments.insert(arguments.end(), {"--objects", std::to_string(run.objects)});
     }

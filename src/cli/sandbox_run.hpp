@@ -10,9 +10,10 @@ struct SandboxRun {
     int actors = 10;
     int objects = 0;
     int ticks = 60;
-    Words paths;       // scripts and mod folders
-    Words tool;        // one of src/tools, and its arguments
-    Words environment; // "NAME=value", for the runtime
+    Words game_options; // for the sandbox, such as --server
+    Words paths;        // scripts and mod folders
+    Words tool;         // one of src/tools, and its arguments
+    Words environment;  // "NAME=value", for the runtime
     // The reading end of a pipe. The game then runs in real time, until the other end is closed.
     std::optional<os::Handle> until;
     std::optional<os::Handle> output;

@@ -129,7 +129,8 @@ wrong_calls() {
     sed 's|"super_struct": *"/Script/CoreUObject.Object"|"super_struct": "/Script/Toy.Gone"|' "$toy" >dangling.jmap
     refused none.jmap "$uthunk" run --dump none.jmap ok.lua
     refused cut.jmap run --dump cut.jmap ok.lua
-    refused "dangling.jmap: /Script/Toy." "$uthunk" run --dump dangling.jmap ok.lua
+    expect 0 "$uthunk" run --dump dangling.jmap ok.lua
+    has err "warning: /Script/Toy.Lamp: its super_struct /Script/Toy.Gone is not in the dump"
 }
 
 explaining() {

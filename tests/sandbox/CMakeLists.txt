@@ -47,3 +47,13 @@ foreach(profile IN LISTS UTHUNK_SANDBOX_UE3_PROFILES)
     add_test(NAME sandbox.${profile}.corpus COMMAND ${tests} corpus "${UTHUNK_CORPUS_DIR}/ue3.jmap.gz")
     set_tests_properties(sandbox.${profile}.corpus PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+if(NOT WIN32)
+    set(command "${CMAKE_CURRENT_SOURCE_DIR}/world.sh" $<TARGET_FILE:uthunk>)
+    add_test(NAME sandbox.world COMMAND ${command} built_in ${UTHUNK_SANDBOX_PROFILES} ${UTHUNK_SANDBOX_LIGHT_PROFILES})
+    foreach(profile ue4.27 ue5.6)
+        add_test(NAME sandbox.world.${profile} COMMAND ${command} corpus "${UTHUNK_CORPUS_DIR}/${profile}.jmap.gz")
+    endforeach()
+    set_tests_properties(sandbox.world sandbox.world.ue4.27 sandbox.world.ue5.6
+                         PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
+endif()

@@ -2,6 +2,7 @@
 #include "process.hpp"
 #include "view.hpp"
 
+#include <array>
 #include <chrono>
 #include <gtest/gtest.h>
 #include <unistd.h>
@@ -139,23 +140,33 @@ TEST(Command, RefusesAnotherEngineGeneration) {
     expect_edit_rejected(ours, R"("major": 2)", "metadata.engine_version: 2.");
 }
 
-TEST(Command, NamesTheEntryThatIsInconsistent) {
+TEST(Command, WarnsOfAnOddEntryAndGoesOn) {
     const std::string lamp = "/Script/Toy.Lamp: ";
     const std::string super = R"("super_struct": "/Script/CoreUObject.Object")";
-    expect_edit_rejected(super, R"("super_struct": "/Script/Toy.Gone")",
-                         lamp + "super_struct refers to /Script/Toy.Gone, which is not in the dump");
-    expect_edit_rejected(super, R"("super_struct": "/Script/Toy.Lamp")",
-                         lamp + "its super_struct chain is cyclic");
-    expect_edit_rejected(level_text, R"("offset": 80)", lamp + "property Level: it ends at byte 84");
-    expect_edit_rejected(level_text, R"("offset": 8)",
-                         lamp + (is_deviant ? "it is laid out for names of 8 bytes"
-                                            : "property Level: it lies inside the engine's"));
-    expect_edit_rejected(level_text, R"("offset": 52)", lamp + "property Level: it overlaps Maker");
-    expect_edit_rejected(level_text, R"("offset": "44")", lamp + "property Level: \"offset\" must be");
-    expect_edit_rejected(R"("size": 4)", R"("size": 2)", lamp + "property Level: its size is 2");
-    expect_edit_rejected(R"("flags": "CPF_Parm")", R"("flags": "")",
-                         "/Script/Toy.Lamp:Dim: property Note: a parameter cannot follow a local");
-    expect_edit_rejected("/Script/Toy.Shade", "/Script/Toy.LAMP", "/Script/Toy.LAMP: the path occurs twice");
+    const std::string outer = R"("outer": "/Script/Toy")";
+    const std::array<std::string, 3> edits[] = {
+        {super, R"("super_struct": "/Script/Toy.Gone")",
+         lamp + "its super_struct /Script/Toy.Gone is not in the dump"},
+        {super, R"("super_struct": "/Script/Toy.Lamp")",
+         lamp + "its super_struct /Script/Toy.Lamp leads in a circle"},
+        {outer, R"("outer": "/Script/Other")",
+         "its path does not lie inside its outer /Script/Other, so it is left out"},
+        {level_text, R"("offset": 80)", lamp + "property Level: it ends at byte 84"},
+        {level_text, R"("offset": 52)", lamp + "property Level: it overlaps Maker, so it is left out"},
+        {level_text, R"("offset": "44")", lamp + "property Level: \"offset\" must be"},
+        {R"("size": 4)", R"("size": 2)",
+         lamp + "property Level: its size is 2 but its type takes 4 bytes, so it is plain"},
+        {R"("type": "StudioProperty")", R"("type": "StructProperty", "struct": "/Script/Toy.Gone")",
+         lamp + "property Glow: its struct /Script/Toy.Gone is not in the dump"},
+        {R"("flags": "CPF_Parm")", R"("flags": "")",
+         "/Script/Toy.Lamp:Dim: property Why: it is a local among the"},
+        {"/Script/Toy.Shade", "/Script/Toy.LAMP", "/Script/Toy.LAMP: the path occurs twice"}};
+    for (const auto& [from, to, warning] : edits) {
+        const TemporaryFile file(replaced(toy_dump(), from, to));
+        const std::string outcome = run({"--dump", file.path});
+        EXPECT_TRUE(outcome.starts_with("0: warning: ") && outcome.find(warning) != std::string::npos)
+            << "wanted: " << warning << "\ngot: " << outcome;
+    }
 }
 
 TEST(Command, RefusesValuesThatTheProfileCannotHold) {
@@ -244,7 +255,7 @@ TEST(Corpus, EveryFunctionRunsByBothRoutesWithoutALeak) {
 // A rejected dump must leave the process able to start with a good one.
 bool start_with_toy_dump() {
     try {
-        sandbox::start({.dump = TemporaryFile(replaced(toy_dump(), level_text, R"("offset": 80)")).path});
+        sandbox::start({.dump = TemporaryFile(replaced(toy_dump(), "objects", "things")).path});
         return false;
     } catch (const std::runtime_error&) {
         sandbox::start({.dump = TemporaryFile(toy_dump()).path});

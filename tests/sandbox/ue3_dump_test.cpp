@@ -47,12 +47,17 @@ TEST(Ue3Command, NamesWhatIsWrongWithADump) {
     const std::string later = lamp(property("Owner", "ObjectProperty", 104, 8), 4);
     expect_refusal(run("--profile-of", later), "not of UE3");
     expect_refusal(run("--dump", later), "needs a ue4 profile");
-    expect_refusal(run("--dump", lamp(property("Owner", "ObjectProperty", 0x40, 8))), "it overlaps");
-    expect_refusal(run("--dump", lamp(property("OnLit", "DelegateProperty", 104, 8))), "16 to 64 bytes");
+    const auto expect_warning = [](const std::string& dump, const char* reason) {
+        const std::string outcome = run("--dump", dump);
+        EXPECT_TRUE(outcome.starts_with("0: warning: ") && outcome.find(reason) != std::string::npos)
+            << outcome;
+    };
+    expect_warning(lamp(property("Owner", "ObjectProperty", 0x40, 8)), "it overlaps");
+    expect_warning(lamp(property("OnLit", "DelegateProperty", 104, 8)), "so it is plain bytes");
     std::string loose = lamp(property("Owner", "ObjectProperty", 104, 8));
     loose.insert(loose.size() - 2, R"(, "Toy.Dim": {"type": "Function", "class": "Core.Function",
         "outer": "Toy", "properties_size": 0, "min_alignment": 1})");
-    expect_refusal(run("--dump", loose), "must be a class or a state");
+    expect_warning(loose, "is no class or state, so it is left out");
 }
 
 } // namespace

@@ -234,8 +234,10 @@ usage() {
 # What a dump says of the types of that one, apart from where they are in memory.
 types_in() {
     zcat "$1" | jq --compact-output --slurpfile wanted "$2" '
+        # The sandbox knows those of the engine, which the corpus lacks.
+        def signature: if .type == "MulticastSparseDelegateProperty" then null else .signature_function end;
         def property: [.name, .offset, .array_dim, .size, .type, .struct, .enum, .property_class, .meta_class,
-            .interface_class, .signature_function, .byte_offset, .field_mask, .ue3_flag_bits,
+            .interface_class, signature, .byte_offset, .field_mask, .ue3_flag_bits,
             (.flags | [scan("CPF_[A-Za-z]*Parm")]), (.inner, .key_prop, .value_prop, .container | values | property)];
         # Published UE3 dumps do not say which function another overrides.
         def super: if .ue3_native_index then null else .super_struct end;

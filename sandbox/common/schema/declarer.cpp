@@ -93,8 +93,8 @@ Entry& Declarer::add(EntryType type, const Entry* outer, std::string_view name) 
     return entry;
 }
 
-const Entry& Declarer::type_named(std::string_view name) const {
-    for (const Entry& entry : schema_.entries) {
+Entry& Declarer::type_named(std::string_view name) const {
+    for (Entry& entry : schema_.entries) {
         if ((entry.type != EntryType::Function || (entry.flags & FUNC_Delegate) != 0) &&
             entry.name() == name) {
             return entry;
@@ -105,6 +105,11 @@ const Entry& Declarer::type_named(std::string_view name) const {
 
 void Declarer::package(const std::string& path) {
     package_ = &add(EntryType::Package, nullptr, path);
+}
+
+void Declarer::reopen(std::string_view type) {
+    type_ = &type_named(type);
+    package_ = type_->outer.path.empty() ? type_ : &type_named(type_->outer.path);
 }
 
 Entry& Declarer::add_class(std::string_view name, std::string_view super, int size) {
@@ -130,13 +135,28 @@ Entry& Declarer::add_struct(std::string_view name, int size, int alignment, std:
     return *type_;
 }
 
-void Declarer::add_enum(std::string_view name, EnumForm form, const std::vector<Enumerator>& enumerators) {
+Entry& Declarer::add_enum(std::string_view name, EnumForm form, const std::vector<Enumerator>& enumerators) {
     Entry& entry = add(EntryType::Enum, package_, name);
     entry.cpp_type = name;
     entry.form = form;
     const std::string scope = form == EnumForm::Regular ? "" : entry.cpp_type + "::";
     for (const Enumerator& enumerator : enumerators) {
         entry.enumerators.push_back({scope + enumerator.name, enumerator.value});
+    }
+    return entry;
+}
+
+Entry& Declarer::add_counted_enum(std::string_view name, EnumForm form, std::string_view names) {
+    std::vector<Enumerator> enumerators;
+    while (!names.empty()) {
+        enumerators.push_back({std::string(take_until(names, " ")), std::ssize(enumerators)});
+    }
+    return add_enum(name, form, enumerators);
+}
+
+void Declarer::members(std::string_view declarations, std::uint64_t flags) {
+    while (!declarations.empty()) {
+        member(take_until(declarations, ", "), automatic, flags);
     }
 }
 
@@ -181,12 +201,13 @@ Entry& Declarer::function(std::string_view name, std::uint32_t flags, std::strin
     return entry;
 }
 
-void Declarer::delegate_signature(std::string_view name, std::uint32_t flags, std::string_view signature) {
+Entry& Declarer::delegate_signature(std::string_view name, std::uint32_t flags, std::string_view signature) {
     Entry* latest_type = type_;
     type_ = package_;
-    function(name, flags | FUNC_Public | FUNC_Delegate, signature).meta_class.path =
-        "/Script/CoreUObject.DelegateFunction";
+    Entry& entry = function(name, flags | FUNC_Public | FUNC_Delegate, signature);
+    entry.meta_class.path = "/Script/CoreUObject.DelegateFunction";
     type_ = latest_type;
+    return entry;
 }
 
 void Declarer::locals(Entry& function, std::string_view declarations) {

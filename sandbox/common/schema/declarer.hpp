@@ -22,18 +22,23 @@ public:
 
     // Later types go into this package, and later members and functions into the latest type.
     void package(const std::string& path);
+    void
+    reopen(std::string_view type); // Makes it the latest type, and opens its package. Takes a package too.
     Entry& add_class(std::string_view name, std::string_view super, int size = automatic);
     Entry& add_struct(std::string_view name, int size, int alignment, std::uint32_t flags,
                       std::string_view super = {});
-    void add_enum(std::string_view name, EnumForm form, const std::vector<Enumerator>& enumerators);
+    Entry& add_enum(std::string_view name, EnumForm form, const std::vector<Enumerator>& enumerators);
+    // The names, with spaces between them, count from 0.
+    Entry& add_counted_enum(std::string_view name, EnumForm form, std::string_view names);
 
     PropertySpec& member(std::string_view declaration, int offset = automatic, std::uint64_t flags = 0);
+    void members(std::string_view declarations, std::uint64_t flags = 0); // With ", " between them.
     void bit_field(std::string_view name, int offset, int mask, std::uint64_t flags = 0);
 
     // A function with an exec function is native. HasOutParms follows from the signature.
     Entry& function(std::string_view name, std::uint32_t flags, std::string_view signature,
                     Code exec = nullptr);
-    void delegate_signature(std::string_view name, std::uint32_t flags, std::string_view signature);
+    Entry& delegate_signature(std::string_view name, std::uint32_t flags, std::string_view signature);
     void locals(Entry& function, std::string_view declarations);
 
     // Replaces short type names with paths, so that types may be used before they are declared.
@@ -41,7 +46,7 @@ public:
 
 private:
     Entry& add(EntryType type, const Entry* outer, std::string_view name);
-    [[nodiscard]] const Entry& type_named(std::string_view name) const;
+    [[nodiscard]] Entry& type_named(std::string_view name) const;
     void qualify(PropertySpec& property) const;
 
     Schema& schema_;

@@ -4,6 +4,7 @@
 #include "common/schema/flag_names.hpp"
 #include "common/schema/ue3_flags.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <rapidjson/document.h>
 #include <rapidjson/error/en.h>
@@ -153,7 +154,23 @@ std::uint32_t read_ue3_bit_mask(const Record& record) {
     return mask->GetUint();
 }
 
-PropertySpec read_property(const Json& value, const Record& owner, int depth, bool is_ue3) {
+// A pak's property is of the kind alone, until it is laid out.
+enum class Source { ue3_dump, dump, pak };
+
+void read_place(const Record& record, PropertySpec& property, int depth, Source source) {
+    if (source != Source::pak) {
+        property.offset = record.integer("offset", 0, max_type_size);
+        // A UE3 struct may be empty, if all its members are C++'s own.
+        const bool may_be_empty = property.kind == Kind::Struct && source == Source::ue3_dump;
+        property.size = record.integer("size", may_be_empty ? 0 : 1, max_type_size);
+    }
+    if (depth == 0 && record.find("array_dim") != nullptr) {
+        property.array_dim = record.integer("array_dim", 1, source == Source::pak ? 0xFF : max_type_size);
+    }
+}
+
+PropertySpec read_property(const Json& value, const Record& owner, int depth, Source source) {
+    const bool is_ue3 = source == Source::ue3_dump;
     Record record(value, "(unnamed)", &owner);
     const std::string_view name = record.checked_name(record.text("name"));
     record.relabel(name);
@@ -162,22 +179,24 @@ PropertySpec read_property(const Json& value, const Record& owner, int depth, bo
     }
     PropertySpec property;
     property.name = name;
-    property.kind = kind_of_type(record.text("type"));
-    property.offset = record.integer("offset", 0, max_type_size);
-    // A UE3 struct may be empty, if all its members are C++'s own.
-    property.size = record.integer("size", property.kind == Kind::Struct && is_ue3 ? 0 : 1, max_type_size);
-    property.array_dim = record.integer("array_dim", 1, depth == 0 ? max_type_size : 1);
+    // Where jmap has no name for a kind, ue.dump gives the real one beside a stand-in.
+    const char* type_key = record.find("opaque_type") != nullptr ? "opaque_type" : "type";
+    property.kind = record.find("opaque_type") != nullptr ? Kind::Opaque : kind_of_type(record.text("type"));
+    read_place(record, property, depth, source);
     property.flags = is_ue3 ? ue3_flags(record, "flags", ue3::shared_property_flags) : record.flags("flags");
     if (is_ue3) {
         read_ue3_kind(record, property);
     }
     const auto read_inner = [&](std::string_view key) {
-        property.inner.push_back(read_property(record.require(key), record, depth + 1, is_ue3));
+        property.inner.push_back(read_property(record.require(key), record, depth + 1, source));
     };
     switch (property.kind) {
     case Kind::Bool:
         if (is_ue3) {
             property.bit_mask = read_ue3_bit_mask(record);
+            break;
+        }
+        if (source == Source::pak) {
             break;
         }
         property.byte_offset = record.byte("byte_offset", 0);
@@ -204,7 +223,7 @@ PropertySpec read_property(const Json& value, const Record& owner, int depth, bo
         property.target.path = record.optional_text("interface_class");
         break;
     case Kind::Struct:
-        property.target.path = record.text("struct");
+        property.target.path = record.optional_text("struct");
         break;
     case Kind::Array:
     case Kind::Optional:
@@ -225,7 +244,7 @@ PropertySpec read_property(const Json& value, const Record& owner, int depth, bo
         break;
     case Kind::Opaque:
         if (property.opaque_type.empty()) {
-            property.opaque_type = record.checked_name(record.text("type"));
+            property.opaque_type = record.checked_name(record.text(type_key));
         }
         break;
     default:
@@ -234,17 +253,36 @@ PropertySpec read_property(const Json& value, const Record& owner, int depth, bo
     return property;
 }
 
-void read_struct(const Record& record, Entry& entry, bool is_ue3) {
+bool is_parameter(const Json& property) {
+    try {
+        return (Record(property, "").flags("flags") & CPF_Parm) != 0;
+    } catch (const SchemaError&) {
+        return true;
+    }
+}
+
+void read_struct(const Record& record, Entry& entry, Schema& schema, Source source) {
+    const bool is_ue3 = source == Source::ue3_dump;
     entry.super.path = record.optional_text("super_struct");
-    entry.size = record.integer("properties_size", 0, max_type_size);
-    entry.alignment = std::max(1, record.integer("min_alignment", 0, 4096));
-    if ((entry.alignment & (entry.alignment - 1)) != 0) {
-        record.fail("\"min_alignment\" must be a power of two");
+    if (source != Source::pak) {
+        entry.size = record.integer("properties_size", 0, max_type_size);
+        // From 5.6 it has 16 bits, and a dumper that reads 32 gets some flags with it.
+        const Json* alignment = record.find("min_alignment");
+        const unsigned stated =
+            alignment != nullptr && alignment->IsUint() ? alignment->GetUint() & 0xFFFF : 1;
+        entry.alignment = static_cast<int>(std::clamp(stated & -stated, 1U, 4096U));
     }
     const auto properties = record.list("properties");
     entry.properties.reserve(properties.Size());
     for (const Json& property : properties) {
-        entry.properties.push_back(read_property(property, record, 0, is_ue3));
+        try {
+            entry.properties.push_back(read_property(property, record, 0, source));
+        } catch (const SchemaError& error) {
+            if (entry.type == EntryType::Function && is_parameter(property)) {
+                throw;
+            }
+            schema.warnings.push_back(std::string(error.what()) + ", so it is left out");
+        }
     }
     const char* flags_key = entry.type == EntryType::Class      ? "class_flags"
                             : entry.type == EntryType::Function ? "function_flags"
@@ -275,7 +313,8 @@ void read_enum(const Record& record, Entry& entry) {
         }
         const std::int64_t value =
             pair[1].IsInt64() ? pair[1].GetInt64() : static_cast<std::int64_t>(pair[1].GetUint64());
-        entry.enumerators.push_back({std::string(record.checked_name(text_of(pair[0]))), value});
+        const std::string_view name = text_of(pair[0]);
+        entry.enumerators.push_back({std::string(record.checked_name(name.empty() ? "None" : name)), value});
     }
 }
 
@@ -290,18 +329,63 @@ EntryType read_entry_type(const Record& record) {
     return EntryType::Object; // Whatever else it may be, it is no type that a property can refer to.
 }
 
-void read_entry(const Json& value, std::string_view path, Entry& entry, bool is_ue3) {
+// For an entry that does not name them.
+void infer_outer_and_class(Entry& entry, const std::string& core) {
+    const std::size_t colon = entry.path.rfind(':');
+    const std::size_t end = colon != std::string::npos ? colon : entry.path.find('.');
+    if (entry.outer.path.empty() && entry.type != EntryType::Package && end != std::string::npos) {
+        entry.outer.path = entry.path.substr(0, end);
+    }
+    if (entry.meta_class.path.empty()) {
+        entry.meta_class.path = entry.in_pak && entry.type == EntryType::Class
+                                    ? "/Script/Engine.BlueprintGeneratedClass"
+                                    : core + type_name(entry.type);
+    }
+}
+
+void read_entry(const Json& value, std::string_view path, Schema& schema, Source source) {
     const Record record(value, path);
+    Entry entry;
     entry.from_dump = true;
+    entry.in_pak = source == Source::pak;
     entry.path = path;
     entry.type = read_entry_type(record);
     entry.outer.path = record.optional_text("outer");
-    entry.meta_class.path = record.text("class");
+    entry.meta_class.path = record.optional_text("class");
+    infer_outer_and_class(entry, source == Source::ue3_dump ? "Core." : "/Script/CoreUObject.");
+    entry.values = DumpValue(record.find("property_values"));
+    entry.rows = DumpValue(record.find("rows"));
+    // Some dumpers take the default object of Class for a class, and likewise for the other types.
+    if (entry.outer.path.size() < path.size() && entry.name().starts_with(default_object_prefix)) {
+        entry.type = EntryType::Object;
+    }
     if (entry.is_struct()) {
-        read_struct(record, entry, is_ue3);
+        read_struct(record, entry, schema, source);
     } else if (entry.type == EntryType::Enum) {
         read_enum(record, entry);
     }
+    schema.entries.push_back(std::move(entry));
+}
+
+// jmap's metadata is optional. The sizes of a few kinds tell the versions apart as far as loading needs.
+Version infer_version(const Schema& dump) {
+    int vector_size = 0;
+    bool has_sparse = false;
+    Version later{5, 0};
+    for (const Entry& entry : dump.entries) {
+        vector_size = entry.path == "/Script/CoreUObject.Vector" ? entry.size : vector_size;
+        later.minor = std::max(later.minor, entry.path == "/Script/CoreUObject.TopLevelAssetPath" ? 1 : 0);
+        for (const PropertySpec& property : entry.properties) {
+            has_sparse |= property.kind == Kind::MulticastSparseDelegate;
+            const bool lacks_tag = property.kind == Kind::LazyObject && property.size == 24;
+            const bool is_short_text = property.kind == Kind::Text && property.size == 16;
+            later.minor = std::max(later.minor, is_short_text ? 6 : lacks_tag ? 3 : 0);
+        }
+    }
+    if (vector_size == 0) {
+        throw SchemaError("metadata.engine_version: it is missing, and the types do not show the version");
+    }
+    return vector_size > 12 ? later : Version{4, has_sparse ? 27 : 22};
 }
 
 std::string read_text(const std::string& path) {
@@ -313,33 +397,81 @@ std::string read_text(const std::string& path) {
     return text;
 }
 
-} // namespace
+struct Document {
+    std::string text;
+    rapidjson::Document json; // Its strings lie in the text.
+};
 
-Schema read_dump(const std::string& file) {
-    std::string text = read_text(file);
+Record read_document(const std::string& file, Schema& schema) {
+    const auto source = std::make_shared<Document>();
+    schema.sources.push_back(source);
+    auto& [text, document] = *source;
+    text = read_text(file);
     const std::size_t size = text.size();
     text.append(3, '\0'); // RapidJSON reads all the bytes of a character before it looks at any.
-    rapidjson::Document document;
     // Iterative parsing keeps deep nesting off the machine stack.
-    document.ParseInsitu<rapidjson::kParseIterativeFlag | rapidjson::kParseValidateEncodingFlag>(text.data());
+    document.ParseInsitu<rapidjson::kParseIterativeFlag | rapidjson::kParseValidateEncodingFlag |
+                         rapidjson::kParseFullPrecisionFlag>(text.data());
     if (document.HasParseError()) {
         const bool unterminated = document.GetParseError() == rapidjson::kParseErrorStringMissQuotationMark;
         reject_json(rapidjson::GetParseError_En(document.GetParseError()), document.GetErrorOffset(),
                     unterminated || document.GetErrorOffset() >= size);
     }
-    const Record top(document, "the top level");
-    const Record metadata(top.require("metadata"), "metadata");
-    const Record version(metadata.require("engine_version"), "metadata.engine_version");
-    Schema schema;
-    schema.version = supported_version(version.integer("major", 0, 999), version.integer("minor", 0, 999));
+    return {document, "the top level"};
+}
 
+const Json& objects_of(const Record& top) {
     const Json& objects = top.require("objects");
     if (!objects.IsObject()) {
         top.fail("\"objects\" must be a JSON object");
     }
+    return objects;
+}
+
+void read_entries(const Json& objects, Schema& schema, Source source) {
     for (auto member = objects.MemberBegin(); member != objects.MemberEnd(); ++member) {
-        read_entry(member->value, text_of(member->name), schema.entries.emplace_back(), schema.is_ue3());
+        try {
+            read_entry(member->value, text_of(member->name), schema, source);
+        } catch (const SchemaError& error) {
+            schema.warnings.push_back(std::string(error.what()) + ", so the entry is left out");
+        }
     }
+    if (schema.entries.empty() && !schema.warnings.empty()) {
+        throw SchemaError("no entry can be read: " + schema.warnings[0]);
+    }
+}
+
+} // namespace
+
+Schema read_dump(const std::string& file) {
+    Schema schema;
+    const Record top = read_document(file, schema);
+    const Json& objects = objects_of(top);
+    const Json* metadata = top.find("metadata");
+    if (const Json* stated =
+            metadata != nullptr ? Record(*metadata, "metadata").find("engine_version") : nullptr) {
+        const Record version(*stated, "metadata.engine_version");
+        schema.version =
+            supported_version(version.integer("major", 0, 999), version.integer("minor", 0, 999));
+    } else if (objects.HasMember("Core.Object")) {
+        schema.version = {3, 0};
+    }
+    read_entries(objects, schema, schema.is_ue3() ? Source::ue3_dump : Source::dump);
+    if (schema.version.major == 0) {
+        schema.version = infer_version(schema);
+    }
+    return schema;
+}
+
+Schema read_pak(const std::string& file) {
+    // A real pak may have gigabytes.
+    DumpFile start(file);
+    const std::string_view piece = start.read();
+    if (!piece.substr(std::min(piece.find_first_not_of(" \t\r\n"), piece.size())).starts_with('{')) {
+        throw SchemaError("the sandbox reads only its stand-in paks, which are JSON");
+    }
+    Schema schema;
+    read_entries(objects_of(read_document(file, schema)), schema, Source::pak);
     return schema;
 }
 

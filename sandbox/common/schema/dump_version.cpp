@@ -93,7 +93,7 @@ Version read_dump_version(const std::string& file) {
     if (result.IsError()) {
         reject_json(rapidjson::GetParseError_En(result.Code()), result.Offset(), stream.Peek() == '\0');
     }
-    throw SchemaError("metadata.engine_version: it needs the integers \"major\" and \"minor\"");
+    return read_dump(file).version;
 }
 
 } // namespace sandbox

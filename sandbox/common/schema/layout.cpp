@@ -33,6 +33,22 @@ bool zero_is_valid(const PropertySpec& property) {
     return property.kind == Kind::Struct ? property.target.entry->zero_is_valid : property.kind != Kind::Text;
 }
 
+bool collide(const PropertySpec& one, const PropertySpec& other) {
+    return one.offset < end_of(other) && other.offset < end_of(one) &&
+           !(is_number_like(one.kind) && is_number_like(other.kind));
+}
+
+const PropertySpec* inherited_member_in_the_way(const PropertySpec& member, const Entry* super) {
+    for (; super != nullptr && super->size > member.offset; super = super->super.entry) {
+        for (const PropertySpec& inherited : super->properties) {
+            if (collide(member, inherited)) {
+                return &inherited;
+            }
+        }
+    }
+    return nullptr;
+}
+
 int versioned_size(Kind kind, Version version, int name_size) {
     switch (kind) {
     case Kind::Text:
@@ -52,16 +68,19 @@ public:
 
     void run() {
         for (Entry& entry : schema_.entries) {
-            if (entry.is_struct()) {
+            if (entry.is_struct() && !entry.left_out) {
                 visit(entry, 0);
             }
         }
         std::int64_t total_size = 0;
         int bodiless_natives = 0;
         for (Entry& entry : schema_.entries) {
+            if (entry.left_out) {
+                continue;
+            }
             // Elements come last, because a struct may hold an array of itself.
             for (PropertySpec& property : entry.properties) {
-                measure_elements(entry, property);
+                measure_or_make_opaque(entry, property, &Layout::measure_elements);
             }
             total_size += entry.type == EntryType::Object ? 0 : entry.meta_class.entry->size;
             total_size += entry.type == EntryType::Class ? entry.size : 0;
@@ -76,39 +95,68 @@ public:
     }
 
 private:
-    static constexpr int in_progress = -1;
+    static constexpr int too_deep = max_depth;
 
-    // Returns how deeply the struct nests.
+    // Why a property cannot have its stated type.
+    struct Misfit {
+        std::string problem;
+    };
+
+    // Returns how deeply the struct nests, which is too deep if it leads back to one that is in progress.
     int visit(Entry& entry, int depth) {
-        if (const auto [known, is_new] = heights_.try_emplace(&entry, in_progress); !is_new) {
-            if (known->second == in_progress) {
-                reject(entry, "the struct contains itself");
+        if (const auto known = heights_.find(&entry); known != heights_.end() || depth > max_depth) {
+            return known != heights_.end() ? known->second : too_deep;
+        }
+        heights_[&entry] = too_deep;
+        int height = 0;
+        if (Entry* super = entry.super.entry; super != nullptr && !super->left_out) {
+            height = visit(*super, depth + 1) + 1;
+            if (height > max_depth) {
+                warn_about(schema_, entry,
+                           "its super_struct contains it or nests too deeply, so it inherits nothing");
+                entry.super.entry = entry.type == EntryType::Class ? &root_of(entry) : nullptr;
+                height = entry.super.entry != nullptr ? visit(*entry.super.entry, 0) + 1 : 0;
             }
-            return known->second;
         }
-        if (depth > max_depth) {
-            reject(entry, "structs are nested too deeply");
-        }
-        int height = entry.super.entry != nullptr ? visit(*entry.super.entry, depth + 1) + 1 : 0;
-        for (const PropertySpec& property : entry.properties) {
+        for (PropertySpec& property : entry.properties) {
             const PropertySpec* value = &property;
             while (value->kind == Kind::Optional) {
                 value = value->inner.data();
             }
-            if (value->kind == Kind::Struct) {
-                height = std::max(height, visit(*value->target.entry, depth + 1) + 1);
+            const int nested = value->kind == Kind::Struct ? visit(*value->target.entry, depth + 1) + 1 : 0;
+            if (nested > max_depth) {
+                make_opaque(schema_, entry, property, "its struct contains itself or nests too deeply");
+            } else {
+                height = std::max(height, nested);
             }
         }
-        if (height > max_depth) {
-            reject(entry, "structs are nested too deeply");
-        }
         place_members(entry);
-        schema_.layout_order.push_back(&entry);
+        if (!entry.left_out) {
+            schema_.layout_order.push_back(&entry);
+        }
         return heights_[&entry] = height;
     }
 
+    static Entry& root_of(Entry& type) {
+        Entry* root = &type;
+        while (root->super.entry != nullptr) {
+            root = root->super.entry;
+        }
+        return *root;
+    }
+
+    void measure_or_make_opaque(Entry& owner, PropertySpec& property,
+                                void (Layout::*step)(PropertySpec&) const) const {
+        try {
+            (this->*step)(property);
+        } catch (const Misfit& misfit) {
+            make_opaque(schema_, owner, property, misfit.problem);
+            measure(property);
+        }
+    }
+
     // The size that the property's type asks for. Also sets its alignment.
-    int natural_size(const Entry& owner, PropertySpec& property) const {
+    int natural_size(PropertySpec& property) const {
         property.alignment = std::min(info(property.kind).alignment, schema_.packing);
         if (schema_.is_ue3() && (property.kind == Kind::Bool || property.kind == Kind::Delegate)) {
             property.alignment = property.kind == Kind::Bool ? 4 : schema_.packing;
@@ -120,16 +168,16 @@ private:
                 return 1;
             }
             if (property.byte_offset >= property.size || (property.byte_mask & ~property.field_mask) != 0) {
-                reject(owner, property, "its bit lies outside the bool");
+                throw Misfit{"its bit lies outside the bool"};
             }
             return property.size == 2 || property.size == 4 || property.size == 8 ? property.size : 1;
         case Kind::Enum:
         case Kind::Optional: {
             PropertySpec& inner = property.inner[0];
             if (property.kind == Kind::Enum && !is_integer(inner.kind)) {
-                reject(owner, property, "its container is not an integer");
+                throw Misfit{"its container is not an integer"};
             }
-            measure(owner, inner);
+            measure(inner);
             inner.offset = 0;
             property.alignment = inner.alignment;
             const bool has_set_flag = property.kind == Kind::Optional && property.size != inner.size;
@@ -140,13 +188,16 @@ private:
             return align_up(std::max(property.target.entry->size, property.size == 0 ? 0 : 1),
                             property.alignment);
         case Kind::Text:
-            if (schema_.version.major == 5 && schema_.version.minor == 4 && property.size == 24) {
-                return 24; // It is uncertain which release shrank it.
-            }
-            [[fallthrough]];
         case Kind::LazyObject:
         case Kind::SoftObject:
         case Kind::SoftClass:
+            // A studio may have taken a kind from another release, and a dumper may have misread the version.
+            for (const int minor : {0, 1, 6}) {
+                if (engine_.major == 5 &&
+                    property.size == versioned_size(property.kind, {5, minor}, schema_.name_size)) {
+                    return property.size;
+                }
+            }
             return versioned_size(property.kind, property.size == automatic ? engine_ : schema_.version,
                                   schema_.name_size);
         case Kind::Name:
@@ -155,7 +206,7 @@ private:
             return 8 + schema_.name_size;
         case Kind::Opaque: {
             const int size = property.size != automatic ? property.size : built_in_opaque_size;
-            property.alignment = std::min(size & -size, schema_.packing);
+            property.alignment = std::clamp(size & -size, 1, schema_.packing);
             return size;
         }
         default:
@@ -185,15 +236,14 @@ private:
         return flags;
     }
 
-    void measure(const Entry& owner, PropertySpec& property) const {
-        const int size = natural_size(owner, property);
+    void measure(PropertySpec& property) const {
+        const int size = natural_size(property);
         if (property.size == automatic) {
             property.size = size;
             property.flags |= computed_flags(property);
         } else if (property.size != size) {
-            reject(owner, property,
-                   "its size is " + std::to_string(property.size) + " but its type takes " +
-                       std::to_string(size) + " bytes");
+            throw Misfit{"its size is " + std::to_string(property.size) + " but its type takes " +
+                         std::to_string(size) + " bytes"};
         }
         if (schema_.is_ue3()) {
             return; // It has no shortcut flags, and uses their bits otherwise.
@@ -206,10 +256,10 @@ private:
         }
     }
 
-    void measure_elements(const Entry& owner, PropertySpec& property) const {
+    void measure_elements(PropertySpec& property) const {
         for (PropertySpec& inner : property.inner) {
-            measure(owner, inner);
-            measure_elements(owner, inner);
+            measure(inner);
+            measure_elements(inner);
             inner.offset = 0;
         }
         if (property.kind == Kind::Set || property.kind == Kind::Map) {
@@ -236,20 +286,19 @@ private:
         }
         const PropertySpec* previous = nullptr;
         for (PropertySpec& property : entry.properties) {
-            measure(entry, property);
+            measure_or_make_opaque(entry, property, &Layout::measure);
             if (schema_.is_ue3() && entry.type != EntryType::Function) {
                 share_word(property, std::exchange(previous, &property));
             }
             property.offset = property.offset == automatic
                                   ? align_up(static_cast<int>(end), property.alignment)
                                   : property.offset + shift;
-            end = std::max(end, end_of(property));
+            end = std::min<std::int64_t>(std::max(end, end_of(property)), max_type_size);
             if (entry.size == automatic || entry.type == EntryType::Function) {
                 entry.alignment = std::max(entry.alignment, property.alignment);
             }
             entry.owns_memory |= owns_memory(property);
             entry.zero_is_valid &= zero_is_valid(property);
-            check_bounds(entry, property);
         }
         if (entry.size == automatic) {
             // UE3 leaves the padding to whoever holds the value.
@@ -259,17 +308,15 @@ private:
         if (entry.code != nullptr) {
             entry.size = std::max(entry.size, entry.native_size);
         }
-        if (super != nullptr && align_up(entry.size, entry.alignment) < super->size) {
-            reject(entry, "it is smaller than its super_struct " + super->path);
-        }
-        if (entry.size > max_type_size) {
-            reject(entry, "it is larger than 16 MiB");
+        if (entry.size > 2 * max_type_size) {
+            reject(entry, "it is larger than 32 MiB");
         }
         entry.size = std::max(entry.size, super != nullptr ? super->size : 0);
-        check_overlaps(entry, super);
         if (entry.type == EntryType::Function) {
             check_parameters(entry);
-        } else if (entry.type == EntryType::ScriptStruct) {
+        }
+        drop_misplaced_members(entry, super);
+        if (entry.type == EntryType::ScriptStruct) {
             entry.flags &= entry.owns_memory ? ~(STRUCT_IsPlainOldData | STRUCT_NoDestructor) : ~0U;
             entry.flags &= entry.zero_is_valid ? ~0U : ~STRUCT_ZeroConstructor;
         }
@@ -288,78 +335,95 @@ private:
         property.bit_mask = std::max({property.bit_mask, next, 1U});
     }
 
-    static void check_bounds(const Entry& entry, const PropertySpec& property) {
-        if (entry.size != automatic && end_of(property) > entry.size) {
-            reject(entry, property,
-                   "it ends at byte " + std::to_string(end_of(property)) + ", outside its owner of " +
-                       std::to_string(entry.size) + " bytes");
-        }
-        if (property.offset < entry.native_size) {
-            reject(entry, property,
-                   "it lies inside the engine's own first " + std::to_string(entry.native_size) + " bytes");
-        }
-    }
-
-    // Numbers may share bytes, as bit-fields and unions do. Anything else would be corrupted.
-    static void check_overlaps(const Entry& entry, const Entry* super) {
-        if (entry.properties.empty()) {
-            return;
-        }
-        std::vector<const PropertySpec*> members;
-        int first_offset = max_type_size;
-        for (const PropertySpec& property : entry.properties) {
-            members.push_back(&property);
-            first_offset = std::min(first_offset, property.offset);
-        }
-        for (; super != nullptr && super->size > first_offset; super = super->super.entry) {
-            for (const PropertySpec& property : super->properties) {
-                members.push_back(&property);
+    // Why each of the entry's own members cannot be where it is; empty for one that can. Numbers may share
+    // bytes, as bit-fields and unions do. Anything else would be corrupted.
+    static std::vector<std::string> find_misplaced(const Entry& entry, const Entry* super) {
+        std::vector<std::string> problems(entry.properties.size());
+        std::vector<std::size_t> order;
+        for (std::size_t i = 0; i < entry.properties.size(); ++i) {
+            const PropertySpec& member = entry.properties[i];
+            if (end_of(member) > entry.size) {
+                problems[i] = "it ends at byte " + std::to_string(end_of(member)) +
+                              ", outside its owner of " + std::to_string(entry.size) + " bytes";
+            } else if (member.offset < entry.native_size) {
+                problems[i] =
+                    "it lies inside the engine's own first " + std::to_string(entry.native_size) + " bytes";
+            } else if (const PropertySpec* other = inherited_member_in_the_way(member, super)) {
+                problems[i] = "it overlaps " + other->name;
+            } else {
+                order.push_back(i);
             }
         }
-        std::ranges::sort(members, {}, &PropertySpec::offset);
+        std::ranges::stable_sort(order, {}, [&](std::size_t i) { return entry.properties[i].offset; });
         const PropertySpec* furthest = nullptr;
-        for (const PropertySpec* member : members) {
-            if (furthest != nullptr && member->offset < end_of(*furthest) &&
-                !(is_number_like(member->kind) && is_number_like(furthest->kind))) {
-                reject(entry, *member, "it overlaps " + furthest->name);
-            }
-            if (furthest == nullptr || end_of(*member) > end_of(*furthest)) {
-                furthest = member;
+        for (const std::size_t i : order) {
+            const PropertySpec& member = entry.properties[i];
+            if (furthest != nullptr && collide(member, *furthest)) {
+                problems[i] = "it overlaps " + furthest->name;
+            } else if (furthest == nullptr || end_of(member) > end_of(*furthest)) {
+                furthest = &member;
             }
         }
+        return problems;
     }
 
-    static void check_parameters(Entry& function) {
-        if (function.size > max_frame_size) {
-            reject(function, "its frame is larger than 1 MiB");
+    // Without one of its parameters, a function cannot be called.
+    void drop_misplaced_members(Entry& entry, const Entry* super) const {
+        const std::vector<std::string> problems = find_misplaced(entry, super);
+        std::size_t kept = 0;
+        for (std::size_t i = 0; i < problems.size(); ++i) {
+            PropertySpec& member = entry.properties[i];
+            if (problems[i].empty()) {
+                std::swap(entry.properties[kept++], member);
+            } else if (entry.type == EntryType::Function && (member.flags & CPF_Parm) != 0) {
+                return leave_out(schema_, entry, "property " + member.name + ": " + problems[i]);
+            } else {
+                warn_about(schema_, entry,
+                           "property " + member.name + ": " + problems[i] + ", so it is left out");
+            }
+        }
+        entry.properties.resize(kept);
+    }
+
+    void check_parameters(Entry& function) const {
+        const auto is_parameter = [](const PropertySpec& it) { return (it.flags & CPF_Parm) != 0; };
+        if (!std::ranges::is_partitioned(function.properties, is_parameter)) {
+            std::ranges::stable_partition(function.properties, is_parameter);
         }
         int parameters = 0;
         int results = 0;
-        std::int64_t parameters_end = 0;
-        bool in_locals = false;
-        for (const PropertySpec& property : function.properties) {
-            if ((property.flags & CPF_Parm) == 0) {
-                in_locals = true;
-                if (property.offset < parameters_end ||
-                    (property.flags & (CPF_OutParm | CPF_ReturnParm)) != 0) {
-                    reject(function, property, "it is placed or flagged like a parameter but lacks CPF_Parm");
-                }
+        std::int64_t end = 0;
+        for (PropertySpec& property : function.properties) {
+            if (!is_parameter(property)) {
+                // Games have locals that kept the flags of the pin that they were made for.
+                property.flags &= ~(CPF_OutParm | CPF_ReturnParm);
                 continue;
             }
-            parameters_end = std::max(parameters_end, end_of(property));
-            if (in_locals) {
-                reject(function, property, "a parameter cannot follow a local");
-            }
-            if (++parameters > 0xFF || parameters_end >= 0xFFFF) {
-                reject(function, "it has more than 255 parameters or 64 KiB of them");
-            }
-            if ((property.flags & CPF_ReturnParm) != 0 && ++results > 1) {
-                reject(function, property, "it is a second return value");
-            }
+            ++parameters;
+            results += (property.flags & CPF_ReturnParm) != 0 ? 1 : 0;
+            end = std::max(end, end_of(property));
             if ((property.flags & (CPF_OutParm | CPF_ReturnParm)) == CPF_OutParm) {
                 function.flags |= FUNC_HasOutParms; // Without it ProcessEvent would chain no out record.
             }
         }
+        if (function.size > max_frame_size || parameters > 0xFF || end >= 0xFFFF) {
+            return leave_out(schema_, function,
+                             "it has more than 255 parameters, 64 KiB of them or a frame of 1 MiB");
+        }
+        if (results > 1) {
+            return leave_out(schema_, function, "it has two return values");
+        }
+        function.size = std::max(function.size, static_cast<int>(end));
+        // ProcessEvent copies the caller's bytes over all that lies before the last parameter's end.
+        std::erase_if(function.properties, [&](const PropertySpec& local) {
+            const bool is_in_the_way = !is_parameter(local) && local.offset < end;
+            if (is_in_the_way) {
+                warn_about(schema_, function,
+                           "property " + local.name +
+                               ": it is a local among the parameters, so it is left out");
+            }
+            return is_in_the_way;
+        });
     }
 
     Schema& schema_;

@@ -1,8 +1,8 @@
 #include "common/schema/schema.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace sandbox {
 namespace {
@@ -30,7 +30,7 @@ bool same_type(const PropertySpec& ours, const PropertySpec& theirs) {
 
 bool same_signature(const Entry& ours, const Entry& theirs) {
     return ((ours.flags ^ theirs.flags) & (FUNC_Native | FUNC_Static)) == 0 &&
-           std::ranges::equal(ours.properties, theirs.properties, same_type);
+           (ours.by_reflection || std::ranges::equal(ours.properties, theirs.properties, same_type));
 }
 
 // A struct that compiled code uses may have fewer reflected members than here, but no other ones.
@@ -42,42 +42,59 @@ bool same_layout(const Entry& ours, const Entry& theirs) {
            });
 }
 
-void replace(Entry& ours, Entry theirs) {
+// False if ours is to stay.
+bool take_over_function(Schema& schema, const Entry& ours, Entry& theirs) {
+    const auto warn = [&](const char* outcome) {
+        schema.warnings.push_back(ours.path + " has an unusual signature in this dump, so " + outcome);
+    };
+    if (same_signature(ours, theirs)) {
+        theirs.code = ours.code;
+        theirs.by_reflection = ours.by_reflection;
+        theirs.essential = ours.pinned || ours.essential;
+    } else if (ours.pinned || ours.essential) {
+        warn("the stock one is used");
+        return false;
+    } else if (ours.code != nullptr) {
+        warn("it gets no body");
+    }
+    return true;
+}
+
+bool take_over_type(Schema& schema, const Entry& ours, Entry& theirs) {
+    if (ours.pinned && !same_layout(ours, theirs)) {
+        reject(theirs, "it must have its stock layout of " + std::to_string(ours.size) + " bytes");
+    }
+    // Studios insert classes, so only the C++ ancestry of the reflection objects is held fixed.
+    if (ours.code != nullptr && (ours.native_size != 0 || schema.is_ue3()) &&
+        lower_case(ours.super.path) != lower_case(theirs.super.path)) {
+        warn_about(schema, theirs, "it has an unusual super_struct, so the stock class is used");
+        return false;
+    }
+    theirs.code = ours.code;
+    theirs.native_size = ours.native_size;
+    theirs.cast_flags |= ours.cast_flags;
+    theirs.flags |= ours.essential ? ours.flags & CLASS_Abstract : 0;
+    return true;
+}
+
+void replace(Schema& schema, Entry& ours, Entry theirs) {
+    ours.dormant = false;
     if (ours.type != theirs.type) {
-        reject(theirs, std::string("it must be a ") + type_name(ours.type));
+        return leave_out(schema, theirs, std::string("it must be a ") + type_name(ours.type));
     }
     if (ours.path.starts_with("/Script/Sandbox.") || ours.path.starts_with("/Game/Sandbox/")) {
         return; // A dump of the sandbox has its own content, but without the code.
     }
-    if (ours.type == EntryType::Function) {
-        if (same_signature(ours, theirs)) {
-            theirs.code = ours.code;
-        } else if (ours.pinned) {
-            reject(theirs, "the drones and test classes need this function to have its stock signature");
-        } else if (ours.essential) {
-            std::fprintf(stderr,
-                         "warning: %s has an unusual signature in this dump, so the stock one is used\n",
-                         ours.path.c_str());
-            return;
-        } else if (ours.code != nullptr) {
-            std::fprintf(stderr, "warning: %s has an unusual signature in this dump, so it gets no body\n",
-                         ours.path.c_str());
-        }
-    } else {
-        if (ours.pinned && !same_layout(ours, theirs)) {
-            reject(theirs, "it must have its stock layout of " + std::to_string(ours.size) + " bytes");
-        }
-        // Studios insert classes, so only the engine's own C++ ancestry is held fixed.
-        if (ours.code != nullptr && lower_case(ours.super.path) != lower_case(theirs.super.path)) {
-            reject(theirs, ours.super.path.empty() ? "it must have no super_struct"
-                                                   : "its super_struct must be " + ours.super.path);
-        }
-        theirs.code = ours.code;
-        theirs.native_size = ours.native_size;
-        theirs.cast_flags |= ours.cast_flags;
+    if ((ours.type == EntryType::Function ? take_over_function : take_over_type)(schema, ours, theirs)) {
+        theirs.path = ours.path;
+        theirs.outer = ours.outer;
+        ours = std::move(theirs);
     }
-    theirs.path = ours.path;
-    ours = std::move(theirs);
+}
+
+void take_sources_and_warnings(Schema& schema, const Schema& other) {
+    schema.sources.insert(schema.sources.end(), other.sources.begin(), other.sources.end());
+    schema.warnings.insert(schema.warnings.end(), other.warnings.begin(), other.warnings.end());
 }
 
 // The engine's own code fixes these, whatever a dump states.
@@ -134,6 +151,7 @@ void merge(Schema& built_in, Schema dump) {
         }
     }
     built_in.version = dump.version;
+    take_sources_and_warnings(built_in, dump);
     std::unordered_map<std::string, Entry*> ours;
     for (Entry& entry : built_in.entries) {
         ours.emplace(lower_case(entry.path), &entry);
@@ -146,11 +164,38 @@ void merge(Schema& built_in, Schema dump) {
         entry.cast_flags &= ~layout_flags;
         entry.place_in_dump = ++place;
         if (const auto found = ours.find(lower_case(entry.path)); found != ours.end()) {
-            replace(*found->second, std::move(entry));
+            replace(built_in, *found->second, std::move(entry));
             ours.erase(found); // A second entry of this path is then a duplicate.
         } else {
             built_in.entries.push_back(std::move(entry));
         }
+    }
+}
+
+void mount(Schema& game, Schema pak) {
+    for (const Entry& entry : pak.entries) {
+        for (const PropertySpec& property : entry.properties) {
+            check_fit(game, entry, property);
+        }
+    }
+    take_sources_and_warnings(game, pak);
+    std::unordered_set<std::string> known;
+    for (const Entry& entry : game.entries) {
+        known.insert(lower_case(entry.path));
+    }
+    for (Entry& entry : pak.entries) {
+        // A pak holds no code, and packages follow from what is in them.
+        if (entry.type == EntryType::Package || entry.is_native() || known.contains(lower_case(entry.path))) {
+            continue;
+        }
+        entry.cast_flags = 0;
+        entry.has_script = true;
+        if (entry.type == EntryType::Class) {
+            entry.flags = (entry.flags & (CLASS_Abstract | CLASS_Interface)) | CLASS_CompiledFromBlueprint;
+        } else if (entry.type == EntryType::Function) {
+            entry.flags &= ~FUNC_Native;
+        }
+        game.entries.push_back(std::move(entry));
     }
 }
 

@@ -1,5 +1,8 @@
 #include "common/schema/schema.hpp"
 
+#include <algorithm>
+#include <cstdio>
+
 namespace sandbox {
 
 std::string_view Entry::name() const {
@@ -25,6 +28,50 @@ void reject(const Entry& entry, const std::string& problem) {
 
 void reject(const Entry& entry, const PropertySpec& property, const std::string& problem) {
     reject(entry, "property " + property.name + ": " + problem);
+}
+
+void warn_about(Schema& schema, const Entry& entry, const std::string& problem) {
+    schema.warnings.push_back(entry.path + ": " + problem);
+}
+
+// Compiled code cannot do without such a function, or with other parameters.
+static void give_up_body(Entry& entry, const std::string& problem) {
+    if (entry.type == EntryType::Function) {
+        if (entry.pinned || entry.essential) {
+            reject(entry, problem);
+        }
+        entry.code = nullptr;
+    }
+}
+
+void leave_out(Schema& schema, Entry& entry, const std::string& problem) {
+    give_up_body(entry, problem);
+    entry.left_out = true;
+    entry.properties.clear();
+    warn_about(schema, entry, problem + ", so it is left out");
+}
+
+void make_opaque(Schema& schema, Entry& owner, PropertySpec& property, const std::string& problem) {
+    const std::string message = "property " + property.name + ": " + problem;
+    give_up_body(owner, message);
+    warn_about(schema, owner, message + ", so it is plain bytes");
+    property.kind = Kind::Opaque;
+    property.opaque_type = "UnknownProperty";
+    property.target = property.meta_class = {};
+    property.inner.clear();
+}
+
+void print_warnings(const Schema& schema) {
+    constexpr std::size_t most = 50;
+    for (std::size_t i = 0; i < std::min(most, schema.warnings.size()); ++i) {
+        std::string line = schema.warnings[i];
+        std::ranges::replace_if(line, [](unsigned char letter) { return letter < ' '; }, '?');
+        std::fprintf(stderr, "warning: %s\n", line.c_str());
+    }
+    if (schema.warnings.size() > most) {
+        std::fprintf(stderr, "warning: and %d more like these\n",
+                     static_cast<int>(schema.warnings.size() - most));
+    }
 }
 
 Kind kind_named(std::string_view name) {

@@ -2,9 +2,11 @@
 // read into this form, so one set of checks and one loader serve both.
 #pragma once
 
+#include "common/schema/dump_value.hpp"
 #include "common/schema/kinds.hpp"
 
 #include <deque>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -12,7 +14,7 @@
 
 namespace sandbox {
 
-// What is wrong with a dump. Whoever knows the file's name puts it in front.
+// Why a dump cannot be loaded at all. Whoever knows the file's name puts it in front.
 struct SchemaError : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
@@ -62,6 +64,10 @@ struct Entry {
     Reference super;
     bool from_dump = false;
     int place_in_dump = 0; // From 1, once it is merged.
+    bool in_pak = false;   // It is not loaded until something asks for it.
+    bool left_out = false; // Loaders pass over it, so a reference to it is null.
+    DumpValue values;      // Of the object's properties.
+    DumpValue rows;        // Of a pak's data table.
 
     int size = automatic;
     int alignment = 1;
@@ -76,10 +82,13 @@ struct Entry {
     std::vector<Enumerator> enumerators;
 
     // Known for built-in entries only. A dump's entry of the same path takes them over.
-    Code code = nullptr;    // A native's exec function, or a class's constructor.
-    int native_size = 0;    // The bytes of an instance that the engine's own C++ members take.
-    bool pinned = false;    // Compiled code relies on this exact layout or signature.
-    bool essential = false; // A function that stays as it is where a dump gives it another signature.
+    Code code = nullptr; // A native's exec function, or a class's constructor.
+    int native_size = 0; // The bytes of an instance that the engine's own C++ members take.
+    bool pinned = false; // Compiled code relies on this exact layout or signature.
+    bool essential =
+        false; // A function keeps its signature whatever a dump says, and a class stays abstract.
+    bool by_reflection = false; // `code` is a body that finds its arguments by reflection.
+    bool dormant = false;       // The profile's version lacks it, so it exists only if the dump has it.
     bool hashable = false;
 
     int assumed_super_size = 0; // Members move up when the super turns out larger than this.
@@ -100,6 +109,8 @@ struct Schema {
     int ue3_delegate_size = 16;
     std::deque<Entry> entries;
     std::vector<Entry*> layout_order; // Structs, each after its super and all that it contains.
+    std::vector<std::shared_ptr<const void>> sources; // The JSON that the entries' values point into.
+    std::vector<std::string> warnings;
 
     // Its flag words are then those of ue3_flags.hpp.
     [[nodiscard]] bool is_ue3() const { return version.major == 3; }
@@ -109,11 +120,20 @@ struct Schema {
 // Rejects a dump that has values which the built-in schema's engine cannot hold.
 void merge(Schema& built_in, Schema dump);
 
-// Turns paths into pointers, and rejects dangling, mistyped and cyclic references.
+// Adds what the pak holds and the game does not. Rejects it like a dump.
+void mount(Schema& game, Schema pak);
+
+// Turns paths into pointers, and mends dangling, mistyped and cyclic references.
 void resolve(Schema& schema);
 
-// Chooses automatic offsets, sizes and flags, and checks the stated ones. `engine` is the profile's version.
+// Chooses automatic offsets, sizes and flags, and mends wrong stated ones. `engine` is the profile's version.
 void lay_out(Schema& schema, Version engine);
+
+// What becomes of an odd entry or property, always with a warning.
+void warn_about(Schema& schema, const Entry& entry, const std::string& problem);
+void leave_out(Schema& schema, Entry& entry, const std::string& problem);
+void make_opaque(Schema& schema, Entry& owner, PropertySpec& property, const std::string& problem);
+void print_warnings(const Schema& schema);
 
 [[noreturn]] void reject(const Entry& entry, const std::string& problem);
 [[noreturn]] void reject(const Entry& entry, const PropertySpec& property, const std::string& problem);
@@ -123,6 +143,7 @@ Kind kind_named(std::string_view name);
 const char* type_name(EntryType type);
 std::string lower_case(std::string_view text);
 
+constexpr std::string_view default_object_prefix = "Default__";
 constexpr int max_depth = 200; // Of super chains, outer chains and structs inside structs.
 constexpr int max_type_size = 16 << 20;
 constexpr int max_bodiless_natives = 0x10000;

@@ -38,10 +38,7 @@ int delegate_size(const Schema& dump) {
     for (const Entry& entry : dump.entries) {
         for (const PropertySpec& property : entry.properties) {
             const PropertySpec& value = property.inner.empty() ? property : property.inner[0];
-            if (value.kind == Kind::Delegate) {
-                if (value.size < 16 || value.size > 64) {
-                    reject(entry, property, "a delegate must take 16 to 64 bytes");
-                }
+            if (value.kind == Kind::Delegate && value.size >= 16 && value.size <= 64) {
                 return value.size;
             }
         }

@@ -13,7 +13,14 @@ struct Options {
     int actors = 10;
     int objects = 0;        // Rooted plain objects, on top of the rest.
     int stage_ms = 0;       // UE3 sleeps this long between the stages of its start-up.
-    bool is_server = false; // UE3 then has no viewport and no player.
+    bool is_server = false; // The game then has no viewport and no player.
+
+    // The rest is for UE4 and UE5. A class is a path or a unique name, and empty for the usual one.
+    std::string project{}; // The folder that holds Content/Paks; empty for the working folder.
+    std::string controller{};
+    std::string pawn{};
+    std::string game_mode{};
+    std::string viewport{};
 };
 
 // Of members, in bytes.

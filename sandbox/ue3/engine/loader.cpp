@@ -23,6 +23,9 @@ bool is_a(const Entry& entry, std::string_view path) {
 // Of a dump's other objects, only states and constants are loaded.
 bool is_loaded(const Entry& entry) {
     const Entry* outer = entry.outer.entry;
+    if (entry.left_out) {
+        return false;
+    }
     return outer == nullptr ||
            (is_loaded(*outer) &&
             (entry.type != EntryType::Object ||

@@ -38,10 +38,8 @@ bool is_component_class(const UClass* type) {
 
 // Components have no place here, so there is no transform to apply.
 void finish_component(UObject* actor, UObject* component, bool is_manual) {
-    if (!is_manual && is_valid(component) && has_cast_flag(component, CASTCLASS_USceneComponent)) {
-        UObject* root = object_member(actor, "RootComponent");
-        root != nullptr ? set_member(component, "AttachParent", Kind::Object, root)
-                        : set_member(actor, "RootComponent", Kind::Object, component);
+    if (!is_manual) {
+        attach_to_root(actor, component);
     }
 }
 

@@ -36,22 +36,34 @@ void declare_test_types(Declarer& declare);
 void declare_test_library(Declarer& declare);
 void declare_blueprints(Declarer& declare);
 
+// After those, in any order: each reopens the types that it adds to.
+void declare_chest(Declarer& declare);
+void declare_assets(Declarer& declare);
+void declare_game_framework(Declarer& declare);
+void declare_traces(Declarer& declare);
+void declare_widgets(Declarer& declare);
+void declare_sparse_delegates(Declarer& declare);
+
+// Gives the engine's sparse delegates their signatures, where they have none. After a dump is merged.
+void sign_sparse_delegates(Schema& schema);
+
+void set_project_directory(const std::string& folder);
+
 // Parts of the Kismet libraries.
 void declare_timer_functions(Declarer& declare);
 void declare_gameplay_statics(Declarer& declare);
 
-// Each adds to the class that is open, or the last three to its package.
+// Each adds to the class that is open, or the last two to its package.
 void declare_actor_components(Declarer& declare);
 void declare_pawn_members(Declarer& declare);
 void declare_controller_members(Declarer& declare);
 void declare_player_controller_members(Declarer& declare);
+void declare_key_events(Declarer& declare);
 void declare_player_getter(Declarer& declare);
 void declare_console_function(Declarer& declare);
-void declare_asset_function(Declarer& declare);
 void declare_input_functions(Declarer& declare);
 void declare_components(Declarer& declare);
 void declare_game_types(Declarer& declare);
-void declare_data_tables(Declarer& declare);
 
 // Parts of the test library. The last ends its class.
 void declare_lookup_function(Declarer& declare);
@@ -63,6 +75,10 @@ void finish_probe_types();
 void finish_test_library();
 void finish_test_types();
 void finish_blueprints();
+void finish_chest();
+void finish_assets();
+void finish_game_framework();
+void finish_widgets();
 
 UObject* spawn_drone();
 

@@ -106,6 +106,11 @@ void declare_pawn(Declarer& declare) {
 void declare_hit_result(Declarer& declare) {
     constexpr int real_size = sizeof(stock::Real);
     declare.add_struct("Vector_NetQuantize", automatic, real_size, plain_struct, "Vector");
+    if (stock::major >= 5) {
+        declare.add_struct("ActorInstanceHandle", 32, 8, STRUCT_Native | STRUCT_NoDestructor);
+        declare.member(stock::engine.at_least(5, 4) ? "WeakObject<Object> ReferenceObject"
+                                                    : "WeakObject<Actor> Actor");
+    }
     declare.add_struct("HitResult", layout::hit_result_size + 2 * (int{sizeof(FName)} - 8), real_size,
                        plain_struct & ~STRUCT_ZeroConstructor);
     declare.member("Int FaceIndex");
@@ -113,9 +118,13 @@ void declare_hit_result(Declarer& declare) {
     declare.member("Float Distance");
     declare.member("Vector_NetQuantize Location");
     declare.member("Vector_NetQuantize ImpactPoint");
+    declare.member("Vector_NetQuantize TraceStart", by_generation(60, 112));
+    declare.member("Vector_NetQuantize TraceEnd");
     declare.member("Int Item", layout::hit_result_item);
     declare.bit_field("bBlockingHit", layout::hit_result_item + 5, 1);
     declare.bit_field("bStartPenetrating", layout::hit_result_item + 5, 2);
+    declare.member(stock::major >= 5 ? "ActorInstanceHandle HitObjectHandle" : "WeakObject<Actor> Actor",
+                   by_generation(104, 184));
     declare.member("Name BoneName", layout::hit_result_bone_name);
     declare.member("Name MyBoneName");
 }

@@ -4,9 +4,14 @@
 #include "ue4/engine/arguments.hpp"
 #include "ue4/engine/construction.hpp"
 #include "ue4/engine/exec.hpp"
+#include "ue4/engine/place.hpp"
 #include "ue4/engine/reflection.hpp"
 #include "ue4/engine/timers.hpp"
 #include "ue4/engine/world.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
 
 namespace sandbox {
 namespace {
@@ -22,9 +27,21 @@ UObject* spawn_object(UClass* type, UObject* outer) {
     return can_instantiate(type) && outer != nullptr ? NewObject(outer, type) : nullptr;
 }
 
-void place(const UObject* actor, const Variable& transform) {
-    const FProperty* translation = find_property(struct_of(transform.property), "Translation");
-    actor_location(actor) = *at<FVector>(transform.address, translation->Offset_Internal);
+FVector rotator_of(Place quaternion) {
+    const auto [x, y, z] = quaternion.triple();
+    const double w = quaternion["W"].number();
+    const auto degrees = [](double radians) {
+        return static_cast<stock::Real>(radians * 180 / std::numbers::pi);
+    };
+    return {degrees(std::asin(std::clamp(2 * (z * x - w * y), -1.0, 1.0))),
+            degrees(std::atan2(2 * (w * z + x * y), 1.0 - 2 * (y * y + z * z))),
+            degrees(std::atan2(-2 * (w * x + y * z), 1.0 - 2 * (x * x + y * y)))};
+}
+
+void place(const UObject* actor, const Variable& variable) {
+    const Place transform{variable.property, variable.address};
+    actor_location(actor) = transform["Translation"].triple();
+    actor_rotation(actor) = rotator_of(transform["Rotation"]);
 }
 
 void exec_begin_spawn(UObject* /*context*/, FFrame& stack, void* result) {

@@ -304,7 +304,6 @@ void declare_system_libraries(Declarer& declare) {
                      erased(exec_soft_reference_to_object));
     declare_timer_functions(declare);
     declare_console_function(declare);
-    declare_asset_function(declare);
 
     declare.add_class("KismetArrayLibrary", "BlueprintFunctionLibrary");
     declare.function("Array_Length", pure, "in Array<Int> TargetArray -> Int", erased(exec_array_length));

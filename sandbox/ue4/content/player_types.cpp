@@ -1,13 +1,9 @@
 // The player, the game's mode and state, keys and the console.
-#include "ue4/content/content.hpp"
-#include "ue4/engine/arguments.hpp"
+#include "ue4/content/natives.hpp"
 #include "ue4/engine/console.hpp"
 #include "ue4/engine/exec.hpp"
+#include "ue4/engine/keys.hpp"
 #include "ue4/engine/players.hpp"
-#include "ue4/engine/world.hpp"
-
-#include <algorithm>
-#include <vector>
 
 namespace sandbox {
 namespace {
@@ -15,22 +11,10 @@ namespace {
 constexpr std::uint32_t query = final_callable | FUNC_BlueprintPure | FUNC_Const;
 constexpr std::uint64_t transient_pointer = CPF_Transient | object_ptr;
 
-Immortal<std::vector<FName>> keys_down;
-
-void set_key_down(FName key, bool is_down) {
-    std::erase(keys_down.value, key);
-    if (is_down) {
-        keys_down->push_back(key);
-    }
-}
-
-// By reflection, because the layout of a Key is the dump's to decide. It starts with its name.
-void exec_is_key_down(UObject* controller, FFrame& stack, void* result) {
-    static const auto* const function = require<UFunction>("/Script/Engine.PlayerController:IsInputKeyDown");
-    const Arguments arguments(function, stack);
-    *static_cast<bool*>(result) =
-        controller == player_controller() &&
-        std::ranges::count(keys_down.value, *at<FName>(arguments[0].address, 0)) != 0;
+template <bool (*Query)(FName key)>
+void ask_about_key(Call call) {
+    const bool has_keyboard = call.self == player_controller() && is_local_controller(call.self);
+    call.result.set_integer(has_keyboard && Query(call[0]["KeyName"].name()) ? 1 : 0);
 }
 
 void client_restart(UObject* controller, UObject* pawn) {
@@ -46,7 +30,7 @@ bool is_player_controller(UObject* controller) {
 }
 
 bool is_local_player_controller(UObject* controller) {
-    return controller == player_controller();
+    return is_local_controller(controller);
 }
 
 UObject* pawn_of(UObject* controller) {
@@ -58,12 +42,12 @@ bool is_player_controlled(UObject* pawn) {
 }
 
 UObject* controller_by_index(UObject* context, std::int32_t index) {
-    return context != nullptr && index == 0 ? player_controller() : nullptr;
+    return context != nullptr ? player_controller(index) : nullptr;
 }
 
 void execute_console_command(UObject* context, In<FString> line, UObject* given) {
-    UObject* controller = given != nullptr ? given : controller_by_index(context, 0);
-    if (controller != nullptr && object_member(controller, "Player") != nullptr) {
+    UObject* controller = given != nullptr || is_dedicated_server() ? given : controller_by_index(context, 0);
+    if (controller != nullptr ? is_logged_in(controller) : context != nullptr) {
         run_console_command(controller, line.value);
     }
 }
@@ -82,6 +66,15 @@ void declare_controller_members(Declarer& declare) {
     declare.function("IsPlayerController", query, "-> Bool", exec_method<is_player_controller>());
     declare.function("IsLocalPlayerController", query, "-> Bool", exec_method<is_local_player_controller>());
     declare.function("K2_GetPawn", query | exported, "-> Pawn*", exec_method<pawn_of>());
+    declare.member("Rotator ControlRotation", by_generation(656, 800));
+    declare_natives(
+        declare,
+        {
+            {"IsLocalController", virtual_getter, "-> Bool",
+             [](Call call) { call.result.set_integer(is_local_controller(call.self) ? 1 : 0); }},
+            {"GetControlRotation", virtual_getter | FUNC_HasDefaults, "-> Rotator", get_namesake},
+            {"SetControlRotation", callable | FUNC_HasDefaults, "in Rotator NewRotation", set_namesake},
+        });
 }
 
 void declare_player_controller_members(Declarer& declare) {
@@ -90,9 +83,15 @@ void declare_player_controller_members(Declarer& declare) {
     declare.function("ClientRestart",
                      FUNC_Net | FUNC_NetReliable | FUNC_NetClient | FUNC_Event | FUNC_Public | exported,
                      "Pawn* NewPawn", exec_method<client_restart>());
-    declare.function("IsInputKeyDown", query | exported, "Key Key -> Bool", erased(exec_is_key_down));
+    declare_natives(declare, {{"IsInputKeyDown", query, "Key Key -> Bool", ask_about_key<is_key_down>}});
     declare.function("SwitchLevel", FUNC_Exec | FUNC_Public | exported, "Str URL",
                      exec_method<switch_level>());
+}
+
+void declare_key_events(Declarer& declare) {
+    declare_natives(declare,
+                    {{"WasInputKeyJustPressed", query, "Key Key -> Bool", ask_about_key<was_key_pressed>},
+                     {"WasInputKeyJustReleased", query, "Key Key -> Bool", ask_about_key<was_key_released>}});
 }
 
 void declare_player_getter(Declarer& declare) {
@@ -129,6 +128,7 @@ void declare_game_types(Declarer& declare) {
 
 void declare_input_functions(Declarer& declare) {
     declare.function("SetKeyDown", static_callable, "Name Key, Bool bDown", exec_static<set_key_down>());
+    declare.function("InputKey", static_callable, "Name Key, Bool bDown", exec_static<input_key>());
     declare.function("TakeConsoleOutput", static_callable, "-> Str", exec_static<take_console_output>());
 }
 

@@ -1,4 +1,5 @@
-// The engine types that SDK dumpers calibrate their offsets on. Their natives have no bodies.
+// The engine types that SDK dumpers calibrate their offsets on. The natives that only they need have no
+// bodies.
 #include "ue4/content/content.hpp"
 #include "ue4/engine/object.hpp"
 
@@ -35,7 +36,6 @@ void declare_probe_enums(Declarer& declare) {
 // A class's first child is the function that was declared last.
 void declare_controllers(Declarer& declare) {
     constexpr std::uint32_t native = FUNC_Native | exported;
-    constexpr std::uint32_t query = native | final_callable | FUNC_BlueprintPure | FUNC_Const;
     constexpr std::uint32_t console_command = native | FUNC_Exec | FUNC_Public;
     declare.add_class("Controller", "Actor", by_generation(672, 832));
     declare.member("PlayerState* PlayerState", by_generation(560, 688), object_ptr);
@@ -49,8 +49,7 @@ void declare_controllers(Declarer& declare) {
     declare_player_controller_members(declare);
     declare.member("Bool bAutoManageActiveCameraTarget", by_generation(728, 880), CPF_Edit);
     declare.function("ToggleSpeaking", console_command, "Bool bInSpeaking");
-    declare.function("WasInputKeyJustPressed", query, "Key Key -> Bool");
-    declare.function("WasInputKeyJustReleased", query, "Key Key -> Bool");
+    declare_key_events(declare);
 }
 
 } // namespace
@@ -73,7 +72,6 @@ void declare_probe_types(Declarer& declare) {
     declare.add_class("PlayerState", "Info", by_generation(808, 864));
     declare.member("Pawn* PawnPrivate", by_generation(648, 800), CPF_BlueprintVisible | object_ptr);
     declare_game_types(declare);
-    declare_data_tables(declare);
     declare.add_class("NavigationObjectBase", "Actor", by_generation(592, 720)).flags |= CLASS_Abstract;
     declare.add_class("PlayerStart", "NavigationObjectBase");
     declare.member("Name PlayerStartTag", automatic, visible);

@@ -3,7 +3,7 @@
 //
 // An exec function is told nothing about which UFunction it serves, so each needs an address of its own.
 // The image holds a row of entry points that pass their own number on to one implementation.
-#include "ue4/engine/frame.hpp"
+#include "ue4/engine/place.hpp"
 #include "ue4/engine/reflection.hpp"
 
 namespace sandbox {
@@ -12,6 +12,7 @@ namespace {
 struct {
     const UFunction* function;
     ReflectedBody body;
+    NativeBody native; // In place of the body.
 } entries[exec_entry_count];
 int used_entries;
 
@@ -46,16 +47,34 @@ static void run_bodiless(const UFunction* function, UObject* /*context*/, FFrame
     clear_result(function, result);
 }
 
+[[gnu::noinline]] static void run_native(const UFunction* function, NativeBody body, UObject* context,
+                                         FFrame& stack, void* result) {
+    const Arguments arguments(function, stack);
+    clear_result(function, result);
+    body({function,
+          context,
+          arguments.all(),
+          {result != nullptr ? return_property(function) : nullptr, static_cast<Bytes>(result)}});
+}
+
 extern "C" [[gnu::used]] void sandbox_run_entry(UObject* context, FFrame& stack, void* result, int entry) {
-    entries[entry].body(entries[entry].function, context, stack, result);
+    const auto& [function, body, native] = entries[entry];
+    native != nullptr ? run_native(function, native, context, stack, result)
+                      : body(function, context, stack, result);
 }
 
 NativeFunction make_exec(const UFunction* function, ReflectedBody body) {
     if (used_entries == exec_entry_count) {
         fatal("too many natives without a body");
     }
-    entries[used_entries] = {function, body};
+    entries[used_entries] = {function, body, nullptr};
     return reinterpret_cast<NativeFunction>(const_cast<void*>(exec_entry(used_entries++)));
+}
+
+NativeFunction make_native(const UFunction* function, NativeBody body) {
+    const NativeFunction exec = make_exec(function, nullptr);
+    entries[used_entries - 1].native = body;
+    return exec;
 }
 
 NativeFunction make_bodiless_exec(const UFunction* function) {

@@ -3,8 +3,11 @@
 #include "common/schema/unicode.hpp"
 #include "ue4/engine/components.hpp"
 #include "ue4/engine/construction.hpp"
+#include "ue4/engine/data_tables.hpp"
 #include "ue4/engine/frame.hpp"
 #include "ue4/engine/reflection.hpp"
+#include "ue4/engine/screen.hpp"
+#include "ue4/engine/subobjects.hpp"
 #include "ue4/engine/world.hpp"
 
 #include <thread>
@@ -72,6 +75,9 @@ public:
         }
         for (UObject*& actor : world_actors()) {
             trace_reference(actor);
+        }
+        for (UObject*& widget : screen_widgets()) {
+            trace_reference(widget);
         }
         while (!pending_.empty()) {
             UObject* object = pending_.back();
@@ -150,6 +156,9 @@ private:
         for (UObject*& component : components_of(object)) {
             trace_reference(component);
         }
+        for (const Row& row : rows_of(object)) {
+            trace_members(row_struct_of(object), row.value);
+        }
     }
 
     void trace_member(const FProperty* member, void* container) {
@@ -199,6 +208,8 @@ void destroy_members(UObject* object) {
     });
     forget_sparse_delegates(object);
     forget_components(object);
+    forget_subobjects(object);
+    free_rows(object);
     destroy_struct(object->ClassPrivate, object, 1);
 }
 

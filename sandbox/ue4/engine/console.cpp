@@ -1,7 +1,8 @@
 #include "ue4/engine/console.hpp"
 
 #include "common/schema/unicode.hpp"
-#include "ue4/engine/arguments.hpp"
+#include "ue4/engine/place.hpp"
+#include "ue4/engine/players.hpp"
 #include "ue4/engine/reflection.hpp"
 #include "ue4/engine/world.hpp"
 
@@ -105,15 +106,35 @@ bool object_console_exec(UObject* self, const char16_t* line, FOutputDevice& dev
 void run_console_command(UObject* controller, const FString& line) {
     FOutputDevice device{console_vtable.slots};
     const std::u16string text(line.view());
-    UObject* pawn = object_member(controller, "Pawn");
-    for (UObject* object : {object_member(GEngine, "GameViewport"), controller, pawn,
-                            object_member(GWorld, "AuthorityGameMode")}) {
-        if (is_valid(object) &&
-            object->vptr[console_exec_slot].console_exec(object, text.c_str(), device, pawn)) {
+    const auto find = [](const UObject* owner, const char* name) {
+        return FWeakObjectPtr::to(member_of(owner, name).object());
+    };
+    const FWeakObjectPtr pawn = find(controller, "Pawn");
+    const FWeakObjectPtr mode = find(GWorld, "AuthorityGameMode");
+    const FWeakObjectPtr viewport = find(is_local_controller(controller) ? GEngine : nullptr, "GameViewport");
+    const std::vector chain = controller != nullptr
+                                  ? std::vector{viewport, FWeakObjectPtr::to(controller), pawn, mode,
+                                                find(controller, "CheatManager")}
+                                  : std::vector{mode, FWeakObjectPtr::to(game_instance())};
+    for (const FWeakObjectPtr& weak : chain) {
+        if (UObject* object = weak.get();
+            object != nullptr &&
+            object->vptr[console_exec_slot].console_exec(object, text.c_str(), device, pawn.get())) {
             return;
         }
     }
     print(device, u"Command not recognized: " + text);
+}
+
+bool opens_console(FName key) {
+    const Place keys =
+        member_of(default_object(require<UClass>("/Script/Engine.InputSettings")), "ConsoleKeys");
+    bool is_listed = false;
+    for (int i = 0; i < keys.count(); ++i) {
+        is_listed = is_listed || keys.item(i)["KeyName"].name() == key;
+    }
+    return is_listed &&
+           member_of(member_of(GEngine, "GameViewport").object(), "ViewportConsole").object() != nullptr;
 }
 
 FString take_console_output() {

@@ -3,6 +3,7 @@
 #include "common/schema/unicode.hpp"
 #include "ue4/engine/collector.hpp"
 #include "ue4/engine/reflection.hpp"
+#include "ue4/engine/subobjects.hpp"
 
 namespace sandbox {
 namespace {
@@ -68,7 +69,10 @@ void check_request(const FStaticConstructObjectParameters& request) {
     if (GIsGarbageCollecting) {
         fatal("an object is made while garbage is collected");
     }
-    if ((type->ClassFlags & CLASS_Abstract) != 0 && (request.SetFlags & RF_ClassDefaultObject) == 0) {
+    // Published mods make a plain UserWidget in this way, so shipped games are known to let that one through.
+    if ((type->ClassFlags & CLASS_Abstract) != 0 &&
+        (request.SetFlags & (RF_ClassDefaultObject | RF_ArchetypeObject)) == 0 &&
+        type != find_by_path("/Script/UMG.UserWidget")) {
         fatal("an object is made of an abstract class");
     }
     if ((request.Outer == nullptr) != ((type->ClassCastFlags & CASTCLASS_UPackage) != 0) &&
@@ -161,10 +165,12 @@ SANDBOX_OPAQUE void announce(UObject* object, const FStaticConstructObjectParame
     }
     UObject* object = StaticAllocateObject(request);
     announce(object, request);
+    instance_subobjects(object, archetype);
     const UObject* enclosing = std::exchange(object_in_constructor, object);
     type->ClassConstructor({object});
     object_in_constructor = enclosing;
     initialize_properties(object, archetype, is_native);
+    adopt_subobjects(object, archetype);
     create_ubergraph_frames(object);
     return object;
 }
@@ -224,18 +230,21 @@ const UClass* compiled_class(const UClass* type) {
     return type;
 }
 
-UObject* new_object(UClass* type, UObject* outer, FName name, std::uint32_t flags) {
-    return make_object({type, outer, name, flags});
+UObject* new_object(UClass* type, UObject* outer, FName name, std::uint32_t flags, UObject* pattern) {
+    FStaticConstructObjectParameters request(type, outer, name, flags);
+    request.Template = pattern;
+    return make_object(request);
 }
 
-UObject* default_object(UClass* type) {
+UObject* default_object(UClass* type, UObject* pattern) {
     if (type->ClassDefaultObject == nullptr) {
         FString name(u"Default__");
         name.append(to_string(type->NamePrivate).view());
         FStaticConstructObjectParameters request(type, type->OuterPrivate, make_name(name.view()),
                                                  RF_Public | RF_ClassDefaultObject | RF_ArchetypeObject);
         if (type->SuperStruct != nullptr) {
-            request.Template = default_object(static_cast<UClass*>(type->SuperStruct));
+            request.Template =
+                pattern != nullptr ? pattern : default_object(static_cast<UClass*>(type->SuperStruct));
         }
         type->ClassDefaultObject = make_object(request);
     }

@@ -1,12 +1,12 @@
 #include "ue4/engine/loader.hpp"
 
-#include "common/schema/schema.hpp"
 #include "common/schema/unicode.hpp"
-#include "ue4/engine/frame.hpp"
+#include "ue4/engine/place.hpp"
 #include "ue4/engine/reflection.hpp"
 
 #include <algorithm>
 #include <map>
+#include <unordered_set>
 
 namespace sandbox {
 namespace {
@@ -59,6 +59,8 @@ void set_container_layout(FProperty* property, const PropertySpec& spec) {
     map->SetLayout = FScriptSetLayout::of(align_up(map->ValueOffset + value.size, alignment), alignment);
 }
 
+} // namespace
+
 FProperty* make_property(const PropertySpec& spec, FFieldVariant owner) {
     FProperty* property = new_property(spec.kind, owner, make_name(spec.name),
                                        spec.kind == Kind::Opaque ? make_name(spec.opaque_type) : FName{});
@@ -101,6 +103,8 @@ FProperty* make_property(const PropertySpec& spec, FFieldVariant owner) {
     return property;
 }
 
+namespace {
+
 void fill_struct(const Entry& entry) {
     auto* type = object_of<UStruct>(&entry);
     type->SuperStruct = object_of<UStruct>(entry.super.entry);
@@ -129,7 +133,9 @@ void fill_function(const Entry& entry) {
     auto* function = object_of<UFunction>(&entry);
     function->FunctionFlags = entry.flags;
     const bool is_native = (entry.flags & FUNC_Native) != 0;
-    if (is_native) {
+    if (is_native && entry.by_reflection && entry.code != nullptr) {
+        function->Func = make_native(function, reinterpret_cast<NativeBody>(entry.code));
+    } else if (is_native) {
         function->Func = entry.code != nullptr ? reinterpret_cast<NativeFunction>(entry.code)
                                                : make_bodiless_exec(function);
     } else {
@@ -186,54 +192,94 @@ void follow_soft_path_encoding() {
     }
 }
 
-} // namespace
-
-void load_schema(Schema& schema) {
-    for (Entry& entry : schema.entries) {
-        if (entry.type != EntryType::Object) {
-            allocate(entry);
-        }
-    }
-    for (const Entry& entry : schema.entries) {
-        if (UObject* object = object_of(&entry)) {
-            register_object(object, object_of<UClass>(entry.meta_class.entry), object_of(entry.outer.entry),
-                            make_name(entry.name()), object_flags(entry));
-            item_of(object).Flags = entry.is_native() ? Internal_RootSet | Internal_Native : Internal_RootSet;
-        }
-    }
+void fill_types(const std::vector<Entry*>& types) {
     auto* root = require<UClass>("/Script/CoreUObject.Object");
     // Classes first: where properties are objects, their classes say what they are.
-    for (const Entry& entry : schema.entries) {
-        if (entry.type == EntryType::Class) {
-            fill_class(entry, root);
+    for (const Entry* entry : types) {
+        if (entry->type == EntryType::Class) {
+            fill_class(*entry, root);
         }
     }
     std::multimap<int, const Entry*> functions;
-    for (const Entry& entry : schema.entries) {
-        if (entry.is_struct()) {
-            fill_struct(entry);
+    for (const Entry* entry : types) {
+        if (entry->is_struct()) {
+            fill_struct(*entry);
         }
-        if (entry.type == EntryType::Function) {
-            functions.emplace(entry.place_in_dump, &entry);
-        } else if (entry.type == EntryType::Enum) {
-            fill_enum(entry);
-        } else if (entry.type == EntryType::ScriptStruct) {
-            fill_script_struct(entry);
+        if (entry->type == EntryType::Function) {
+            functions.emplace(entry->place_in_dump, entry);
+        } else if (entry->type == EntryType::Enum) {
+            fill_enum(*entry);
+        } else if (entry->type == EntryType::ScriptStruct) {
+            fill_script_struct(*entry);
         }
     }
     // Each becomes the first child of its class, and dumpers know a class by which one ends up there.
     for (const auto& [place, function] : functions) {
         fill_function(*function);
     }
-    for (const Entry* entry : schema.layout_order) {
-        link_struct(object_of<UStruct>(entry));
-    }
-    for (const Entry& entry : schema.entries) {
-        if (UObject* object = object_of(&entry)) {
-            initialize_members(object);
+}
+
+// A type that can be collected keeps those that its properties name.
+void keep_targets(UStruct* owner, const PropertySpec& property) {
+    for (const Entry* target : {property.target.entry, property.meta_class.entry}) {
+        if (target != nullptr && target->in_pak) {
+            owner->ScriptAndPropertyObjectReferences.add(object_of(target));
         }
     }
+    for (const PropertySpec& inner : property.inner) {
+        keep_targets(owner, inner);
+    }
+}
+
+} // namespace
+
+void load_schema(Schema& schema) {
+    for (Entry& entry : schema.entries) {
+        if (entry.type != EntryType::Object && !entry.left_out && !entry.in_pak) {
+            allocate(entry);
+        }
+    }
+    std::vector<Entry*> loaded;
+    for (Entry& entry : schema.entries) {
+        if (UObject* object = object_of(&entry)) {
+            register_object(object, object_of<UClass>(entry.meta_class.entry), object_of(entry.outer.entry),
+                            make_name(entry.name()), object_flags(entry));
+            item_of(object).Flags = entry.is_native() ? Internal_RootSet | Internal_Native : Internal_RootSet;
+            loaded.push_back(&entry);
+        }
+    }
+    fill_types(loaded);
+    for (const Entry* entry : schema.layout_order) {
+        if (!entry->in_pak) {
+            link_struct(object_of<UStruct>(entry));
+        }
+    }
+    for (const Entry* entry : loaded) {
+        initialize_members(object_of(entry));
+    }
     follow_soft_path_encoding();
+}
+
+void load_types(const std::vector<Entry*>& entries, const Schema& schema) {
+    std::vector<Entry*> types;
+    for (Entry* entry : entries) {
+        if (entry->type != EntryType::Object) {
+            entry->object =
+                new_object(object_of<UClass>(entry->meta_class.entry), object_of(entry->outer.entry),
+                           make_name(entry->name()), object_flags(*entry));
+            types.push_back(entry);
+        }
+    }
+    fill_types(types);
+    const std::unordered_set<const Entry*> is_new(types.begin(), types.end());
+    for (const Entry* entry : schema.layout_order) {
+        if (entry->in_pak && is_new.contains(entry)) {
+            link_struct(object_of<UStruct>(entry));
+            for (const PropertySpec& property : entry->properties) {
+                keep_targets(object_of<UStruct>(entry), property);
+            }
+        }
+    }
 }
 
 void load_entry(Entry& entry) {

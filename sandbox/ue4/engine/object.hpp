@@ -168,6 +168,15 @@ struct PairedEnumNames {
 
     void add(FName name, std::int64_t value) { Pairs.add({name, static_cast<decltype(Pair::Value)>(value)}); }
     void release() { Pairs.release(); }
+    bool find(FName name, std::int64_t& value) const {
+        for (const Pair& pair : Pairs) {
+            if (pair.Key == name) {
+                value = pair.Value;
+                return true;
+            }
+        }
+        return false;
+    }
 };
 
 // Bit 0 of each pointer is set, as for arrays that were allocated at run time.
@@ -184,6 +193,15 @@ struct SplitEnumNames {
     void release() const {
         FMemory::Free(untagged(TaggedNames));
         FMemory::Free(untagged(TaggedValues));
+    }
+    bool find(FName name, std::int64_t& value) const {
+        for (int i = 0; i < Num; ++i) {
+            if (static_cast<const FName*>(untagged(TaggedNames))[i] == name) {
+                value = static_cast<const std::int64_t*>(untagged(TaggedValues))[i];
+                return true;
+            }
+        }
+        return false;
     }
 
 private:
@@ -310,9 +328,12 @@ inline bool can_instantiate(const UClass* type) {
     return type != nullptr && type->ClassConstructor != nullptr && (type->ClassFlags & CLASS_Abstract) == 0;
 }
 
-// A name of None asks for a unique one. Properties start as those of the class default object.
-UObject* new_object(UClass* type, UObject* outer, FName name = {}, std::uint32_t flags = 0);
-UObject* default_object(UClass* type);
+// A name of None asks for a unique one. Properties start as those of the pattern, or else of the default
+// object.
+UObject* new_object(UClass* type, UObject* outer, FName name = {}, std::uint32_t flags = 0,
+                    UObject* pattern = nullptr);
+// Makes it if it is missing, as a copy of the pattern or else of the super's.
+UObject* default_object(UClass* type, UObject* pattern = nullptr);
 
 // Takes the object out of lookups by path, which frees the path for another.
 void forget_path(UObject* object);

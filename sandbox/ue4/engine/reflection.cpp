@@ -153,7 +153,8 @@ void build_base_chain(UStruct* type) {
     }
     const int depth =
         type->SuperStruct != nullptr ? type->SuperStruct->base_chain()->NumStructBasesInChainMinusOne + 1 : 0;
-    auto** chain = static_cast<const FStructBaseChain**>(FMemory::Malloc(to_size(depth + 1) * sizeof(void*)));
+    auto** chain = static_cast<const FStructBaseChain**>(
+        FMemory::Realloc(static_cast<void*>(own->StructBaseChainArray), to_size(depth + 1) * sizeof(void*)));
     int level = depth;
     for (const UStruct* ancestor = type; ancestor != nullptr; ancestor = ancestor->SuperStruct) {
         chain[level--] = ancestor->base_chain();

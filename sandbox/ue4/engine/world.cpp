@@ -3,7 +3,10 @@
 #include "ue4/engine/collector.hpp"
 #include "ue4/engine/components.hpp"
 #include "ue4/engine/construction.hpp"
+#include "ue4/engine/delegates.hpp"
+#include "ue4/engine/keys.hpp"
 #include "ue4/engine/latent.hpp"
+#include "ue4/engine/place.hpp"
 #include "ue4/engine/players.hpp"
 #include "ue4/engine/reflection.hpp"
 #include "ue4/engine/timers.hpp"
@@ -22,7 +25,6 @@ constexpr std::uint8_t role_authority = 3;
 
 Immortal<TArray<UObject*>> actors;
 UObject* level;
-UObject* viewport;
 FName next_map; // None unless a change of level is due.
 bool actors_initialized;
 bool map_loaded;
@@ -33,6 +35,8 @@ FName receive_begin_play;
 FName receive_end_play;
 const FProperty* time_dilation;
 const FProperty* tags;
+const FProperty* on_end_play;
+const FProperty* on_destroyed;
 
 void actor_process_event(UObject* self, UFunction* function, void* parms) {
     if ((actors_initialized || (self->ObjectFlags & RF_ClassDefaultObject) != 0) && !GIsGarbageCollecting) {
@@ -51,6 +55,7 @@ void move_aside(UObject* world) {
 // Kept beside the actors, by slot, because a dump leaves no bytes of an actor that are surely free.
 struct ActorState {
     FVector location;
+    FVector rotation;
     bool awaits_finish;
     bool is_playing;
     bool ticks;
@@ -130,9 +135,20 @@ void make_current_world(FName name) {
     set_rooted(level, true);
     set_member(GWorld, "PersistentLevel", Kind::Object, level);
     set_member(level, "OwningWorld", Kind::Object, GWorld);
-    if (viewport != nullptr) {
-        set_member(viewport, "World", Kind::Object, GWorld);
+}
+
+// For OnEndPlay and OnDestroyed, whose parameters are the actor and perhaps the reason.
+void broadcast_end(UObject* actor, const FProperty* event, EEndPlayReason reason) {
+    if (actor == nullptr || event == nullptr || !event->is_a(CASTCLASS_FMulticastDelegateProperty) ||
+        struct_of(event) == nullptr || (event->ElementSize == 1 && *event->in(actor) == 0)) {
+        return;
     }
+    const ParameterBlock block(static_cast<const UFunction*>(struct_of(event)));
+    for (const auto& [property, address] : block.parameters) {
+        Place{property, address}.set_object(actor);
+        Place{property, address}.set_integer(static_cast<int>(reason));
+    }
+    broadcast(event, event->in(actor), block.data);
 }
 
 void end_frame() {
@@ -217,6 +233,8 @@ void set_actor_defaults() {
     receive_begin_play = make_name("ReceiveBeginPlay");
     receive_end_play = make_name("ReceiveEndPlay");
     time_dilation = member_of_kind(type, "CustomTimeDilation", Kind::Float);
+    on_end_play = find_property(type, "OnEndPlay");
+    on_destroyed = find_property(type, "OnDestroyed");
     tags = member_of_kind(type, "Tags", Kind::Array);
     if (tags != nullptr &&
         !static_cast<const FArrayProperty*>(tags)->Inner->is_a(bit(info(Kind::Name).cast_bit))) {
@@ -235,10 +253,6 @@ void create_engine() {
     GEngine = new_object(require<UClass>("/Script/Engine.GameEngine"), require_object("/Engine/Transient"),
                          {}, RF_Transient);
     set_rooted(GEngine, true);
-    viewport = new_object(require<UClass>("/Script/Engine.GameViewportClient"), GEngine, {}, RF_Transient);
-    set_rooted(viewport, true);
-    set_member(GEngine, "GameViewport", Kind::Object, viewport);
-    set_member(viewport, "World", Kind::Object, GWorld);
 }
 
 TArray<FName>* actor_tags(UObject* actor) {
@@ -249,18 +263,25 @@ FVector& actor_location(const UObject* actor) {
     return state_of(actor).location;
 }
 
+FVector& actor_rotation(const UObject* actor) {
+    return state_of(actor).rotation;
+}
+
 TArray<UObject*>& world_actors() {
     return actors.value;
 }
 
 UObject* begin_spawning(UClass* type, UObject* owner) {
     UObject* actor = NewObject(level, type, {}, RF_Transactional);
-    state_of(actor) = {.location = {}, .awaits_finish = true, .is_playing = false, .ticks = false};
+    state_of(actor) = {
+        .location = {}, .rotation = {}, .awaits_finish = true, .is_playing = false, .ticks = false};
     if (owner != nullptr) {
         set_member(actor, "Owner", Kind::Object, owner);
     }
     actors->add(actor);
     show_actors_in_level(actors.value);
+    add_blueprint_components(actor);
+    register_components(actor);
     return actor;
 }
 
@@ -290,6 +311,8 @@ void end_play(UObject* actor, EEndPlayReason reason) {
         if (UFunction* event = find_function(actor->ClassPrivate, receive_end_play)) {
             actor->ProcessEvent(event, &reason);
         }
+        broadcast_end(survivor.get(), on_end_play, reason);
+        broadcast_end(survivor.get(), reason == EEndPlayReason::Destroyed ? on_destroyed : nullptr, reason);
     }
     if (survivor.get() != nullptr) {
         for (UObject* component : components_of(actor)) {
@@ -307,6 +330,7 @@ void destroy_actor(UObject* actor) {
 
 void run_world_frame(float delta_seconds) {
     ++frames_in_progress;
+    process_input();
     // Actors spawned during the frame first tick in the next one.
     for (int i = 0, count = actors->Num; i < count; ++i) {
         UObject* actor = actors.value[i];

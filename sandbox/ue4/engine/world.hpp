@@ -42,6 +42,7 @@ void create_engine();
 // Null if a dump gives Actor no such member.
 TArray<FName>* actor_tags(UObject* actor);
 FVector& actor_location(const UObject* actor);
+FVector& actor_rotation(const UObject* actor); // Pitch, yaw and roll.
 
 // The collector nulls the entries of destroyed actors.
 TArray<UObject*>& world_actors();

@@ -22,6 +22,7 @@ local cleanups = {}
 ---@type string[] parts of the errors that the running test expects in the log
 local expected_errors = {}
 local first_line, errors_before = 0, 0
+local is_in_test = false
 
 ---@param value any
 ---@param depth? integer
@@ -121,6 +122,121 @@ function test.spawn(class, properties)
         object[key] = value
     end
     return object
+end
+
+---@param name string of a function of SandboxLibrary
+---@return any the library, which in UE3 lacks some of them
+local function library_with(name)
+    return library[name] and library or error("the UE3 sandbox cannot do this", 3)
+end
+
+---@param class any or its name
+---@return any
+local function find_class(class)
+    return type(class) ~= "string" and class or ue.find_class(class) or error("there is no class " .. show(class), 3)
+end
+
+---@param path any
+---@return string with the asset's name, which is that of its package unless it is given
+local function asset_path(path)
+    if type(path) ~= "string" then
+        error("an asset's path is a string, not " .. show(path), 3)
+    end
+    return path:find(".", 1, true) and path or path .. "." .. path:match("[^/]*$")
+end
+
+---@param path string
+---@param draft any what the sandbox copies when it loads the asset, or nil if it has refused
+local function keep_until_the_end(path, draft)
+    if not draft then
+        error(("cannot declare %s: the path is taken or not like /Game/Folder/Name, or no asset can be of that type")
+            :format(show(path)), 3)
+    end
+    -- What a file declares outside its tests is for all of them.
+    cleanups[#cleanups + 1] = is_in_test and function() library:ForgetAsset(path) end or nil
+end
+
+function test.asset(path, class, properties)
+    path = asset_path(path)
+    local draft = library_with("DeclareAsset"):DeclareAsset(path, find_class(class))
+    keep_until_the_end(path, draft)
+    for key, value in pairs(properties or {}) do
+        draft[key] = value
+    end
+    return path
+end
+
+---@param name string its path, or its name
+---@return any
+local function find_struct(name)
+    for _, struct in ipairs(ue.find_all("ScriptStruct")) do
+        if struct:get_path_name():lower() == name:lower() or struct:get_name():lower() == name:lower() then
+            return struct
+        end
+    end
+    error(("there is no struct %s"):format(show(name)), 3)
+end
+
+function test.data_table(path, row_struct, rows)
+    path = asset_path(path)
+    local found = type(row_struct) == "string" and find_struct(row_struct) or row_struct
+    local draft = library_with("DeclareDataTable"):DeclareDataTable(path, found)
+    keep_until_the_end(path, draft)
+    local names = {}
+    for name in pairs(rows or {}) do
+        names[#names + 1] = type(name) == "string" and name or error("a row's name is a string, not " .. show(name), 2)
+    end
+    table.sort(names)
+    for _, name in ipairs(names) do
+        draft.Rows[name] = rows[name]
+    end
+    return path
+end
+
+local ROLES = { controller = true, pawn = true, game_mode = true, viewport = true }
+
+function test.open_level(name, classes)
+    local chosen = {}
+    for role, class in pairs(classes or {}) do
+        if not ROLES[role] then
+            error(("%s is none of controller, pawn, game_mode and viewport"):format(show(role)), 2)
+        end
+        chosen[role] = find_class(class)
+    end
+    if classes then
+        library_with("SetGameClasses"):SetGameClasses(chosen.controller, chosen.pawn, chosen.game_mode, chosen.viewport)
+    end
+    library:OpenLevel(name or "Map")
+    ue.wait_frames(2)
+end
+
+function test.collect()
+    library:CollectGarbageNow()
+end
+
+function test.screen()
+    return library_with("ScreenTexts"):ScreenTexts()
+end
+
+function test.key(key, is_down)
+    library_with("InputKey"):InputKey(key, is_down ~= false)
+    if is_down == nil then
+        ue.wait_frames()
+        library:InputKey(key, false)
+    end
+    ue.wait_frames()
+end
+
+function test.opens_console(key)
+    return library_with("OpensConsole"):OpensConsole(key)
+end
+
+function test.join()
+    local controller = library_with("JoinPlayer"):JoinPlayer()
+    cleanups[#cleanups + 1] = function()
+        return controller:is_valid() and ue.find_class("/Script/Engine.GameplayStatics"):get_default():RemovePlayer(controller, true)
+    end
+    return controller
 end
 
 function test.stub(func, body)
@@ -261,6 +377,7 @@ ue.async(function()
     end
     ue.wait_frames()
     run(loading)
+    is_in_test = true
     cases = loading.failure and { loading } or cases
     for _, case in ipairs(cases) do
         if case ~= loading then

@@ -18,7 +18,7 @@ RegisterLoadMapPostHook(function(_, World)
         return
     end
     local Names = {}
-    UEHelpers.GetPlayer():GetClass():ForEachProperty(function(Property)
+    UEHelpers.GetPlayer():GetClass():GetSuperStruct():ForEachProperty(function(Property)
         Names[Property:GetFName():ToString()] = Property:IsA(PropertyTypes.ObjectProperty)
     end)
     assert(Begun > 0 and Restarts == 1 and Names.Controller)

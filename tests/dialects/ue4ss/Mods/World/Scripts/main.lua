@@ -11,7 +11,7 @@ that("UEHelpers", function()
     assert(UEHelpers.GetGameModeBase().GameState == UEHelpers.GetGameStateBase() and not library:GetWorld():IsValid())
     assert(UEHelpers.GetAllPlayers()[1] == player.Pawn and UEHelpers.GetWorldSettings().TimeDilation == 1)
     assert(UEHelpers:FindFName("no such name") == NAME_None and UEHelpers.FindOrAddFName("new name") ~= NAME_None)
-    assert(not UEHelpers.GetActorFromHitResult({}):IsValid() and not UEHelpers.GetGameMapsSettings():IsValid())
+    assert(not UEHelpers.GetActorFromHitResult({}):IsValid() and UEHelpers.GetGameMapsSettings():IsValid())
     local holder = check.new_probe()
     holder.WeakValue = player
     assert(UEHelpers.GetActorFromHitResult({ HitObjectHandle = { ReferenceObject = holder.WeakValue } }) == player)
@@ -150,8 +150,8 @@ that("engine events", function()
 end)
 
 ExecuteWithDelay(500, function()
-    same(events, "LoadMapPre:Map EndPlayPost:Pawn Restart:PlayerController InitGameState:GameModeBase "
-        .. "BeginPlayPre:Pawn BeginPlayPost:Pawn LoadMapPost:Arena")
+    same(events, "LoadMapPre:Map EndPlayPost:DefaultPawn Restart:PlayerController InitGameState:GameModeBase "
+        .. "BeginPlayPre:DefaultPawn BeginPlayPost:DefaultPawn LoadMapPost:Arena")
     same(presses, package.config:sub(1, 1) == "/" and "plain control ue plain control" or "plain control ue")
     print("World: done\n")
 end)

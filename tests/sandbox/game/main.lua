@@ -1,0 +1,1 @@
+-- The tests in this folder are of the sandbox, as a mod sees it.
