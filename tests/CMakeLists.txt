@@ -64,13 +64,15 @@ endif()
 
 add_test(NAME harness COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/harness.sh" $<TARGET_FILE:uthunk_tests_ue5_6>)
 add_test(NAME command.mods COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/mods/run.sh" $<TARGET_FILE:uthunk> ue5.6)
+add_test(NAME command.sharing COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/mods/sharing.sh" $<TARGET_FILE:uthunk> ue5.6)
+add_test(NAME command.everyday COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/mods/everyday.sh" $<TARGET_FILE:uthunk> "${UTHUNK_CORPUS_DIR}")
 add_test(NAME command.limits COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/mods/limits.sh" $<TARGET_FILE:uthunk> ue5.6)
 add_test(NAME command.exit COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/mods/exit.sh" $<TARGET_FILE:uthunk> ue5.6 ue4.27 ue3)
 add_test(NAME command.ini COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/mods/ini.sh" $<TARGET_FILE:uthunk> ue5.6)
 add_test(NAME command.compiler COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/compiler/command.sh" $<TARGET_FILE:uthunk> ue5.6)
 add_test(NAME docs.examples COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/examples.sh" $<TARGET_FILE:uthunk> ue5.6)
-set_tests_properties(command.mods command.limits command.exit command.ini command.compiler docs.examples
-                     PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
+set_tests_properties(command.mods command.sharing command.everyday command.limits command.exit command.ini
+                     command.compiler docs.examples PROPERTIES ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
 
 add_test(NAME live.looking COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/live/looking.sh" $<TARGET_FILE:uthunk> ue5.6 deviant ue4.22 ue3)
 add_test(NAME live.attach COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/live/attach.sh" $<TARGET_FILE:uthunk>)

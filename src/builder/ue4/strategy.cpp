@@ -82,7 +82,8 @@ public:
     }
 
     void check_instance(engine::Class type, Object outer) const override {
-        if ((type.class_flags() & CLASS_Abstract) != 0) {
+        // A plain UserWidget is whole, and published mods make one to show text.
+        if ((type.class_flags() & CLASS_Abstract) != 0 && type.path() != "/Script/UMG.UserWidget") {
             fail("the class is abstract");
         }
         require_objects();

@@ -277,6 +277,30 @@ function ue.exec(command) end
 ---@param text? string
 ---@return string|boolean
 function ue.clipboard(text) end
+---Lets the key open the game's console.
+---@param key? string "F10"
+function ue.enable_console(key) end
+
+---@class ue.LabelOptions
+---@field text? any
+---@field x? number from the anchor
+---@field y? number
+---@field anchor? "top_left"|"top"|"top_right"|"left"|"center"|"right"|"bottom_left"|"bottom"|"bottom_right"
+---@field size? number
+---@field color? LinearColor|number[]
+---@field visible? boolean
+
+---@class ue.Label: ue.LabelOptions
+---@field remove fun(self: ue.Label)
+
+---Shows a line of text for a while.
+---@param text any
+---@param seconds? number 4
+function ue.notify(text, seconds) end
+---Shows a text until it is removed. Assigning to one of its options changes it.
+---@param options? ue.LabelOptions|string
+---@return ue.Label
+function ue.label(options) end
 
 ---@class ue.FunctionSpec
 ---@field params? table[] each is `{ name, type }`, with `out`, `ref`, `const` or `offset`

@@ -22,8 +22,8 @@ function world.current()
     return found
 end
 
----@param name string of a class of the engine's with static functions
----@return any
+---@param name string of one of the engine's classes
+---@return any its default object
 function world.library(name)
     return (ue.find_class("/Script/Engine." .. name) or error("this game has no " .. name, 0)):get_default()
 end

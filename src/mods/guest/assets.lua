@@ -72,7 +72,8 @@ end
 local function load_from_disk(path)
     if world.is_ue3() then
         local any_class = ue.find_class("Core.Object") --[[@as any]]
-        return any_class:get_default():DynamicLoadObject(path, any_class, true)
+        local defaults = any_class:get_default()
+        return defaults.DynamicLoadObject and defaults:DynamicLoadObject(path, any_class, true)
     elseif not path:find("^/[^/]+/[^/]") or path:find("//") or #path > 1000 then
         return nil -- the engine takes some malformed names of packages for fatal
     end

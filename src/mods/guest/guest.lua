@@ -2,6 +2,7 @@
 
 local actors = require("mods.guest.actors")
 local coroutines = require("mods.guest.coroutines")
+local display = require("mods.guest.display")
 local exports = require("mods.guest.exports")
 local input = require("mods.guest.input")
 local json = require("mods.guest.json")
@@ -72,8 +73,10 @@ end
 for _, name in ipairs({ "mods", "mod_settings", "set_mod_setting", "set_mod_enabled", "reload", "clipboard" }) do
     ue[name] = function(...) return at_caller(pcall(native.ask, name, ...)) end
 end
-for name, action in pairs(actors) do
-    ue[name] = function(...) return at_caller_of(name, pcall(action, ...)) end
+for _, functions in ipairs({ actors, display }) do
+    for name, action in pairs(functions) do
+        ue[name] = function(...) return at_caller_of(name, pcall(action, ...)) end
+    end
 end
 for name, action in pairs(coroutines) do
     ue[name] = action

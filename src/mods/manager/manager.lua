@@ -15,6 +15,7 @@ local native = require("native")
 local places = require("mods.manager.patched_places")
 local root_folders = require("mods.manager.roots")
 local roster = require("mods.manager.roster")
+local screen = require("mods.manager.screen")
 local settings = require("mods.common.settings")
 local world = require("mods.common.world")
 
@@ -50,7 +51,7 @@ local shared_variables = {}
 local manager = {
     clipboard = desktop.clipboard, watch_key = keyboard.watch, write_to_console = commands.write,
     poll_debugger = debugger.poll, stop_for_debugger = debugger.stop, send_to_mod = roster.send,
-    claim_place = places.claim, leave_place = places.leave,
+    claim_place = places.claim, leave_place = places.leave, notify = screen.notify, set_label = screen.set_label,
 }
 
 -- An h7 manifest runs in the mods' state, and so can send their messages.
@@ -262,6 +263,7 @@ function manager.frame(seconds)
         map = now
         roster.broadcast("event", "map_loaded", map)
     end
+    screen.frame(seconds)
     keyboard.poll(manager.press)
     roster.broadcast("advance", seconds)
     roster.broadcast("event", "tick", seconds)

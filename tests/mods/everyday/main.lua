@@ -1,0 +1,1 @@
+-- Its tests use the API directly.

@@ -1,0 +1,7 @@
+local helpers = {}
+
+function helpers.heal(actor)
+    actor.Health = actor.MaxHealth -- gone: MaxHealth
+end
+
+return helpers

@@ -1,0 +1,1 @@
+return ue.player().Pawn.Stance -- gone: Stance

@@ -1,0 +1,6 @@
+local function listener(number) return number + mod.settings.turn end
+ue.import("Kit", function(kit)
+    kit.listen(listener)
+    kit.listen(listener)
+end)
+mod.export({ patch = mod.patch })

@@ -1,0 +1,1 @@
+return { requires = "Kit", settings = { { key = "turn", default = 0, reload = true } } }

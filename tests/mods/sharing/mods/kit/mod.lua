@@ -1,0 +1,1 @@
+return { name = "Kit", settings = { { key = "turn", default = 0, reload = true } } }

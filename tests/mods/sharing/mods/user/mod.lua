@@ -1,0 +1,1 @@
+return { load_after = { "Kit", "fan" } }
