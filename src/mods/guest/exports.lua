@@ -7,6 +7,8 @@ local scheduler = require("mods.guest.scheduler")
 local scope = require("mods.guest.scope")
 
 local EXPORT = 0 -- in place of a loan's number
+local MOST_PLAIN = 16
+local IS_PLAIN = { string = true, number = true, boolean = true, ["nil"] = true }
 
 ---@class Loans what one mod has lent to one other
 ---@field numbers table<any, integer>
@@ -21,7 +23,7 @@ local EXPORT = 0 -- in place of a loan's number
 ---@class Remote
 ---@field mod string
 ---@field number integer
----@field path string a parcel of the keys that lead from the loan or the export to it
+---@field path any[] the keys that lead from the loan or the export to it
 ---@field label string
 ---@field lease? Lease
 ---@field is_callback? boolean then calling it does nothing once its mod has gone
@@ -35,6 +37,8 @@ local EXPORT = 0 -- in place of a loan's number
 ---@field stand_in any
 
 local exports = {}
+
+local function nothing() end
 
 ---@type table<any, Remote> by their stand-ins
 local remotes = setmetatable({}, { __mode = "k" })
@@ -54,7 +58,7 @@ local function lender(owner, borrower)
         local remote = remotes[value]
         local is_function = type(value) == "function"
         if remote and (remote.number == EXPORT or remote.mod == borrower) then
-            return string.pack("s4js4B", remote.mod, remote.number, remote.path, is_function and 1 or 0)
+            return parcels.pack(nothing, remote.mod, remote.number, remote.path, is_function)
         elseif not is_function and (type(value) ~= "table" or not getmetatable(value) or native.is_copy(value)) then
             return nil
         end
@@ -64,7 +68,7 @@ local function lender(owner, borrower)
         local number = loans.numbers[value] or last_number
         owner.loans[borrower], loans.numbers[value], loans.values[number] = loans, number, value
         loans.counts[number] = (loans.counts[number] or 0) + 1
-        return string.pack("s4js4B", owner.name, number, "", is_function and 1 or 0)
+        return parcels.pack(nothing, owner.name, number, {}, is_function)
     end
 end
 
@@ -78,11 +82,11 @@ local function root_of(owner, borrower, number)
 end
 
 ---@param value any
----@param ... any keys
+---@param path any[]
 ---@return any
-local function follow(value, ...)
-    for index = 1, select("#", ...) do
-        value = type(value) == "table" and value[select(index, ...)] or nil
+local function follow(value, path)
+    for index = 1, #path do
+        value = type(value) == "table" and value[path[index]] or nil
     end
     return value
 end
@@ -95,26 +99,69 @@ local stand_in_for
 ---@param is_argument boolean
 ---@return fun(loan: string): any
 local function borrower_of(owner, sender, is_argument)
-    local function borrow(loan)
-        local mod, number, path, is_function = string.unpack("s4js4B", loan)
+    return function(loan)
+        local mod, number, path, is_function = parcels.unpack(nothing, loan)
         if mod == owner.name then
-            return follow(root_of(owner, sender, number), parcels.unpack(borrow, path))
+            return follow(root_of(owner, sender, number), path)
         end
         local remote = { mod = mod, number = number, path = path, label = "a value of " .. mod }
         if number == EXPORT then
-            return stand_in_for(remote, is_function == 1)
+            return stand_in_for(remote, is_function)
         end
         local key = owner.name .. "\0" .. number
         local lease = leases[key]
         if not lease then
             lease = setmetatable({ mod = mod, borrower = owner.name, number = number, count = 0 }, LEASE)
             remote.lease, remote.is_callback, leases[key] = lease, is_argument, lease
-            lease.stand_in = stand_in_for(remote, is_function == 1)
+            lease.stand_in = stand_in_for(remote, is_function)
         end
         lease.count = lease.count + 1
         return lease.stand_in
     end
-    return borrow
+end
+
+---@param owner Exporter
+---@param receiver string
+---@param ... any
+---@return string|false parcel false if a message can carry the values themselves
+---@return any ...
+local function outgoing(owner, receiver, ...)
+    for index = 1, select("#", ...) do
+        if index > MOST_PLAIN or not IS_PLAIN[type((select(index, ...)))] then
+            return parcels.pack(lender(owner, receiver), ...)
+        end
+    end
+    return false, ...
+end
+
+---@param owner Exporter
+---@param sender string
+---@param is_argument boolean
+---@param parcel string|false
+---@param ... any
+---@return any ...
+local function incoming(owner, sender, is_argument, parcel, ...)
+    if parcel then
+        return parcels.unpack(borrower_of(owner, sender, is_argument), parcel)
+    end
+    return ...
+end
+
+---@param remote Remote
+---@param operation string
+---@param outcome "done"|"failed"|"gone"|nil
+---@param ... any
+---@return any ...
+local function conclude(remote, operation, outcome, ...)
+    if outcome == "done" then
+        return incoming(scope.current, remote.mod, false, ...)
+    elseif outcome == "failed" then
+        error((...), 0)
+    elseif not remote.is_callback or operation ~= "call" then
+        error(remote.number ~= EXPORT and ("%s is gone, because that mod has been unloaded since"):format(remote.label)
+            or outcome and ("the mod %s does not export %s"):format(remote.mod, remote.label)
+            or ("the mod %s is not loaded"):format(remote.mod), 0)
+    end
 end
 
 ---@param remote Remote
@@ -123,22 +170,9 @@ end
 ---@return any ...
 local function request(remote, operation, ...)
     local owner = scope.current
-    local is_packed, parcel = pcall(parcels.pack, lender(owner, remote.mod), ...)
-    if not is_packed then
-        error(parcel, 3)
-    end
     local borrower = remote.lease and remote.lease.borrower or owner.name
-    local outcome, answer = native.ask("send_to_mod", remote.mod, "serve", owner.name, borrower, operation,
-        remote.number, remote.path, parcel)
-    if outcome == "done" then
-        return parcels.unpack(borrower_of(owner, remote.mod, false), answer)
-    elseif outcome == "failed" then
-        error(answer, 0)
-    elseif not remote.is_callback or operation ~= "call" then
-        error(remote.number ~= EXPORT and ("%s is gone, because that mod has been unloaded since"):format(remote.label)
-            or outcome and ("the mod %s does not export %s"):format(remote.mod, remote.label)
-            or ("the mod %s is not loaded"):format(remote.mod), 3)
-    end
+    return conclude(remote, operation, native.ask("send_to_mod", remote.mod, "serve", owner.name, borrower, operation,
+        remote.number, remote.path, outgoing(owner, remote.mod, ...)))
 end
 
 ---@param remote Remote
@@ -154,17 +188,12 @@ local function get(remote, key)
     if type(child) ~= kind then
         child = stand_in_for({
             mod = remote.mod, number = remote.number, lease = remote.lease, is_callback = remote.is_callback,
-            path = remote.path .. parcels.pack(error, key), label = remote.label .. "." .. tostring(key),
+            path = table.move(remote.path, 1, #remote.path, 1, { [#remote.path + 1] = key }),
+            label = remote.label .. "." .. tostring(key),
         }, kind == "function")
         remote.children[key] = child
     end
     return child
-end
-
----@param ... any
----@return any ...
-local function no_tail_call(...)
-    return ...
 end
 
 local STAND_IN = {
@@ -172,7 +201,7 @@ local STAND_IN = {
     __index = function(self, key) return get(remotes[self], key) end,
     __newindex = function(self, key, value) request(remotes[self], "set", key, value) end,
     __len = function(self) return (request(remotes[self], "length")) end,
-    __call = function(self, ...) return no_tail_call(request(remotes[self], "call", ...)) end,
+    __call = function(self, ...) return request(remotes[self], "call", ...) end,
     __tostring = function(self) return "imported: " .. remotes[self].label end,
     __pairs = function(self)
         local keys, index = request(remotes[self], "keys"), 0
@@ -186,13 +215,11 @@ local STAND_IN = {
 }
 
 function stand_in_for(remote, is_function)
-    local stand_in = is_function and function(...) return no_tail_call(request(remote, "call", ...)) end
+    local stand_in = is_function and function(...) return request(remote, "call", ...) end
         or setmetatable({}, STAND_IN)
     remotes[stand_in] = remote
     return stand_in
 end
-
-local PLAIN_KEYS = { string = true, number = true, boolean = true }
 
 ---@type table<string, function>
 local OPERATIONS = {
@@ -202,7 +229,7 @@ local OPERATIONS = {
     get = function(value, key)
         local entry = value[key]
         local stays = type(entry) == "function" or type(entry) == "table" and not native.is_copy(entry)
-        if stays and PLAIN_KEYS[type(key)] then
+        if stays and IS_PLAIN[type(key)] then
             return type(entry)
         end
         return false, entry
@@ -216,28 +243,42 @@ local OPERATIONS = {
     end,
 }
 
----The manager's message, for another mod's request.
----@param owner? Exporter
+---@param owner Exporter
 ---@param sender string
 ---@param borrower string
 ---@param operation string
 ---@param number integer
----@param path string
----@param parcel string
----@return "done"|"failed"|"gone"|nil
----@return string? answer a parcel, or the error
-function exports.serve(owner, sender, borrower, operation, number, path, parcel)
-    if not owner then
-        return nil
+---@param path any[]
+---@param ... any what `outgoing` gave
+---@return "done"|"gone"
+---@return any ...
+local function perform(owner, sender, borrower, operation, number, path, ...)
+    local value = follow(root_of(owner, borrower, number), path)
+    if not value then
+        return "gone"
     end
-    local _ <close> = scope.enter(owner)
-    local borrow = borrower_of(owner, sender, true)
-    local passed, answer = pcall(function()
-        local value = follow(root_of(owner, borrower, number), parcels.unpack(borrow, path))
-        return value
-            and parcels.pack(lender(owner, sender), OPERATIONS[operation](value, parcels.unpack(borrow, parcel)))
-    end)
-    return not passed and "failed" or answer and "done" or "gone", answer and tostring(answer)
+    return "done", outgoing(owner, sender, OPERATIONS[operation](value, incoming(owner, sender, true, ...)))
+end
+
+---@param passed boolean
+---@param ... any
+---@return any ...
+local function outcome_of(passed, ...)
+    if not passed then
+        return "failed", tostring((...))
+    end
+    return ...
+end
+
+---The manager's message, for another mod's request.
+---@param owner? Exporter
+---@param ... any
+---@return any ...
+function exports.serve(owner, ...)
+    if owner then
+        local _ <close> = scope.enter(owner)
+        return outcome_of(pcall(perform, owner, ...))
+    end
 end
 
 ---The manager's message, when a borrower has let go of a loan.
@@ -271,7 +312,7 @@ function ue.import(name, on_load)
     end
     local function import()
         local spelling, has_export = native.ask("send_to_mod", name, "describe_export")
-        return has_export and stand_in_for({ mod = spelling, number = EXPORT, path = "", label = spelling }, false),
+        return has_export and stand_in_for({ mod = spelling, number = EXPORT, path = {}, label = spelling }, false),
             spelling
     end
     local imported, spelling = import()
