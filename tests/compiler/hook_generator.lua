@@ -110,7 +110,8 @@ local EXPRESSIONS = {
     string = {
         leaves = { "'Crate'", "'x'", "text", "self.NameValue", "self.StringValue", "T.name", "other.PlainValue.Label" },
         "('a' .. <integer>)", "('%d'):format(<integer>)", "library:EchoName(<string>)", "library:EchoString(<string>)",
-        "type(<any>)", "<key>", "(<string>):rep(9)", "(<boolean> and <string> or <string>)",
+        -- A property may feed a string back, call after call, so only its start is repeated.
+        "type(<any>)", "<key>", "(<string>):sub(1, 50):rep(9)", "(<boolean> and <string> or <string>)",
         "self:get_class():get_name()",
     },
     key = { leaves = { "'x'", "'y'", "'z'", "'extra'" }, "(<boolean> and 'y' or 'w')" },

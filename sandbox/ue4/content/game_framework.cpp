@@ -207,6 +207,8 @@ void declare_statics(Declarer& declare) {
                          }},
                         {"JoinPlayer", static_callable, "-> PlayerController*",
                          [](Call call) { call.result.set_object(join_remote_player()); }},
+                        {"MulticastsSent", static_callable, "-> Int",
+                         [](Call call) { call.result.set_integer(multicasts_sent()); }},
                         {"OpensConsole", static_callable, "Name Key -> Bool",
                          [](Call call) { call.result.set_integer(opens_console(call[0].name()) ? 1 : 0); }},
                     });

@@ -1,4 +1,5 @@
 // The name hash table, by which objects are found.
+#include "ue4/engine/players.hpp"
 #include "ue4/engine/reflection.hpp"
 
 #include <unordered_map>
@@ -32,13 +33,20 @@ auto& objects_by_path() {
 
 void object_destruct(UObject* /*self*/) {}
 
-std::int32_t object_callspace(UObject* /*self*/, UFunction* /*function*/, FFrame* /*stack*/) {
-    return Callspace::Local;
+std::int32_t object_callspace(UObject* /*self*/, UFunction* function, FFrame* /*stack*/) {
+    const bool is_sent = (function->FunctionFlags & FUNC_NetMulticast) != 0 && is_dedicated_server();
+    return is_sent ? Callspace::Local | Callspace::Remote : Callspace::Local;
 }
 
 bool object_call_remote(UObject* /*self*/, UFunction* /*function*/, void* /*parms*/, FOutParmRec* /*outs*/,
                         FFrame* /*stack*/) {
-    return false;
+    ++multicasts_sent();
+    return true;
+}
+
+std::int32_t& multicasts_sent() {
+    static std::int32_t count = 0;
+    return count;
 }
 
 void construct_object(const FObjectInitializer& initializer) {

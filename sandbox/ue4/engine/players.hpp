@@ -20,6 +20,8 @@ void enter_map();
 void leave_map();
 
 bool is_dedicated_server();
+// How many RPCs such a server has sent to its clients.
+std::int32_t& multicasts_sent();
 UObject* game_instance();
 
 // Those of the local players, and then those who have joined. Null once it is destroyed.

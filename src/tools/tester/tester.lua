@@ -54,6 +54,24 @@ local function plain(value)
     return getmetatable(value) == "engine object" and value or ue.to_table(value)
 end
 
+---@param copy table of a struct, or any other table
+---@param expected table
+---@return table expected with the keys that the copy has for the same fields
+local function respelt(copy, expected)
+    local struct, entries = not getmetatable(expected) and native.struct_of(copy), {}
+    if not struct then
+        return expected
+    end
+    local stored = {}
+    for _, property in ipairs(ue.properties(struct)) do
+        stored[property.authored_name] = property.name
+    end
+    for key, value in pairs(expected) do
+        entries[stored[key] or key] = value
+    end
+    return entries
+end
+
 ---@param actual any
 ---@param expected any
 ---@param where string
@@ -68,6 +86,7 @@ local function difference(actual, expected, where, met)
         return nil
     end
     met[actual] = expected
+    expected = respelt(actual, expected)
     for _, side in ipairs({ expected, actual }) do
         for key in next, side do
             local found = (side == expected or rawget(expected, key) == nil)

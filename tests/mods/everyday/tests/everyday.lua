@@ -83,10 +83,12 @@ test("client: undoing a patch brings back all that a place held", function()
     object.ObjectValue = static("KismetSystemLibrary"):LoadAsset_Blocking(old)
     object.SoftValue, object.ArrayValue, object.bFlagB = test.asset("/Game/Test/Soft", "SandboxObject"), { 1, 2 }, true
     local id = mod.patch(object, {
-        ObjectValue = false, SoftValue = object, ArrayValue = { 9 }, bFlagB = false, PlainValue = { Position = { X = 4 } },
+        ObjectValue = false, SoftValue = object, ArrayValue = { 9 }, bFlagB = false,
+        PlainValue = { Position = { X = 4 } },
     })
     object.bFlagA, object.PlainValue.Count = true, 6
-    test.equal({ object.ObjectValue, object.ArrayValue, object.bFlagB, object.PlainValue.Position.X }, { nil, { 9 }, false, 4 })
+    test.equal({ object.ObjectValue, object.ArrayValue, object.bFlagB, object.PlainValue.Position.X },
+        { nil, { 9 }, false, 4 })
     test.collect()
     ue.off(id)
     local soft = ue.load("/Game/Test/Soft")
@@ -95,7 +97,7 @@ test("client: undoing a patch brings back all that a place held", function()
     object.ObjectValue = nil
     test.collect()
     assert(not ue.find(old), "the old value is still kept")
-    test.equal(static("KismetSystemLibrary"):Conv_SoftObjectReferenceToString(object.SoftValue), soft:get_path_name())
+    test.equal(object.SoftValue, soft)
 
     test.raises("mod.patch: SandboxObject has no property 'Tga'", mod.patch, object, { IntValue = 1, Tga = 1, Tag = 1 })
     test.equal({ object.IntValue, object.Tag }, { 0, 7 })
@@ -121,11 +123,13 @@ test("client: a Blueprint's fields and entries answer to their authors' names", 
     test.equal(chest.Loot, { Count = 301, ["Display Name"] = "Gem", Rarity = 1 })
     test.equal({ rarity.Legendary, rarity.NewEnumerator3, rarity[chest.Rarity], rarity[9] }, { 2, 2, "Legendary" })
     test.equal({ library:EchoEnum64("Large"), library:EchoColorArray({ "Blue", "1" }) }, { 1 << 40, { 2, 1 } })
-    test.raises("E_Rarity has no entry 'Legendery'; did you mean 'Legendary'?", function() chest.Rarity = "Legendery" end)
+    test.raises("E_Rarity has no entry 'Legendery'; did you mean 'Legendary'?", function()
+        chest.Rarity = "Legendery"
+    end)
     test.raises("did you mean 'Count'?", function() chest.Loot.Cont = 1 end)
 end)
 
-test("client: a function with dots in its name, and a multicast, can be hooked", function()
+test("client: a function with dots in its name can be hooked", function()
     local chest, calls = test.spawn("BP_Chest_C"), 0
     local path = "/Game/Sandbox/BP_Chest.BP_Chest_C:GameplayCue.Chest.Open"
     for _, spelling in ipairs({ path, "BP_Chest_C.GameplayCue.Chest.Open", "GameplayCue.Chest.Open" }) do
@@ -134,14 +138,16 @@ test("client: a function with dots in its name, and a multicast, can be hooked",
     chest:call(ue.find(path))
     test.equal({ calls, chest.Opened }, { 3, 1 })
     test.raises("not found", ue.signature, "BP_Chest_C.Chest.Open")
+end)
 
-    local sent = library:RemoteCallsSent()
+test("server: a hooked multicast is sent once", function()
+    local chest = test.spawn("BP_Chest_C")
     chest:MulticastOpen(1)
     local id = ue.hook("BP_Chest_C.MulticastOpen", function(_, args) args.Amount = args.Amount * 10 end)
     chest:MulticastOpen(1)
     chest:call(library:MakeCaller(ue.find("/Game/Sandbox/BP_Chest.BP_Chest_C:MulticastOpen"), 0x1B), 10)
     ue.unhook(id)
-    test.equal({ chest.Opened, library:RemoteCallsSent() - sent }, { 112, 3 })
+    test.equal({ chest.Opened, library:MulticastsSent() }, { 111, 3 })
 end)
 
 test("client: a misspelt method suggests the right one", function()

@@ -1,4 +1,5 @@
-local kit = mod.export({ turn = mod.settings.turn, config = { speed = 1, names = { "a", "b" } }, up = ue.vector(0, 0, 1) })
+local kit = mod.export({ turn = mod.settings.turn, config = { speed = 1, names = { "a", "b" } } })
+kit.up = ue.vector(0, 0, 1)
 local listeners, watched = {}, setmetatable({}, { __mode = "v" })
 
 local Counter = {}
