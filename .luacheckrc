@@ -26,6 +26,8 @@ files["tests/luajit/"] = { std = "luajit", allow_defined = true, ignore = { "113
 for _, folder in ipairs({ "examples/ue4ss/", "tests/dialects/ue4ss/", "bench/scale/" }) do
     files[folder] = { ignore = { "113/^%u" } }
 end
+files["tests/mods/outdated/ue4ss/"] = files["examples/ue4ss/"]
+files["tests/mods/everyday/"] = { read_globals = { "test" } }
 files["src/cli/template/"] = { read_globals = { "test" } }
 files["src/cli/types/"] = { allow_defined_top = true, globals = { "ue", "mod" }, unused = false, ignore = { "131" } }
 files["tests/tools/"] = { read_globals = { "test" } }

@@ -2,7 +2,7 @@
 
 local world = {}
 
----@return userdata? the current World, or in UE3 its package
+---@return any world the current World, or in UE3 its package
 function world.current()
     local engine = ue.first("Engine.GameEngine")
     if engine and engine.GamePlayers then

@@ -113,7 +113,7 @@ end
 
 ---@param path string
 ---@return any
-function ue.load(path)
+local function load_or_raise(path)
     if type(path) ~= "string" then
         error("ue.load: path expected, got " .. type(path), 2)
     end
@@ -125,7 +125,7 @@ local rows_of = ue.rows
 
 ---@param data_table any or its path
 ---@return table<string, any>
-function ue.rows(data_table)
+local function load_rows(data_table)
     local problem
     if type(data_table) == "string" then
         data_table, problem = assets.load(data_table)
@@ -137,5 +137,7 @@ function ue.rows(data_table)
     assets.keep_for_mod(data_table) -- edits would go with it
     return rows
 end
+
+ue.load, ue.rows = load_or_raise, load_rows
 
 return assets

@@ -52,7 +52,7 @@ local CONVERSIONS = {
             .. "bottom and bottom_right"):format(value), 0)
     end,
     color = function(value)
-        local color = ue.struct("/Script/CoreUObject.LinearColor", value)
+        local color = ue.struct("/Script/CoreUObject.LinearColor", value) --[[@as any]]
         local has_alpha = value.A or value.a or type(value) == "table" and value[4]
         return { R = color.R, G = color.G, B = color.B, A = has_alpha and color.A or 1 }
     end,
@@ -112,11 +112,12 @@ end
 ---@param key string
 ---@return boolean is_done false until there is a viewport, which a server never has
 local function make_console(key)
-    local viewport = ue.first("Engine.GameViewportClient")
+    local viewport = ue.first("Engine.GameViewportClient") --[[@as any]]
     if not viewport then
         return false
     end
-    local class = (ue.first("Engine.Engine") or {}).ConsoleClass or "Engine.Console"
+    local engine = ue.first("Engine.Engine") --[[@as any]]
+    local class = engine and engine.ConsoleClass or "Engine.Console"
     viewport.ViewportConsole = viewport.ViewportConsole or ue.new_object(class, { outer = viewport, flags = 0 })
     if world.is_ue3() then
         viewport.ViewportConsole.ConsoleKey = key

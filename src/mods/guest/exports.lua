@@ -154,7 +154,7 @@ end
 ---@return any ...
 local function conclude(remote, operation, outcome, ...)
     if outcome == "done" then
-        return incoming(scope.current, remote.mod, false, ...)
+        return incoming(scope.current --[[@as Exporter]], remote.mod, false, ...)
     elseif outcome == "failed" then
         error((...), 0)
     elseif not remote.is_callback or operation ~= "call" then
@@ -169,7 +169,7 @@ end
 ---@param ... any
 ---@return any ...
 local function request(remote, operation, ...)
-    local owner = scope.current
+    local owner = scope.current --[[@as Exporter]]
     local borrower = remote.lease and remote.lease.borrower or owner.name
     return conclude(remote, operation, native.ask("send_to_mod", remote.mod, "serve", owner.name, borrower, operation,
         remote.number, remote.path, outgoing(owner, remote.mod, ...)))
@@ -306,7 +306,7 @@ end
 ---@param name string
 ---@param on_load? fun(exported: any)
 ---@return any
-function ue.import(name, on_load)
+function exports.import(name, on_load)
     if type(name) ~= "string" then
         error("ue.import: a mod's name expected, got " .. type(name), 2)
     end
@@ -328,5 +328,7 @@ function ue.import(name, on_load)
     end
     return imported or nil
 end
+
+ue.import = exports.import
 
 return exports

@@ -27,8 +27,7 @@ local function put(packing, value, depth)
         or packing.numbers[value] and pack("c1j", "=", packing.numbers[value])
         or getmetatable(value) == "engine object" and pack("c1s4", "o", native.handle_of(value))
         or rawequal(value, contents.null) and "j"
-    local struct = not simple and native.struct_of(value)
-    local loan = not simple and not struct and packing.lend(value)
+    local loan = not simple and packing.lend(value) or nil
     if simple or loan then
         parts[#parts + 1] = simple or pack("c1s4", "l", loan)
         return
@@ -39,6 +38,7 @@ local function put(packing, value, depth)
     elseif depth == MAX_DEPTH then
         error(("tables that are nested more than %d levels deep cannot pass between mods"):format(MAX_DEPTH), 0)
     end
+    local struct = native.struct_of(value)
     packing.count = packing.count + 1
     packing.numbers[value] = packing.count
     parts[#parts + 1] = pack("c1s4", "{", struct and native.handle_of(struct) or "")

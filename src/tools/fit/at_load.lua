@@ -84,7 +84,7 @@ local function note_members()
     local read, write = metatable.__index, metatable.__newindex
     local function is_missing(object, key, place)
         return place and type(key) == "string" and object:is_valid()
-            and not select(2, game.member(game.shape("instance", object:get_class()), key, place, true))
+            and not select(2, game.member({ kind = "instance", of = object:get_class() }, key, place, true))
     end
     function metatable.__index(object, key)
         local value = read(object, key)
@@ -113,11 +113,12 @@ function at_load.start(guest)
     if is_first then
         note_members()
         local compile = modules.compile
-        function modules.compile(...)
+        local function compile_and_list(...)
             local chunk = compile(...)
             at_load.chunks[#at_load.chunks + 1] = chunk
             return chunk
         end
+        modules.compile = compile_and_list
     end
 end
 

@@ -55,6 +55,7 @@ local by_tail = remembered(function(kind)
     return objects
 end)
 
+---@type table<string, any[]> the class of each, and a function that suggests the nearest names
 local KINDS = {
     class = { "Class", first }, ["function"] = { "Function", signature }, enum = { "Enum", enum },
     struct = { "ScriptStruct", ue.struct },

@@ -81,10 +81,11 @@ end
 ---@param is_noted boolean
 function meanings.assign(holder, key, value, place, is_noted)
     if holder and holder.kind == "table" then
+        local cell = not key and holder.elements or holder.fields[key] or {}
         if key then
-            holder.fields[key], holder.places[key] = holder.fields[key] or {}, holder.places[key] or place
+            holder.fields[key], holder.places[key] = cell, holder.places[key] or place
         end
-        meanings.store(key and holder.fields[key] or holder.elements, value)
+        meanings.store(cell, value)
     elseif holder and is_noted then
         game.write(meanings.index(holder, key, place), value, place)
     end
@@ -99,13 +100,13 @@ function meanings.pass(callee, arguments)
 end
 
 ---@param call Call
----@return Shape?
+---@return Shape|false|nil
 local function protected_call(call)
     return meanings.call(call[1], { call[2], call[3], call[4], call[5], place = call.place, pass = call.pass })
 end
 
 ---Lua's own functions that hand a shape on. An iterator's shape is that of what it goes through.
----@type table<string, fun(call: Call): Shape?, Shape?>
+---@type table<string, fun(call: Call): Shape?, Shape|false|nil>
 meanings.library = {
     assert = function(call) return call[1] end,
     ipairs = function(call) return call[1] end,
