@@ -35,6 +35,7 @@ Schema built_in_schema() {
     declare_chest(declare);
     declare_assets(declare);
     declare_game_framework(declare);
+    declare_meshes(declare);
     declare_traces(declare);
     declare_widgets(declare);
     declare_sparse_delegates(declare);
@@ -95,6 +96,7 @@ void create_default_objects(Schema& schema) {
     find_row_map();
     finish_odd_structs();
     set_actor_defaults();
+    finish_meshes();
     finish_test_types();
     finish_test_library();
     finish_blueprints();

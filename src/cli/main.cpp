@@ -48,7 +48,8 @@ void add_game_options(CLI::App& command, SandboxRun& run) {
                 help)
             ->type_name(type);
     };
-    pass_on("--project", "DIR", "The folder whose Content/Paks is mounted: the current folder");
+    pass_on("--project", "DIR",
+            "The folder whose Content/Paks is mounted: that of the mods' game, or the current one");
     for (const std::string role : {"controller", "pawn", "game-mode", "viewport"}) {
         pass_on("--" + role, "CLASS", "The game's own " + role + " class");
     }

@@ -32,6 +32,28 @@ std::string sandbox_program(const std::string& profile) {
     return sibling_program("uthunk-sandbox-" + profile);
 }
 
+// Mods that lie in a game's folders, or beside a Content, are run with its paks.
+std::optional<std::string> project_around(const SandboxRun& run) {
+    const auto is_given = [](const std::string& option) { return option.starts_with("--project"); };
+    if (run.paths.empty() || std::ranges::any_of(run.game_options, is_given)) {
+        return std::nullopt;
+    }
+    std::error_code ignored;
+    std::filesystem::path given = std::filesystem::canonical(os::to_path(run.paths.front()), ignored);
+    for (std::filesystem::path folder = given; folder.has_relative_path(); folder = folder.parent_path()) {
+        if (lower_name(folder) == "binaries") {
+            return os::to_utf8(folder.parent_path());
+        }
+    }
+    given = lower_name(given) == "mods" ? given.parent_path() : given;
+    for (const auto& entry : std::filesystem::directory_iterator(given, ignored)) {
+        if (lower_name(entry) == "content") {
+            return os::to_utf8(given);
+        }
+    }
+    return std::nullopt;
+}
+
 // "5.6" as 5006, so that the versions of one generation are nearest to each other.
 int version_number(const std::string& text) {
     int major = 0;
@@ -116,6 +138,9 @@ int run_in_sandbox(const SandboxRun& run) {
     Words arguments{sandbox_program(profile),  "--actors",  std::to_string(run.actors), "--ticks",
                     std::to_string(run.ticks), "--wait-fd", hand_down(go.read_end)};
     arguments.insert(arguments.end(), run.game_options.begin(), run.game_options.end());
+    if (const auto project = project_around(run)) {
+        arguments.push_back("--project=" + *project);
+    }
     if (run.objects != 0) {
         arguments.insert(arguments.end(), {"--objects", std::to_string(run.objects)});
     }

@@ -4,6 +4,8 @@ set -uo pipefail
 
 # shellcheck source=tests/dialects/common.sh
 source "$(dirname "$0")/common.sh"
+# shellcheck source=tests/dialects/ue4ss/blueprint_mods.sh
+source "$here/ue4ss/blueprint_mods.sh"
 
 api() {
     local mod
@@ -168,4 +170,5 @@ in_a_game() {
     play dwmapi "$folder/uthunk/logs/engine.log" "[Lua] Binaries"
 }
 
-run_groups api examples start_order first_map more_folders files_and_modules reloads native_modules in_a_game
+run_groups api examples start_order first_map more_folders files_and_modules reloads native_modules in_a_game \
+    blueprint_mods blueprint_mods_in_a_game dumpers

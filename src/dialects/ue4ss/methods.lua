@@ -1,5 +1,6 @@
 -- The methods of objects, actors and worlds. Those of UObject also serve an invalid object.
 
+local actors = require("mods.guest.actors")
 local first_map = require("dialects.ue4ss.first_map")
 local native = require("native")
 local newcomers = require("mods.guest.newcomers")
@@ -112,28 +113,13 @@ local function fields(value, struct)
     return ue.to_table(ue.struct(type, structs.write(type, value)))
 end
 
----@param rotator { Pitch: number, Yaw: number, Roll: number } in degrees
----@return table
-local function quaternion(rotator)
-    local pitch, yaw, roll = math.rad(rotator.Pitch) / 2, math.rad(rotator.Yaw) / 2, math.rad(rotator.Roll) / 2
-    local sp, cp, sy, cy = math.sin(pitch), math.cos(pitch), math.sin(yaw), math.cos(yaw)
-    local sr, cr = math.sin(roll), math.cos(roll)
-    return {
-        X = cr * sp * sy - sr * cp * cy, Y = -cr * sp * cy - sr * cp * sy,
-        Z = cr * cp * sy - sr * sp * cy, W = cr * cp * cy + sr * sp * sy,
-    }
-end
-
 ---@param class userdata
 ---@param location? table|userdata
 ---@param rotation? table|userdata
 ---@return userdata
 function objects.UWorld:SpawnActor(class, location, rotation)
     local statics, context = ue.find_class("Engine.GameplayStatics"):get_default(), check(self)
-    local transform = {
-        Translation = fields(location, "Vector"), Rotation = quaternion(fields(rotation, "Rotator")),
-        Scale3D = { X = 1, Y = 1, Z = 1 },
-    }
+    local transform = actors.transform(fields(location, "Vector"), fields(rotation, "Rotator"))
     local actor = live(class)
         and statics:BeginDeferredActorSpawnFromClass(context, live(class), transform, 0, nil, MULTIPLY_WITH_ROOT)
     scheduler.fire(newcomers.EVENT)

@@ -46,13 +46,30 @@ local function spawn_in_ue3(class, location, rotation)
     return spawner:Spawn(class, nil, nil, location, rotation, nil, true)
 end
 
+---A rotator has no `to_quat` in the state of a UE4SS mod.
+---@param location table
+---@param rotator { Pitch: number, Yaw: number, Roll: number } in degrees
+---@return table
+function actors.transform(location, rotator)
+    local pitch, yaw, roll = math.rad(rotator.Pitch) / 2, math.rad(rotator.Yaw) / 2, math.rad(rotator.Roll) / 2
+    local sp, cp, sy, cy = math.sin(pitch), math.cos(pitch), math.sin(yaw), math.cos(yaw)
+    local sr, cr = math.sin(roll), math.cos(roll)
+    return {
+        Translation = location, Scale3D = { X = 1, Y = 1, Z = 1 },
+        Rotation = {
+            X = cr * sp * sy - sr * cp * cy, Y = -cr * sp * cy - sr * cp * sy,
+            Z = cr * cp * sy - sr * sp * cy, W = cr * cp * cy + sr * sp * sy,
+        },
+    }
+end
+
 ---@param class any
 ---@param location table
 ---@param rotation any
 ---@return any
 local function spawn_in_ue4(class, location, rotation)
     local current, statics = world.current() or error("the game has no world yet", 0), world.library("GameplayStatics")
-    local transform = { Translation = location, Rotation = rotation:to_quat(), Scale3D = { X = 1, Y = 1, Z = 1 } }
+    local transform = actors.transform(location, rotation)
     local actor = statics:BeginDeferredActorSpawnFromClass(current, class, transform, ALWAYS_SPAWN, nil,
         MULTIPLY_WITH_ROOT)
     return actor and statics:FinishSpawningActor(actor, transform, MULTIPLY_WITH_ROOT)

@@ -45,6 +45,7 @@ local function find_load_order(folder, roots)
             return native.child(place, "load_order.txt")
         end
     end
+    return nil
 end
 
 ---@param roots Root[] uthunk's own comes first
