@@ -4,6 +4,7 @@ local keys = require("mods.common.keys")
 local native = require("native")
 local scheduler = require("mods.guest.scheduler")
 local scope = require("mods.guest.scope")
+local without_place = require("mods.common.without_place")
 local world = require("mods.common.world")
 
 local NOTICE_SECONDS, MAX_TEXT_BYTES, MAX_SIZE, MAX_OFFSET = 4, 65536, 1000, 100000
@@ -68,7 +69,7 @@ local function convert(key, value)
     end
     local fits, result = pcall(CONVERSIONS[key], value)
     if not fits then
-        error(("bad option '%s': %s"):format(key, tostring(result):gsub("^mods%.[%w.]+:%d+: ", "")), 0)
+        error(("bad option '%s': %s"):format(key, without_place(result)), 0)
     end
     return result
 end
@@ -118,9 +119,10 @@ local function make_console(key)
     end
     local engine = ue.first("Engine.Engine") --[[@as any]]
     local class = engine and engine.ConsoleClass or "Engine.Console"
-    viewport.ViewportConsole = viewport.ViewportConsole or ue.new_object(class, { outer = viewport, flags = 0 })
+    local console = viewport.ViewportConsole or ue.new_object(class, { outer = viewport, flags = 0 }) --[[@as any]]
+    viewport.ViewportConsole = console
     if world.is_ue3() then
-        viewport.ViewportConsole.ConsoleKey = key
+        console.ConsoleKey = key
     end
     return true
 end

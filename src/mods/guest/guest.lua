@@ -14,6 +14,7 @@ local patches = require("mods.guest.patches")
 local saves = require("mods.guest.saves")
 local scheduler = require("mods.guest.scheduler")
 local scope = require("mods.guest.scope")
+local without_place = require("mods.common.without_place")
 local write_stubs = require("tools.stubs.annotations")
 
 ---@class ModInfo
@@ -65,7 +66,7 @@ end
 ---@return any ...
 local function at_caller_of(name, passed, ...)
     if not passed then
-        error(("%s%s: %s"):format(ue[name] and "ue." or "", name, tostring((...)):gsub("^mods%.[%w.]+:%d+: ", "")), 2)
+        error(("%s%s: %s"):format(ue[name] and "ue." or "", name, without_place(...)), 2)
     end
     return ...
 end

@@ -9,7 +9,10 @@ local on_demand = {}
 -- Lua's own `require` has forgotten these by then.
 ---@type table<string, any>
 local loaded = { native = native, ["mods.guest.on_demand"] = on_demand }
-for _, name in ipairs({ "mods.guest.coroutines", "mods.guest.modules", "mods.guest.scheduler", "mods.guest.scope" }) do
+for _, name in ipairs({
+    "mods.common.without_place", "mods.guest.coroutines", "mods.guest.modules", "mods.guest.scheduler",
+    "mods.guest.scope",
+}) do
     loaded[name] = require(name)
 end
 

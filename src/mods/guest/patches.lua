@@ -208,7 +208,7 @@ function patches.apply(owner, target, fields)
             pcall(restore, written[index], written[index].old)
             release_assets(written[index])
         end
-        error((tostring(problem):gsub("^mods%.guest%.patches:%d+: ", "")), 0)
+        error(problem, 0)
     end
     local call = { patches = {} }
     call.id = scheduler.on_drop(function()

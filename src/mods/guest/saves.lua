@@ -2,6 +2,7 @@
 
 local contents = require("mods.guest.contents")
 local native = require("native")
+local without_place = require("mods.common.without_place")
 
 local FORMAT = 1
 
@@ -50,7 +51,7 @@ function SaveFile:load()
         while native.exists(self.path .. ".kept-" .. number) do
             number = number + 1
         end
-        local cause = tostring(data):gsub("^mods%.guest%.saves:%d+: ", "")
+        local cause = without_place(data)
         local problem = ("%s cannot be used (%s)"):format(self.path, cause)
         if not native.rename(self.path, self.path .. ".kept-" .. number) then
             error(problem .. ", and cannot be moved aside", 0)

@@ -74,7 +74,7 @@ end
 ---@param problem any
 ---@return string
 local function without_place(problem)
-    return (values.text_of(problem):gsub("^mods%.[%w_.]+:%d+: ", ""))
+    return require("mods.common.without_place")(values.text_of(problem))
 end
 values.without_place = without_place
 

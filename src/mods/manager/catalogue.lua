@@ -5,6 +5,7 @@ local native = require("native")
 local requirements = require("mods.manager.requirements")
 local settings = require("mods.common.settings")
 local ue4ss_folder = require("mods.manager.ue4ss_folder")
+local without_place = require("mods.common.without_place")
 
 ---@class Script
 ---@field path string
@@ -172,7 +173,7 @@ function catalogue.read(dir, root)
         return catalogue.describe(dir, dir:match("[^/]*$"), with_lower_case_keys(manifest), root)
     end)
     if not is_valid then
-        return native.report(("in %s: %s"):format(path, tostring(mod):gsub("^mods%.manager%.catalogue:%d+: ", "")))
+        return native.report(("in %s: %s"):format(path, without_place(mod)))
     end
     return mod
 end

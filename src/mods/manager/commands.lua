@@ -4,11 +4,6 @@ local native = require("native")
 local world = require("mods.common.world")
 
 local TRIES_FOR_EACH_RECEIVER = 5
--- The classes whose objects the engine offers a command to.
-local RECEIVERS = {
-    "GameViewportClient", "GameInstance", "PlayerController", "PlayerInput", "Pawn", "HUD", "GameModeBase", "GameMode",
-    "GameStateBase", "GameState", "GameSession", "CheatManager", "PlayerCameraManager", "World",
-}
 
 local commands = {}
 
@@ -41,16 +36,6 @@ function commands.write(text)
     end
 end
 
--- A vtable belongs to a native class, and each of those has had its default object from the start.
-local function take_all_receivers()
-    for _, name in ipairs(RECEIVERS) do
-        local class = ue.find_class("/Script/Engine." .. name)
-        for _, object in ipairs(class and ue.find_all(class, true) or {}) do
-            native.take_commands_of(object)
-        end
-    end
-end
-
 -- The way can be confirmed only by a command that comes along it. That takes a player, or on a server a game mode.
 function commands.try_to_connect()
     if is_connected or not offer then
@@ -67,9 +52,7 @@ function commands.try_to_connect()
     tried_receiver, tries = receiver, receiver == tried_receiver and tries + 1 or 1
     if receiver and tries <= TRIES_FOR_EACH_RECEIVER then
         is_connected = native.connect_console(viewport or receiver, world.run_command)
-        if is_connected then
-            take_all_receivers()
-        elseif tries == TRIES_FOR_EACH_RECEIVER then
+        if not is_connected and tries == TRIES_FOR_EACH_RECEIVER then
             native.warn("mods get no console commands, because a test command did not reach the "
                 .. (viewport and "viewport" or "game mode"))
         end

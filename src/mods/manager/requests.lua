@@ -1,6 +1,7 @@
 -- The requests of `uthunk attach`, `inspect` and `debug`: taking them, and answering them.
 
 local native = require("native")
+local without_place = require("mods.common.without_place")
 
 local LOG_BYTES_AT_ONCE, LONGEST_LOG_LINE, MOST_POSTPONED = 64 << 10, 4 << 20, 256
 
@@ -27,7 +28,7 @@ end
 ---@param request Request
 ---@param problem any
 function requests.refuse(request, problem)
-    local text = tostring(problem):gsub("^mods%.[%w_.]+:%d+: ", "")
+    local text = without_place(problem)
     native.send_to_client(request.client, { id = request.id, error = text })
 end
 

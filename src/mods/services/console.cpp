@@ -2,6 +2,7 @@
 // one object after the other, until one takes it.
 
 #include "engine/in_use.hpp"
+#include "engine/lookup.hpp"
 #include "engine/strings.hpp"
 #include "lua/core/objects.hpp"
 #include "mods/host/messages.hpp"
@@ -9,6 +10,7 @@
 #include "os/memory.hpp"
 #include "os/thread.hpp"
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <mutex>
@@ -132,6 +134,27 @@ bool intercept(void** slot) {
            os::patch_pointer(slot, reinterpret_cast<void*>(on_command));
 }
 
+// A vtable belongs to a native class, and each of those has had its default object from the start.
+void intercept_all_receivers() {
+    std::vector<engine::Class> receivers;
+    for (const char* name : {"GameViewportClient", "GameInstance", "PlayerController", "PlayerInput", "Pawn",
+                             "HUD", "GameModeBase", "GameMode", "GameStateBase", "GameState", "GameSession",
+                             "CheatManager", "PlayerCameraManager", "World"}) {
+        if (const engine::Object type =
+                engine::try_find(engine::Cast::class_object, fmt::format("/Script/Engine.{}", name))) {
+            receivers.emplace_back(type);
+        }
+    }
+    for (std::int32_t index = 0, count = engine::object_count(); index < count; ++index) {
+        const engine::Object object = engine::live_object_at(index);
+        if (object && object.is_template() && !object.is_loading() &&
+            std::ranges::any_of(receivers,
+                                [&](engine::Class type) { return object.type().derives_from(type); })) {
+            intercept(slot_of(object.address()));
+        }
+    }
+}
+
 // connect_console(an object that gets commands, function that runs one) returns whether the command came by.
 int connect_console(lua_State* L) {
     void** slot = slot_of(lua::check_object(L, 1).address());
@@ -144,6 +167,7 @@ int connect_console(lua_State* L) {
     }
     if (console.has_seen_probe) {
         console.listener = &lua::State::of(L);
+        intercept_all_receivers();
     } else {
         os::patch_pointer(slot, original);
         const std::lock_guard lock(console.mutex);
@@ -151,12 +175,6 @@ int connect_console(lua_State* L) {
     }
     lua_pushboolean(L, console.has_seen_probe ? 1 : 0);
     return 1;
-}
-
-// take_commands_of(object), and of all that share its vtable. Call it only once the console is connected.
-int take_commands_of(lua_State* L) {
-    intercept(slot_of(lua::check_object(L, 1).address()));
-    return 0;
 }
 
 // Returns the object that is being offered a command, and the executor. Both are nil for a test's command.
@@ -215,7 +233,6 @@ int console_exec(lua_State* L) {
 void add_console_functions(lua_State* L) {
     using lua::guarded;
     lua::set_functions(L, {{"connect_console", guarded<connect_console>},
-                           {"take_commands_of", guarded<take_commands_of>},
                            {"command_context", guarded<command_context>},
                            {"write_to_console", guarded<write_to_console>},
                            {"console_exec", guarded<console_exec>}});
