@@ -146,8 +146,7 @@ int write_object_dump(lua_State* L) {
     return 0;
 }
 
-// untimed(fn) runs a dumper, whose time grows with the game, outside the time limit. It returns as pcall
-// does.
+// untimed(fn) runs work that grows with the game outside the time limit. It returns as pcall does.
 int untimed(lua_State* L) {
     lua_settop(L, 1);
     const mods::UntimedLua pause(L);

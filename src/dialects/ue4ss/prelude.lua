@@ -126,7 +126,8 @@ function receiver.start(info)
     guest.admit(info, scope.current, _G)
     files.set_up(info.dir, info.lib and info.lib:match("^(.*)/"), info.program_folder)
     table.insert(package.searchers, function(name)
-        return name:lower():find("^uehelpers$") and function() return helpers end or nil
+        local is_helpers = name:lower():gsub("^uehelpers[./\\]", "") == "uehelpers"
+        return is_helpers and function() return helpers end or nil
     end)
 end
 

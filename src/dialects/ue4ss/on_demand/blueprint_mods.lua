@@ -171,7 +171,8 @@ return function(folder, list)
         end
         mods = mods or in_load_order(find_mods(folder), list)
         for _, mod in ipairs(mods) do
-            local has_spawned, problem = pcall(spawn, mod, world:get())
+            -- Large assets load slowly, and the time limit would stop this hook for all later maps.
+            local has_spawned, problem = native.untimed(function() spawn(mod, world:get()) end)
             if not has_spawned and problem ~= mod.problem then
                 mod.problem = problem
                 native.report(("in the Blueprint mod %s: %s"):format(mod.name, problem))

@@ -4,6 +4,7 @@ local input = require("uthunk.input")
 local that, same, raises, library = check.that, check.same, check.raises, check.library
 
 that("UEHelpers", function()
+    assert(require("UEHelpers.UEHelpers") == UEHelpers)
     local player, world = UEHelpers:GetPlayerController(), UEHelpers.GetWorld()
     assert(player:IsLocalPlayerController() and UEHelpers.GetPlayer():IsPlayerControlled())
     assert(UEHelpers.GetGameplayStatics(true):GetPlayerController(UEHelpers.GetWorldContextObject(), 0) == player)
