@@ -26,7 +26,7 @@ start_order() {
     for mod in A 'B b' C D E F G; do
         put "Mods/$mod/Scripts/main.lua" "print('$mod', 1)"
     done
-    put Mods/lower/scripts/Main.lua 'print("lower\n") error("at load")'
+    put Mods/lower/scripts/Main.lua 'RestartMod("Nobody") print("lower\n") error("at load")'
     put Mods/A/Enabled.txt ''
     put Mods/Native/dlls/main.dll ''
     put Mods/shared/util.lua ''
@@ -36,7 +36,7 @@ start_order() {
         expect 1 run "$game/Mods"
         [[ $(<out) == $'[Lua] lower\n[Lua] B b\t\t1\n[Lua] C\t\t1\n[Lua] A\t\t1' ]] || complain "wrong order in $encoding"
         has err "'D : 1 ; why' is left out" "'E' is left out" "'Gone : 1' is left out" "F is not started" "at load" \
-            "Native has C++ code"
+            "Native has C++ code" "RestartMod: unknown mod 'Nobody'"
     done
 }
 

@@ -51,7 +51,7 @@ function objects.find_custom_member(owner, key)
     end
     for _, custom in ipairs(registered(key)) do
         if objects.lineages[owner][custom.owner] then
-            local layout = assert(layout_of(custom.class))
+            local layout = layout_of(custom.class) --[[@as string]]
             local type = { kind = layout:match("%a+"), class = custom.class }
             local codec = wrappers.codec(custom.is_array and { kind = "array", element = type } or type)
             local offset, is_array = custom.offset, custom.is_array
@@ -89,7 +89,10 @@ function globals.RegisterCustomProperty(info)
     end
     local is_array = type(info.Type) == "table" and info.Type.Name == "ArrayProperty"
     local given = is_array and (info.ArrayProperty or info.ArrayPropertyInfo or {}).Type or info.Type
-    local class = type(given) == "table" and given.Name or error("its Type is not one of PropertyTypes", 2)
+    local class = type(given) == "table" and given.Name
+    if type(class) ~= "string" then
+        error("its Type is not one of PropertyTypes", 2)
+    end
     local lacking = not layout_of(class) and class or is_array and class == "TextProperty" and "array of texts"
         or is_array and not owner:is_a("/Script/CoreUObject.Class") and "array in a struct"
     if lacking then

@@ -8,7 +8,7 @@ local wrappers = require("dialects.ue4ss.wrappers")
 local UEnum, check, globals, rawget, rawset = objects.UEnum, objects.check, _G, rawget, rawset
 
 ---@param entries table<string, integer>
----@param enum userdata
+---@param enum any
 ---@return table<string, integer> entries
 local function fill(entries, enum)
     for name in pairs(entries) do
@@ -62,7 +62,7 @@ function UEnum:GetNameByValue(wanted)
     return texts.name("None")
 end
 
----@param enum userdata
+---@param enum any
 ---@param index integer from zero
 ---@param spare integer how far it may lie past the last entry
 ---@return string[] names
@@ -75,7 +75,7 @@ local function entries_around(enum, index, spare)
     return names, values
 end
 
----@param enum userdata
+---@param enum any
 ---@param names string[]
 ---@param values integer[]
 local function store(enum, names, values)

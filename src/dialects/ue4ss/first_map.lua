@@ -14,11 +14,11 @@ local first_map = {}
 ---@type integer? while the start's code is running: how many callbacks lie between it and main.lua
 local links
 local queued = 0
----@type userdata?
+---@type any
 local found
 
----@param object userdata? one of `ue`'s, which the mod has asked for
----@return userdata? object
+---@param object any one of `ue`'s, which the mod has asked for
+---@return any object
 local function note(object)
     local outer = links and not found and object
     while outer and outer:is_valid() do
@@ -30,14 +30,14 @@ end
 first_map.note = note
 
 ---Holding an actor is not yet looking for the map, but holding the world is.
----@param object userdata?
----@return userdata? object
+---@param object any
+---@return any object
 function first_map.note_world(object)
     return links and object and object:is_a("/Script/Engine.World") and note(object) or object
 end
 
 ---UObject:IsValid, which is how a mod asks whether the map is there.
----@param wrapper userdata
+---@param wrapper any
 ---@return boolean
 function first_map.is_valid(wrapper)
     if links then
@@ -77,7 +77,7 @@ function first_map.is_starting()
     return links ~= nil or queued > 0
 end
 
----@param map userdata a World
+---@param map any a World
 ---@return boolean
 function first_map.was_found(map)
     return map == found

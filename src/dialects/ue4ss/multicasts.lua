@@ -9,7 +9,7 @@ local wrappers = require("dialects.ue4ss.wrappers")
 
 local inner, unwrap = debug.getuservalue, wrappers.unwrap
 
-local DELEGATE = { kind = "delegate" } --[[@as Type]]
+local DELEGATE = { kind = "delegate" } --[[@as any]]
 
 ---@param bindings table[] `ue`'s
 ---@return table[]
@@ -64,6 +64,6 @@ function wrappers.kinds.multicast(type)
     return {
         read = function(reference) return reference and native.wrap(class, reference) end,
         copy = function(bindings) return bindings and copy_bindings(bindings) end,
-        write = containers.sequence_writer({ element = DELEGATE } --[[@as Type]]),
+        write = containers.sequence_writer({ element = DELEGATE } --[[@as any]]),
     }
 end

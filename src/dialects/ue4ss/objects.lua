@@ -185,7 +185,7 @@ local known = objects.cache(function(object)
 end)
 
 ---@param object userdata? one of `ue`'s
----@return userdata
+---@return any
 local function wrap_object(object)
     return object and known[object] or INVALID
 end
@@ -203,8 +203,8 @@ function objects.wrap_all(list)
     return list
 end
 
----@param wrapper userdata
----@return userdata
+---@param wrapper any
+---@return any one of `ue`'s objects
 function objects.check(wrapper)
     return live(wrappers.without_param(wrapper)) or error("a valid object is needed, and this is none", 3)
 end
@@ -285,7 +285,7 @@ end
 local found_by_path = {}
 
 ---@param path string
----@return userdata? one of `ue`'s objects
+---@return any one of `ue`'s objects, or nil
 function objects.by_path(path)
     local hit = found_by_path[path]
     local object = hit and hit.object

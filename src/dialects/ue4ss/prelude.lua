@@ -69,7 +69,12 @@ for name, signs in pairs({ IsEqual = "=", IsAtLeast = "=>", IsAtMost = "<=", IsB
 end
 
 for name, is_wanted in pairs({ Restart = true, Uninstall = false }) do
-    globals[name .. "Mod"] = function(other) native.ask("restart", wrappers.check_text(other, 1), is_wanted) end
+    globals[name .. "Mod"] = function(other)
+        local is_known, problem = pcall(native.ask, "restart", wrappers.check_text(other, 1), is_wanted)
+        if not is_known then
+            ue.warn(("%sMod: %s"):format(name, problem))
+        end
+    end
     globals[name .. "CurrentMod"] = function() native.ask("restart", native.name, is_wanted) end
 end
 

@@ -53,7 +53,7 @@ end
 ---@return Mod? none if there is nothing for it to do
 function blueprint_mods.loader(roots, config)
     local root, program_folder = roots[1], config.program_folder
-    local folder = game_folders.logic_mods(game_folders.project(program_folder or root.dir))
+    local folder = game_folders.logic_mods(game_folders.project(program_folder or assert(root.dir)))
     if not has_any(folder) or program_folder and is_left_to_ue4ss(program_folder) then
         return nil
     end

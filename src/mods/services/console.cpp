@@ -223,6 +223,7 @@ int console_exec(lua_State* L) {
     void* executor = lua::to_object(L, 3, 0).address();
     const WideText line(lua::check_text(L, 2));
     LogDevice device;
+    intercept(slot_of(object)); // so that mods hear of it, whatever its class
     const auto exec = engine::virtual_function<ConsoleExec>(object, slot_number());
     lua_pushboolean(L, (exec(object, line.get(), &device, executor) & 0xFF) != 0 ? 1 : 0);
     return 1;

@@ -16,7 +16,7 @@ local KEEP_FLAGS = 0x0E000000
 ---@class BlueprintMod
 ---@field name string
 ---@field path string its actor's class
----@field hooked_class? userdata
+---@field hooked_class? any
 ---@field problem? string the last that was reported
 
 ---@param folder string
@@ -24,7 +24,8 @@ local KEEP_FLAGS = 0x0E000000
 local function find_mods(folder)
     local mods, folders = {}, { folder, table.unpack(native.list(folder, "folders")) }
     local function add(name, package, class)
-        mods[name:lower()] = { name = name, path = (package or "/Game/Mods/" .. name .. "/ModActor") .. "." .. class }
+        package = package or ("/Game/Mods/%s/ModActor"):format(name)
+        mods[name:lower()] = { name = name, path = package .. "." .. class }
     end
     for _, dir in ipairs(folders) do
         for _, file in ipairs(native.list(dir, "files")) do
@@ -85,7 +86,7 @@ local function in_load_order(mods, list)
     return ordered
 end
 
----@param actor userdata one of `ue`'s
+---@param actor any one of `ue`'s
 ---@param name string
 local function raise_if_present(actor, name)
     local event = actor:is_valid() and native.member(actor:get_class(), name)
@@ -95,7 +96,7 @@ local function raise_if_present(actor, name)
 end
 
 ---@param mod BlueprintMod
----@param world userdata a wrapper
+---@param world any a wrapper
 local function spawn(mod, world)
     local class = live((search.LoadAsset(mod.path)))
     if not class then

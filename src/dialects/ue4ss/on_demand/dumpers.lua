@@ -12,7 +12,7 @@ local function quoted(text)
     return '"' .. text:gsub('"', '""') .. '"'
 end
 
----@param object userdata
+---@param object any
 ---@return string as the engine's text form has a reference
 local function reference_to(object)
     local class = object:get_class()
@@ -21,7 +21,7 @@ local function reference_to(object)
         object:get_path_name())
 end
 
----@param mesh userdata
+---@param mesh any
 ---@return string
 local function describe_mesh(mesh)
     local materials = {}
@@ -34,8 +34,8 @@ local function describe_mesh(mesh)
         #materials > 0 and ",Materials=(" .. table.concat(materials, ",") .. ")" or "")
 end
 
----@param actor userdata
----@param mesh_class userdata?
+---@param actor any
+---@param mesh_class any
 ---@return string[] the cells of its row, without the name
 local function describe_actor(actor, mesh_class)
     local root, meshes = actor.RootComponent, {}

@@ -17,7 +17,7 @@ local SPELLINGS = {
     FieldPath = "FFieldPath",
 }
 
----@param type userdata a class, a struct or an enum
+---@param type any a class, a struct or an enum
 ---@return string with the letter that C++ has in front
 local function name_of(type)
     local prefix = type:is_a("/Script/CoreUObject.ScriptStruct") and "F"
@@ -44,7 +44,7 @@ local function spell(type)
     return spelling:format(inner or target and name_of(target) or "UObject")
 end
 
----@param func userdata
+---@param func any
 ---@return string
 local function declare_function(func)
     local result, params = "void", {}
@@ -59,7 +59,7 @@ local function declare_function(func)
     return ("    %s %s(%s);"):format(result, func:get_name(), table.concat(params, ", "))
 end
 
----@param type userdata a class or a struct
+---@param type any a class or a struct
 ---@return string
 local function declare_type(type)
     local is_class, super = type:is_a("/Script/CoreUObject.Class"), type:get_super()
@@ -77,7 +77,7 @@ local function declare_type(type)
     return table.concat(lines, "\n") .. ("\n}; // Size: 0x%X\n\n"):format(native.size_of(type))
 end
 
----@param enum userdata
+---@param enum any
 ---@return string
 local function declare_enum(enum)
     local names, values = native.enum_entries(enum)
@@ -89,7 +89,7 @@ end
 
 ---@param folder string
 local function write_headers(folder)
-    ---@type table<string, { name: string, types: userdata[], enums: userdata[] }> by name, in lower case
+    ---@type table<string, { name: string, types: any[], enums: any[] }> by name, in lower case
     local headers = {}
     for _, kind in ipairs({ "ScriptStruct", "Class", "Enum" }) do
         for _, type in ipairs(ue.find_all("/Script/CoreUObject." .. kind)) do

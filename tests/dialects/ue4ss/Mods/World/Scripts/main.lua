@@ -81,7 +81,8 @@ that("console commands", function()
     RegisterProcessConsoleExecPreHook(function(context, _, words, _, executor)
         local is_last = context:get():IsA("/Script/Engine.GameModeBase")
         local is_first = context:get():IsA("/Script/Engine.GameViewportClient")
-        seen[#seen + 1] = executor:get():IsValid() and (is_first or is_last) and words[1] .. (is_last and "!" or "") or nil
+        seen[#seen + 1] = executor:get():IsValid() and (is_first or is_last)
+            and words[1] .. (is_last and "!" or "") or nil
         return words[1] == "hidden" and is_last or nil
     end)
     RegisterULocalPlayerExecPreHook(function(_, _, line) return true, line ~= "blocked" end)
@@ -102,7 +103,8 @@ that("console commands", function()
         turns[#turns + 1] = line == "anywhere" and context:get():GetClass():GetFName():ToString() or nil
     end)
     assert(player:ProcessConsoleExec("anywhere", nil, player))
-    same(turns, "global PlayerController")
+    assert(check.new_probe():ProcessConsoleExec("anywhere", nil, player))
+    same(turns, "global PlayerController global BP_Probe_C")
 end)
 
 local presses = {}
