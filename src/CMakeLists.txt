@@ -42,7 +42,12 @@ uthunk_embed_lua(uthunk_luajit luajit_scripts luajit ${scripts})
 
 uthunk_add_layer(tools/dump USES hook)
 target_include_directories(uthunk_tools_dump SYSTEM PUBLIC "${UTHUNK_RAPIDJSON_INCLUDE_DIR}")
+target_include_directories(uthunk_tools_dump SYSTEM PRIVATE "${UTHUNK_UTFCPP_INCLUDE_DIR}")
 target_link_libraries(uthunk_tools_dump PRIVATE -l:libz.a)
+
+uthunk_add_layer(tools/diff USES base)
+target_include_directories(uthunk_tools_diff SYSTEM PRIVATE "${UTHUNK_RAPIDJSON_INCLUDE_DIR}")
+target_link_libraries(uthunk_tools_diff PRIVATE -l:libz.a)
 
 uthunk_add_layer(tools/profiler USES lua/calls)
 target_include_directories(uthunk_tools_profiler SYSTEM PRIVATE "${UTHUNK_RAPIDJSON_INCLUDE_DIR}")
@@ -54,6 +59,7 @@ target_include_directories(uthunk_tools_control SYSTEM PUBLIC "${UTHUNK_RAPIDJSO
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
     # RapidJSON 1.1.0's document.h has an unused template member that Clang rejects once it has parsed it.
     target_compile_options(uthunk_tools_control PUBLIC -fdelayed-template-parsing -Wno-delayed-template-parsing-in-cxx20)
+    target_compile_options(uthunk_tools_diff PRIVATE -fdelayed-template-parsing -Wno-delayed-template-parsing-in-cxx20)
 endif()
 
 uthunk_add_layer(tools/terminal USES os)

@@ -97,11 +97,12 @@ add_test(NAME command.ue3.usage COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/ue3.sh"
 
 set(command "${CMAKE_CURRENT_SOURCE_DIR}/tools/run.sh" $<TARGET_FILE:uthunk>)
 add_test(NAME tools.usage COMMAND ${command} usage)
+add_test(NAME tools.dumps COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/tools/dumps.sh" $<TARGET_FILE:uthunk>)
 foreach(profile ue3 ue5.6)
     add_test(NAME tools.round_trip.${profile} COMMAND ${command} round_trip "${UTHUNK_CORPUS_DIR}/${profile}.jmap.gz")
 endforeach()
-set_tests_properties(command.ue3.corpus command.ue3.usage tools.usage tools.round_trip.ue3 tools.round_trip.ue5.6
-                     PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
+set_tests_properties(command.ue3.corpus command.ue3.usage tools.usage tools.dumps tools.round_trip.ue3
+                     tools.round_trip.ue5.6 PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT ASAN_OPTIONS=verify_asan_link_order=0)
 
 add_subdirectory(../examples/native_mod native_mod)
 add_test(NAME command.building COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/builder/run.sh" $<TARGET_FILE:uthunk> ue5.6

@@ -39,15 +39,25 @@ void enter_exec(Emitter& a, const EngineCall& call) {
     a.mov(at(r10, frame.object), 0);
 }
 
+// UE3's ProcessEvent ignores a function that has an index, as some games' script functions do.
+void store_native_index(Emitter& a, const EngineCall& call, std::uint16_t index) {
+    if (call.function.native_index != 0) {
+        a.load(r10, Symbol(call.function.handle.object, "the UFunction"));
+        a.mov(at(r10, call.layout.function.native_index, 2), index);
+    }
+}
+
 void enter_process_event(Emitter& a, const EngineCall& call) {
     a.note("call the object's ProcessEvent: {}", call.function.route_reason);
     a.load(r10, Symbol(&call.record, "the counters"));
     a.inc(at(r10, offsetof(CallRecord, calls)));
+    store_native_index(a, call, 0);
     a.mov(r10, call.self);
     a.mov(r11, at(r10, 0));
     a.call_function(
         at(r11, std::int64_t{8} * call.layout.slots.process_event),
         {r10, Symbol(call.function.handle.object, "the UFunction"), Argument::address_of(call.block)});
+    store_native_index(a, call, call.function.native_index);
 }
 
 // May destroy rcx.

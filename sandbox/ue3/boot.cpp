@@ -5,6 +5,7 @@
 #include "common/schema/ue3_dump.hpp"
 #include "ue3/content/content.hpp"
 #include "ue3/engine/loader.hpp"
+#include "ue3/engine/stated_values.hpp"
 
 namespace sandbox::ue3 {
 namespace {
@@ -68,6 +69,7 @@ void boot(const Options& options) {
     sleep_for(options.stage_ms);
     load_packages(schema);
     finish_content();
+    load_default_values(schema);
     sleep_for(options.stage_ms);
     bind_all_but_one(schema);
     create_world();

@@ -50,7 +50,7 @@ void process_event(void* object, void* address, void* params) {
     }
     plan::check_targets(*function, static_cast<const std::byte*>(params));
     const engine::CountedCall counted(function->uses_objects ? 1 : 0);
-    // UE3's ProcessEvent ignores a native that has an index.
+    // UE3's ProcessEvent ignores a function that has an index.
     function->native_index != 0
         ? plan::enter_engine(*function, context_for(*function, object), static_cast<std::byte*>(params))
         : engine::process_event(context_for(*function, object), address, params);

@@ -8,6 +8,7 @@
 #include "jit/engine/call_record.hpp"
 #include "os/thread.hpp"
 #include "plan/describe.hpp"
+#include "plan/enter.hpp"
 #include "plan/lifetime.hpp"
 
 #include <array>
@@ -49,7 +50,7 @@ void run_overridden(const Call& call, engine::Function overridden) {
     for (std::size_t index = 0; const plan::Param& param : function.params) {
         plan::copy(param.type, block + param.offset, call.arguments[index++]);
     }
-    engine::process_event(call.self, overridden.address(), block);
+    plan::process_event_despite_index(call.self, overridden.address(), block);
     for (std::size_t index = 0; index < function.params.size(); ++index) {
         if (const plan::Param& param = function.params[index]; param.is_output()) {
             plan::copy(param.type, call.arguments[index], block + param.offset);

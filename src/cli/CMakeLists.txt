@@ -24,6 +24,6 @@ set_source_files_properties(sandbox_run.cpp PROPERTIES
     COMPILE_DEFINITIONS "UTHUNK_PROFILES=\"${every_profile}\";UTHUNK_OPTIMISED_PROFILES=\"${profiles}\"")
 target_compile_options(uthunk PRIVATE -O0 -fno-sanitize=all) # it only starts programs, and CLI11 is slow to compile
 target_include_directories(uthunk SYSTEM PRIVATE "${UTHUNK_CLI11_INCLUDE_DIR}" "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(uthunk PRIVATE uthunk_tools_control uthunk_tools_terminal -l:libz.a)
+target_link_libraries(uthunk PRIVATE uthunk_tools_control uthunk_tools_diff uthunk_tools_terminal -l:libz.a)
 list(TRANSFORM all_profiles PREPEND uthunk-sandbox- OUTPUT_VARIABLE sandboxes)
 add_dependencies(uthunk uthunk-lua uthunk_preload ${sandboxes})

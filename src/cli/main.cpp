@@ -7,6 +7,7 @@
 #include "cli/new_mod.hpp"
 #include "cli/sandbox_run.hpp"
 #include "loader/protocol.hpp"
+#include "tools/diff/diff.hpp"
 #include "uthunk/version.hpp"
 
 #include <CLI/App.hpp>
@@ -197,6 +198,14 @@ int run_command(Words words) {
         ->type_name("FILE");
     pack.add_option("MOD", folder, "The mod's folder")->required();
 
+    std::string old_dump;
+    std::string new_dump;
+    CLI::App& compare = *app.add_subcommand("diff", "List what changed between two dumps of a game");
+    bool with_offsets = false;
+    compare.add_flag("--offsets", with_offsets, "Also list the members whose offsets changed");
+    compare.add_option("OLD", old_dump, "A .jmap or .jmap.gz from before the update")->required();
+    compare.add_option("NEW", new_dump, "One from after it")->required();
+
     app.add_subcommand("lua", "Run a script in Lua 5.4 with ffi and bit, and no engine");
 
     LiveCommands live(app);
@@ -260,6 +269,10 @@ int run_command(Words words) {
         run.environment.push_back(fmt::format("{}={} {} {}", loader::check_variable, json ? "json" : "",
                                               run.dump.empty() ? "" : "dump",
                                               errors_go_to_terminal() ? "progress" : ""));
+    }
+    if (compare.parsed()) {
+        return diff::print_changes(os::to_path(old_dump), os::to_path(new_dump), with_offsets) ? exit_failed
+                                                                                               : 0;
     }
     if (make.parsed()) {
         new_mod(folder);

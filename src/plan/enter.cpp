@@ -7,10 +7,22 @@
 
 namespace uthunk::plan {
 
+void process_event_despite_index(void* self, void* function, std::byte* block) {
+    const int offset = engine::layout().function.native_index;
+    const auto index =
+        engine::layout().major == 3 ? engine::load<std::uint16_t>(function, offset) : std::uint16_t{0};
+    if (index == 0) {
+        return engine::process_event(self, function, block);
+    }
+    engine::store(function, offset, std::uint16_t{0});
+    engine::process_event(self, function, block);
+    engine::store(function, offset, index);
+}
+
 void enter_engine(const Function& function, void* self, std::byte* block) {
     const engine::CountedCall counted(function.uses_objects ? 1 : 0);
     if (function.route != Route::exec) {
-        engine::process_event(self, function.handle.object, block);
+        process_event_despite_index(self, function.handle.object, block);
         return;
     }
     engine::OutRecords records(UTHUNK_STACK_ARRAY(engine::FOutParmRec, function.reference_count + 1));

@@ -23,7 +23,10 @@ void widen_if_bool(const Function& plan, Field& field) {
                       std::ranges::none_of(plan.locals, shares_word);
 }
 
-void plan_script_function(Function& plan, std::optional<std::size_t> defaults) {
+void plan_script_function(engine::Function function, Function& plan, std::optional<std::size_t> defaults) {
+    // Some games' script functions have one, which a call has to hide from ProcessEvent.
+    plan.native_index =
+        engine::load<std::uint16_t>(function.address(), engine::layout().function.native_index);
     plan.route_reason = "it is a script function";
     plan.hook_point = HookPoint::script;
     if (defaults) {
@@ -84,7 +87,7 @@ void plan_ue3_routes(engine::Function function, Function& plan) {
     const std::span script(plan.bytecode, static_cast<std::size_t>(function.script().count));
     const auto defaults = ue3::size_of_defaults(function, script);
     plan.native ? plan_native(function, plan, script.subspan(defaults.value_or(0)))
-                : plan_script_function(plan, defaults);
+                : plan_script_function(function, plan, defaults);
 }
 
 } // namespace uthunk::plan

@@ -132,7 +132,7 @@ function ue.dump(path)
     if type(path) ~= "string" then
         error("path expected, got " .. type(path), 2)
     end
-    native.write(path, native.reflection(path:lower():find("%.gz$") ~= nil))
+    native.write(path, native.reflection(path:lower()))
 end
 
 ---@param info ModInfo

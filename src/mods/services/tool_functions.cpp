@@ -12,10 +12,12 @@
 namespace uthunk::mods {
 namespace {
 
-// reflection(whether to compress it)
+// reflection(the file's name, in lower case)
 int reflection(lua_State* L) {
-    const std::string json = dump::reflection_as_json();
-    lua::push_text(L, lua_toboolean(L, 1) != 0 ? dump::gzip(json) : json);
+    const std::string_view name = lua_tostring(L, 1);
+    const bool is_usmap = name.ends_with(".usmap") || name.ends_with(".usmap.gz");
+    const std::string bytes = is_usmap ? dump::reflection_as_usmap() : dump::reflection_as_json();
+    lua::push_text(L, name.ends_with(".gz") ? dump::gzip(bytes) : bytes);
     return 1;
 }
 

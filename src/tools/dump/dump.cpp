@@ -4,7 +4,8 @@
 #include "os/memory.hpp"
 #include "os/system.hpp"
 #include "plan/describe.hpp"
-#include "tools/dump/writer.hpp"
+#include "tools/dump/types.hpp"
+#include "tools/dump/values.hpp"
 #include "uthunk/version.hpp"
 
 #include <fmt/core.h>
@@ -12,6 +13,7 @@
 #include <algorithm>
 #include <ctime>
 #include <map>
+#include <unordered_set>
 
 namespace uthunk::dump {
 namespace {
@@ -22,21 +24,10 @@ using engine::Struct;
 
 constexpr std::uint32_t ue3_shared_function_flags = 0x3FE2EC1;
 
-// The format has no place for UE3's states.
-bool is_type(Object object) {
-    return !object.is_template() &&
-           (object.is(Cast::class_object) || object.is(Cast::script_struct) || object.is(Cast::enumeration) ||
-            (object.is(Cast::function) && engine::Function(object).owner() == object.outer()));
-}
-
-// What uthunk makes for its own use is not the game's, and would be in its way where the dump is loaded.
-bool is_uthunks_own(Object object) {
-    return object.outer() ? is_uthunks_own(object.outer()) : object.name() == "/Script/Uthunk";
-}
-
 struct Entry {
     Object object;
     std::vector<std::string_view> children;
+    bool has_defaults = false;
 };
 
 using Entries = std::map<std::string, Entry>;
@@ -46,6 +37,21 @@ void include(Entries& entries, Object object) {
     if (is_new && object.outer()) {
         include(entries, object.outer());
         entries.at(path_of(object.outer())).children.push_back(entry->first);
+    }
+}
+
+// Their subobjects hold default values too.
+void include_default_objects(Entries& entries, const std::unordered_set<const void*>& defaults) {
+    for (std::int32_t index = 0, count = engine::object_count(); index < count; ++index) {
+        const Object object = engine::live_object_at(index);
+        Object holder = object;
+        while (holder && !defaults.contains(holder.address())) {
+            holder = holder.outer();
+        }
+        if (holder && !is_type(object) && !object.is_loading()) {
+            include(entries, object);
+            entries.at(path_of(object)).has_defaults = true;
+        }
     }
 }
 
@@ -132,7 +138,7 @@ std::uint32_t object_flags_of(Object object) {
     return !is_ue3() ? object.flags() : object.is_template() ? flag::class_default | flag::archetype : 0;
 }
 
-void write_entry(Writer& out, Entry& entry) {
+void write_entry(Writer& out, ValueWriter& values, Entry& entry) {
     const Object object = entry.object;
     const std::string_view kind = kind_of(object);
     out.StartObject();
@@ -150,7 +156,9 @@ void write_entry(Writer& out, Entry& entry) {
     }
     out.EndArray();
     out.Key("property_values");
-    out.RawValue("{}", 2, rapidjson::kObjectType);
+    // An enum has its display names there.
+    entry.has_defaults || kind == "Enum" ? values.properties(object)
+                                         : void(out.RawValue("{}", 2, rapidjson::kObjectType));
     if (kind == "Enum") {
         write_enum(out, object);
     } else if (is_type(object)) {
@@ -185,18 +193,19 @@ void write_metadata(Writer& out) {
 
 std::string reflection_as_json() {
     Entries entries;
-    for (std::int32_t index = 0, count = engine::object_count(); index < count; ++index) {
-        const Object object = engine::live_object_at(index);
-        if (object && is_type(object) && !object.is_loading() && !is_uthunks_own(object)) {
+    std::unordered_set<const void*> defaults;
+    for (const Object type : game_types()) {
+        include(entries, type);
+        if (const Object object =
+                type.is(Cast::class_object) ? engine::Class(type).default_object() : Object()) {
             include(entries, object);
-            if (const Object defaults =
-                    object.is(Cast::class_object) ? engine::Class(object).default_object() : Object()) {
-                include(entries, defaults);
-            }
+            defaults.insert(object.address());
         }
     }
+    include_default_objects(entries, defaults);
     rapidjson::StringBuffer buffer;
     Writer out(buffer);
+    ValueWriter values(out);
     out.StartObject();
     write_metadata(out);
     out.hex("image_base_address", os::main_module_segments().at(0).begin);
@@ -206,7 +215,7 @@ std::string reflection_as_json() {
     out.StartObject();
     for (auto& [path, entry] : entries) {
         out.value(path);
-        write_entry(out, entry);
+        write_entry(out, values, entry);
     }
     out.EndObject();
     out.EndObject();

@@ -1,8 +1,10 @@
 #include "tools/dump/writer.hpp"
 
 #include "engine/names.hpp"
+#include "tools/dump/kinds.hpp"
 
 #include <fmt/core.h>
+#include <utf8.h>
 
 namespace uthunk::dump {
 namespace {
@@ -21,16 +23,14 @@ std::uint64_t schema_flags_of(Property property) {
     return is_ue3() ? flags & (ue3_shared_flags | of_params) : flags;
 }
 
-// A game's own kind of pointer is given as the kind that it derives from.
+// jmap has a closed list of types, and its reader refuses a file that has another.
 std::string type_of(Property property) {
-    if (property.is(Cast::class_property)) {
-        return "ClassProperty";
+    const KindNames* kind = names_of(property);
+    if (kind == nullptr) {
+        return "ByteProperty";
     }
-    if (property.is(Cast::object) || property.is(Cast::object_pointer)) {
-        return "ObjectProperty";
-    }
-    const std::string name = property.class_name();
-    return name == "QWordProperty" ? "UInt64Property" : name == "Utf8StrProperty" ? "FUtf8StrProperty" : name;
+    const bool is_before_sparse = property.class_name() == "MulticastDelegateProperty";
+    return is_before_sparse ? property.class_name() : kind->in_jmap;
 }
 
 } // namespace
@@ -38,6 +38,15 @@ std::string type_of(Property property) {
 std::string path_of(Object object) {
     const Object outer = object.outer();
     return !outer ? object.name() : path_of(outer) + (outer.outer() ? ':' : '.') + object.name();
+}
+
+void Writer::value(std::string_view text) {
+    std::string mended;
+    if (!utf8::is_valid(text.begin(), text.end())) { // An ANSI string may hold anything.
+        utf8::replace_invalid(text.begin(), text.end(), std::back_inserter(mended));
+        text = mended;
+    }
+    String(text.empty() ? "" : text.data(), static_cast<rapidjson::SizeType>(text.size()));
 }
 
 void Writer::text(const char* key, std::string_view text) {
@@ -85,26 +94,37 @@ void Writer::property(Property property) {
     number("size", property.element_size());
     const std::string type = type_of(property);
     text("type", type);
-    details(property);
+    if (names_of(property) != nullptr) {
+        details(property);
+    } else {
+        reference("enum", {});
+        text("opaque_type", property.class_name());
+    }
     flags("flags", FlagSet::property, schema_flags_of(property));
     if (is_ue3()) {
         flags("ue3_flags", FlagSet::ue3_property, property.stored_flags());
         hex("ue3_flag_bits", property.stored_flags());
-        if (type != property.class_name()) {
+        if (type != property.class_name() && names_of(property) != nullptr) {
             text("ue3_type", property.class_name());
         }
     }
     EndObject();
 }
 
-void Writer::nested(const char* key, Property owner, int offset) {
+void Writer::nested(const char* key, Property part) {
     Key(key);
-    property(Property(owner.extra<void*>(offset)));
+    property(part);
+}
+
+// jmap has no null for these.
+void Writer::class_reference(const char* key, Property property, int offset) {
+    const Object type(property.extra<void*>(offset));
+    text(key, type ? path_of(type) : is_ue3() ? "Core.Object" : "/Script/CoreUObject.Object");
 }
 
 void Writer::details(Property property) {
     const auto is = [&](auto... casts) { return (property.is(casts) || ...); };
-    const auto member = [&](int offset) { return Object(property.extra<void*>(offset)); };
+    const std::vector<Property> parts = parts_of(property);
     if (is(Cast::boolean)) {
         const engine::BoolMasks masks = property.bool_masks();
         number("field_size", masks.field_size);
@@ -115,28 +135,28 @@ void Writer::details(Property property) {
             number("ue3_bit_mask", property.extra<std::uint32_t>());
         }
     } else if (is(Cast::byte)) {
-        reference("enum", member(0));
+        reference("enum", enum_of(property));
     } else if (is(Cast::enum_property)) {
-        nested("container", property, 0);
-        reference("enum", member(8));
+        nested("container", parts[0]);
+        reference("enum", enum_of(property));
     } else if (is(Cast::object, Cast::object_pointer, Cast::weak_object, Cast::lazy_object,
                   Cast::soft_object)) {
-        reference("property_class", member(0));
+        class_reference("property_class", property, 0);
         if (is(Cast::class_property, Cast::soft_class)) {
-            reference("meta_class", member(engine::layout().meta_class));
+            class_reference("meta_class", property, engine::layout().meta_class);
         }
     } else if (is(Cast::interface)) {
-        reference("interface_class", member(0));
+        class_reference("interface_class", property, 0);
     } else if (is(Cast::struct_property)) {
-        reference("struct", member(0));
+        reference("struct", Object(property.extra<void*>()));
     } else if (is(Cast::delegate, Cast::multicast_delegate)) {
-        reference("signature_function", member(0));
+        reference("signature_function", Object(property.extra<void*>()));
     } else if (is(Cast::array, Cast::optional)) {
-        nested("inner", property, is(Cast::array) ? engine::layout().array_inner : 0);
+        nested("inner", parts[0]);
     } else if (is(Cast::set, Cast::map)) {
-        nested("key_prop", property, 0);
+        nested("key_prop", parts[0]);
         if (is(Cast::map)) {
-            nested("value_prop", property, 8);
+            nested("value_prop", parts[1]);
         }
     }
 }

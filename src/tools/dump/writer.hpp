@@ -20,7 +20,7 @@ class Writer : public rapidjson::Writer<rapidjson::StringBuffer> {
 public:
     using rapidjson::Writer<rapidjson::StringBuffer>::Writer;
 
-    void value(std::string_view text) { String(text.data(), static_cast<rapidjson::SizeType>(text.size())); }
+    void value(std::string_view text);
 
     void text(const char* key, std::string_view text);
     void number(const char* key, std::int64_t number);
@@ -32,7 +32,8 @@ public:
 
 private:
     void property(engine::Property property);
-    void nested(const char* key, engine::Property owner, int offset);
+    void nested(const char* key, engine::Property part);
+    void class_reference(const char* key, engine::Property property, int offset);
     void details(engine::Property property);
 };
 

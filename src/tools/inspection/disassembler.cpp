@@ -237,8 +237,11 @@ private:
             const engine::Class all = engine::core_class("Function");
             for (engine::Object function = engine::next_instance(all, false, 0); function;
                  function = engine::next_instance(all, false, function.index() + 1)) {
-                natives_[engine::load<std::uint16_t>(function.address(),
-                                                     engine::layout().function.native_index)] = function;
+                // Some games' script functions have an index too, which is no opcode.
+                if ((engine::Function(function).function_flags() & engine::function_flag::native) != 0) {
+                    natives_[engine::load<std::uint16_t>(function.address(),
+                                                         engine::layout().function.native_index)] = function;
+                }
             }
         }
         if (!natives_.contains(index)) {

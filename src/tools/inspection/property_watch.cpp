@@ -61,7 +61,8 @@ void append_contents(std::string& out, const plan::Type& type, const std::byte* 
 }
 
 bool is_operator(const plan::Function& function) {
-    return function.native_index != 0 && (function.flags & engine::function_flag::is_static) != 0;
+    return function.native && function.native_index != 0 &&
+           (function.flags & engine::function_flag::is_static) != 0;
 }
 
 } // namespace
