@@ -54,7 +54,7 @@ Schema checked_schema(const std::string& dump, const std::string& project) {
             entry.left_out = entry.dormant;
         }
         sign_sparse_delegates(schema);
-        mount_paks(schema, project);
+        mount_paks(schema, project, stock::engine);
         resolve(schema);
         lay_out(schema, stock::engine);
     } catch (const SchemaError& error) {

@@ -27,7 +27,9 @@ void plan_script_function(engine::Function function, Function& plan, std::option
     // Some games' script functions have one, which a call has to hide from ProcessEvent.
     plan.native_index =
         engine::load<std::uint16_t>(function.address(), engine::layout().function.native_index);
-    plan.route_reason = "it is a script function";
+    plan.route_reason = plan.native_index == 0
+                            ? "it is a script function"
+                            : "it is a script function that has an index, which the call hides";
     plan.hook_point = HookPoint::script;
     if (defaults) {
         plan.script = plan.bytecode + *defaults;

@@ -182,9 +182,19 @@ TEST(Command, RefusesValuesThatTheProfileCannotHold) {
         expect_refusal(outcome(R"("size": 1, "type": "MulticastSparseDelegateProperty")"),
                        "engine 4.22 has no MulticastSparseDelegateProperty");
     }
-    if (!since(5, 4)) {
+    if (layout().is_ue5 ? !since(5, 2) : !since(4, 25)) { // The toy is of a later version.
         expect_refusal(outcome(R"("size": 16, "type": "TextProperty")"), "does not fit into 16 bytes");
     }
+}
+
+TEST(Command, TakesAKindThatAStudioBackportedForPlainBytes) {
+    const TemporaryFile file(replaced(replaced(toy_dump(), R"("size": 12, "type": "StudioProperty")",
+                                               R"("size": 16, "type": "AnsiStrProperty")"),
+                                      layout().is_ue5 ? R"("minor": 2)" : R"("minor": 25)", R"("minor": 0)"));
+    const std::string outcome = run({"--dump", file.path});
+    EXPECT_TRUE(outcome.starts_with("0: ")) << outcome;
+    EXPECT_EQ(outcome.find("has no AnsiStrProperty, so it is plain bytes") != std::string::npos, !since(5, 5))
+        << outcome;
 }
 
 TEST(Command, KeepsAConversionThatADumpChanges) {

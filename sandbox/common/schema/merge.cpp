@@ -1,4 +1,4 @@
-#include "common/schema/schema.hpp"
+#include "common/schema/paks.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -28,6 +28,19 @@ bool same_type(const PropertySpec& ours, const PropertySpec& theirs) {
     }
 }
 
+// Whether the parameters follow each other, and those of a fixed size have it.
+bool is_sound(const Entry& function) {
+    std::int64_t end = 0;
+    for (const PropertySpec& parameter : function.properties) {
+        const int size = info(storage_kind(parameter)).size;
+        if (parameter.offset < end || (size != 0 && parameter.size != size)) {
+            return false;
+        }
+        end = parameter.offset + std::int64_t{parameter.size} * parameter.array_dim;
+    }
+    return true;
+}
+
 bool same_signature(const Entry& ours, const Entry& theirs) {
     return ((ours.flags ^ theirs.flags) & (FUNC_Native | FUNC_Static)) == 0 &&
            (ours.by_reflection || std::ranges::equal(ours.properties, theirs.properties, same_type));
@@ -47,7 +60,7 @@ bool take_over_function(Schema& schema, const Entry& ours, Entry& theirs) {
     const auto warn = [&](const char* outcome) {
         schema.warnings.push_back(ours.path + " has an unusual signature in this dump, so " + outcome);
     };
-    if (same_signature(ours, theirs)) {
+    if (same_signature(ours, theirs) && (!(ours.pinned || ours.essential) || is_sound(theirs))) {
         theirs.code = ours.code;
         theirs.by_reflection = ours.by_reflection;
         theirs.essential = ours.pinned || ours.essential;
@@ -97,25 +110,51 @@ void take_sources_and_warnings(Schema& schema, const Schema& other) {
     schema.warnings.insert(schema.warnings.end(), other.warnings.begin(), other.warnings.end());
 }
 
-// The engine's own code fixes these, whatever a dump states.
-void check_fit(const Schema& ours, const Entry& owner, const PropertySpec& property) {
-    const auto engine = [&] {
-        return "engine " + std::to_string(ours.version.major) + '.' + std::to_string(ours.version.minor);
+// Why the engine's own code cannot hold such a value; empty if it can.
+std::string misfit_of(Version engine, const PropertySpec& property) {
+    const auto name = [&] {
+        return "engine " + std::to_string(engine.major) + '.' + std::to_string(engine.minor);
     };
-    if (!kind_exists(property.kind, ours.version)) {
-        reject(owner, property,
-               engine() + " has no " + info(property.kind).name +
-                   "Property, so this dump needs a later profile");
+    if (!kind_exists(property.kind, engine)) {
+        return name() + " has no " + info(property.kind).name + "Property";
     }
-    if (property.kind == Kind::Text && property.size == 16 && !ours.version.at_least(5, 4)) {
-        reject(owner, property,
-               "a text of " + engine() + " does not fit into 16 bytes, so this dump needs a later profile");
-    }
-    if (property.kind == Kind::Name && property.size == 12 && ours.name_size == 8) {
-        reject(owner, property, "the dump has case-preserving names of 12 bytes, and this profile does not");
+    if (property.kind == Kind::Text && property.size == 16 && !engine.at_least(5, 4)) {
+        return "a text of " + name() + " does not fit into 16 bytes";
     }
     for (const PropertySpec& inner : property.inner) {
-        check_fit(ours, owner, inner);
+        if (std::string problem = misfit_of(engine, inner); !problem.empty()) {
+            return problem;
+        }
+    }
+    return "";
+}
+
+// In a dump that is no later than the profile, a misfit is something that the studio has taken from a later
+// release.
+void check_fit(Version engine, Schema& dump) {
+    for (Entry& entry : dump.entries) {
+        for (PropertySpec& property : entry.properties) {
+            const std::string problem = misfit_of(engine, property);
+            if (!problem.empty() && !engine.at_least(dump.version.major, dump.version.minor)) {
+                reject(entry, property, problem + ", so this dump needs a later profile");
+            }
+            if (!problem.empty()) {
+                make_opaque(dump, entry, property, problem);
+            }
+        }
+    }
+}
+
+void check_for_long_names(const Schema& dump) {
+    int surplus = 0;
+    for (const Entry& entry : dump.entries) {
+        for (const PropertySpec& property : entry.properties) {
+            surplus += property.kind != Kind::Name ? 0 : property.size == 12 ? 1 : -1;
+        }
+    }
+    if (surplus > 0) {
+        throw SchemaError(
+            "the dump has case-preserving names of 12 bytes, which only the profile deviant has");
     }
 }
 
@@ -142,14 +181,12 @@ void merge(Schema& built_in, Schema dump) {
                           "." + std::to_string(dump.version.minor) + " needs a ue" +
                           std::to_string(dump.version.major) + " profile");
     }
-    for (const Entry& entry : dump.entries) {
-        if (built_in.name_size != 8) {
-            check_name_size(entry);
-        }
-        for (const PropertySpec& property : entry.properties) {
-            check_fit(built_in, entry, property);
-        }
+    if (built_in.name_size != 8) {
+        std::ranges::for_each(dump.entries, check_name_size);
+    } else {
+        check_for_long_names(dump);
     }
+    check_fit(built_in.version, dump);
     built_in.version = dump.version;
     take_sources_and_warnings(built_in, dump);
     std::unordered_map<std::string, Entry*> ours;
@@ -172,12 +209,8 @@ void merge(Schema& built_in, Schema dump) {
     }
 }
 
-void mount(Schema& game, Schema pak) {
-    for (const Entry& entry : pak.entries) {
-        for (const PropertySpec& property : entry.properties) {
-            check_fit(game, entry, property);
-        }
-    }
+void mount(Schema& game, Schema pak, Version engine) {
+    check_fit(engine, pak);
     take_sources_and_warnings(game, pak);
     std::unordered_set<std::string> known;
     for (const Entry& entry : game.entries) {

@@ -49,7 +49,7 @@ std::string project_directory(const std::string& project) {
     return path_as_utf8(folder / "");
 }
 
-void mount_paks(Schema& game, const std::string& project_directory) {
+void mount_paks(Schema& game, const std::string& project_directory, Version engine) {
     const fs::path folder = folder_named(folder_named(path_from_utf8(project_directory), "content"), "paks");
     std::error_code ignored;
     std::set<std::string> files;
@@ -61,7 +61,7 @@ void mount_paks(Schema& game, const std::string& project_directory) {
     }
     for (const std::string& file : files) {
         try {
-            mount(game, read_pak(file));
+            mount(game, read_pak(file), engine);
         } catch (const SchemaError& error) {
             game.warnings.push_back(file + " is not mounted: " + error.what());
         }

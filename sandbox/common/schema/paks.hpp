@@ -12,7 +12,10 @@ std::string project_of_program(const std::string& program);
 // folder.
 std::string project_directory(const std::string& project);
 
+// Adds what the pak holds and the game does not. `engine` is the profile's version.
+void mount(Schema& game, Schema pak, Version engine);
+
 // Mounts every .pak below Content/Paks, in the order of their paths. One that cannot be read gets a warning.
-void mount_paks(Schema& game, const std::string& project_directory);
+void mount_paks(Schema& game, const std::string& project_directory, Version engine);
 
 } // namespace sandbox

@@ -120,9 +120,6 @@ struct Schema {
 // Rejects a dump that has values which the built-in schema's engine cannot hold.
 void merge(Schema& built_in, Schema dump);
 
-// Adds what the pak holds and the game does not. Rejects it like a dump.
-void mount(Schema& game, Schema pak);
-
 // Turns paths into pointers, and mends dangling, mistyped and cyclic references.
 void resolve(Schema& schema);
 

@@ -177,7 +177,8 @@ void declare_engine_types(Declarer& declare) {
     declare.member("Object* CallbackTarget", automatic, object_ptr);
     declare.add_class("BlueprintGeneratedClass", "Class", layout::generated_class_size);
     declare.add_class("BlueprintFunctionLibrary", "Object").flags |= CLASS_Abstract;
-    declare.add_struct("PointerToUberGraphFrame", 8, 8, plain_struct).pinned = true;
+    declare.add_struct("PointerToUberGraphFrame", 8, 8,
+                       plain_struct); // Development builds have 8 bytes more.
 }
 
 } // namespace sandbox
