@@ -112,4 +112,5 @@ LUA
     has "$header" "class USandboxObject : public UObject" "${lines[3]}" "TMap<FName, int32> MapValue;" "int32 FixedValue[4];" \
         "void CopyVector(const FVector& In, FVector& Out);" "class AActor* SpawnDrone();"
     has "${header%.hpp}_enums.hpp" "enum class ESandboxEnum8 {" "Large = 200,"
+    [[ $(od -An -N2 -tx1 "$game"/Sandbox-*-uthunk.usmap) == ' c4 30' ]] || complain "there is no .usmap"
 }
