@@ -170,7 +170,9 @@ local STATEMENTS = {
     },
     "if <boolean> then <block> end", "if <boolean> then <block> else <block> end",
     "if <any> then <block> elseif <boolean> then <block> end", "for <new integer> = 1, <small> % 4 do <block> end",
-    "for <new number> = 3, <small>, -2 do <block> end", "for <new float> = 0.5, 2, 0.75 do <block> end",
+    -- Lua counts down for ever towards a limit of the wrong kind, such as NaN.
+    "do local n = 5 for <new number> = 3, <small>, -2 do n = n - 1 if n == 0 then break end <block> end end",
+    "for <new float> = 0.5, 2, 0.75 do <block> end",
     "for <new integer>, <new number> in ipairs({ <number>, <number> }) do <block> end",
     "for <new integer>, <new number> in ipairs(self.ArrayValue) do <block> if <boolean> then break end end",
     "for _, <new vector> in ipairs(other.VectorArrayValue) do <block> end",
