@@ -1,5 +1,6 @@
 -- Usage: uthunk lua read_usmap.lua FILE
--- Prints a line for each enum, struct and property of a .usmap of version 4. It knows the format, and nothing of uthunk.
+-- Prints a line for each enum, struct and property of a .usmap of version 4.
+-- It knows the format, and nothing of uthunk.
 local file = assert(io.open(arg[1], "rb"))
 local bytes, at = file:read("a"), 1
 file:close()
@@ -25,9 +26,9 @@ end
 
 local kinds = { [255] = "Unknown" }
 local next_kind = 0
-for kind in ([[Byte Bool Int Float Object Name Delegate Double Array Struct Str Text Interface MulticastDelegate WeakObject
-    LazyObject AssetObject SoftObject UInt64 UInt32 UInt16 Int64 Int16 Int8 Map Set Enum FieldPath Optional Utf8Str
-    AnsiStr]]):gmatch("%S+") do
+for kind in ([[Byte Bool Int Float Object Name Delegate Double Array Struct Str Text Interface MulticastDelegate
+    WeakObject LazyObject AssetObject SoftObject UInt64 UInt32 UInt16 Int64 Int16 Int8 Map Set Enum FieldPath
+    Optional Utf8Str AnsiStr]]):gmatch("%S+") do
     kinds[next_kind], next_kind = kind, next_kind + 1
 end
 

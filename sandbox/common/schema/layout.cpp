@@ -354,7 +354,7 @@ private:
                 order.push_back(i);
             }
         }
-        std::ranges::stable_sort(order, {}, [&](std::size_t i) { return entry.properties[i].offset; });
+        std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair{entry.properties[i].offset, i}; });
         const PropertySpec* furthest = nullptr;
         for (const std::size_t i : order) {
             const PropertySpec& member = entry.properties[i];
@@ -388,7 +388,10 @@ private:
     void check_parameters(Entry& function) const {
         const auto is_parameter = [](const PropertySpec& it) { return (it.flags & CPF_Parm) != 0; };
         if (!std::ranges::is_partitioned(function.properties, is_parameter)) {
-            std::ranges::stable_partition(function.properties, is_parameter);
+            const std::vector<PropertySpec> all = function.properties;
+            std::ranges::partition_copy(
+                all, function.properties.begin(),
+                function.properties.begin() + std::ranges::count_if(all, is_parameter), is_parameter);
         }
         int parameters = 0;
         int results = 0;

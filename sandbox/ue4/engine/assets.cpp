@@ -55,7 +55,7 @@ public:
 
     void run() {
         // An outer has the shorter path.
-        std::ranges::stable_sort(entries_, {}, [](const Entry* entry) { return entry->path.size(); });
+        std::ranges::sort(entries_, {}, [](const Entry* entry) { return entry->path.size(); });
         std::vector<Entry*> missing;
         for (Entry* entry : entries_) {
             const auto* outer =

@@ -64,13 +64,21 @@ void add_evident_components(UObject* defaults) {
     }
 }
 
+// Backwards, because a class lists its root last, and its parent's variables after its own.
 void add_blueprint_components(UObject* actor) {
+    std::vector<const FProperty*> variables;
     for (const FProperty* member = actor->ClassPrivate->RefLink;
          member != nullptr && !is_native_member(member); member = member->NextRef) {
-        UClass* type = missing_component(actor, member, CPF_InstancedReference | CPF_NonTransactional);
-        if (type != nullptr && is_linked_by_engine(static_cast<const UStruct*>(member->owner()))) {
-            attach_to_root(actor, *at<UObject*>(actor, member->Offset_Internal) =
-                                      new_object(type, actor, member->NamePrivate));
+        if (member->has(CPF_NonTransactional) &&
+            is_linked_by_engine(static_cast<const UStruct*>(member->owner()))) {
+            variables.insert(variables.begin(), member);
+        }
+    }
+    for (const FProperty* member : variables) {
+        if (UClass* type = missing_component(actor, member, CPF_InstancedReference)) {
+            UObject* component = new_object(type, actor, member->NamePrivate);
+            *at<UObject*>(actor, member->Offset_Internal) = component;
+            attach_to_root(actor, component);
         }
     }
 }

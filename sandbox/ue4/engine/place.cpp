@@ -25,6 +25,9 @@ const UStruct* soft_path_type() {
 
 // Null unless the value is a SoftObjectPath, or is a soft pointer and so ends with one.
 Bytes soft_path_in(Place place) {
+    if (place.property == nullptr) {
+        return nullptr;
+    }
     if (place.is(Kind::SoftObject) || place.is(Kind::SoftClass)) {
         const int offset = place.property->ElementSize - soft_path_type()->PropertiesSize;
         return offset >= int{sizeof(FWeakObjectPtr)} ? place.address + offset : nullptr;

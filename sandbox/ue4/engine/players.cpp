@@ -144,6 +144,10 @@ void enter_map() {
     UObject* settings = spawn_for_map(engine_class("WorldSettings"));
     UObject* mode = spawn_for_map(class_for("GameModeBase", {}, chosen_game_mode));
     UObject* state = spawn_for_map(class_for("GameStateBase", member_of(mode, "GameStateClass")));
+    for (const auto& [name, chosen] :
+         {std::pair{"PlayerControllerClass", chosen_controller}, {"DefaultPawnClass", chosen_pawn}}) {
+        chosen.get() != nullptr ? member_of(mode, name).set_object(chosen.get()) : void();
+    }
     member_of(GWorld, "OwningGameInstance").set_object(the_game_instance);
     member_of(settings->OuterPrivate, "WorldSettings").set_object(settings);
     member_of(settings, "TimeDilation").set_number(1);

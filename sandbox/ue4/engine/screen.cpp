@@ -4,6 +4,7 @@
 #include "ue4/engine/place.hpp"
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 
 namespace sandbox {
@@ -228,11 +229,14 @@ const std::string* shown_text(const UObject* widget) {
 }
 
 std::vector<std::string> texts_on_screen() {
-    std::vector<const UObject*> widgets(viewport_widgets->begin(), viewport_widgets->end());
-    std::erase_if(widgets, [](const UObject* widget) { return built(widget) == nullptr; });
-    std::ranges::stable_sort(widgets, {}, [](const UObject* widget) { return built(widget)->z_order; });
+    std::multimap<int, const UObject*> widgets;
+    for (const UObject* widget : viewport_widgets.value) {
+        if (const BuiltWidget* copy = built(widget)) {
+            widgets.emplace(copy->z_order, widget);
+        }
+    }
     std::vector<std::string> texts;
-    for (const UObject* widget : widgets) {
+    for (const auto& [z_order, widget] : widgets) {
         collect_texts(widget, texts, 0);
     }
     return texts;

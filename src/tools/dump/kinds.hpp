@@ -84,7 +84,7 @@ inline const KindNames* names_of(engine::Property property) {
     const auto found =
         std::ranges::find_if(kind_names, [&](const KindNames& kind) { return property.is(kind.cast); });
     const bool is_whole =
-        !(property.is(engine::Cast::struct_property) && property.extra<void*>() == nullptr) &&
+        (!property.is(engine::Cast::struct_property) || property.extra<void*>() != nullptr) &&
         std::ranges::all_of(parts_of(property), [](engine::Property part) { return bool(part); });
     return found != kind_names.end() && is_whole ? &*found : nullptr;
 }

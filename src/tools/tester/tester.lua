@@ -253,7 +253,8 @@ end
 function test.join()
     local controller = library_with("JoinPlayer"):JoinPlayer()
     cleanups[#cleanups + 1] = function()
-        return controller:is_valid() and ue.find_class("/Script/Engine.GameplayStatics"):get_default():RemovePlayer(controller, true)
+        local statics = ue.find_class("/Script/Engine.GameplayStatics"):get_default()
+        return controller:is_valid() and statics:RemovePlayer(controller, true)
     end
     return controller
 end

@@ -78,7 +78,7 @@ test("a table owns its rows, and keeps what they refer to", function()
     local table = get_asset(path)
     test.equal(tables:GetDataTableRowNames(table), { "Axe", "Bow" })
     test.equal(tables:GetDataTableColumnAsString(table, "Count"), { "7", "2" })
-    test.equal({ tables:DoesDataTableRowExist(table, "bow"), tables:DoesDataTableRowExist(table, "Cow") }, { true, false })
+    assert(tables:DoesDataTableRowExist(table, "bow") and not tables:DoesDataTableRowExist(table, "Cow"))
 
     local target = statics:SpawnObject(ue.find_class("SandboxObject"), game)
     ue.rows(table).Axe.Target = target
@@ -105,7 +105,8 @@ test("a pak's contents are loaded on request, and again after a collection", fun
         test.collect()
         actor:PreBeginPlay()
         test.equal({ calls, actor.Best, actor.RootComponent }, { 1, { Watts = 60, Maker = "Lumen" }, actor.Bulb })
-        test.equal({ actor.Bulb:get_name(), tables:GetDataTableColumnAsString(actor.Catalog, "Watts") }, { "Bulb", { "25", "400" } })
+        test.equal(actor.Bulb:get_name(), "Bulb")
+        test.equal(tables:GetDataTableColumnAsString(actor.Catalog, "Watts"), { "25", "400" })
         ue.unhook(hook)
         actor:K2_DestroyActor()
         test.collect()
@@ -146,8 +147,8 @@ end)
 
 test("a key is just pressed for one frame, and the wheel is never down", function()
     local function states(key)
-        local it = { KeyName = key }
-        return { player():IsInputKeyDown(it), player():WasInputKeyJustPressed(it), player():WasInputKeyJustReleased(it) }
+        local it, own = { KeyName = key }, player()
+        return { own:IsInputKeyDown(it), own:WasInputKeyJustPressed(it), own:WasInputKeyJustReleased(it) }
     end
     local pad, wheel = "Gamepad_FaceButton_Bottom", "MouseScrollUp"
     library:InputKey(pad, true)
@@ -195,23 +196,25 @@ end)
 test("a level is opened with the game's own classes, each with subobjects of its own", function()
     local hero = get_asset(test.asset("/Game/BP_Hero.BP_Hero_C", "Character"))
     local classes = { pawn = hero }
-    for role, parent in pairs({ controller = "PlayerController", game_mode = "GameModeBase", viewport = "GameViewportClient" }) do
+    local parents = { controller = "PlayerController", game_mode = "GameModeBase", viewport = "GameViewportClient" }
+    for role, parent in pairs(parents) do
         classes[role] = get_asset(test.asset(("/Game/BP_%s.BP_%s_C"):format(role, role), parent))
     end
     test.open_level("Arena", classes)
     local second = statics:CreatePlayer(game, -1, true)
     test.equal({
-        pawn = player().Pawn:get_class(), controller = second:get_class(), game_mode = statics:GetGameMode(game):get_class(),
-        viewport = ue.first("GameEngine").GameViewport:get_class(),
+        pawn = player().Pawn:get_class(), controller = second:get_class(),
+        game_mode = statics:GetGameMode(game):get_class(), viewport = ue.first("GameEngine").GameViewport:get_class(),
     }, classes)
     test.equal({ player(1), second.Player.ControllerId, statics:CreatePlayer(game, 1, true) }, { second, 1 })
     for _, pawn in ipairs({ player().Pawn, second.Pawn, hero:get_default() }) do
         local movement = pawn.CharacterMovement
         test.equal({ movement:get_outer(), movement:get_name() }, { pawn, "CharMoveComp" })
-        test.equal({ movement.MaxWalkSpeed, pawn.RootComponent:get_outer(), pawn.Mesh.AttachParent }, { 600, pawn, pawn.RootComponent })
+        test.equal({ movement.MaxWalkSpeed, pawn.RootComponent:get_outer() }, { 600, pawn })
+        test.equal(pawn.Mesh.AttachParent, pawn.RootComponent)
     end
     local pawn = second.Pawn
-    test.equal(pawn.CharacterMovement.CharacterOwner, pawn)
+    test.equal({ pawn.CharacterMovement.CharacterOwner, statics:GetGameMode(game).DefaultPawnClass }, { pawn, hero })
     statics:RemovePlayer(second, true)
     test.equal({ second:is_valid(), pawn:is_valid(), #game.LocalPlayers }, { false, false, 1 })
     test.open_level("Map", {})
