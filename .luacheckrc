@@ -31,3 +31,4 @@ files["tests/mods/everyday/"] = { read_globals = { "test" } }
 files["src/cli/template/"] = { read_globals = { "test" } }
 files["src/cli/types/"] = { allow_defined_top = true, globals = { "ue", "mod" }, unused = false, ignore = { "131" } }
 files["tests/tools/"] = { read_globals = { "test" } }
+files["tests/sandbox/game/"] = files["tests/tools/"]
