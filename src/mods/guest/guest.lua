@@ -74,7 +74,7 @@ end
 for _, name in ipairs({ "mods", "mod_settings", "set_mod_setting", "set_mod_enabled", "reload", "clipboard" }) do
     ue[name] = function(...) return at_caller(pcall(native.ask, name, ...)) end
 end
-for _, functions in ipairs({ actors, display }) do
+for _, functions in ipairs({ { player = actors.player, spawn = actors.spawn }, display }) do
     for name, action in pairs(functions) do
         ue[name] = function(...) return at_caller_of(name, pcall(action, ...)) end
     end
