@@ -73,7 +73,7 @@ Object new_object(const NewObject& request) {
     engine::FName name;
     if (!request.name.empty()) {
         check_name(request.name);
-        if (const Object existing = find_child(outer, request.name)) {
+        if (const Object existing = request.is_name_free ? Object() : find_child(outer, request.name)) {
             fail("{} already exists", existing.full_name());
         }
         name = engine::make_name(request.name);

@@ -23,6 +23,7 @@ struct NewObject {
     std::string name = {};     // else a generated one
     std::uint64_t flags = 0;
     engine::Object pattern = {}; // to copy properties from; else the default object
+    bool is_name_free = false;   // find_child() has just said so, and it reads every object
 };
 
 // Why no object can be made in this game, or nothing. The first call searches the game's code.

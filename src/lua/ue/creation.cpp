@@ -22,7 +22,9 @@ Object find_existing(const builder::NewObject& request) {
     return request.name.empty() ? Object() : builder::find_child(builder::outer_for(request), request.name);
 }
 
-Object create(const builder::NewObject& request) {
+// For a request that find_existing() has found nothing for.
+Object create(builder::NewObject request) {
+    request.is_name_free = true;
     try {
         return builder::new_object(request);
     } catch (const Error& error) {
