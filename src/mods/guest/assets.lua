@@ -58,7 +58,12 @@ end
 local function spellings(given)
     local path = given:match("^%s*(.-)%s*$")
     path = (path:match("^[%w_/.]+'(.*)'$") or path:match("^[%w_]+ (/.*)$") or path):gsub("\\", "/")
-    path = path:gsub("%.uasset$", ""):gsub("%.%d+$", ""):gsub("^[^/]+/Content/", "/Game/")
+    path = path:gsub('^"(.*)"$', "%1"):gsub("%.uasset$", ""):gsub("%.%d+$", "")
+    local folder, below = ("/" .. path):match("^(.-)/Content/(.*)$")
+    if folder and not path:find("^/") then
+        local mount = folder:find("/Plugins/") and folder:match("[^/]*$") or folder:match("/(Engine)$") or "Game"
+        path = "/" .. mount .. "/" .. below
+    end
     if not path:find("^/") then
         return { path }
     end
@@ -88,10 +93,13 @@ end
 ---@param path string
 ---@return any object which nothing keeps loaded
 function assets.find_or_load(path)
-    for _, spelling in ipairs(spellings(path)) do
-        local object = load_from_disk(spelling) or ue.find(spelling)
-        if object then
-            return object
+    local paths = spellings(path)
+    for _, look_for in ipairs({ load_from_disk, ue.find }) do -- the second reads every object
+        for _, spelling in ipairs(paths) do
+            local object = look_for(spelling)
+            if object then
+                return object
+            end
         end
     end
     return nil

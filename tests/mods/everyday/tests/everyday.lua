@@ -17,8 +17,13 @@ test("client: an asset loads by any spelling of its path, and stays", function()
     local path = test.asset("/Game/Test/Thing", "SandboxObject", { Tag = 3 })
     local asset = ue.load(path)
     for _, spelling in ipairs({ "/Game/Test/Thing", " /Script/Sandbox.SandboxObject'/Game/Test/Thing.Thing'",
-        "SandboxObject /Game/Test/Thing.Thing", [[MyGame\Content\Test\Thing.uasset]] }) do
+        "SandboxObject /Game/Test/Thing.Thing", [[MyGame\Content\Test\Thing.uasset]], "Content/Test/Thing.uasset",
+        [[D:\Exports\MyGame\Content\Test\Thing.uasset]], [[SandboxObject'"/Game/Test/Thing.Thing"']] }) do
         assert(ue.load(spelling) == asset, spelling)
+    end
+    for mount, file in pairs({ Engine = "Engine/Content/Part", Fishing = "MyGame/Plugins/A/Fishing/Content/Part" }) do
+        local declared = test.asset("/" .. mount .. "/Part", "SandboxObject")
+        test.equal(ue.load(file):get_path_name(), declared)
     end
     test.collect()
     test.equal(asset.Tag, 3)
