@@ -13,7 +13,7 @@ local shape = game.shape
 ---@param value? Shape
 ---@return string?
 local function text_of(value)
-    return value and value.kind == "text" and value.of or nil
+    return value and value.kind == "text" and value.of ~= "" and value.of or nil -- an empty one holds a place
 end
 
 ---@param what "class"|"function"|"enum"|"struct"

@@ -8,3 +8,4 @@ NotifyOnNewObject("/Script/Engine.Nothing", print) -- gone: /Script/Engine.Nothi
 RegisterKeyBind(Key.F1, function()
     StaticFindObject("/Script/Engine.Default__KismetMathLibrary"):Add_Many(1, 2) -- gone: Add_Many
 end)
+return function(name) RegisterHook(name or "", print) end
