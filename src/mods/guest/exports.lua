@@ -1,5 +1,5 @@
--- mod.export and ue.import. What a mod exports stays in its state, and others reach it by its keys at each use, so
--- either side may reload. A function or a table with a metatable that passes in a call is lent in the same way.
+-- mod.export and ue.import. What a mod exports stays in its state. Others borrow the tables and functions in it, and
+-- after a reload find them again by their keys. A function or a table with a metatable is lent in a call too.
 
 local native = require("native")
 local parcels = require("mods.guest.parcels")
@@ -23,11 +23,12 @@ local IS_PLAIN = { string = true, number = true, boolean = true, ["nil"] = true 
 ---@class Remote
 ---@field mod string
 ---@field number integer
----@field path any[] the keys that lead from the loan or the export to it
 ---@field label string
 ---@field lease? Lease
 ---@field is_callback? boolean then calling it does nothing once its mod has gone
----@field children? table<any, any>
+---@field parent? Remote the part of the export that it was read from
+---@field key? any under which it was there
+---@field unloads? integer its mod's, when it was borrowed
 
 ---@class Lease
 ---@field mod string
@@ -49,6 +50,38 @@ local ended = {}
 local LEASE = { __gc = function(lease) ended[#ended + 1] = lease end }
 ---@type integer? above those of any earlier load
 local last_number
+---@type table<string, integer> how often each mod has unloaded
+local unloads = {}
+
+---@type fun(remote: Remote, key: any): any
+local get
+
+---@param remote Remote
+---@return integer number of the loan that stands for it now
+local function renewed_number(remote)
+    if remote.parent and remote.unloads ~= unloads[remote.mod] then
+        local successor = remotes[get(remote.parent, remote.key)]
+        if not successor or successor.mod ~= remote.mod then
+            error(("the mod %s does not export %s"):format(remote.mod, remote.label), 0)
+        end
+        remote.number, remote.lease, remote.unloads = successor.number, successor.lease, unloads[remote.mod]
+    end
+    return remote.number
+end
+
+---@param owner Exporter
+---@param borrower string
+---@param value any
+---@return integer number
+local function lend(owner, borrower, value)
+    owner.loans = owner.loans or {}
+    local loans = owner.loans[borrower] or { numbers = {}, values = {}, counts = {} }
+    last_number = (last_number or native.ask("ticket") << 32) + 1
+    local number = loans.numbers[value] or last_number
+    owner.loans[borrower], loans.numbers[value], loans.values[number] = loans, number, value
+    loans.counts[number] = (loans.counts[number] or 0) + 1
+    return number
+end
 
 ---@param owner Exporter
 ---@param borrower string
@@ -58,17 +91,11 @@ local function lender(owner, borrower)
         local remote = remotes[value]
         local is_function = type(value) == "function"
         if remote and (remote.number == EXPORT or remote.mod == borrower) then
-            return parcels.pack(nothing, remote.mod, remote.number, remote.path, is_function)
+            return parcels.pack(nothing, remote.mod, renewed_number(remote), is_function)
         elseif not is_function and (type(value) ~= "table" or not getmetatable(value) or native.is_copy(value)) then
             return nil
         end
-        owner.loans = owner.loans or {}
-        local loans = owner.loans[borrower] or { numbers = {}, values = {}, counts = {} }
-        last_number = (last_number or native.ask("ticket") << 32) + 1
-        local number = loans.numbers[value] or last_number
-        owner.loans[borrower], loans.numbers[value], loans.values[number] = loans, number, value
-        loans.counts[number] = (loans.counts[number] or 0) + 1
-        return parcels.pack(nothing, owner.name, number, {}, is_function)
+        return parcels.pack(nothing, owner.name, lend(owner, borrower, value), is_function)
     end
 end
 
@@ -81,18 +108,25 @@ local function root_of(owner, borrower, number)
     return number == EXPORT and owner.exported or loans and loans.values[number]
 end
 
----@param value any
----@param path any[]
----@return any
-local function follow(value, path)
-    for index = 1, #path do
-        value = type(value) == "table" and value[path[index]] or nil
-    end
-    return value
-end
-
 ---@type fun(remote: Remote, is_function: boolean): any
 local stand_in_for
+
+---A value has one stand-in, however often it is lent.
+---@param owner Owner
+---@param remote Remote
+---@param is_function boolean
+---@return any stand_in
+local function borrow(owner, remote, is_function)
+    local key = owner.name .. "\0" .. remote.number
+    local lease = leases[key]
+    if not lease then
+        lease = setmetatable({ mod = remote.mod, borrower = owner.name, number = remote.number, count = 0 }, LEASE)
+        remote.lease, remote.unloads, leases[key] = lease, unloads[remote.mod], lease
+        lease.stand_in = stand_in_for(remote, is_function)
+    end
+    lease.count = lease.count + 1
+    return lease.stand_in
+end
 
 ---@param owner Exporter
 ---@param sender string
@@ -100,23 +134,16 @@ local stand_in_for
 ---@return fun(loan: string): any
 local function borrower_of(owner, sender, is_argument)
     return function(loan)
-        local mod, number, path, is_function = parcels.unpack(nothing, loan)
+        local mod, number, is_function = parcels.unpack(nothing, loan)
         if mod == owner.name then
-            return follow(root_of(owner, sender, number), path)
+            return root_of(owner, sender, number)
         end
-        local remote = { mod = mod, number = number, path = path, label = "a value of " .. mod }
+        local remote = { mod = mod, number = number, label = "a value of " .. mod }
         if number == EXPORT then
             return stand_in_for(remote, is_function)
         end
-        local key = owner.name .. "\0" .. number
-        local lease = leases[key]
-        if not lease then
-            lease = setmetatable({ mod = mod, borrower = owner.name, number = number, count = 0 }, LEASE)
-            remote.lease, remote.is_callback, leases[key] = lease, is_argument, lease
-            lease.stand_in = stand_in_for(remote, is_function)
-        end
-        lease.count = lease.count + 1
-        return lease.stand_in
+        remote.is_callback = is_argument
+        return borrow(owner, remote, is_function)
     end
 end
 
@@ -156,7 +183,7 @@ local function conclude(remote, operation, outcome, ...)
     if outcome == "done" then
         return incoming(scope.current --[[@as Exporter]], remote.mod, false, ...)
     elseif outcome == "failed" then
-        error((...), 0)
+        error(incoming(scope.current --[[@as Exporter]], remote.mod, false, ...), 0)
     elseif not remote.is_callback or operation ~= "call" then
         error(remote.number ~= EXPORT and ("%s is gone, because that mod has been unloaded since"):format(remote.label)
             or outcome and ("the mod %s does not export %s"):format(remote.mod, remote.label)
@@ -169,31 +196,26 @@ end
 ---@param ... any
 ---@return any ...
 local function request(remote, operation, ...)
-    local owner = scope.current --[[@as Exporter]]
+    local owner, number = scope.current --[[@as Exporter]], renewed_number(remote)
     local borrower = remote.lease and remote.lease.borrower or owner.name
     return conclude(remote, operation, native.ask("send_to_mod", remote.mod, "serve", owner.name, borrower, operation,
-        remote.number, remote.path, outgoing(owner, remote.mod, ...)))
+        number, outgoing(owner, remote.mod, ...)))
 end
 
----@param remote Remote
----@param key any
----@return any
-local function get(remote, key)
-    local kind, value = request(remote, "get", key)
-    if not kind then
+function get(remote, key)
+    local number, value = request(remote, "get", key)
+    if not number then
         return value
     end
-    remote.children = remote.children or setmetatable({}, { __mode = "v" })
-    local child = remote.children[key]
-    if type(child) ~= kind then
-        child = stand_in_for({
-            mod = remote.mod, number = remote.number, lease = remote.lease, is_callback = remote.is_callback,
-            path = table.move(remote.path, 1, #remote.path, 1, { [#remote.path + 1] = key }),
-            label = remote.label .. "." .. tostring(key),
-        }, kind == "function")
-        remote.children[key] = child
+    local label = remote.label .. "." .. tostring(key)
+    local stand_in = borrow(scope.current, {
+        mod = remote.mod, number = number, is_callback = remote.is_callback, label = label,
+    }, value == "function")
+    local child = remotes[stand_in]
+    if not child.parent and (remote.parent or remote.number == EXPORT) then
+        child.parent, child.key, child.label = remote, key, label
     end
-    return child
+    return stand_in
 end
 
 local STAND_IN = {
@@ -226,14 +248,6 @@ local OPERATIONS = {
     call = function(value, ...) return value(...) end,
     set = function(value, key, entry) value[key] = entry end,
     length = function(value) return #value end,
-    get = function(value, key)
-        local entry = value[key]
-        local stays = type(entry) == "function" or type(entry) == "table" and not native.is_copy(entry)
-        if stays and IS_PLAIN[type(key)] then
-            return type(entry)
-        end
-        return false, entry
-    end,
     keys = function(value)
         local keys = {}
         for key in pairs(value) do
@@ -243,42 +257,73 @@ local OPERATIONS = {
     end,
 }
 
+---A plain table that is read is lent as well, so that writes to it reach its mod.
+---@param owner Exporter
+---@param sender string
+---@param holder any
+---@param key any
+---@return integer|false number of the loan
+---@return any kind or else the value
+local function read(owner, sender, holder, key)
+    local entry = holder[key]
+    local remote = remotes[entry]
+    if (type(entry) == "function" or type(entry) == "table" and not native.is_copy(entry))
+        and not (remote and (remote.number == EXPORT or remote.mod == sender)) then
+        return lend(owner, sender, entry), type(entry)
+    end
+    return false, entry
+end
+
 ---@param owner Exporter
 ---@param sender string
 ---@param borrower string
 ---@param operation string
 ---@param number integer
----@param path any[]
 ---@param ... any what `outgoing` gave
 ---@return "done"|"gone"
 ---@return any ...
-local function perform(owner, sender, borrower, operation, number, path, ...)
-    local value = follow(root_of(owner, borrower, number), path)
+local function perform(owner, sender, borrower, operation, number, ...)
+    local value = root_of(owner, borrower, number)
     if not value then
         return "gone"
+    elseif operation == "get" then
+        return "done", outgoing(owner, sender, read(owner, sender, value, incoming(owner, sender, true, ...)))
     end
     return "done", outgoing(owner, sender, OPERATIONS[operation](value, incoming(owner, sender, true, ...)))
 end
 
+---@param owner Exporter
+---@param sender string
 ---@param passed boolean
 ---@param ... any
 ---@return any ...
-local function outcome_of(passed, ...)
-    if not passed then
-        return "failed", tostring((...))
+local function outcome_of(owner, sender, passed, ...)
+    if passed then
+        return ...
     end
-    return ...
+    local problem = ...
+    if type(problem) == "table" and not getmetatable(problem) then
+        local is_packed, parcel = pcall(outgoing, owner, sender, problem)
+        return "failed", is_packed and parcel, tostring(problem)
+    end
+    return "failed", false, tostring(problem)
 end
 
 ---The manager's message, for another mod's request.
 ---@param owner? Exporter
+---@param sender string
 ---@param ... any
 ---@return any ...
-function exports.serve(owner, ...)
+function exports.serve(owner, sender, ...)
     if owner then
         local _ <close> = scope.enter(owner)
-        return outcome_of(pcall(perform, owner, ...))
+        return outcome_of(owner, sender, pcall(perform, owner, sender, ...))
     end
+end
+
+---@param name string
+function exports.note_unload(name)
+    unloads[name] = (unloads[name] or 0) + 1
 end
 
 ---The manager's message, when a borrower has let go of a loan.
@@ -312,7 +357,7 @@ function exports.import(name, on_load)
     end
     local function import()
         local spelling, has_export = native.ask("send_to_mod", name, "describe_export")
-        return has_export and stand_in_for({ mod = spelling, number = EXPORT, path = {}, label = spelling }, false),
+        return has_export and stand_in_for({ mod = spelling, number = EXPORT, label = spelling }, false),
             spelling
     end
     local imported, spelling = import()

@@ -148,8 +148,12 @@ local function new_mod_table(info, guest)
             return at_caller_of("mod.patch", pcall(patches.apply, guest, target, fields))
         end,
         export = function(exported)
+            local is_first = not guest.exported
             guest.exported = type(exported) == "table" and exported
                 or error("mod.export: table expected, got " .. type(exported), 2)
+            if is_first then
+                native.ask("announce", info.name)
+            end
             return exported
         end,
         settings = setmetatable({}, {
@@ -225,7 +229,8 @@ function receiver.describe_export(name)
 end
 
 ---@param name string a mod that has been unloaded
-function receiver.forget_borrower(name)
+function receiver.forget_loans(name)
+    exports.note_unload(name)
     for _, guest in pairs(guests) do
         (guest.loans or {})[name] = nil
     end

@@ -14,7 +14,8 @@ local MAX_DEPTH, LEAST_PRUNED = 200, 256
 ---@field target any
 ---@field path any[] the keys that lead from there to the holder
 ---@field key any
----@field place string the same in every mod
+---@field name string the key's one spelling
+---@field place string where it was written, the same in every mod. An element may have moved since
 ---@field old any
 ---@field releases function[] for the assets that only `old` may still refer to
 ---@field call { id: integer, patches: table<Patch, true> }
@@ -33,6 +34,17 @@ local function holder_of(patch)
         holder = holder[key]
     end
     return holder
+end
+
+---@param patch Patch
+---@return string? place nil if it is gone
+local function present_place(patch)
+    local is_there, place = pcall(function()
+        local holder = holder_of(patch)
+        local _ = holder[patch.key]
+        return tostring(holder) .. "\0" .. patch.name
+    end)
+    return is_there and place or nil
 end
 
 ---@param holder any
@@ -82,8 +94,8 @@ end
 ---@param patch Patch
 local function remember(patch)
     local holder = holder_of(patch)
-    local old, name = capture(holder, patch.key)
-    patch.old, patch.place = old, tostring(holder) .. "\0" .. name
+    patch.old, patch.name = capture(holder, patch.key)
+    patch.place = patch.place or present_place(patch) --[[@as string]]
     release_assets(patch)
     local value = holder[patch.key]
     keep_assets_in(getmetatable(value) == "engine object" and value or to_table(value), patch.releases)
@@ -91,12 +103,17 @@ end
 
 ---Has the mod that patched the place next go back to this patch's old value.
 ---@param patch Patch
----@param above string
+---@param above? string
+---@return boolean is_taken false if that mod's patch is of something else that lay there
 local function hand_over(patch, above)
+    if not above then
+        return false
+    end
     local now = capture(holder_of(patch), patch.key)
     restore(patch, patch.old)
-    native.ask("send_to_mod", above, "rebase_patch", patch.place)
+    local is_taken = native.ask("send_to_mod", above, "rebase_patch", patch.place, present_place(patch))
     restore(patch, now)
+    return is_taken
 end
 
 ---@param owner Patcher
@@ -115,18 +132,18 @@ end
 ---@param patch Patch
 local function undo(owner, patch)
     local above = unlist(owner, patch)
-    pcall(above and hand_over or restore, patch, above or patch.old)
+    pcall(function() return hand_over(patch, above) or restore(patch, patch.old) end)
     release_assets(patch)
 end
 
 ---The manager's message.
 ---@param owner? Patcher
 ---@param place string
-function patches.rebase(owner, place)
+---@param present string where that is now
+---@return boolean is_done
+function patches.rebase(owner, place, present)
     local patch = owner and owner.patches and owner.patches[place]
-    if patch then
-        pcall(remember, patch)
-    end
+    return patch and present_place(patch) == present and pcall(remember, patch) or false
 end
 
 ---Forgets the patches of objects that are gone, each time that the list may have doubled.
@@ -137,7 +154,7 @@ local function prune(owner, added)
     if owner.until_pruning <= 0 then
         owner.until_pruning = LEAST_PRUNED
         for _, patch in pairs(owner.patches) do
-            if pcall(function() return holder_of(patch)[patch.key] end) then
+            if present_place(patch) then
                 owner.until_pruning = owner.until_pruning + 1
             else
                 undo(owner, patch)
@@ -195,6 +212,25 @@ local function check_arguments(target, fields)
     end
 end
 
+---Makes room for a new patch of the place where the mod has an earlier one.
+---@param owner Patcher
+---@param earlier Patch
+---@param patch Patch
+local function supersede(owner, earlier, patch)
+    local present = present_place(earlier)
+    if present and present ~= patch.place then
+        native.ask("leave_place", earlier.place, owner.name)
+        earlier.place = tostring(earlier) -- which no other patch has
+        owner.patches[earlier.place] = earlier
+        return
+    end
+    local passed, is_taken = pcall(hand_over, earlier, unlist(owner, earlier))
+    if present and not (passed and is_taken) then
+        patch.old, patch.releases, earlier.releases = earlier.old, earlier.releases, patch.releases
+    end
+    release_assets(earlier)
+end
+
 ---@param owner Patcher
 ---@param target any
 ---@param fields table
@@ -220,13 +256,9 @@ function patches.apply(owner, target, fields)
     for _, patch in ipairs(written) do
         local earlier = owner.patches[patch.place]
         patch.call, call.patches[patch] = call, true
-        local above = earlier and unlist(owner, earlier)
-        if above then
-            pcall(hand_over, earlier, above)
-        elseif earlier and pcall(function() return holder_of(earlier)[earlier.key] end) then
-            patch.old, patch.releases, earlier.releases = earlier.old, earlier.releases, patch.releases
+        if earlier then
+            supersede(owner, earlier, patch)
         end
-        local _ = earlier and release_assets(earlier)
         owner.patches[patch.place] = patch
         native.ask("claim_place", patch.place, owner.name)
     end

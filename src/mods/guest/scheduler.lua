@@ -82,8 +82,9 @@ local function cancel_all(key, value)
     for id, task in pairs(tasks) do
         ids[#ids + 1] = task[key] == value and id or nil
     end
-    for _, id in ipairs(ids) do
-        cancel(id)
+    table.sort(ids)
+    for index = #ids, 1, -1 do -- the newest first, since a patch may lie on top of another
+        cancel(ids[index])
     end
 end
 

@@ -25,7 +25,7 @@ local without_place = require("mods.common.without_place")
 ---@field load_after string[]
 ---@field requires Requirement[]
 ---@field is_held_back? boolean for want of what it requires
----@field has_failed? boolean whether its last load raised an error
+---@field has_failed? boolean whether its last load raised an error, and nil until that has ended
 ---@field settings Setting[]
 ---@field dir string
 ---@field scripts? Script[] for loose files, which are not watched

@@ -67,9 +67,18 @@ local function warn_of_missing_main(mod)
     native.warn(("Mod %s has no main.lua; skipped"):format(mod.name))
 end
 
+---Tells those that import a mod of it, unless it is still loading. A mod may export later, too.
+---@param name string
+function loading.announce(name)
+    if (roster.named(name) or {}).has_failed == false then
+        roster.broadcast("event", "\0loaded " .. name:lower())
+    end
+end
+
 ---@param mod Mod
 ---@param config Config
 function loading.load(mod, config)
+    mod.has_failed = nil
     local is_ue4ss = mod.dialect == "ue4ss"
     local scripts = mod.scripts
         or { { path = is_ue4ss and ue4ss_folder.main_script(mod.dir) or native.child(mod.dir, "main.lua") } }
@@ -127,7 +136,7 @@ function loading.load(mod, config)
     if loaded then
         local credit = mod.author ~= "" and " by " .. mod.author or ""
         native.note(("Loaded mod %s %s%s"):format(mod.name, mod.version, credit))
-        roster.broadcast("event", "\0loaded " .. mod.name:lower())
+        loading.announce(mod.name)
     end
 end
 
@@ -151,7 +160,7 @@ function loading.unload(mod)
             mod.unload_library()
         end
         roster.close_state(mod)
-        roster.broadcast("forget_borrower", mod.name)
+        roster.broadcast("forget_loans", mod.name)
     end
 end
 

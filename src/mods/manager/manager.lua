@@ -52,6 +52,7 @@ local manager = {
     clipboard = desktop.clipboard, watch_key = keyboard.watch, write_to_console = commands.write,
     poll_debugger = debugger.poll, stop_for_debugger = debugger.stop, send_to_mod = roster.send,
     claim_place = places.claim, leave_place = places.leave, notify = screen.notify, set_label = screen.set_label,
+    announce = loading.announce,
 }
 
 -- An h7 manifest runs in the mods' state, and so can send their messages.

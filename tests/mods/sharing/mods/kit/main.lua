@@ -10,7 +10,7 @@ function Counter:add(amount)
 end
 
 function kit.echo(...) return ... end
-function kit.fail() error("from the kit") end
+function kit.fail(problem) error(problem or "from the kit") end
 function kit.spin() while true do watched[2] = nil end end
 function kit.patch(target, fields) return mod.patch(target, fields) end
 function kit.undo(id) ue.off(id) end

@@ -35,6 +35,24 @@ local function values()
     raises("has not called mod.export", ue.import, "user")
 end
 
+local function identities()
+    kit.list = { { n = 3 }, { n = 1 }, { n = 2 } }
+    local first, echo = kit.list[1], kit.echo
+    table.sort(kit.list, function(a, b) return a.n < b.n end)
+    assert(kit.list[1].n == 1 and kit.list[2].n == 2 and kit.list[3] == first and first.n == 3)
+    kit.echo = function(number) return echo(number) + 1 end
+    assert(kit.echo(1) == 2)
+    kit.echo = echo
+    assert(select(2, pcall(kit.fail, { code = 5 })).code == 5)
+
+    ue.wait_frames()
+    local told = 0
+    ue.import("user", function() told = told + 1 end)
+    mod.export({})
+    mod.export({})
+    assert(told == 1, "a late export is not announced once")
+end
+
 local function loans()
     do
         local counter = kit.counter()
@@ -49,7 +67,10 @@ end
 local function reloads()
     local echo, config, counter = kit.echo, kit.config, kit.counter()
     assert(kit.tell(10) == 10)
+    local names, list = config.names, kit.list
     restart("Kit")
+    assert(kit.echo(names)[2] == "b")
+    raises("the mod Kit does not export Kit.list", function() return #list end)
     assert(kit.turn == 1 and echo(7) == 7 and config.speed == 1 and kit.tell(10) == 10)
     raises("is gone, because that mod has been unloaded", function() return counter.total end)
     restart("fan")
@@ -93,10 +114,35 @@ local function stacked_patches()
     end
 end
 
+-- Another element comes to lie where a patched one was, and a mod patches a whole and then its parts.
+local function overlapping_patches()
+    local object = ue.new_object("SandboxObject", { flags = ue.flags.RootSet })
+    for _, patch_second in ipairs({ mod.patch, function(_, fields) return fan.patch_second(object, fields) end }) do
+        object.VectorArrayValue = { { X = 1 }, { X = 2 }, { X = 3 } }
+        local list = object.VectorArrayValue
+        local id = mod.patch(list[2], { X = 20 })
+        list:remove(1)
+        local second = patch_second(list[2], { X = 30 })
+        ue.off(id)
+        assert(list[1].X == 2 and list[2].X == 30, "the wrong element is restored")
+        local _ = patch_second == mod.patch and ue.off(second)
+        restart("fan")
+        assert(list[1].X == 2 and list[2].X == 3)
+    end
+    for number = 1, 20 do
+        fan.patch(object, { VectorValue = ue.vector(number, 1, 1) })
+        fan.patch(object, { VectorValue = { Y = 5 } })
+        restart("fan")
+        assert(object.VectorValue:length() == 0, "an unloaded mod's patch is left")
+    end
+end
+
 ue.async(function()
     values()
+    identities()
     loans()
     reloads()
     stacked_patches()
+    overlapping_patches()
     print("all passed")
 end)
