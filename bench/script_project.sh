@@ -61,13 +61,12 @@ AS
 done
 echo "void Main() { Print(SpawnActor(AUnit$classes).GetName()); }" >"$root/mods/big/Script/main.as"
 
-# The least of five runs, in seconds. $1 runs before each.
+# The least of five runs, in seconds of processor time. $1 runs before each.
 least() {
     for _ in 1 2 3 4 5; do
         $1
-        local start=$EPOCHREALTIME
-        "$uthunk" run --ticks 1 "${@:2}" >/dev/null
-        awk "BEGIN { printf \"%.2f\n\", $EPOCHREALTIME - $start }"
+        local TIMEFORMAT='%U %S'
+        { time "$uthunk" run --ticks 1 "${@:2}" >/dev/null 2>&3; } 3>&2 2>&1 | awk '{ printf "%.2f\n", $1 + $2 }'
     done | sort -n | head -1
 }
 drop_cache() { rm -rf "$root/cache"; }

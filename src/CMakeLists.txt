@@ -68,6 +68,8 @@ target_include_directories(uthunk_tools_terminal SYSTEM PRIVATE "${UTHUNK_UTFCPP
 if(UTHUNK_ANGELSCRIPT)
     uthunk_add_layer(angelscript USES hook builder)
     target_link_libraries(uthunk_angelscript PRIVATE uthunk_as_library)
+    file(GLOB scripts CONFIGURE_DEPENDS angelscript/*.txt angelscript/library/*.as)
+    uthunk_embed_lua(uthunk_angelscript angelscript_files angelscript ${scripts})
     target_compile_definitions(uthunk_angelscript INTERFACE UTHUNK_ANGELSCRIPT)
 endif()
 

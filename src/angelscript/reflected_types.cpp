@@ -1,8 +1,11 @@
 #include "angelscript/reflected_types.hpp"
 
+#include "angelscript/engine_names.hpp"
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
 #include "uthunk/flags.hpp"
+
+#include <algorithm>
 
 namespace uthunk::angelscript {
 namespace {
@@ -26,29 +29,24 @@ std::string_view namespace_of(std::string_view name) {
     return name;
 }
 
-Category category_of(engine::Property property) {
-    const std::string kind = property.class_name();
-    if (kind == "ObjectProperty" || kind == "ObjectPtrProperty") {
-        return Category::object;
-    }
-    return Category::unknown;
-}
+// What library/ gives those classes in C++.
+const std::multimap<std::string_view, std::string_view> native_methods{
+    {"UObject", "GetName"},
+    {"UObject", "GetFName"},
+    {"UObject", "GetPathName"},
+    {"UObject", "GetClass"},
+    {"UObject", "GetOuter"},
+    {"UObject", "IsA"},
+    {"AActor", "GetAllComponents"},
+    {"AActor", "GetComponentsByClass"},
+    {"USceneComponent", "GetChildrenComponentsByClass"}};
 
-void add_function(KnownType& known, engine::Function function) {
-    const std::string reflected = function.name();
-    const std::string name = without_prefix(reflected);
-    const std::uint32_t flags = function.function_flags();
-    if ((flags & (FUNC_Static | FUNC_Delegate)) != 0) {
-        return;
-    }
-    known.functions.emplace(reflected, Member{});
-    Member& member = known.functions[name];
-    if ((flags & FUNC_BlueprintEvent) != 0) {
-        member.event = reflected;
-    }
-    const engine::Property first = function.first_property();
-    if (name.starts_with("Get") && first && (first.flags() & CPF_ReturnParm) != 0) {
-        known.properties.emplace(name.substr(3), Member{category_of(first)});
+void add_method_name(KnownType& known, const std::string& name, const Member& member) {
+    Member& added = known.functions.emplace(name, member).first->second;
+    added.event = member.event.empty() ? added.event : member.event;
+    added.yields = added.yields && member.yields;
+    if (name.size() > 3 && (name.starts_with("Get") || name.starts_with("Set"))) {
+        known.properties.emplace(name.substr(3), Member{.yields = true});
     }
 }
 
@@ -64,15 +62,23 @@ KnownType describe(engine::Object object) {
     KnownType known{object.is(Cast::class_object) ? Category::object : Category::structure};
     if (type.super()) {
         known.parent = script_name(type.super());
-    } else if (known.category == Category::object) {
-        known.functions = {{"GetName", {}},  {"GetFName", {}}, {"GetPathName", {}},
-                           {"GetClass", {}}, {"GetOuter", {}}, {"IsA", {}}};
     }
     for (engine::Property property = type.first_property(); property; property = property.next()) {
-        known.properties.emplace(engine::to_string(property.fname()), Member{category_of(property)});
+        const std::string name = engine::to_string(property.fname());
+        known.properties.emplace(name, Member{});
+        known.functions.insert({{"Get" + name, {.yields = true}}, {"Set" + name, {.yields = true}}});
     }
-    for (const engine::Function& function : type.own_functions()) {
-        add_function(known, function);
+    if (known.category != Category::object) {
+        return known;
+    }
+    for (auto [it, end] = native_methods.equal_range(script_name(type)); it != end; ++it) {
+        add_method_name(known, std::string(it->second), {.yields = it->first != "UObject"});
+    }
+    for (const engine::Function function : methods_of(engine::Class(type))) {
+        const bool is_event = (function.function_flags() & FUNC_BlueprintEvent) != 0;
+        for (const std::string& name : names_of(function)) {
+            add_method_name(known, name, {is_event ? function.name() : ""});
+        }
     }
     return known;
 }
@@ -89,6 +95,19 @@ std::string script_name(engine::Object type) {
         name.resize(name.size() - signature_suffix.size());
     }
     return (type.is(Cast::enumeration) ? "" : "F") + name;
+}
+
+std::vector<engine::Function> methods_of(engine::Class type) {
+    std::vector<engine::Function> methods = type.own_functions();
+    for (const engine::Class implemented : interfaces_of(type)) {
+        for (engine::Struct up = implemented; up.super(); up = up.super()) {
+            std::ranges::copy(up.own_functions(), std::back_inserter(methods));
+        }
+    }
+    std::erase_if(methods, [](engine::Function it) {
+        return (it.function_flags() & (FUNC_Static | FUNC_Delegate)) != 0;
+    });
+    return methods;
 }
 
 std::string without_prefix(const std::string& function) {
@@ -125,6 +144,9 @@ std::vector<engine::Class> ReflectedTypes::libraries(std::string_view name) {
                 libraries_.emplace(own_name, engine::Class(entry.object));
                 libraries_.emplace(namespace_of(std::string_view(own_name).substr(1)),
                                    engine::Class(entry.object));
+                for (const std::string& alias : aliases_of(std::string_view(own_name).substr(1))) {
+                    libraries_.emplace(alias, engine::Class(entry.object));
+                }
             }
         }
     }

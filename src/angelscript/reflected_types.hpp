@@ -36,6 +36,8 @@ private:
 
 // Of a class, struct, enum or delegate signature.
 std::string script_name(engine::Object type);
+// A class's own, and those of the interfaces that it adds.
+std::vector<engine::Function> methods_of(engine::Class type);
 // "BeginPlay" for "ReceiveBeginPlay".
 std::string without_prefix(const std::string& function);
 

@@ -28,8 +28,10 @@ struct Compilation {
     CompileResult result = CompileResult::error;
     Stage stage = Stage::preprocessing; // the last that was begun
     bool from_cache = false;
-    // Lines that start with "file:line: ". They are the errors, or else the changes that need a full reload.
+    // The errors, or else the changes that need a full reload. Each line starts with its file and line.
     std::string message = {};
+    // What `uthunk check` prints: each error as "file:line:column: message", and then "N of M files compile".
+    std::vector<std::string> report = {};
 };
 
 struct Host {
@@ -38,6 +40,7 @@ struct Host {
     std::function<void(base::Level, std::string_view)> print;
     std::filesystem::path cache = {}; // the file for saved bytecode, or empty. Its folder is made
     Settings settings = {};
+    std::vector<std::string> gameplay_tags = {}; // beside the game's own
 };
 
 // Keep it for the life of the process: a compilation after unload() still compares with the last one.
@@ -52,6 +55,10 @@ public:
     Compilation compile(const std::vector<SourceFile>& sources, Reload most);
     // Runs the global `void Main()`, if there is one.
     void run_main();
+    // Call once in each frame, for subsystems and input.
+    void tick(double seconds);
+    // For the next compilation.
+    void set_gameplay_tags(std::vector<std::string> tags);
     // Its types and objects stay. Its functions return zero values, and its overrides run the parent's.
     void unload();
 

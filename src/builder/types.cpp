@@ -299,7 +299,10 @@ std::vector<std::pair<std::string, std::int64_t>> stored_values(const EnumDescri
     std::set<std::string> names;
     for (auto& [name, value] : values) {
         name.erase(0, name.starts_with(scope) ? scope.size() : 0);
-        check_name(name);
+        if (scope.empty() ||
+            !base::equal_ignoring_case(name, "None")) { // `EHeld::None` is not the empty name
+            check_name(name);
+        }
         if (!names.insert(base::lower_case(name)).second) {
             fail("the name '{}' is used twice", name);
         }

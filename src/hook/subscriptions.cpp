@@ -10,6 +10,7 @@
 #include "hook/missed_calls.hpp"
 #include "hook/sampling.hpp"
 #include "hook/site.hpp"
+#include "hook/succession.hpp"
 #include "os/thread.hpp"
 #include "plan/describe.hpp"
 
@@ -313,6 +314,50 @@ void remove(std::span<const Id> ids) {
     for (const SharedSubscription& subscription : removed) {
         for (const auto& function : subscription->covered) {
             detach_removed(*function);
+        }
+    }
+}
+
+void follow_successors(const std::map<const void*, engine::Object>& successors) {
+    const auto successor_of = [&](const engine::Handle& old) {
+        const auto found = successors.find(old.object);
+        return found != successors.end() && engine::exists(old) ? found->second : engine::Object();
+    };
+    const auto has_successor = [&](const auto& function) {
+        return bool(successor_of(function->owner.handle));
+    };
+    // Null if it is gone.
+    const auto present_version = [&](const plan::Function& old) {
+        const engine::Class owner(successor_of(old.owner.handle));
+        return !engine::exists(old.handle) ? engine::Function()
+               : owner                     ? owner.find_function(plan::reflection_of(old).name())
+                                           : plan::reflection_of(old);
+    };
+    for (const auto& [id, subscription] : std::map(registry().subscriptions)) {
+        Filter& filter = subscription->filter;
+        const engine::Object object = successor_of(filter.object);
+        const engine::Struct type(successor_of(filter.type.handle));
+        if (!object && !type && std::ranges::none_of(subscription->covered, has_successor)) {
+            continue;
+        }
+        filter.object = object ? object.handle() : filter.object;
+        filter.type = type ? plan::class_test(type) : filter.type;
+        // Each listener has a copy of the filter.
+        const auto covered = std::exchange(subscription->covered, {});
+        subscription->progress.removed = true;
+        std::ranges::for_each(covered, [](const auto& function) { detach_removed(*function); });
+        subscription->progress.removed = false;
+        for (const auto& old : covered) {
+            if (const engine::Function function = present_version(*old)) {
+                cover_or_log(subscription, function);
+            } else if (engine::exists(old->handle) && !subscription->is_bystander) {
+                base::log(base::Level::warning,
+                          fmt::format("the hook of {} on {} ends, since the function is gone",
+                                      subscription->owner, old->path));
+            }
+        }
+        for (auto& target : subscription->targets) {
+            target = present_version(*target) ? plan::function_of(present_version(*target)) : target;
         }
     }
 }

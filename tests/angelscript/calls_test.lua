@@ -177,7 +177,7 @@ test("a mixin is a method of its first parameter's type", function()
     local mixed = spawn("Mixed")
     same(mixed:Run(mixed), "101 6 0 abab")
     destroy(mixed)
-    has(select(2, compile("\nmixin void Wrong(int Self) {}")), "live.as:2: the first parameter of a mixin")
+    has(select(2, compile("\nmixin void Wrong(int Self) {}")), "live.as:2:12: the first parameter of a mixin")
 end)
 
 test("a global constant may name a class that is made with it", function()
@@ -229,7 +229,8 @@ test("a loop stays with its array when the body changes the way to it", function
         use(source:format("int", step:match("%a+"), step))
         same(spawn("Walker"):Run(), "12")
     end
-    has(select(2, compile(source:format("int&", "Row", "Row++"))), "live.as:5: ", "that the loop does not change")
+    use(source:format("int&", "Row", "Row++"))
+    same(spawn("Walker"):Run(), "12")
 end)
 
 test("a struct may have its own ==", function()
@@ -267,7 +268,7 @@ test("an element that removes itself can still use its members", function()
             }
         }]]
     local diary = spawn("Diary")
-    test.leaks_nothing(function() same(diary:Run(), "name!title name!title Blaze 0 0") end)
+    test.leaks_nothing(function() same(diary:Run(), "name!title name!title Blaze 4 0") end)
 end)
 
 test("a script's variables outlast a collection, and what it stores in a native default object stays", function()

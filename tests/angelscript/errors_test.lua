@@ -17,11 +17,11 @@ for cause, source in pairs({
     health = "class UA { UPROPERTY() int Health;\nUPROPERTY() int health; }",
     Twin = "class UA { UFUNCTION() void Twin() {}\nUFUNCTION() void Twin(int A) {} }",
 }) do
-    test("the error about " .. cause .. " gives the file and line", function()
+    test("the error about " .. cause .. " comes once, with its place", function()
         for _, saved in ipairs({ source, "\u{FEFF}" .. source:gsub("\n", "\r\n") }) do
             local result, message = compile(saved)
             same(result, "Error")
-            has(message, "live.as:2: ", cause)
+            assert(message:find("^live.as:2:%d+: [^\n]*" .. cause .. "[^\n]*\n0 of 1 files compile$"), message)
         end
     end)
 end
@@ -139,10 +139,10 @@ test("a reference to an element outlasts its container's storage", function()
         }]]
     local book = spawn("Book")
     test.leaks_nothing(function()
-        same({ book:Write(0), book:Write(1), book:Write(2), book:Copy() }, { "b!a", "b!", "b!", "kept" })
+        same({ book:Write(0), book:Write(1), book:Write(2), book:Copy() }, { "b!a", "b!", "b!", "kept!" })
     end)
     test.leaks_nothing(function() same(book:Churn(), 10000) end)
-    same(book:Write(3), "!b")
+    same(book:Write(3), "b!b!")
 end)
 
 test("recursion through Lua ends in an error", function()
@@ -175,7 +175,7 @@ test("a type's name has a limit, and a template's has none", function()
             return 0; } }]]
     use((source:gsub("@", ("L"):rep(97))))
     same(spawn("LongNamed"):Run(), 8)
-    has(select(2, compile((source:gsub("@", ("L"):rep(98))))), "live.as:1: ", "limit of 99 letters")
+    has(select(2, compile((source:gsub("@", ("L"):rep(98))))), "live.as:1:", "limit of 99 letters")
 end)
 
 test("a script cannot name an event graph to the engine", function()

@@ -17,7 +17,7 @@ for profile in ue4.27 ue5.6; do
         "   3  void AToy__Tick(AToy this, double Seconds) { this.Litres -= Seconds; this.DestroyActor(); }"
 done
 printf '\nclass AToy : AActr {}' >bad.as
-refused "bad.as:2: the parent of 'AToy', 'AActr', is unknown" "$uthunk" explain bad.as
+refused "bad.as:2:7: the parent of 'AToy', 'AActr', is unknown" "$uthunk" explain bad.as
 refused "missing.AS: No such file" "$uthunk" explain missing.AS
 
 if [[ -f $dump ]]; then

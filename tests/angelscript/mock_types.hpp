@@ -13,7 +13,7 @@ public:
         types_["UObject"] = {Category::object};
         types_["UStaticMeshComponent"] = {Category::object, "USceneComponent"};
         types_["FVector"] = {Category::structure};
-        types_["AActor"].properties = {{"Owner", {Category::object}}, {"Tags", {}}};
+        types_["AActor"].properties = {{"Owner", {}}, {"Tags", {}}};
         types_["AActor"].functions = {{"BeginPlay", {.event = "ReceiveBeginPlay"}}, {"DestroyActor", {}}};
         types_["UGameplayAbility"].functions = {{"ActivateAbility", {.event = "K2_ActivateAbility"}},
                                                 {"EndAbility", {}}};

@@ -1,18 +1,15 @@
 #include "mock_types.hpp"
 #include "uthunk/error.hpp"
 
-#include <angelscript.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <fstream>
 
 namespace uthunk::angelscript {
 namespace {
 
-using namespace AngelScript;
 using Texts = std::initializer_list<std::string_view>;
 
 Module lower(const std::string& text, const Settings& settings = {}) {
@@ -45,7 +42,10 @@ void expect_error(const std::string& text, std::string_view start) {
         lower(text);
         ADD_FAILURE() << "no error, but expected: " << start;
     } catch (const Error& error) {
-        EXPECT_EQ(std::string_view(error.what()).substr(0, start.size() + 5), "a.as:" + std::string(start));
+        std::string message = error.what();
+        const std::size_t column = message.find(':', std::strlen("a.as:"));
+        message.erase(column, message.find(": ") - column);
+        EXPECT_EQ(message.substr(0, start.size() + 5), "a.as:" + std::string(start));
     }
 }
 
@@ -91,7 +91,7 @@ TEST(Preprocessor, ListenersSeeChunksAndThenTheFinalText) {
         chunks[1].text.insert(chunks[1].text.size() - 1, "default Hp = 2;");
     });
     settings.on_post_process_code.emplace_back([](const std::string&, std::string& code) {
-        EXPECT_NE(code.find("__Index0"), std::string::npos);
+        EXPECT_NE(code.find("__Loop0"), std::string::npos);
         EXPECT_NE(code.find("StaticClass"), std::string::npos);
         code += "int Late;";
     });
@@ -151,8 +151,6 @@ TEST(Preprocessor, LowersExpressions) {
                 "double X = 0; double Y = 0; float Z = 1.f; A O = null;");
     expect_body("G(Cast<A>(Owner), A, A::StaticClass(), TArray<A>());",
                 "G(A::__Cast(this.Owner), A::__Class(), A::StaticClass(), TArray<A>());");
-    expect_body("G(Owner==G(), G() != this, Pal.Hp == 1, Hp != P);",
-                "G(this.Owner is G(), G() !is this, this.Pal.Hp == 1, this.Hp != P);");
     expect_output("class A { void F() {} } class B : A {} class C : B { void F() override { Super::F(); } }",
                   {"void C__F(C this) { A__F(this); }"});
 }
@@ -165,14 +163,10 @@ TEST(Preprocessor, LowersLiterals) {
 }
 
 TEST(Preprocessor, LowersRangeFor) {
-    const std::string loop = "for (int __Index0 = 0; __Index0 < ";
-    expect_body("for (int Hp : Ns) G(Hp);",
-                loop + "this.Ns.Num(); ++__Index0) { int Hp = this.Ns[__Index0]; G(Hp); }");
-    expect_body("for (int& N : Ns) N += Pal.N;",
-                loop + "this.Ns.Num(); ++__Index0) { this.Ns[__Index0] += this.Pal.N; }");
-    expect_body("for (auto Ns : G(Ns)) {}",
-                "{ auto __Array0 = G(this.Ns); " + loop +
-                    "__Array0.Num(); ++__Index0) { auto Ns = __Array0[__Index0]; {} } }");
+    expect_body(
+        "for (int Hp : Ns) G(Hp);",
+        "{ auto& __Array0 = this.Ns; __Loop __Loop0; __Array0.__Begin(__Loop0); while (__Loop0.__Next()) "
+        "{ int Hp = __Array0.__At(__Loop0.__Index); G(Hp); } }");
 }
 
 TEST(Preprocessor, LowersAssets) {
@@ -223,8 +217,6 @@ TEST(Preprocessor, ErrorsGiveTheFileAndLine) {
     expect_error("\nevent int FE();", "2: an event cannot return a value");
     expect_error("\nAActor Boss;", "2: a global variable cannot hold an object");
     expect_error("void F() {\nG(f\"{A\"); }", "2: a format literal has a lone '{'");
-    expect_error("void F() {\nfor (int& N : G().Ns) N++; }", "2: this array would be copied");
-    expect_error("void F() { for (int& N : Ns) {\n{ int N; } } }", "2: 'N' is the loop's reference");
 }
 
 TEST(Preprocessor, HasLimits) {
@@ -261,132 +253,6 @@ TEST(Examples, Ability) {
                   {"UGameplayAbility UCLASS(Abstract)",
                    "property float Distance UPROPERTY(EditDefaultsOnly, Meta = (",
                    "{ this.Distance = 600.f; }", "overrides K2_ActivateAbility", "this.EndAbility();"});
-}
-
-// Registers what the descriptions say with the stock library. Every property takes eight bytes, every array
-// is `linked`, and a string is the last number that was formatted.
-class MockHost final : public asIStringFactory {
-public:
-    struct Object {
-        double litres = 0;
-        std::uint64_t array = 0;
-    };
-    static inline std::array<Object*, 3> linked{};
-    static inline double printed = 0;
-    asIScriptEngine* engine = asCreateScriptEngine();
-
-    explicit MockHost(const Module& module) {
-        engine->SetMessageCallback(asFUNCTION(complain), nullptr, asCALL_CDECL);
-        engine->SetEngineProperty(asEP_ALLOW_IMPLICIT_HANDLE_TYPES, 1);
-        engine->SetEngineProperty(asEP_ALLOW_UNSAFE_REFERENCES, 1);
-        add_class("UClass");
-        add_class("AActor");
-        add_library();
-        for (const Type& type : module.types) {
-            add_class(type.name);
-            add_global("UClass __StaticType_" + type.name);
-            add_members(module, type);
-            engine->SetDefaultNamespace(type.name.c_str());
-            add_function(type.name + " __Cast(AActor)", pass_argument);
-            engine->SetDefaultNamespace("");
-        }
-    }
-    ~MockHost() override { engine->ShutDownAndRelease(); }
-
-    const void* GetStringConstant(const char*, asUINT) override { return &zero_; }
-    int ReleaseStringConstant(const void*) override { return 0; }
-    int GetRawStringData(const void*, char*, asUINT* size) const override {
-        *size = 0;
-        return 0;
-    }
-
-private:
-    using Generic = void (*)(asIScriptGeneric*);
-
-    static void complain(const asSMessageInfo* info, void*) {
-        ADD_FAILURE() << info->row << ": " << info->message;
-    }
-    static void pass_argument(asIScriptGeneric* call) { call->SetReturnAddress(call->GetArgAddress(0)); }
-    static void return_string(asIScriptGeneric* call, const void* number) {
-        std::memcpy(call->GetAddressOfReturnLocation(), number, sizeof(double));
-    }
-
-    void add_class(const std::string& name) const {
-        engine->RegisterObjectType(name.c_str(), 0, asOBJ_REF | asOBJ_NOCOUNT | asOBJ_IMPLICIT_HANDLE);
-    }
-    void add_global(const std::string& declaration) {
-        engine->RegisterGlobalProperty(declaration.c_str(), &zero_);
-    }
-    void add_function(const std::string& declaration, Generic body) const {
-        engine->RegisterGlobalFunction(declaration.c_str(), asFUNCTION(body), asCALL_GENERIC);
-    }
-    void add_method(const std::string& type, const std::string& declaration, Generic body) const {
-        engine->RegisterObjectMethod(type.c_str(), declaration.c_str(), asFUNCTION(body), asCALL_GENERIC);
-    }
-
-    void add_library() {
-        engine->RegisterObjectType("FString", 8, asOBJ_VALUE | asOBJ_POD);
-        engine->RegisterStringFactory("FString", this);
-        add_method("FString", "FString opAdd(const FString&in) const",
-                   [](asIScriptGeneric* call) { return_string(call, call->GetArgAddress(0)); });
-        add_function("FString Fmt(const double&in)",
-                     [](asIScriptGeneric* call) { return_string(call, call->GetArgAddress(0)); });
-        add_function("void Print(const FString&in)",
-                     [](asIScriptGeneric* call) { std::memcpy(&printed, call->GetArgAddress(0), 8); });
-        engine->RegisterObjectType("TArray<class T>", 0, asOBJ_REF | asOBJ_NOCOUNT | asOBJ_TEMPLATE);
-        engine->RegisterObjectType("TArray<AActor@>", 8, asOBJ_VALUE | asOBJ_POD);
-        add_method("TArray<AActor@>", "int Num() const",
-                   [](asIScriptGeneric* call) { call->SetReturnDWord(linked.size()); });
-        add_method("TArray<AActor@>", "AActor opIndex(int) const",
-                   [](asIScriptGeneric* call) { call->SetReturnAddress(linked.at(call->GetArgDWord(0))); });
-    }
-
-    void add_members(const Module& module, const Type& type) const {
-        int offset = 0;
-        for (const Type& up : module.types) {
-            if (up.name != type.name && up.name != type.parent) {
-                continue;
-            }
-            for (const Variable& property : up.properties) {
-                const std::string declaration = to_string(property.type) + " " + property.name;
-                engine->RegisterObjectProperty(type.name.c_str(), declaration.c_str(), offset);
-                offset += 8;
-            }
-            add_method(type.name, up.parent + " opImplCast()",
-                       [](asIScriptGeneric* call) { call->SetReturnAddress(call->GetObject()); });
-        }
-    }
-
-    double zero_ = 0;
-};
-
-TEST(Examples, TankRunsOnTheStockLibrary) {
-    const Module module = lower(example("tank.as"));
-    const MockHost host(module);
-    asIScriptModule* compiled = host.engine->GetModule("mods", asGM_ALWAYS_CREATE);
-    compiled->AddScriptSection(module.sections[0].file.c_str(), module.sections[0].code.c_str());
-    ASSERT_GE(compiled->Build(), 0);
-    asIScriptContext* context = host.engine->CreateContext();
-    const auto prepare = [&](const std::string& function, MockHost::Object& self) {
-        context->Prepare(compiled->GetFunctionByName(function.c_str()));
-        context->SetArgAddress(0, &self);
-    };
-    std::array<MockHost::Object, 2> objects; // one of each class
-    for (std::size_t type = 0; type < objects.size(); ++type) {
-        for (std::size_t object = type; object < objects.size(); ++object) {
-            prepare(module.types.at(type).initializers.at(0), objects[object]);
-            EXPECT_EQ(context->Execute(), asEXECUTION_FINISHED);
-        }
-    }
-    auto& [other, overflow] = objects;
-    MockHost::linked = {&other, &overflow, nullptr};
-    prepare(module.types[1].functions.at(0).body, overflow);
-    context->SetArgDouble(1, 8);
-    EXPECT_EQ(context->Execute(), asEXECUTION_FINISHED);
-    EXPECT_EQ(context->GetReturnDouble(), 26);
-    EXPECT_EQ(other.litres, 7);
-    EXPECT_EQ(MockHost::printed, 26);
-    context->Release();
 }
 
 } // namespace

@@ -35,6 +35,14 @@ components() { suite 0 components; }
 delegates() { suite 1 delegates; }
 reload() { suite 0 reload; }
 errors() { suite 1 errors; }
+safety() { suite 1 safety; }
+
+dialect() {
+    put mods/checked/Script/dialect.as <"$here/dialect.as"
+    put mods/checked/Script/maths.as <"$here/maths.as"
+    expect 0 uthunk test "$game/mods/checked"
+    has out "8 passed, 0 failed"
+}
 
 script_tests() {
     put mods/checked/Script/library.as <"$here/library.as"
@@ -55,6 +63,19 @@ AS
     [[ ! -e $game/cache ]] || complain "the tests wrote a cache"
 }
 
+checking() {
+    put mods/draft/Script/bad.as <<'AS'
+class ABad : AActr { FVectr Place; void Go() { Place.X = 1; Missing(); } }
+void Twice() { Unknown(1);
+    int Count = "text"; }
+AS
+    put mods/draft/Script/good.as 'void Use(ABad Bad) { Bad.Go(); Twice(); } void Main() { Print("ran"); }'
+    expect 1 "$program" check "$game/mods/draft"
+    local wanted='bad.as:1:7 bad.as:1:22 bad.as:2:16 bad.as:3:17 1 of 2 files compile'
+    [[ $(sed 's/.*Script.//; s/: .*//' out | xargs) == "$wanted" ]] || complain "the errors are not each there once"
+    expect 0 "$program" explain "$game/mods/draft/Script/good.as"
+}
+
 loose_files() {
     echo 'print("first", ue.find_class("Late"))' >first.lua
     echo 'class ULate : UEarly {} void Main() { Print("main"); Warning("mind"); }' >b.as
@@ -66,7 +87,7 @@ loose_files() {
 
     printf '\nvoid Main() { Missing(); }' >bad.as
     expect 1 uthunk run bad.as first.lua
-    has err "bad.as:2: "
+    has err "bad.as:2:15: "
     has out first
     refused "none.as: No such file" uthunk run none.as
     if [[ -e ${program%/*}/uthunk-sandbox-ue3 ]]; then
@@ -95,7 +116,7 @@ folders() {
 
     put mods/second/Script/a.as $'\nclass UShared {}'
     expect 1 uthunk run "$game"
-    has err "a.as:2: " UShared
+    has err "a.as:2:7: " UShared
     has out hello
 }
 
@@ -123,7 +144,7 @@ hot_reload() {
     edits 'ue.wait_frames() edit("", 1) edit("", 22) edit("", "Missing") edit("int More = 333;", "More")
         ue.set_mod_enabled("live", false)'
     [[ $(xargs <out) == 'lua main 1 22 22 333' ]] || complain "the edits took another course"
-    has err "a.as:2: " "WARNING The scripts of live need a full reload, which comes in the next frame"
+    has err "a.as:2:72: " "WARNING The scripts of live need a full reload, which comes in the next frame"
 
     printf '[angelscript]\r\nFullReload = Manual ; for now\r\n' | put uthunk.ini
     edits 'ue.wait_frames() edit("", 1) edit("int More = 333;", "More") print((ue.reload_scripts()))
@@ -203,8 +224,8 @@ AS
     grep -qE '^ +20 +[0-9]{3,}\.[0-9] .* function .*Busy:ReceiveTick' out || complain "the profile lacks a script's tick"
 }
 
-(($# > 0)) || set -- examples types calls components delegates reload errors
-[[ $1 == host ]] && set -- script_tests loose_files folders hot_reload unloading time_limit profiling example
+(($# > 0)) || set -- examples types calls components delegates reload errors safety dialect
+[[ $1 == host ]] && set -- script_tests checking loose_files folders hot_reload unloading time_limit profiling example
 for group; do
     rm -rf "$game"
     "$group"

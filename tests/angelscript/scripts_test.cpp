@@ -56,7 +56,7 @@ TEST_F(Compiling, AFailureNamesItsStageAndLeavesTheOldCode) {
             compile(scripts, std::string("class UStaged {} void Main() { Print(\"new\"); }\n") + fault);
         EXPECT_EQ(outcome.result, CompileResult::error) << fault;
         EXPECT_EQ(outcome.stage, stage) << outcome.message;
-        EXPECT_TRUE(outcome.message.starts_with("a.as:2: ")) << outcome.message;
+        EXPECT_TRUE(outcome.message.starts_with("a.as:2:")) << outcome.message;
         EXPECT_FALSE(engine::find_object("/Script/Angelscript.Staged"));
         EXPECT_EQ(output_of_main(scripts), "old");
     }

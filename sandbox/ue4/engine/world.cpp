@@ -31,6 +31,7 @@ bool map_loaded;
 bool collection_requested;
 int frames_in_progress; // A hook may run frames from inside one.
 FName receive_tick;
+FName user_construction_script;
 FName receive_begin_play;
 FName receive_end_play;
 const FProperty* time_dilation;
@@ -230,6 +231,7 @@ void set_actor_defaults() {
     }
     set_tick_flag(defaults, "bStartWithTickEnabled");
     receive_tick = make_name("ReceiveTick");
+    user_construction_script = make_name("UserConstructionScript");
     receive_begin_play = make_name("ReceiveBeginPlay");
     receive_end_play = make_name("ReceiveEndPlay");
     time_dilation = member_of_kind(type, "CustomTimeDilation", Kind::Float);
@@ -288,6 +290,12 @@ UObject* begin_spawning(UClass* type, UObject* owner) {
 void finish_spawning(UObject* actor, Ticking ticking) {
     if (!std::exchange(state_of(actor).awaits_finish, false)) {
         return;
+    }
+    if (UFunction* event = find_function(actor->ClassPrivate, user_construction_script)) {
+        actor->ProcessEvent(event, nullptr);
+        if (!is_valid(actor)) {
+            return;
+        }
     }
     state_of(actor).is_playing = true;
     state_of(actor).ticks = ticking != Ticking::never && can_tick(actor);

@@ -2,11 +2,11 @@
 
 #include "angelscript/compiler/bytecode.hpp"
 
+#include "angelscript/compiler/build_errors.hpp"
 #include "uthunk/version.hpp"
 
 #include <angelscript.h>
 
-#include <algorithm>
 #include <fstream>
 
 namespace uthunk::angelscript {
@@ -14,7 +14,6 @@ namespace {
 
 using Messages = std::vector<Registry::Message>;
 
-constexpr std::size_t max_error_lines = 50;
 constexpr std::uintmax_t max_cache_size = 1U << 30;
 
 class Stream final : public as::asIBinaryStream {
@@ -45,7 +44,7 @@ std::size_t key_of(const Program& program) {
     for (std::size_t index = 0; index < program.code.size(); ++index) {
         text += fmt::format("{}{}{}{}", '\0', program.module.sections[index].file, '\0', program.code[index]);
     }
-    return std::hash<std::string>()(text);
+    return std::hash<std::string>()(text) ^ program.sources_hash; // the code does not say what is private
 }
 
 as::asIScriptModule* new_module(Program& program) {
@@ -82,55 +81,6 @@ void save(const Program& program, std::size_t key) {
     }
 }
 
-// Objects are compared with `is`, and only the compiler knows which operands are objects. Keeps the columns
-// of the operators before it.
-bool patch_comparison(std::string& code, const Registry::Message& message) {
-    if (!message.text.starts_with("No matching operator") &&
-        !message.text.starts_with("No appropriate opEquals")) {
-        return false;
-    }
-    std::size_t at = 0;
-    for (int line = 1; line < message.line; ++line) {
-        at = code.find('\n', at) + 1;
-    }
-    at += static_cast<std::size_t>(message.column) - 1;
-    if (at >= code.size() || (code.compare(at, 2, "==") != 0 && code.compare(at, 2, "!=") != 0)) {
-        return false;
-    }
-    code.replace(at, 2, code[at] == '=' ? " is " : " !is ");
-    return true;
-}
-
-// Whether both of the types that the message quotes are classes.
-bool names_classes(Program& program, std::string_view text) {
-    for (std::size_t open = text.find('\''); open != std::string_view::npos; open = text.find('\'')) {
-        text.remove_prefix(open + 1);
-        std::string_view name = text.substr(0, text.find('\''));
-        text.remove_prefix(std::min(name.size() + 1, text.size()));
-        name.remove_prefix(name.starts_with("const ") ? 6 : 0);
-        name = name.substr(0, name.find_first_of("& "));
-        const auto type = std::ranges::find(program.types.all(), name, &ValueType::name);
-        if (type == program.types.all().end() || type->form != Form::object) {
-            return false;
-        }
-    }
-    return true;
-}
-
-bool patch_comparisons(Program& program, Messages messages) {
-    std::ranges::sort(messages, std::greater(),
-                      [](const Registry::Message& it) { return std::pair{it.line, it.column}; });
-    bool patched = false;
-    for (const Registry::Message& message : messages) {
-        const auto section = std::ranges::find(program.module.sections, message.file, &Section::file);
-        if (section != program.module.sections.end() && names_classes(program, message.text)) {
-            patched |= patch_comparison(
-                program.code[static_cast<std::size_t>(section - program.module.sections.begin())], message);
-        }
-    }
-    return patched;
-}
-
 void build(Program& program) {
     for (;;) {
         as::asIScriptModule* module = new_module(program);
@@ -143,15 +93,15 @@ void build(Program& program) {
         const Messages messages = program.registry.take_messages();
         if (built) {
             for (const Registry::Message& message : messages) {
-                if (message.level == base::Level::warning) {
-                    program.mod.host.print(
-                        message.level, fmt::format("{}:{}: {}", message.file, message.line, message.text));
+                if (message.level == base::Level::warning && message.file != library_file) {
+                    program.warnings.push_back(
+                        fmt::format("{}:{}: {}", message.file, message.line, message.text));
                 }
             }
             return;
         }
-        if (!patch_comparisons(program, messages)) {
-            throw Error(error_text(messages));
+        if (!record_build_errors(program, messages)) {
+            return;
         }
     }
 }
@@ -159,32 +109,19 @@ void build(Program& program) {
 } // namespace
 
 bool load_or_build(Program& program) {
-    const bool has_cache = !program.mod.host.cache.empty();
+    const bool has_cache = !program.mod.host.cache.empty() && program.faults.errors.empty();
     const std::size_t key = has_cache ? key_of(program) : 0;
     if (has_cache && load(program, key)) {
         return true;
     }
+    for (const Diagnostic& error : program.faults.errors) {
+        program.faults.early_places.emplace(error.file, error.line);
+    }
     build(program);
-    if (has_cache) {
+    if (has_cache && program.faults.errors.empty()) {
         save(program, key);
     }
     return false;
-}
-
-std::string error_text(const Messages& messages) {
-    std::string text;
-    std::size_t lines = 0;
-    for (const Registry::Message& message : messages) {
-        const bool is_note = message.level == base::Level::info && !message.text.starts_with("Compiling ");
-        const bool counts = message.level == base::Level::error || (is_note && lines > 0);
-        lines += counts ? 1U : 0U;
-        if (counts && lines <= max_error_lines) {
-            text += fmt::format("{}{}:{}: {}{}", lines > 1 ? "\n" : "", message.file, message.line,
-                                is_note ? "  " : "", message.text);
-        }
-    }
-    return lines > max_error_lines ? fmt::format("{}\nand {} more lines", text, lines - max_error_lines)
-                                   : text;
 }
 
 } // namespace uthunk::angelscript

@@ -4,10 +4,7 @@
 
 namespace uthunk::angelscript {
 
-// Sets Program::compiled. Returns whether the host's cache had it. Throws the compiler's errors.
+// Sets Program::compiled. Returns whether the host's cache had it. The compiler's errors go to its faults.
 bool load_or_build(Program& program);
-
-// The errors, with the notes that follow them.
-std::string error_text(const std::vector<Registry::Message>& messages);
 
 } // namespace uthunk::angelscript

@@ -24,6 +24,10 @@ private:
 
     std::shared_ptr<const plan::Function> function_;
     jit::StackLayout stack_;
+    std::vector<bool>
+        is_written_; // for each parameter: whether the script takes what the function leaves there
+    bool drops_outputs_ = false;
+    bool has_outputs_ = false;
     jit::CallRecord record_{};
     jit::Code code_;
     jit::StackCall thunk_ = nullptr;
@@ -34,7 +38,8 @@ private:
 class CallsByName {
 public:
     // Overrides are taken on trust, and may have numbers of another width. Any other target has to fit.
-    enum class Targets : std::uint8_t { overrides, any };
+    // With `any_width`, its floating-point numbers need not.
+    enum class Targets : std::uint8_t { overrides, any, any_width };
     CallsByName(Signature signature, Targets targets) : signature_(std::move(signature)), targets_(targets) {}
 
     [[nodiscard]] const Signature& signature() const { return signature_; }

@@ -1,7 +1,8 @@
 #include "angelscript/compiler/machine.hpp"
 
-#include "angelscript/compiler/lending.hpp"
+#include "angelscript/compiler/references.hpp"
 #include "angelscript/compiler/values.hpp"
+#include "angelscript/generator/instances.hpp"
 #include "angelscript/scripts.hpp"
 #include "engine/in_use.hpp"
 #include "os/system.hpp"
@@ -60,6 +61,20 @@ std::string line_at(asIScriptContext& context, as::asUINT level) {
     return fmt::format("{}:{}", file != nullptr ? file : "?", line);
 }
 
+bool is_library_frame(asIScriptContext& context, as::asUINT level) {
+    return line_at(context, level).starts_with(library_file);
+}
+
+// The innermost frame that is the mod's. Empty if there is none.
+std::string own_line(asIScriptContext& context) {
+    for (as::asUINT level = 0; level < context.GetCallstackSize(); ++level) {
+        if (!is_library_frame(context, level)) {
+            return line_at(context, level);
+        }
+    }
+    return "";
+}
+
 // "ABell::Ring" for the function ABell__Ring.
 std::string name_of(const as::asIScriptFunction* function) {
     std::string name = function != nullptr ? function->GetName() : "?";
@@ -72,11 +87,15 @@ std::string name_of(const as::asIScriptFunction* function) {
                            ? context.GetExceptionString()
                            : "the script has run past the time limit, and is stopped";
     // One from a nested call has its place and its stack already.
-    if (text.find(stack_line) == std::string::npos) {
-        text = fmt::format("{}: {}", line_at(context, 0), text);
+    if (const std::string line = own_line(context);
+        text.find(stack_line) == std::string::npos && !line.empty()) {
+        text = fmt::format("{}: {}", line, text);
     }
     std::ptrdiff_t lines = std::ranges::count(text, '\n');
     for (as::asUINT level = 0; level < context.GetCallstackSize() && lines <= max_stack_lines; ++level) {
+        if (is_library_frame(context, level)) {
+            continue;
+        }
         text += stack_line;
         text += lines++ < max_stack_lines
                     ? fmt::format("{} ({})", name_of(context.GetFunction(level)), line_at(context, level))
@@ -124,6 +143,8 @@ asIScriptContext& Contexts::at_depth(std::size_t depth) {
 }
 
 asIScriptContext& begin_call(Contexts& contexts, void* object) {
+    has_new_instances ? finish_new_instances() : void();
+    is_watching_references ? follow_references() : void();
     if (machine.depth == 0 && machine.stopped) {
         forget_stop();
     }
@@ -163,7 +184,7 @@ void end_call(bool drop_result) noexcept {
     }
     if (--machine.depth == 0) {
         machine.running.store(0, std::memory_order_relaxed);
-        destroy_lent_storage();
+        end_loans();
         shared().retired.clear();
     }
 }
@@ -178,6 +199,12 @@ void retire(std::shared_ptr<void> program) {
     }
 }
 
+engine::Object current_world() {
+    const engine::Object viewport =
+        engine::read_object_member(engine::Object(engine::current().game_engine), "GameViewport");
+    return engine::read_object_member(viewport, "World");
+}
+
 void* world_context() {
     for (std::size_t depth = machine.depth; depth-- > 0;) {
         const engine::Object object(machine.levels[depth].object);
@@ -185,13 +212,36 @@ void* world_context() {
             return object.address();
         }
     }
-    const engine::Object viewport =
-        engine::read_object_member(engine::Object(engine::current().game_engine), "GameViewport");
-    return engine::read_object_member(viewport, "World").address();
+    return current_world().address();
+}
+
+std::vector<std::byte*> find_script_references(const std::byte* begin, const std::byte* end) {
+    std::vector<std::byte*> places;
+    for (std::size_t depth = 0; depth < machine.depth; ++depth) {
+        find_references(*machine.levels[depth].context, begin, end, places);
+    }
+    return places;
+}
+
+void raise_at_references(const std::vector<std::byte*>& places, const std::string& message) {
+    for (const std::byte* place : places) {
+        const auto* target = engine::load<const std::byte*>(place);
+        for (std::size_t depth = 0; depth < machine.depth; ++depth) {
+            std::vector<std::byte*> own;
+            find_references(*machine.levels[depth].context, target, target + 1, own);
+            if (!own.empty()) {
+                machine.levels[depth].context->SetException(message.c_str());
+            }
+        }
+    }
 }
 
 std::string running_line() {
-    return line_at(innermost(), 0);
+    std::string line;
+    for (std::size_t depth = machine.depth; depth-- > 0 && line.empty();) {
+        line = own_line(*machine.levels[depth].context);
+    }
+    return line;
 }
 
 std::optional<RunningScript> running_script() {

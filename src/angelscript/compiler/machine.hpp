@@ -2,22 +2,14 @@
 
 // Runs compiled functions. Each level of nesting has a context of its own. Game thread only.
 
-#include <cstddef>
+#include "angelscript/compiler/dialect.hpp"
+#include "engine/reflection.hpp"
+
 #include <memory>
 #include <string>
 #include <vector>
 
-namespace AngelScript { // NOLINT(readability-identifier-naming): the library's
-class asIScriptContext;
-class asIScriptEngine;
-class asIScriptFunction;
-class asIScriptGeneric;
-class asIScriptModule;
-} // namespace AngelScript
-
 namespace uthunk::angelscript {
-
-namespace as = AngelScript;
 
 // Of calls that pass through the engine or a virtual method. Other calls have max_script_depth.
 inline constexpr std::size_t max_call_depth = 200;
@@ -65,9 +57,15 @@ private:
 // Destroys it as soon as no script is running.
 void retire(std::shared_ptr<void> program);
 
+// Null between two maps.
+engine::Object current_world();
 // The innermost actor that a script is running for, or else the world. Null if there is neither.
 void* world_context();
-// "file:line" of the statement that is running.
+// The places in all running scripts that refer to something between the two. See find_references().
+std::vector<std::byte*> find_script_references(const std::byte* begin, const std::byte* end);
+// Gives an exception to each script that has one of the places. It must be waiting for C++ to return.
+void raise_at_references(const std::vector<std::byte*>& places, const std::string& message);
+// "file:line" of the mod's statement that is running.
 std::string running_line();
 
 } // namespace uthunk::angelscript

@@ -6,7 +6,6 @@
 #include "plan/describe.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace uthunk::angelscript {
 namespace {
@@ -39,11 +38,15 @@ void check_engine_event(TypeTable& types, const Method& method, engine::Function
     }
 }
 
-void link_to(Method& method, Method& inherited) {
+// Returns whether it overrides that.
+bool link_to(Method& method, Method& inherited) {
     const std::string& name = method.description->name;
     const bool both_reflect = method.description->macro.present && inherited.description->macro.present;
     if (key_of(method) != key_of(inherited) && !both_reflect) {
-        return;
+        return false;
+    }
+    if (inherited.description->is_final) {
+        fail("'{}' is final in {}", name, inherited.owner->name);
     }
     if (key_of(method) != key_of(inherited) || method.signature.result != inherited.signature.result ||
         method.signature.returns_reference != inherited.signature.returns_reference) {
@@ -55,6 +58,7 @@ void link_to(Method& method, Method& inherited) {
     }
     inherited.overriders.push_back(&method);
     method.reflecting = inherited.reflecting != nullptr ? inherited.reflecting : method.reflecting;
+    return true;
 }
 
 void describe_method(Program& program, Method& method) {
@@ -69,37 +73,29 @@ void describe_method(Program& program, Method& method) {
         method.calls = std::make_unique<CallsByName>(method.signature, CallsByName::Targets::overrides);
         method.event = method.is_event() ? engine::make_name(method.reflected_name()) : engine::FName();
     }
+    for (const auto& [index, body] : description.default_arguments) {
+        const Signature signature{nullptr, {{"", method.signature.params[index].type, Reference::in_out}}};
+        method.default_arguments.emplace_back(
+            index, &program.methods.emplace_back(nullptr, nullptr, body, signature));
+    }
     if (method.owner == nullptr || method.owner->form != Form::object) {
         return;
     }
+    bool overrides = !description.overrides.empty() || program.faults.incomplete.contains(method.owner->name);
     for (const ValueType* up = method.owner->parent; up != nullptr; up = up->parent) {
         for (Method* inherited : up->methods) {
             if (inherited->description->name == description.name) {
-                link_to(method, *inherited);
+                overrides |= link_to(method, *inherited);
             }
         }
+    }
+    if (description.is_override && !overrides) {
+        fail("'{}' is marked 'override', and no script parent has such a method", description.name);
     }
     const engine::Struct base(method.owner->engine_ancestor().reflected);
     if (const engine::Function event =
             description.overrides.empty() ? engine::Function() : base.find_function(description.overrides)) {
         check_engine_event(program.types, method, event);
-    }
-}
-
-void call_directly(const Method& method, const NativeCall& call) {
-    const ValueType* result = method.signature.result;
-    const bool is_value = result != nullptr && !method.signature.returns_reference;
-    std::byte* arguments = method.begin(call.self());
-    const CallScope scope(is_value && !result->plain);
-    if (method.argument_bytes != 0) {
-        std::memcpy(arguments, call.argument(0), method.argument_bytes);
-    }
-    std::byte* returned = execute_call();
-    if (result != nullptr) {
-        std::memcpy(call.result(), returned, is_value ? result->script_size() : sizeof(void*));
-    }
-    if (is_value && !result->plain) {
-        construct_blank(*result, returned);
     }
 }
 
@@ -109,25 +105,73 @@ void forward(const NativeCall& call) {
     const Method* reflecting = method.reflecting;
     if (reflecting == nullptr || !reflecting->function ||
         (reflecting->event == engine::FName() && reflecting->function.exec() == reflecting->unhooked)) {
-        call_directly(method.version_for(call.self()), call);
+        call_directly(method.version_for(call.self()), call.self(), call);
         return;
     }
     reflecting->calls->find(engine::Object(call.self()), reflecting->function.fname())
         .run(call.self(), call.argument(0), call.result());
 }
 
+void construct_with(const NativeCall& call) {
+    construct_blank(call.type, call.self());
+    try {
+        run_initializers(call.type, call.self(), false);
+        call_directly(call.data_as<Method>(), call.self(), call);
+    } catch (...) {
+        destroy(call.type, call.self());
+        throw;
+    }
+}
+
+// In the library, __Convert is a constructor that need not be named.
+bool is_constructor(const Function& function) {
+    return function.name == constructor_name || function.name == "__Convert";
+}
+
 void register_method(Program& program, const ValueType& type, const Method& method) {
+    Registry& registry = program.registry;
     const Function& description = *method.description;
-    program.registry.claim(type, description.name);
-    program.registry.method(type, rewritten(description.declaration), forward, &method);
-    if (description.is_accessor) {
-        const std::string name = description.name.substr(3);
-        const std::string accessor = (description.name[0] == 'G' ? "get_" : "set_") + name;
-        program.registry.claim(type, name);
-        program.registry.method(type,
-                                declaration_of(method.signature, accessor) +
-                                    (description.is_const ? " const property" : " property"),
-                                forward, &method);
+    const std::string declaration = rewritten(description.declaration);
+    if (is_constructor(description)) {
+        if (type.form != Form::object && !method.signature.params.empty()) {
+            registry.constructor(type,
+                                 declaration.substr(declaration.find('(')) +
+                                     (description.name == constructor_name ? " explicit" : ""),
+                                 construct_with, &method);
+        }
+        return;
+    }
+    const bool is_librarys = description.file == library_file && method.is_mixin;
+    const std::string name = description.name.substr(std::min<std::size_t>(3, description.name.size()));
+    const bool gets = description.name[0] == 'G';
+    // The library's accessor does not hide a member.
+    const bool is_hidden =
+        is_librarys && type.reflected && engine::Struct(type.reflected).find_property(name);
+    if (description.is_accessor && !is_hidden &&
+        (registry.claim_accessor(type, name, gets) || !is_librarys)) {
+        std::string accessor = declaration + " property";
+        registry.method(
+            type,
+            accessor.replace(accessor.rfind(description.name, accessor.find('(')), 3, gets ? "get_" : "set_"),
+            forward, &method);
+    }
+    const auto* made = registry.method(type, declaration, forward, &method);
+    if (is_librarys) {
+        program.rules.typed.insert(made);
+        program.rules.yielding.insert(made);
+    }
+}
+
+void register_mixins(Program& program, const ValueType& type, bool of_library) {
+    for (auto [it, end] = program.mixins.equal_range(&type); it != end; ++it) {
+        const Method& method = *it->second;
+        if ((method.description->file == library_file) == of_library) {
+            // If the type has one like the library's, that serves.
+            Faults ignored;
+            (of_library ? ignored : program.faults)
+                .attempt(method.description->file, method.description->line,
+                         [&] { register_method(program, type, method); });
+        }
     }
 }
 
@@ -168,13 +212,49 @@ void run_on(const Method& method, void* self) {
     execute_call();
 }
 
+void call_directly(const Method& method, void* self, const NativeCall& call) {
+    const ValueType* result = method.signature.result;
+    const bool is_value = result != nullptr && !method.signature.returns_reference;
+    std::byte* arguments = method.begin(self);
+    const CallScope scope(is_value && !result->plain);
+    if (method.argument_bytes != 0) {
+        std::memcpy(arguments, call.argument(0), method.argument_bytes);
+    }
+    std::byte* returned = execute_call();
+    if (result != nullptr) {
+        std::memcpy(call.result(), returned, is_value ? result->script_size() : sizeof(void*));
+    }
+    if (is_value && !result->plain) {
+        construct_blank(*result, returned);
+    }
+}
+
+bool are_equal_by(const Method& equality, const std::byte* left, const std::byte* right) {
+    engine::store(equality.begin(const_cast<std::byte*>(left)), 0, right);
+    const CallScope scope(false);
+    return engine::load<bool>(execute_call());
+}
+
 void describe_methods(Program& program, ValueType& type) {
     const bool is_library = type.script == program.library;
     for (const Function& description : type.script->functions) {
         Method& method =
             program.methods.emplace_back(is_library ? nullptr : &type, &description, description.body);
-        at_line(description.file, description.line, [&] { describe_method(program, method); });
+        if (!program.faults.attempt(description.file, description.line,
+                                    [&] { describe_method(program, method); })) {
+            program.faults.broken.insert(description.name);
+            continue;
+        }
+        if (description.name == constructor_name) {
+            type.constructors.push_back(&method);
+            continue;
+        }
         type.methods.push_back(&method);
+        const auto& params = method.signature.params;
+        if (description.name == "opEquals" && params.size() == 1 && params[0].type == &type &&
+            !type.is_scalar() && method.signature.result == &program.types.get("bool")) {
+            type.equality = &method;
+        }
     }
     for (const std::string& body : type.script->initializers) {
         type.initializers.push_back(&program.methods.emplace_back(&type, nullptr, body));
@@ -190,22 +270,19 @@ void describe_mixin(Program& program, const Function& description) {
 }
 
 void register_methods(Program& program, const ValueType& type) {
-    std::map<std::string, const ValueType*> seen;
-    const bool is_library = type.script != nullptr && type.script == program.library;
-    for (const ValueType* up = &type; up != nullptr && !is_library; up = up->parent) {
-        std::vector<const Method*> methods(up->methods.begin(), up->methods.end());
-        for (auto [it, end] = program.mixins.equal_range(up); it != end; ++it) {
-            methods.push_back(it->second);
-        }
-        for (const Method* method : methods) {
-            const auto [first, is_new] = seen.emplace(key_of(*method), up);
-            // One that differs only in `const` is an overload, and a true repeat is the compiler's to report.
-            if (is_new || (first->second == up && method->description->is_const)) {
-                at_line(method->description->file, method->description->line,
-                        [&] { register_method(program, type, *method); });
-            }
-        }
+    std::vector<const Method*> methods = type.constructors;
+    if (type.script != program.library) {
+        methods.insert(methods.end(), type.methods.begin(), type.methods.end());
     }
+    for (const Method* method : methods) {
+        program.faults.attempt(method->description->file, method->description->line,
+                               [&] { register_method(program, type, *method); });
+    }
+    register_mixins(program, type, false);
+}
+
+void register_library_mixins(Program& program, const ValueType& type) {
+    register_mixins(program, type, true);
 }
 
 } // namespace uthunk::angelscript

@@ -9,6 +9,7 @@
 
 namespace uthunk::angelscript {
 
+struct NativeCall;
 struct Program;
 
 struct Method {
@@ -18,6 +19,7 @@ struct Method {
     Signature signature = {};
     std::uint32_t argument_bytes = 0; // without `this`
     bool is_mixin = false;
+    std::vector<std::pair<std::size_t, const Method*>> default_arguments = {}; // each takes a `T&`
 
     Contexts* contexts = nullptr; // these two once it is compiled
     as::asIScriptFunction* code = nullptr;
@@ -48,10 +50,17 @@ private:
 // One that has no parameters. Throws its exception.
 void run_on(const Method& method, void* self);
 
+// Calls a struct's opEquals.
+bool are_equal_by(const Method& equality, const std::byte* left, const std::byte* right);
+
 // Gives the type its methods and initializers, and checks its overrides. The parent must have its own.
 void describe_methods(Program& program, ValueType& type);
 void describe_mixin(Program& program, const Function& description);
-// With the inherited ones, and mixins.
+// With the mod's mixins, and a struct's constructors.
 void register_methods(Program& program, const ValueType& type);
+// They are further overloads, so call it after the engine's methods.
+void register_library_mixins(Program& program, const ValueType& type);
+// With the arguments of `call`. The result goes there too.
+void call_directly(const Method& method, void* self, const NativeCall& call);
 
 } // namespace uthunk::angelscript

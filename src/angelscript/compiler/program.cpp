@@ -50,22 +50,31 @@ Module with_library(Module module, std::string_view mod) {
     return module;
 }
 
+std::vector<SourceFile> followed_by(std::vector<SourceFile> sources, const SourceFile& last) {
+    sources.push_back(last);
+    return sources;
+}
+
 void register_value_type(Registry& registry, const ValueType& type) {
     registry.constructor(type, "()", [](const NativeCall& call) { construct(call.type, call.self()); });
     registry.constructor(type, "(const $T&in Other)", [](const NativeCall& call) {
         construct_copy(call.type, call.self(), call.reference(0));
     });
-    const auto is_comparison = [&](const Method* method) {
-        const auto& params = method->signature.params;
-        return method->description->name == "opEquals" && params.size() == 1 && params[0].type == &type;
+    const auto has_own = [&](std::string_view name) {
+        return std::ranges::any_of(type.methods, [&](const Method* method) {
+            const auto& params = method->signature.params;
+            return method->description->name == name && params.size() == 1 && params[0].type == &type;
+        });
     };
-    if (std::ranges::none_of(type.methods, is_comparison)) {
+    if (!has_own("opEquals")) {
         registry.method(type, "bool opEquals(const $T&in Other) const", [](const NativeCall& call) {
             call.give(identical(call.type, call.self(), call.reference(0)));
         });
     }
     if (!type.plain || type.size % 4 != 0) {
         registry.destructor(type, [](const NativeCall& call) { destroy(call.type, call.self()); });
+    }
+    if ((!type.plain || type.size % 4 != 0) && !has_own("opAssign")) {
         registry.method(type, "$T& opAssign(const $T&in Other)", [](const NativeCall& call) {
             assign(call.type, call.self(), call.reference(0));
             call.give(call.self());
@@ -89,6 +98,7 @@ void register_type(Program& program, const ValueType& type) {
     } else if (type.form >= Form::array) {
         register_container(program, type);
     }
+    register_library_mixins(program, type);
 }
 
 void register_literals(Program& program) {
@@ -154,10 +164,20 @@ void keep_global_class(Program& program, as::asUINT index) {
 
 } // namespace
 
-Program::Program(Mod& owner, const std::vector<SourceFile>& sources, const std::set<const void*>& hidden)
-    : mod(owner), reflected(hidden),
-      module(with_library(preprocess(sources, reflected, owner.host.settings), owner.host.name)),
-      code(rewrite(module, vocabulary)), types(module, reflected) {
+Program::Program(Mod& owner, const std::vector<SourceFile>& sources, const std::set<const void*>& hidden,
+                 const Unavailable& unavailable, Faults& found)
+    : mod(owner), reflected(hidden), faults(found), library_source(sources, reflected, unavailable),
+      module(with_library(
+          preprocess(followed_by(sources, library_source.file()), reflected, owner.host.settings, faults),
+          owner.host.name)),
+      code(rewrite(module, vocabulary)), types(module, reflected, faults) {
+    set_dialect(registry.engine(), &rules);
+    for (const SourceFile& source : sources) {
+        sources_hash = sources_hash * 31 + std::hash<std::string>()(source.text);
+    }
+    for (const auto& [name, reason] : library_source.absences()) {
+        registry.explain_absence(name, reason);
+    }
     if (std::ranges::any_of(module.sections, [](const Section& it) { return !it.functions.empty(); })) {
         library = &module.types.back();
     }
@@ -172,7 +192,11 @@ void Program::lay_out_types() {
         types.own(type);
     }
     for (const auto& [name, use] : vocabulary.templates) {
-        at_line(use.file, use.line, [&, &type = use.type] { types.get(type); });
+        try {
+            types.get(use.type);
+        } catch (const Error& error) { // the compiler reports each use
+            registry.explain_absence(name, error.what());
+        }
     }
     for (const std::string& word : vocabulary.free_words) {
         try {
@@ -192,7 +216,7 @@ void Program::register_signatures() {
     }
     for (const Section& section : module.sections) {
         for (const Function& mixin : section.mixins) {
-            describe_mixin(*this, mixin);
+            faults.attempt(mixin.file, mixin.line, [&] { describe_mixin(*this, mixin); });
         }
         for (const Asset& asset : section.assets) {
             const ValueType& type = types.get(asset.type);
@@ -203,7 +227,8 @@ void Program::register_signatures() {
         }
     }
     for (const auto add :
-         {register_literals, register_strings, register_formatting, register_maths, register_object_functions,
+         {register_literals, register_loops, register_strings, register_formatting, register_maths,
+          register_object_functions, register_actor_functions, register_assets, register_input, register_tags,
           register_hooks, register_unit_tests, register_libraries}) {
         add(*this);
     }
@@ -212,11 +237,14 @@ void Program::register_signatures() {
         register_type(*this, types.all()[done++]);
     }
     register_class_conversions(*this);
-    registry.catch_up();
+    registry.link_classes();
 }
 
 bool Program::compile_bytecode() {
     const bool was_saved = load_or_build(*this);
+    if (!faults.errors.empty()) {
+        return false;
+    }
     for (Method& method : methods) {
         Signature signature = method.signature;
         if (method.is_mixin) {
@@ -236,7 +264,7 @@ bool Program::compile_bytecode() {
         }
     }
     for (as::asUINT index = 0; index < compiled->GetGlobalVarCount(); ++index) {
-        check_global(*this, index);
+        faults.attempt("", 0, [&] { check_global(*this, index); });
     }
     return was_saved;
 }
@@ -246,7 +274,12 @@ void Program::initialize_globals() {
         as::asIScriptContext& context = begin_call(contexts, nullptr);
         const CallScope scope(true);
         if (compiled->ResetGlobalVars(&context) < 0) {
-            throw Error(error_text(registry.take_messages()));
+            std::string text;
+            for (const Registry::Message& message : registry.take_messages()) {
+                text += fmt::format("{}{}:{}: {}", text.empty() ? "" : "\n", message.file, message.line,
+                                    message.text);
+            }
+            throw Error(text);
         }
     }
     for (as::asUINT index = 0; index < compiled->GetGlobalVarCount(); ++index) {

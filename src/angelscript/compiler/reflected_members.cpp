@@ -1,13 +1,9 @@
-// The properties and functions of classes and structs, and the engine's static functions.
+// The members of classes and structs.
 
-#include "angelscript/compiler/program.hpp"
-#include "angelscript/preprocessor/tokens.hpp"
-#include "base/letter_case.hpp"
+#include "angelscript/compiler/engine_functions.hpp"
 #include "engine/names.hpp"
 #include "plan/describe.hpp"
 #include "plan/lifetime.hpp"
-
-#include <algorithm>
 
 namespace uthunk::angelscript {
 namespace {
@@ -45,6 +41,24 @@ void set_member(const NativeCall& call) {
     }
 }
 
+// `head` is a name, and `tail` follows the parameters.
+void register_reading(Registry& registry, const ValueType& owner, const std::string& head, const Place& place,
+                      std::string_view tail) {
+    registry.method(
+        owner,
+        fmt::format("{}{} {}() const{}", place.type->name, place.type->is_scalar() ? "" : "&", head, tail),
+        get_member, &registry.keep<Place>(place));
+}
+
+void register_writing(Registry& registry, const ValueType& owner, const std::string& head, const Place& place,
+                      std::string_view tail) {
+    const ValueType& type = *place.type;
+    const Signature setter{
+        nullptr, {{"", &type, type.is_scalar() ? Reference::none : Reference::in, !type.is_scalar()}}};
+    registry.method(owner, declaration_of(setter, head).append(tail), set_member,
+                    &registry.keep<Place>(place));
+}
+
 void register_property(Registry& registry, const ValueType& owner, const std::string& name,
                        const Place& place, bool is_writable = true) {
     const ValueType& type = *place.type;
@@ -56,30 +70,16 @@ void register_property(Registry& registry, const ValueType& owner, const std::st
                           place.offset);
         return;
     }
-    const Place& kept = registry.keep<Place>(place);
-    registry.method(owner,
-                    fmt::format("{}{} get_{}() const property", type.name, type.is_scalar() ? "" : "&", name),
-                    get_member, &kept);
+    register_reading(registry, owner, "get_" + name, place, " property");
     if (is_writable) {
-        const Signature setter{
-            nullptr, {{"", &type, type.is_scalar() ? Reference::none : Reference::in, !type.is_scalar()}}};
-        registry.method(owner, declaration_of(setter, "set_" + name) + " property", set_member, &kept);
+        register_writing(registry, owner, "set_" + name, place, " property");
     }
+    registry.claim(owner, name);
 }
 
-// Calls `add` with each spelling of the name that scripts have and the scope lacks. What it cannot make is
-// left out.
-template <class Add>
-void for_each_spelling(Program& program, std::string_view scope, std::string_view name, Add add) {
-    for (const std::string& spelling : program.vocabulary.spellings(name)) {
-        try {
-            if (program.registry.claim(scope, spelling)) {
-                add(spelling);
-            }
-        } catch (const Error& error) {
-            program.registry.explain_absence(spelling, error.what());
-        }
-    }
+Place place_of(Program& program, engine::Property property, engine::Struct owner) {
+    const plan::Field field = plan::field_of(property, owner);
+    return {&program.types.of(field.type), field.type, field.offset};
 }
 
 void register_engine_properties(Program& program, const ValueType& type, engine::Struct owner) {
@@ -99,168 +99,74 @@ void register_engine_properties(Program& program, const ValueType& type, engine:
     }
 }
 
-// Throws if scripts cannot call it.
-Signature callable_signature(Program& program, engine::Function function) {
-    const auto planned = plan::function_of(function);
-    if (!planned->refusal.empty()) {
-        fail("{}", planned->refusal);
-    }
-    Signature signature = program.types.signature_of(*planned);
-    for (std::size_t index = 0; index < signature.params.size(); ++index) {
-        const plan::Param& param = planned->params[index];
-        signature.params[index].supplied = param.type.kind == plan::Kind::object && !param.is_output() &&
-                                           param.type.object_class.depth == 0 &&
-                                           (base::equal_ignoring_case(param.name, "WorldContextObject") ||
-                                            base::equal_ignoring_case(param.name, "WorldContext"));
-    }
-    return signature;
-}
-
-struct Overridable {
-    CallsByName calls;
-    engine::FName name;
-};
-
-void register_engine_method(Program& program, const ValueType& type, engine::Function function,
-                            const Signature& signature, const std::string& declaration) {
-    Registry& registry = program.registry;
-    if ((function.function_flags() & FUNC_Final) != 0) {
-        registry.method(
-            type, declaration,
-            [](const NativeCall& call) {
-                call.data_as<EngineCall>().run(call.self(), call.argument(0), call.result());
-            },
-            &registry.keep<EngineCall>(function, signature));
-        return;
-    }
-    registry.method(
-        type, declaration,
-        [](const NativeCall& call) {
-            auto& [calls, name] = call.data_as<Overridable>();
-            calls.find(call.self_object(), name).run(call.self(), call.argument(0), call.result());
-        },
-        &registry.keep<Overridable>(CallsByName(signature, CallsByName::Targets::overrides),
-                                    function.fname()));
-}
-
-bool is_method(engine::Function function) {
-    return (function.function_flags() & (FUNC_Static | FUNC_Delegate)) == 0;
-}
-
-void register_engine_methods(Program& program, const ValueType& type, engine::Function function) {
-    const bool is_const = (function.function_flags() & (FUNC_Const | FUNC_BlueprintPure)) != 0;
-    for (const std::string& name : {function.name(), without_prefix(function.name())}) {
-        for_each_spelling(program, type.name, name, [&](const std::string& spelling) {
-            const Signature signature = callable_signature(program, function);
-            register_engine_method(program, type, function, signature,
-                                   declaration_of(signature, spelling) + (is_const ? " const" : ""));
-        });
-    }
-}
-
-// GetX() reads as X, and then SetX(Value) writes it.
-void register_accessors(Program& program, const ValueType& type, engine::Function getter) {
-    const std::string name = without_prefix(getter.name());
-    const engine::Property first = getter.first_property();
-    if (!name.starts_with("Get") || !first || (first.flags() & CPF_ReturnParm) == 0) {
-        return;
-    }
-    for_each_spelling(program, type.name, name.substr(3), [&](const std::string& spelling) {
-        const Signature getting = callable_signature(program, getter);
-        if (!getting.params.empty()) {
-            return;
+// GetX() and SetX(Value) for a member X that has no such functions.
+void register_member_functions(Program& program, const ValueType& type, engine::Struct owner) {
+    for (engine::Property property = owner.first_property(); property; property = property.next()) {
+        for (const std::string verb : {"Get", "Set"}) {
+            for_each_spelling(
+                program, type.name, verb + engine::to_string(property.fname()), [&](const std::string& name) {
+                    if (type.form != Form::object || !owner.find_function(name)) {
+                        (verb == "Get" ? register_reading : register_writing)(
+                            program.registry, type, name, place_of(program, property, owner), "");
+                    }
+                });
         }
-        register_engine_method(program, type, getter, getting,
-                               declaration_of(getting, "get_" + spelling) + " const property");
-        const engine::Function setter = getter.owner().find_function("Set" + name.substr(3));
-        if (setter && is_method(setter) && plan::function_of(setter)->params.size() == 1) {
-            const Signature setting = callable_signature(program, setter);
-            if (setting.result == nullptr && setting.params[0].type == getting.result &&
-                !setting.params[0].is_output() && setting.params[0].is_const != getting.result->is_scalar()) {
-                register_engine_method(program, type, setter, setting,
-                                       declaration_of(setting, "set_" + spelling) + " property");
-            }
-        }
-    });
-}
-
-void register_engine_members(Program& program, const ValueType& type) {
-    std::vector<engine::Function> functions;
-    for (engine::Struct owner(type.engine_ancestor().reflected); owner; owner = owner.super()) {
-        register_engine_properties(program, type, owner);
-        std::ranges::copy_if(owner.own_functions(), std::back_inserter(functions), is_method);
-    }
-    for (const engine::Function function : functions) {
-        register_engine_methods(program, type, function);
-    }
-    for (const engine::Function function : functions) {
-        register_accessors(program, type, function);
     }
 }
 
-struct StaticFunction {
-    StaticFunction(engine::Function function, const Signature& signature)
-        : call(function, signature), library(function.owner().default_object().address()) {}
-
-    EngineCall call;
-    void* library;
-};
-
-void register_static(Program& program, const std::string& scope, const std::string& name,
-                     engine::Class library) {
-    for (const char* prefix : {"", "K2_", "BP_"}) {
-        const engine::Function function = library.find_function(prefix + name);
-        if (function && (function.function_flags() & FUNC_Static) != 0 && function.owner().default_object() &&
-            program.registry.claim(scope, name)) {
-            const Signature signature = callable_signature(program, function);
-            // The table keeps the class loaded.
-            program.registry.function(
-                scope, program.types.of(library), declaration_of(signature, name),
-                [](const NativeCall& call) {
-                    auto& target = call.data_as<StaticFunction>();
-                    target.call.run(target.library, call.argument(0), call.result());
-                },
-                &program.registry.keep<StaticFunction>(function, signature));
-        }
+// A class inherits, and a struct has to repeat the members of its ancestors.
+template <class Visit>
+void for_each_declarer(const ValueType& type, Visit visit) {
+    for (engine::Struct owner(type.script == nullptr ? type.reflected : engine::Object()); owner;
+         owner = type.form == Form::object ? engine::Struct() : owner.super()) {
+        visit(owner);
     }
 }
 
 } // namespace
 
-void register_members(Program& program, const ValueType& type) {
-    for (const ValueType* up = &type; up != nullptr; up = up->parent) {
-        for (std::size_t index = 0; index < up->fields.size(); ++index) {
-            const Field& field = up->fields[index];
-            const Place place{field.type, field.type->planned, field.offset};
-            if (up->script == nullptr) { // the copy of a map's element
-                register_property(program.registry, type, field.name, place, false);
-                continue;
-            }
-            at_line(up->script->file, up->script->properties[index].line,
-                    [&] { register_property(program.registry, type, field.name, place); });
-        }
-    }
-    register_methods(program, type);
-    if (type.form == Form::object) {
-        register_object_methods(program, type);
-    } else if (type.form == Form::engine_struct) {
-        register_arithmetic(program, type);
-    }
-    if (type.form != Form::script_struct) {
-        register_engine_members(program, type);
-    }
+void register_member_getter(Program& program, const ValueType& type, engine::Property property,
+                            const std::string& name) {
+    register_reading(program.registry, type, "get_" + name,
+                     place_of(program, property, engine::Struct(type.reflected)), " property");
 }
 
-void register_libraries(Program& program) {
-    for (const auto& [scope, name] : program.vocabulary.scoped) {
-        for (const engine::Class library : program.reflected.libraries(scope)) {
-            try {
-                register_static(program, scope, name, library);
-            } catch (const Error& error) {
-                program.registry.explain_absence(name, error.what());
-            }
+void register_members(Program& program, const ValueType& type) {
+    for (std::size_t index = 0; index < type.fields.size(); ++index) {
+        const Field& field = type.fields[index];
+        const Place place{field.type, field.type->planned, field.offset};
+        if (type.script != nullptr) {
+            program.faults.attempt(type.script->file, type.script->properties[index].line,
+                                   [&] { register_property(program.registry, type, field.name, place); });
+            continue;
         }
+        // A map's element, whose key cannot change.
+        register_property(program.registry, type, field.name, place, index != 0);
+        if (index != 0) {
+            register_writing(program.registry, type, "SetValue", place, "");
+        }
+        program.registry.method(type,
+                                fmt::format("{}{}{} Get{}() const",
+                                            index == 0 && !field.type->is_scalar() ? "const " : "",
+                                            field.type->name, field.type->is_scalar() ? "" : "&", field.name),
+                                get_member, &program.registry.keep<Place>(place));
     }
+    register_methods(program, type);
+    for_each_declarer(type, [&](engine::Struct owner) { register_engine_properties(program, type, owner); });
+    const bool is_engine_class = type.form == Form::object && type.script == nullptr;
+    if (is_engine_class) {
+        register_engine_methods(program, type);
+    }
+    if (type.form == Form::object) {
+        register_object_methods(program, type);
+    } else if (has_arithmetic(type)) {
+        register_arithmetic(program, type);
+    }
+    register_library_mixins(program, type);
+    if (is_engine_class) {
+        register_engine_accessors(program, type);
+    }
+    for_each_declarer(type, [&](engine::Struct owner) { register_member_functions(program, type, owner); });
 }
 
 } // namespace uthunk::angelscript

@@ -1,6 +1,8 @@
 #include "angelscript/compiler/registry.hpp"
 
+#include "angelscript/engine_names.hpp"
 #include "angelscript/preprocessor/tokens.hpp"
+#include "base/letter_case.hpp"
 #include "engine/arrays.hpp"
 #include "engine/names.hpp"
 #include "engine/strings.hpp"
@@ -71,6 +73,8 @@ private:
 
 namespace {
 
+constexpr std::string_view accessor_mark = " property";
+
 // Replaces each word with what `change` returns for it.
 template <class Change>
 std::string with_words(std::string_view text, Change change) {
@@ -95,13 +99,16 @@ std::string expanded(std::string_view declaration, const ValueType& type) {
         const ValueType& meant = word == "$T"                   ? type
                                  : word == "$e" || word == "$E" ? *type.element
                                                                 : *type.mapped;
-        return (word == "$E" || word == "$M") && !meant.is_scalar() ? fmt::format("const {}&in", meant.name)
-                                                                    : meant.name;
+        const bool is_param = word == "$E" || word == "$M";
+        return is_param && meant.form == Form::object ? "const " + meant.name
+               : is_param && !meant.is_scalar()       ? fmt::format("const {}&in", meant.name)
+                                                      : meant.name;
     });
 }
 
 std::string_view name_in(std::string_view declaration) {
     declaration = declaration.substr(0, declaration.find('('));
+    declaration = declaration.substr(0, declaration.find_last_not_of(' ') + 1);
     return declaration.substr(declaration.find_last_of(" &") + 1);
 }
 
@@ -188,6 +195,7 @@ void Registry::check(int status, std::string_view scope, std::string_view declar
         return;
     }
     const auto messages = take_messages();
+    forget_refusal(*engine_);
     fail("'{}' cannot be declared{}: {}", in_scripts_terms(std::string(declaration)),
          scope.empty() ? "" : " in " + in_scripts_terms(std::string(scope)),
          status == asNAME_TAKEN || status == asALREADY_REGISTERED ? "the name is taken"
@@ -208,14 +216,30 @@ void Registry::register_type(const ValueType& type) {
         check(engine_->RegisterObjectType(name, static_cast<int>(type.size), flags), "", type.name);
         record_ += fmt::format("{} {}\n", type.size, flags);
     }
-    by_id_.emplace(engine_->GetTypeIdByDecl(name) & ~asTYPEID_OBJHANDLE, &type);
+    const int id = engine_->GetTypeIdByDecl(name) & ~asTYPEID_OBJHANDLE;
+    by_id_.emplace(id, &type);
+    infos_.emplace(&type, engine_->GetTypeInfoById(id));
     if (type.form == Form::string) {
         check(engine_->RegisterStringFactory(name, &keep<Literals>()), "", type.name);
     }
-    if (type.form != Form::enumeration) {
-        return;
+    if (type.form == Form::enumeration) {
+        register_enumerators(type);
     }
-    for (const auto& [stored, value] : values_of(type)) {
+}
+
+void Registry::register_enumerators(const ValueType& type) {
+    const char* name = type.name.c_str();
+    engine::EnumValues values = values_of(type);
+    for (const auto& [alias, stored] :
+         type.script == nullptr ? enum_aliases(type.reflected) : decltype(enum_aliases({}))()) {
+        const auto found = std::ranges::find_if(values, [&, &wanted = stored](const auto& it) {
+            return base::equal_ignoring_case(it.first, wanted);
+        });
+        if (found != values.end()) {
+            values.emplace_back(alias, std::int64_t{found->second});
+        }
+    }
+    for (const auto& [stored, value] : values) {
         // The library's default arguments name these, and a script's own keep their spelling.
         const bool is_exact = type.script != nullptr || type.name == "ESearchCase";
         for (const std::string& spelling : is_exact ? std::vector{stored} : vocabulary_.spellings(stored)) {
@@ -244,8 +268,10 @@ const ValueType* Registry::type_by_id(int id) const {
 std::string Registry::prepare(const std::string& scope, const ValueType& type, std::string_view declaration,
                               bool is_member) {
     std::string_view name = name_in(declaration);
-    name.remove_prefix(declaration.ends_with(" property") ? 4 : 0);
-    const bool is_operator = is_member && (name.starts_with("op") || name == "__At");
+    const bool is_accessor = declaration.ends_with(accessor_mark);
+    name.remove_prefix(is_accessor ? 4 : 0);
+    declaration.remove_suffix(is_accessor ? accessor_mark.size() : 0);
+    const bool is_operator = is_member && (name.starts_with("op") || name.ends_with("__set"));
     const bool is_wanted = is_member || scope.empty()
                                ? vocabulary_.words.contains(name)
                                : vocabulary_.scoped.contains({scope, std::string(name)});
@@ -262,7 +288,7 @@ std::string Registry::prepare(const std::string& scope, const ValueType& type, s
         return word;
     });
     catch_up();
-    claim(scope, name);
+    claim(scope, is_accessor && is_member ? name_in(declaration) : name);
     return text;
 }
 
@@ -270,12 +296,24 @@ void* Registry::bind(const ValueType& type, Native run, const void* data) {
     return &keep<Binding>(run, &type, data);
 }
 
-void Registry::method(const ValueType& type, std::string_view declaration, Native run, const void* data) {
-    if (const std::string text = prepare(type.name, type, declaration, true); !text.empty()) {
-        check(engine_->RegisterObjectMethod(type.name.c_str(), text.c_str(), asFUNCTION(Binding::dispatch),
-                                            asCALL_GENERIC, bind(type, run, data)),
-              type.name, text);
+// The library's own `property` refuses default arguments, and a setter that has a result.
+asIScriptFunction* Registry::finish(int id, std::string_view scope, std::string_view declaration) {
+    check(id, scope, declaration);
+    asIScriptFunction* function = engine_->GetFunctionById(id);
+    if (declaration.ends_with(accessor_mark)) {
+        mark_as_accessor(*function);
     }
+    return function;
+}
+
+asIScriptFunction* Registry::method(const ValueType& type, std::string_view declaration, Native run,
+                                    const void* data) {
+    const std::string text = prepare(type.name, type, declaration, true);
+    return text.empty() ? nullptr
+                        : finish(engine_->RegisterObjectMethod(type.name.c_str(), text.c_str(),
+                                                               asFUNCTION(Binding::dispatch), asCALL_GENERIC,
+                                                               bind(type, run, data)),
+                                 type.name, expanded(declaration, type));
 }
 
 void Registry::constructor(const ValueType& type, std::string_view params, Native run, const void* data) {
@@ -301,14 +339,22 @@ void Registry::property(const ValueType& type, std::string_view declaration, std
     }
 }
 
-void Registry::function(const std::string& scope, const ValueType& type, std::string_view declaration,
-                        Native run, const void* data) {
-    if (const std::string text = prepare(scope, type, declaration, false); !text.empty()) {
-        engine_->SetDefaultNamespace(scope.c_str());
-        check(engine_->RegisterGlobalFunction(text.c_str(), asFUNCTION(Binding::dispatch), asCALL_GENERIC,
-                                              bind(type, run, data)),
-              scope, text);
+asIScriptFunction* Registry::fallback(const std::string& scope, const ValueType& type,
+                                      std::string_view declaration, Native run, const void* data) {
+    const std::string name = fmt::format("::{}{}{}", scope, scope.empty() ? "" : "::", name_in(declaration));
+    return vocabulary_.declared.contains(name) ? nullptr : function(scope, type, declaration, run, data);
+}
+
+asIScriptFunction* Registry::function(const std::string& scope, const ValueType& type,
+                                      std::string_view declaration, Native run, const void* data) {
+    const std::string text = prepare(scope, type, declaration, false);
+    if (text.empty()) {
+        return nullptr;
     }
+    engine_->SetDefaultNamespace(scope.c_str());
+    return finish(engine_->RegisterGlobalFunction(text.c_str(), asFUNCTION(Binding::dispatch), asCALL_GENERIC,
+                                                  bind(type, run, data)),
+                  scope, expanded(declaration, type));
 }
 
 void Registry::variable(const std::string& scope, const ValueType& type, std::string_view declaration,
@@ -325,6 +371,28 @@ const ValueType& Registry::opaque_type(const std::string& name) {
     return keep<ValueType>(Form::event, name, name);
 }
 
+const ValueType& Registry::hidden_type(const std::string& name, int size, bool is_plain) {
+    catch_up();
+    check(engine_->RegisterObjectType(name.c_str(), size, is_plain ? asOBJ_VALUE | asOBJ_POD : asOBJ_VALUE),
+          "", name);
+    return keep<ValueType>(Form::event, name, name);
+}
+
+void Registry::link_classes() {
+    catch_up();
+    for (const ValueType& type : types_.all()) { // a parent comes before its children
+        if (type.form == Form::object && type.parent != nullptr) {
+            inherit(*info_of(type), *info_of(*type.parent));
+            record_ += fmt::format("{} : {}\n", type.name, type.parent->name);
+        }
+    }
+}
+
+bool Registry::claim_accessor(const ValueType& type, const std::string& name, bool gets, bool is_member) {
+    return (is_member || !claimed_.contains(fmt::format("{}.{}", type.name, name))) &&
+           claim(type, (gets ? "get_" : "set_") + name);
+}
+
 bool Registry::claim(std::string_view scope, std::string_view name) {
     return claimed_.insert(fmt::format("{}.{}", scope, name)).second;
 }
@@ -336,6 +404,10 @@ void Registry::explain_absence(std::string_view name, std::string reason) {
 std::string Registry::in_scripts_terms(std::string text) const {
     std::erase(text, '@');
     return with_words(text, [&](std::string_view word) {
+        if (const auto use = vocabulary_.templates.find(std::string(word));
+            use != vocabulary_.templates.end()) {
+            return in_scripts_terms(to_string(use->second.type));
+        }
         const std::size_t joint = word.find("__", 1);
         if (joint == std::string_view::npos) {
             return std::string(word == "double" ? "float" : word == "float" ? "float32" : word);
@@ -353,8 +425,12 @@ std::vector<Registry::Message> Registry::take_messages() {
                 absence != absences_.end() && message.level == base::Level::error) {
                 reasons = fmt::format(" ('{}' is not bound: {})", word, absence->second);
             }
+            reasons = reasons.empty() && message.level == base::Level::error ? hint_for_type(word) : reasons;
             return word;
         });
+        if (message.text.starts_with("'__Begin' is not")) {
+            message.text = "a loop needs an array, a set or a map, and this is" + message.text.substr(28);
+        }
         message.text = in_scripts_terms(message.text) + reasons;
     }
     return std::exchange(messages_, {});

@@ -51,9 +51,9 @@ struct NativeCall {
 
 using Native = void (*)(const NativeCall&);
 
-// In a declaration, `$T` is the type, `$e` its element and `$m` a map's value. `$E` and `$M` are those two as
-// inputs. One is skipped if no script has its name. Each throws if the
-// script engine refuses it, and the engine is then of no further use.
+// A declaration may end in " property", and its name is then get_X or set_X. In a declaration, `$T` is the
+// type, `$e` its element and `$m` a map's value. `$E` and `$M` are those two as inputs. One is skipped if no
+// script has its name. Each throws if the script engine refuses it.
 class Registry {
 public:
     Registry(TypeTable& types, const Vocabulary& vocabulary);
@@ -61,24 +61,35 @@ public:
     Registry& operator=(const Registry&) = delete;
     ~Registry();
 
-    void method(const ValueType& type, std::string_view declaration, Native run, const void* data = nullptr);
+    // This and function() return null for one that is skipped.
+    as::asIScriptFunction* method(const ValueType& type, std::string_view declaration, Native run,
+                                  const void* data = nullptr);
     // `params` has its brackets.
     void constructor(const ValueType& type, std::string_view params, Native run, const void* data = nullptr);
     void destructor(const ValueType& type, Native run);
     void property(const ValueType& type, std::string_view declaration, std::uint32_t offset);
     // `scope` is a namespace, or empty.
-    void function(const std::string& scope, const ValueType& type, std::string_view declaration, Native run,
-                  const void* data = nullptr);
+    as::asIScriptFunction* function(const std::string& scope, const ValueType& type,
+                                    std::string_view declaration, Native run, const void* data = nullptr);
+    // A function that is skipped also if the scripts declare something of its name there.
+    as::asIScriptFunction* fallback(const std::string& scope, const ValueType& type,
+                                    std::string_view declaration, Native run, const void* data = nullptr);
     void variable(const std::string& scope, const ValueType& type, std::string_view declaration,
                   void* address);
     // Of which scripts can only be given a reference.
     const ValueType& opaque_type(const std::string& name);
+    // A value type that no script can name.
+    const ValueType& hidden_type(const std::string& name, int size, bool is_plain);
+    // Call last. A class gains the members of its ancestors.
+    void link_classes();
     // Registers the types that the table has gained.
     void catch_up();
 
     // False if that type or namespace has the name already. Whatever is registered claims its name.
     bool claim(const ValueType& type, std::string_view name) { return claim(type.name, name); }
     bool claim(std::string_view scope, std::string_view name);
+    // False also if the type has something else of that name, unless that is the member to be set.
+    bool claim_accessor(const ValueType& type, const std::string& name, bool gets, bool is_member = false);
     // Says why a name is missing, should the compiler ask for it.
     void explain_absence(std::string_view name, std::string reason);
 
@@ -99,6 +110,7 @@ public:
 
     [[nodiscard]] as::asIScriptEngine& engine() const { return *engine_; }
     [[nodiscard]] const ValueType* type_by_id(int id) const;
+    [[nodiscard]] as::asITypeInfo* info_of(const ValueType& type) const { return infos_.at(&type); }
     // Those since the last call, in the scripts' terms.
     std::vector<Message> take_messages();
     // Everything that has been registered, as far as bytecode depends on it.
@@ -113,7 +125,9 @@ private:
                         bool is_member);
     void* bind(const ValueType& type, Native run, const void* data);
     void check(int status, std::string_view scope, std::string_view declaration);
+    as::asIScriptFunction* finish(int id, std::string_view scope, std::string_view declaration);
     void register_type(const ValueType& type);
+    void register_enumerators(const ValueType& type);
     [[nodiscard]] std::string in_scripts_terms(std::string text) const;
 
     TypeTable& types_;
@@ -122,6 +136,7 @@ private:
     as::asIScriptEngine* engine_;
     std::size_t registered_types_ = 0;
     std::map<int, const ValueType*> by_id_;
+    std::map<const ValueType*, as::asITypeInfo*> infos_;
     std::set<std::string> claimed_;
     std::map<std::string, std::string, std::less<>> absences_;
     std::vector<Message> messages_;

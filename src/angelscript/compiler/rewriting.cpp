@@ -16,7 +16,7 @@ public:
         for (const Type& type : module.types) {
             parents_.emplace(type.name, type.parent);
             for (const Function& function : type.functions) {
-                definitions_.emplace(function.name, std::pair{&type, function.macro.present});
+                definitions_.emplace(function.name, std::pair{&type, &function});
             }
         }
     }
@@ -25,9 +25,12 @@ public:
     [[nodiscard]] const Type* find(std::string_view owner, std::string_view method) const {
         const Type* found = nullptr;
         for (auto [it, end] = definitions_.equal_range(method); it != end; ++it) {
-            const auto [type, is_reflected] = it->second;
+            const auto [type, function] = it->second;
+            // The compiler checks the use of a member, and not that of the function that it has become.
+            const bool is_indirect = function->macro.present ||
+                                     (function->visibility.access == Access::owner && type->name != owner);
             const bool is_inherited = derives(owner, type->name);
-            if (is_inherited ? is_reflected || (found != nullptr && found != type)
+            if (is_inherited ? is_indirect || (found != nullptr && found != type)
                              : derives(type->name, owner)) {
                 return nullptr;
             }
@@ -47,7 +50,7 @@ private:
     }
 
     std::map<std::string, std::string, std::less<>> parents_;
-    std::multimap<std::string, std::pair<const Type*, bool>, std::less<>> definitions_;
+    std::multimap<std::string, std::pair<const Type*, const Function*>, std::less<>> definitions_;
 };
 
 // The preprocessor has lowered the words, and `float` must not be lowered again.
@@ -66,7 +69,7 @@ std::size_t rewrite_template(Tokens& tokens, std::size_t begin, Vocabulary& voca
     std::size_t end = begin;
     auto type = try_type(tokens, end);
     if (!type || type->arguments.empty()) {
-        tokens.fail(begin, fmt::format("'{}' needs its types in angle brackets", tokens[begin].text));
+        return begin; // the compiler does not know it, and says so
     }
     std::size_t at = begin;
     restore_names(*type, tokens, at);
@@ -90,6 +93,16 @@ void note_word(const Tokens& tokens, std::size_t at, Vocabulary& vocabulary) {
         vocabulary.scoped.emplace(tokens[at - 2].text, word);
     } else if (!tokens[at - 1].is(".")) {
         vocabulary.free_words.emplace(word);
+        if (tokens[at + 1].is("(") && tokens.file() != library_file) { // it may be of the namespace around it
+            vocabulary.called.emplace(word);
+            std::size_t open = tokens[at].enclosing;
+            while (tokens[open].enclosing != nowhere) {
+                open = tokens[open].enclosing;
+            }
+            if (tokens[open - 2].is("namespace")) {
+                vocabulary.scoped.emplace(tokens[open - 1].text, word);
+            }
+        }
     }
 }
 
@@ -101,9 +114,6 @@ void rewrite_tokens(Tokens& tokens, Vocabulary& vocabulary, const DirectCalls& d
             // A function that takes an FString& could change the literal itself.
             token.out.insert(0, tokens[at - 1].kind != TokenKind::string ? "FString(" : "");
             token.out += tokens[at + 1].kind != TokenKind::string ? ")" : "";
-        } else if (token.is("[") && tokens[at + 1].text.starts_with("__Index")) {
-            token.out = ".__At("; // a loop's, which counts the elements of a map too
-            tokens[at + 2].out.replace(0, 1, ")");
         } else if (is_template_name(token.text)) {
             at = rewrite_template(tokens, at, vocabulary);
         } else if (!token.is("this")) {
@@ -135,6 +145,7 @@ std::vector<std::string> Vocabulary::spellings(std::string_view name) const {
 std::vector<std::string> rewrite(const Module& module, Vocabulary& vocabulary) {
     const DirectCalls direct_calls(module);
     std::vector<std::string> code;
+    vocabulary.declared = module.globals;
     vocabulary.words.emplace("NAME_None"); // a default argument of the library's
     for (const Section& section : module.sections) {
         Tokens tokens(section.file, section.code);
@@ -156,6 +167,11 @@ std::map<std::string, std::string> defaults_of(const Module& module) {
     for (const Type& type : module.types) {
         for (const std::string& initializer : type.initializers) {
             owners.emplace(initializer, type.name);
+        }
+        for (const Function& function : type.functions) {
+            if (function.name == constructor_name && function.params.empty()) {
+                owners.emplace(function.body, type.name);
+            }
         }
     }
     constexpr std::string_view literal = "__Name_";

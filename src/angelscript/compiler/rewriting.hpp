@@ -18,7 +18,9 @@ struct TypeUse {
 // What the scripts mention. Nothing else is registered.
 struct Vocabulary {
     std::set<std::string, std::less<>> words;
-    std::set<std::string, std::less<>> free_words;        // those that do not follow a '.'
+    std::set<std::string, std::less<>> free_words; // those that do not follow a '.'
+    std::set<std::string, std::less<>> called;     // those of the free ones that a '(' follows
+    std::set<std::string, std::less<>> declared;   // the scripts' own globals, as "::Name" or "::Scope::Name"
     std::set<std::pair<std::string, std::string>> scoped; // A::B
     std::map<std::string, TypeUse> templates;
     // The engine keeps the first spelling of a name that it meets, which may be another than a script's.

@@ -74,9 +74,9 @@ std::string declaration_of(const Signature& signature, std::string_view name) {
     std::string params;
     for (const Parameter& param : signature.params) {
         if (!param.supplied) {
-            params += fmt::format("{}{} {}", params.empty() ? "" : ", ",
+            params += fmt::format("{}{} {}{}{}", params.empty() ? "" : ", ",
                                   to_string(TypeName{param.type->name, {}, param.is_const, param.reference}),
-                                  param.name);
+                                  param.name, param.value.empty() ? "" : " = ", param.value);
         }
     }
     return fmt::format("{}{} {}({})", signature.result != nullptr ? signature.result->name : "void",
@@ -92,15 +92,19 @@ std::string shown(const Signature& signature) {
     return fmt::format("{}({})", signature.result != nullptr ? signature.result->shown : "void", params);
 }
 
-bool fits(const Signature& signature, const plan::Function& function) {
+bool fits(const Signature& signature, const plan::Function& function, bool any_width) {
     if (!function.refusal.empty() || signature.params.size() != function.params.size() ||
         (signature.result != nullptr) != function.result.has_value() ||
         (function.result && !fits_type(*signature.result, function.result->type, true))) {
         return false;
     }
     for (const plan::Param* wanted = function.params.data(); const Parameter& given : signature.params) {
-        if (given.is_output() != wanted->is_output() ||
-            !fits_type(*given.type, wanted->type, given.is_output())) {
+        // A struct lies in the same place whether or not the target may change it.
+        const bool is_struct =
+            given.type->form == Form::engine_struct || given.type->form == Form::script_struct;
+        const bool is_number = given.type->form == Form::floating && plan::is_floating(wanted->type.kind);
+        if ((given.is_output() != wanted->is_output() && !(is_struct && wanted->is_output())) ||
+            !((any_width && is_number) || fits_type(*given.type, wanted->type, given.is_output()))) {
             return false;
         }
         ++wanted;

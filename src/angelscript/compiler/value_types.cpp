@@ -1,5 +1,6 @@
 #include "angelscript/compiler/value_types.hpp"
 
+#include "angelscript/library/numbers.hpp"
 #include "angelscript/preprocessor/tokens.hpp"
 #include "base/log.hpp"
 #include "builder/kinds.hpp"
@@ -116,6 +117,17 @@ ValueType make_delegate(bool is_event) {
             kind};
 }
 
+// A game does not always have the constructors of these two in its reflection.
+void give_identity(const plan::Struct& type, std::byte* value) {
+    if (type.name == "Quat") {
+        write_numbers(type, value, std::array<double, 4>{0, 0, 0, 1});
+    } else if (type.name == "Transform" && type.fields.size() == 3) {
+        give_identity(*type.fields[0].type.structure, value + type.fields[0].offset);
+        write_numbers(*type.fields[2].type.structure, value + type.fields[2].offset,
+                      std::array<double, 3>{1, 1, 1});
+    }
+}
+
 ValueType make_engine_struct(engine::Struct reflected) {
     const plan::Struct& planned = plan::struct_of(reflected);
     ValueType type{Form::engine_struct,
@@ -133,12 +145,29 @@ ValueType make_engine_struct(engine::Struct reflected) {
     if (type.plain) {
         std::byte* value = UTHUNK_STACK_BLOCK(type.size, type.alignment);
         reflected.initialize_zeroed(value);
+        give_identity(planned, value);
         type.prototype.assign(value, value + type.size);
     }
     return type;
 }
 
+// Only a property can hash a struct, so this makes one.
+engine::Property struct_key_property(const ValueType& key) {
+    const engine::Property property =
+        builder::define_struct({.name = "KeyOf" + key.name,
+                                .package = builder::own_package,
+                                .properties = {{"Key", {builder::Kind::Struct, key.reflected}}}})
+            .first_property();
+    if ((property.flags() & engine::property_flag::hashable) == 0) {
+        fail("'{}' cannot be a key, since the engine has no hash for it", key.shown);
+    }
+    return property;
+}
+
 engine::Property key_property(const ValueType& key) {
+    if (key.form == Form::engine_struct) {
+        return struct_key_property(key);
+    }
     if (!key.is_scalar() && key.form != Form::subclass && key.form != Form::name &&
         key.form != Form::string) {
         fail("'{}' cannot be a key", key.shown);
@@ -206,12 +235,17 @@ bool ValueType::derives_from(const ValueType& base) const {
     return this == &base || (parent != nullptr && parent->derives_from(base));
 }
 
+bool ValueType::has_ancestor(std::string_view wanted) const {
+    return name == wanted || (parent != nullptr && parent->has_ancestor(wanted));
+}
+
 const ValueType& ValueType::engine_ancestor() const {
     // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a script's class always has a parent
     return script != nullptr ? parent->engine_ancestor() : *this;
 }
 
-TypeTable::TypeTable(const Module& module, ReflectedTypes& reflected) : reflected_(reflected) {
+TypeTable::TypeTable(const Module& module, ReflectedTypes& reflected, Faults& faults)
+    : reflected_(reflected), faults_(faults) {
     for (const Type& type : module.types) {
         declared_.emplace(type.name, &type);
     }
@@ -250,7 +284,7 @@ const ValueType& TypeTable::get(const TypeName& type) {
     if (count == 0) {
         const ValueType* found = find(type.name);
         if (found == nullptr) {
-            fail("unknown type '{}'", type.name);
+            fail("unknown type '{}'{}", type.name, hint_for_type(type.name));
         }
         return *found;
     }
@@ -283,6 +317,9 @@ const ValueType& TypeTable::pair_of(const ValueType& map) {
         return *known->second;
     }
     type.fields = {{"Key", map.element, 0}, {"Value", map.mapped, map.mapped_offset}};
+    type.mapped = map.mapped;
+    type.element = map.element;
+    type.mapped_offset = map.mapped_offset;
     type.size = round_up(map.mapped_offset + map.mapped->size, 4);
     type.plain = map.element->plain && map.mapped->plain;
     return add(std::move(type));
@@ -290,8 +327,13 @@ const ValueType& TypeTable::pair_of(const ValueType& map) {
 
 void TypeTable::lay_out(ValueType& type, Extent start) {
     for (const Variable& property : type.script->properties) {
-        const ValueType& held = at_line(type.script->file, property.line,
-                                        [&]() -> const ValueType& { return get(property.type); });
+        const ValueType* found = &get("int");
+        const std::size_t depth = unfinished_.size();
+        if (!faults_.attempt(type.script->file, property.line, [&] { found = &get(property.type); })) {
+            faults_.mistyped.insert(property.name);
+            unfinished_.resize(depth);
+        }
+        const ValueType& held = *found;
         type.fields.push_back({property.name, &held, round_up(start.size, held.alignment)});
         start = {type.fields.back().offset + held.size, std::max(start.alignment, held.alignment)};
     }
@@ -329,7 +371,10 @@ const ValueType& TypeTable::make_script_type(const Type& description) {
             fail("'{}' is larger than the limit of {} bytes", type.name, max_struct_size);
         }
     } else if (type.form != Form::enumeration) {
-        type.signature = signature_of(description.functions[0]);
+        if (!faults_.attempt(description.file, description.line,
+                             [&] { type.signature = signature_of(description.functions[0]); })) {
+            faults_.incomplete.insert(type.name);
+        }
     }
     unfinished_.pop_back();
     return add(std::move(type));
@@ -463,6 +508,13 @@ Signature TypeTable::signature_of(const plan::Function& function) {
         }
     }
     return signature;
+}
+
+engine::Class class_of(const ValueType& type) {
+    if (!type.reflected) {
+        fail("the class {} does not exist before the next full reload", type.shown);
+    }
+    return engine::Class(type.reflected);
 }
 
 const plan::Struct& plainest(const plan::Struct& type) {

@@ -49,7 +49,8 @@ struct Parameter {
     const ValueType* type = nullptr;
     Reference reference = Reference::none;
     bool is_const = false;
-    bool supplied = false; // scripts leave it out
+    bool supplied = false;  // scripts leave it out
+    std::string value = {}; // the code of its default
 
     [[nodiscard]] bool is_output() const { return reference >= Reference::out && !is_const; }
 };
@@ -89,10 +90,14 @@ struct ValueType {
     Signature signature = {};       // of a script's own delegate or event
     std::vector<Method*> methods = {};
     std::vector<const Method*> initializers = {};
+    std::vector<const Method*> constructors = {};
+    const Method* equality = nullptr; // a struct's own opEquals
 
     [[nodiscard]] bool is_scalar() const { return form <= Form::object; }
     [[nodiscard]] std::uint32_t script_size() const { return form == Form::enumeration ? 4 : size; }
     [[nodiscard]] bool derives_from(const ValueType& base) const;
+    // Counts itself.
+    [[nodiscard]] bool has_ancestor(std::string_view wanted) const;
     // The first that is not a script's own.
     [[nodiscard]] const ValueType& engine_ancestor() const;
 };
@@ -100,7 +105,7 @@ struct ValueType {
 // Each function throws, naming the cause, for a type that scripts cannot have.
 class TypeTable {
 public:
-    TypeTable(const Module& module, ReflectedTypes& reflected);
+    TypeTable(const Module& module, ReflectedTypes& reflected, Faults& faults);
     TypeTable(const TypeTable&) = delete;
     TypeTable& operator=(const TypeTable&) = delete;
     ~TypeTable();
@@ -130,6 +135,7 @@ private:
     void lay_out(ValueType& type, Extent start);
 
     ReflectedTypes& reflected_;
+    Faults& faults_;
     std::deque<ValueType> all_;
     std::map<std::string, ValueType*, std::less<>> by_name_;
     std::map<const void*, const ValueType*> by_object_;
@@ -138,6 +144,8 @@ private:
     std::vector<engine::Object> kept_;
 };
 
+// Throws if the engine does not have it yet.
+engine::Class class_of(const ValueType& type);
 // What scripts take it for: Vector for Vector_NetQuantize, which adds nothing.
 const plan::Struct& plainest(const plan::Struct& type);
 // Null for a plain integer.
@@ -153,6 +161,6 @@ std::string declaration_of(const Signature& signature, std::string_view name);
 // As a script would write it, such as "void(float32, FVector)".
 std::string shown(const Signature& signature);
 // Whether a call by that signature may go to the function.
-bool fits(const Signature& signature, const plan::Function& function);
+bool fits(const Signature& signature, const plan::Function& function, bool any_width = false);
 
 } // namespace uthunk::angelscript

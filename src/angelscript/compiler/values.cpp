@@ -1,7 +1,7 @@
 #include "angelscript/compiler/values.hpp"
 
-#include "angelscript/compiler/lending.hpp"
 #include "angelscript/compiler/methods.hpp"
+#include "angelscript/compiler/references.hpp"
 #include "engine/arrays.hpp"
 #include "engine/delegates.hpp"
 #include "engine/names.hpp"
@@ -98,6 +98,15 @@ bool identical_arrays(const ValueType& type, TArray left, TArray right) {
         return false;
     }
     const std::size_t bytes = static_cast<std::size_t>(std::min(left.count, right.count)) * size;
+    if (type.form == Form::string) { // as the engine compares them, and the keys of a map
+        const auto letters = [&](TArray text) {
+            return std::u16string_view(reinterpret_cast<const char16_t*>(text.data), bytes / size);
+        };
+        const auto folded = [](char16_t letter) {
+            return letter >= u'A' && letter <= u'Z' ? letter + 32 : +letter;
+        };
+        return std::ranges::equal(letters(left), letters(right), {}, folded, folded);
+    }
     if (type.form != Form::array) {
         return bytes == 0 || std::memcmp(left.data, right.data, bytes) == 0;
     }
@@ -142,7 +151,7 @@ void construct_blank(const ValueType& type, std::byte* value) {
     }
 }
 
-void run_initializers(const ValueType& type, std::byte* value) {
+void run_initializers(const ValueType& type, std::byte* value, bool with_constructor) {
     for (const Field& field : type.fields) {
         if (field.type->form == Form::script_struct) {
             run_initializers(*field.type, value + field.offset);
@@ -150,6 +159,11 @@ void run_initializers(const ValueType& type, std::byte* value) {
     }
     for (const Method* initializer : type.initializers) {
         run_on(*initializer, value);
+    }
+    for (const Method* constructor : type.constructors) {
+        if (with_constructor && !constructor->is_mixin && constructor->signature.params.empty()) {
+            run_on(*constructor, value);
+        }
     }
 }
 
@@ -166,7 +180,8 @@ void construct(const ValueType& type, std::byte* value) {
 }
 
 void destroy(const ValueType& type, std::byte* value) {
-    if (type.plain || ((type.form == Form::array || type.form == Form::map) && destroy_later(type, value))) {
+    const bool lends = type.form == Form::array || type.form == Form::map || type.form == Form::engine_struct;
+    if (type.plain || (has_loans && lends && destroy_later(type, value))) {
         return;
     }
     if (is_planned(type)) {
@@ -231,6 +246,7 @@ void assign(const ValueType& type, std::byte* to, const std::byte* from) {
     }
     std::byte* copy = UTHUNK_STACK_BLOCK(type.size, type.alignment);
     construct_copy(type, copy, from);
+    disturb_loops(to, type.size);
     std::swap_ranges(copy, copy + type.size, to);
     destroy(type, copy);
 }
@@ -247,6 +263,9 @@ bool identical(const ValueType& type, const std::byte* left, const std::byte* ri
     case Form::engine_struct:
         return identical_planned(type.planned, left, right);
     case Form::script_struct:
+        if (type.equality != nullptr) {
+            return are_equal_by(*type.equality, left, right);
+        }
         return std::ranges::all_of(type.fields, [&](const Field& field) {
             return identical(*field.type, left + field.offset, right + field.offset);
         });
@@ -314,10 +333,12 @@ std::byte* OpenSet::add(const std::byte* key) {
     return element + type_.mapped_offset;
 }
 
-void OpenSet::remove(std::int32_t slot) {
+void OpenSet::remove(std::int32_t slot, bool destroys) {
     changed_ = true;
-    destroy(*type_.element, set_.element(slot));
-    if (type_.mapped != nullptr) {
+    if (destroys) {
+        destroy(*type_.element, set_.element(slot));
+    }
+    if (destroys && type_.mapped != nullptr) {
         destroy(*type_.mapped, set_.element(slot) + type_.mapped_offset);
     }
     set_.remove(slot);

@@ -13,7 +13,8 @@ void construct(const ValueType& type, std::byte* value);
 // The same without the initial values, which cannot fail.
 void construct_blank(const ValueType& type, std::byte* value);
 // Gives a struct, or the own members of a class, their initial values.
-void run_initializers(const ValueType& type, std::byte* value);
+// Then its constructor without parameters runs, unless another is about to.
+void run_initializers(const ValueType& type, std::byte* value, bool with_constructor = true);
 void destroy(const ValueType& type, std::byte* value);
 // Onto an initialised value, which may hold `from`.
 void assign(const ValueType& type, std::byte* to, const std::byte* from);
@@ -40,7 +41,7 @@ public:
     std::int32_t find(const std::byte* key);
     // The key must not be there, nor lie within the set. Returns where a map's value goes, which is blank.
     std::byte* add(const std::byte* key);
-    void remove(std::int32_t slot);
+    void remove(std::int32_t slot, bool destroys);
 
     template <class Visit>
     void for_each(Visit visit) {

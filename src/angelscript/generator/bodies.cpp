@@ -1,5 +1,6 @@
 #include "angelscript/generator/bodies.hpp"
 
+#include "angelscript/compiler/references.hpp"
 #include "angelscript/compiler/values.hpp"
 #include "base/log.hpp"
 #include "os/thread.hpp"
@@ -28,6 +29,19 @@ void ScriptBody::set_function(engine::Function function) {
 
 engine::Function ScriptBody::function() const {
     return plan::reflection_of(*function_);
+}
+
+void ScriptBody::store_default(std::size_t index, std::byte* value) const {
+    const Method* method = method_;
+    for (const auto& [param, code] :
+         method != nullptr ? method->default_arguments : decltype(method->default_arguments)()) {
+        if (param == index) {
+            engine::store(code->begin(nullptr), 0, value);
+            const CallScope scope(false);
+            execute_call();
+        }
+    }
+    has_loans ? watch_references() : void();
 }
 
 void ScriptBody::report(std::string_view message) noexcept {
@@ -89,6 +103,7 @@ void ScriptBody::finish(void* body, std::byte* stack, std::byte* result) noexcep
     }
     if (stack != nullptr) {
         end_call(own.result_owns_memory_);
+        has_loans ? watch_references() : void(); // the engine goes on
     }
 }
 

@@ -19,6 +19,9 @@ public:
     void set_function(engine::Function function);
     [[nodiscard]] engine::Function function() const;
 
+    // For a caller in Lua.
+    void store_default(std::size_t index, std::byte* value) const;
+
     void run(const builder::Call& call) override;
     void released() override { point_at(nullptr); }
 

@@ -1,6 +1,8 @@
 #include "angelscript/generator/components.hpp"
 
-#include "angelscript/preprocessor/tokens.hpp"
+#include "angelscript/engine_names.hpp"
+#include "angelscript/generator/widgets.hpp"
+#include "base/letter_case.hpp"
 #include "builder/objects.hpp"
 #include "engine/names.hpp"
 #include "plan/describe.hpp"
@@ -36,6 +38,24 @@ const Field* find_component_field(const ValueType* type, std::string_view name) 
     return nullptr;
 }
 
+// The member of an engine's class that has that name, or that holds the component of that name.
+engine::Property find_native_component(engine::Class type, std::string_view name) {
+    const auto has_name = [&](const std::string& other) { return base::equal_ignoring_case(other, name); };
+    engine::Property found = type.find_property(name);
+    for (engine::Struct owner = type; owner && !found; owner = owner.super()) {
+        for (engine::Property property = owner.first_property(); property && !found;
+             property = property.next()) {
+            const std::string member = engine::to_string(property.fname());
+            const Object part = engine::read_object_member(type.default_object(), member);
+            if ((part && has_name(part.name())) ||
+                std::ranges::any_of(aliases_of(owner.name() + "." + member), has_name)) {
+                found = property;
+            }
+        }
+    }
+    return found;
+}
+
 bool is_abstract(const ValueType& type) {
     return type.script != nullptr ? type.script->macro.find("Abstract") != nullptr
                                   : (engine::Class(type.reflected).class_flags() & CLASS_Abstract) != 0;
@@ -45,8 +65,9 @@ void check_attachment(TypeTable& types, const ValueType& owner, const Variable& 
     std::set<std::string> seen{property.name};
     for (std::string name = value_of(property, "Attach"); !name.empty();) {
         const Field* own = find_component_field(&owner, name);
-        const engine::Struct base(owner.engine_ancestor().reflected);
-        const engine::Property inherited = own == nullptr ? base.find_property(name) : engine::Property();
+        const engine::Class base(owner.engine_ancestor().reflected);
+        const engine::Property inherited =
+            own == nullptr ? find_native_component(base, name) : engine::Property();
         const ValueType* type = own != nullptr ? own->type
                                 : inherited    ? &types.of(plan::field_of(inherited, base).type)
                                                : nullptr;
@@ -110,11 +131,17 @@ std::uint32_t offset_of(engine::Class type, std::string_view name) {
 
 } // namespace
 
-void check_components(TypeTable& types, const ValueType& type) {
+void check_components(TypeTable& types, const ValueType& type, Faults& faults) {
     bool has_root = false;
     for (std::size_t index = 0; index < type.fields.size(); ++index) {
         const Variable& property = type.script->properties[index];
-        at_line(type.script->file, property.line, [&] {
+        if (faults.incomplete.contains(type.name) ||
+            faults.incomplete.contains(type.fields[index].type->name) ||
+            faults.mistyped.contains(property.name) || faults.broken.contains(value_of(property, "Attach"))) {
+            continue;
+        }
+        faults.attempt(type.script->file, property.line, [&] {
+            check_bound_widget(type, property, *type.fields[index].type);
             check_component(types, type, property, *type.fields[index].type);
             if (has(property, "RootComponent") && std::exchange(has_root, true)) {
                 fail("{} has a RootComponent already", type.name);
@@ -165,9 +192,11 @@ void Components::add_parts(const ValueType& leaf, const ValueType& type) {
                           component.is_root});
         if (!component.attach.empty()) {
             const Field* declared = find_component_field(&leaf, component.attach);
-            parts_.back().parent_offset = declared != nullptr
-                                              ? declared->offset
-                                              : offset_of(engine::Class(leaf.reflected), component.attach);
+            parts_.back().parent_offset =
+                declared != nullptr
+                    ? declared->offset
+                    : find_native_component(engine::Class(leaf.engine_ancestor().reflected), component.attach)
+                          .offset();
         }
         parts_.back().socket =
             component.attach_socket.empty() ? engine::FName() : engine::make_name(component.attach_socket);

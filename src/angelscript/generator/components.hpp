@@ -7,8 +7,8 @@
 
 namespace uthunk::angelscript {
 
-// Throws, with the place, for a specifier that does not fit its member.
-void check_components(TypeTable& types, const ValueType& type);
+// Finds each specifier that does not fit its member.
+void check_components(TypeTable& types, const ValueType& type, Faults& faults);
 // The class's own. All classes must have been declared.
 void list_components(const ValueType& type, ScriptData& data);
 

@@ -1,13 +1,14 @@
 #include "angelscript/generator/generator.hpp"
 
 #include "angelscript/generator/bodies.hpp"
+#include "angelscript/generator/instances.hpp"
 #include "angelscript/generator/reflection.hpp"
 #include "angelscript/generator/reinstancing.hpp"
 #include "angelscript/preprocessor/tokens.hpp"
+#include "builder/default_arguments.hpp"
 #include "builder/objects.hpp"
 #include "builder/types.hpp"
 #include "hook/hooks.hpp"
-#include "os/thread.hpp"
 #include "plan/describe.hpp"
 
 #include <algorithm>
@@ -20,7 +21,6 @@ using engine::Object;
 // Like the types that they describe, these are never freed.
 struct SideTables {
     std::map<const void*, ScriptData> data;
-    std::map<const void*, Components> components; // by class
 };
 
 SideTables& tables() {
@@ -38,21 +38,6 @@ Versions versions_of(Program& program) {
     return versions;
 }
 
-// Each of a class's script parents has this too, and the nearest makes all the components.
-void construct_components(engine::Class own, void* address) {
-    const Object actor(address);
-    if (actor.is_template() || os::thread_token() != engine::current().game_thread) {
-        return;
-    }
-    engine::Struct nearest = actor.type();
-    while (!tables().components.contains(nearest.address())) {
-        nearest = nearest.super();
-    }
-    if (nearest == own) {
-        tables().components.at(own.address()).create(actor, actor.type().default_object());
-    }
-}
-
 // An exception there is the script's, and the reload goes on.
 template <class Action>
 void logging_exception(const Program& program, std::string_view where, Action action) {
@@ -65,20 +50,21 @@ void logging_exception(const Program& program, std::string_view where, Action ac
 }
 
 // The default object began as a copy of its parent's, which may have had no values yet.
-void set_defaults(const Program& program, const ValueType& type, const Changes& changes) {
+void set_defaults(const Program& program, const ValueType& type, const Components& components,
+                  const Changes& changes) {
     std::vector<const ValueType*> fresh;
     const ValueType* settled = &type;
     for (; settled->script != nullptr && changes.stale.contains(settled->name); settled = settled->parent) {
         fresh.insert(fresh.begin(), settled);
     }
     const Object defaults = engine::Class(type.reflected).default_object();
-    tables()
-        .components.at(type.reflected.address())
-        .create(defaults, engine::Class(settled->reflected).default_object());
+    components.create(defaults, engine::Class(settled->reflected).default_object());
+    const SettingDefaults setting(defaults);
     for (const ValueType* level : fresh) {
         logging_exception(program, "the defaults of " + type.name,
                           [&] { run_initializers(*level, defaults.address()); });
     }
+    study_defaults(engine::Class(type.reflected));
 }
 
 // Classes that Lua or another mod has made are not this one's to replace.
@@ -216,13 +202,18 @@ void ClassGenerator::make_class(Program& program, ValueType& type) {
         bodies.push_back(std::move(body));
     }
     builder::Lifecycle lifecycle;
-    if ((engine::Class(type.engine_ancestor().reflected).cast_flags() & bit(engine::Cast::actor)) != 0) {
-        lifecycle.construct = [declared](void* object) { construct_components(declared, object); };
-    }
+    lifecycle.construct = [declared](void* object) { construct_instance(declared, object); };
     builder::define_class(describe_class(type), std::move(bodies), std::move(lifecycle));
     for (const Method* method : methods) {
-        made.bodies.at(method->description->name)
-            ->set_function(declared.find_function(method->reflected_name()));
+        ScriptBody* body = made.bodies.at(method->description->name);
+        body->set_function(declared.find_function(method->reflected_name()));
+        // An override of the engine's event may have numbers of other widths than its function.
+        if (!method->default_arguments.empty() &&
+            fits(method->signature, *plan::function_of(body->function()))) {
+            builder::set_default_arguments(
+                *plan::function_of(body->function()),
+                [body](std::size_t index, std::byte* value) { body->store_default(index, value); });
+        }
     }
     made_[type.name] = std::move(made);
 }
@@ -258,8 +249,7 @@ void ClassGenerator::perform_full_reload(Program& program, const Changes& change
         at_line(type->script->file, type->script->line, [&] { make_class(program, *type); });
     }
     for (const ValueType* type : classes) {
-        made_.at(type->name).components =
-            &(tables().components[type->reflected.address()] = Components(*type));
+        made_.at(type->name).components = &describe_instances(*type);
     }
     for (const auto& [name, made] : made_) {
         ever_made_.insert(made.reflected.address());
@@ -279,7 +269,7 @@ void ClassGenerator::perform_full_reload(Program& program, const Changes& change
     for (const bool actors : {false, true}) {
         for (const ValueType* type : classes) {
             if (((engine::Class(type->reflected).cast_flags() & bit(engine::Cast::actor)) != 0) == actors) {
-                set_defaults(program, *type, changes);
+                set_defaults(program, *type, *made_.at(type->name).components, changes);
             }
         }
     }
@@ -292,7 +282,7 @@ void ClassGenerator::perform_full_reload(Program& program, const Changes& change
         }
         successions.push_back(succession);
     }
-    reinstancer.finish(successions, program.types);
+    reinstancer.finish(successions, program);
     warn_of_orphans(program, old_classes);
 }
 

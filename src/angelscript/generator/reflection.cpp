@@ -1,7 +1,7 @@
 #include "angelscript/generator/reflection.hpp"
 
 #include "angelscript/generator/components.hpp"
-#include "angelscript/preprocessor/tokens.hpp"
+#include "angelscript/generator/instances.hpp"
 #include "base/letter_case.hpp"
 #include "builder/placement.hpp"
 #include "builder/types.hpp"
@@ -56,9 +56,9 @@ std::uint64_t flags_of(const Variable& property, const ValueType& type) {
 
 std::uint32_t flags_of(const Method& method) {
     const Function& function = *method.description;
-    const std::uint32_t access = function.access == Access::everyone ? FUNC_Public
-                                 : function.access == Access::owner  ? FUNC_Private
-                                                                     : FUNC_Protected;
+    const std::uint32_t access = function.visibility.access == Access::everyone ? FUNC_Public
+                                 : function.visibility.access == Access::owner  ? FUNC_Private
+                                                                                : FUNC_Protected;
     const std::uint32_t kind = method.owner == nullptr ? FUNC_Static | FUNC_Final
                                : method.is_event()     ? FUNC_Event | FUNC_BlueprintEvent
                                                        : FUNC_Final;
@@ -67,6 +67,16 @@ std::uint32_t flags_of(const Method& method) {
         {{"NotBlueprintCallable", 0, FUNC_BlueprintCallable},
          {"BlueprintPure", FUNC_BlueprintPure},
          {"Exec", FUNC_Exec}});
+}
+
+// A member may hide one of the engine's that Blueprint does not see. It then has another name in reflection.
+std::string member_name(const ValueType& owner, const std::string& name) {
+    const engine::Property hidden =
+        owner.form == Form::object ? engine::Struct(owner.engine_ancestor().reflected).find_property(name)
+                                   : engine::Property();
+    return hidden && ((hidden.flags() & CPF_BlueprintVisible) == 0 || name == "RootComponent")
+               ? name + "_Script"
+               : name;
 }
 
 // For a check before anything is made, a script's own types have stand-ins.
@@ -100,11 +110,11 @@ public:
     [[nodiscard]] builder::PropertyDescription property(const ValueType& owner, std::size_t index) const {
         const Field& field = owner.fields[index];
         const std::uint64_t flags = flags_of(owner.script->properties[index], *field.type);
-        return {.name = field.name,
+        return {.name = member_name(owner, field.name),
                 .type = type_of(*field.type),
                 .flags = flags,
                 .offset = uses_stand_ins_ ? std::nullopt : std::optional(field.offset),
-                .own_to_each = (flags & CPF_InstancedReference) != 0};
+                .own_to_each = (flags & CPF_InstancedReference) != 0 || is_own_to_each(owner, field)};
     }
 
     [[nodiscard]] builder::FunctionDescription function(std::string name, const Signature& signature) const {
@@ -158,8 +168,7 @@ void check_unique_name(Program& program, const ValueType& type,
 void warn_of_replication(Program& program, const Macro& macro, const std::string& file, int line) {
     for (const char* specifier : {"Replicated", "ReplicatedUsing", "Server", "Client", "NetMulticast"}) {
         if (macro.find(specifier) != nullptr) {
-            program.mod.host.print(
-                base::Level::warning,
+            program.warnings.push_back(
                 fmt::format("{}:{}: {} has no effect, since nothing that a mod adds is replicated", file,
                             line, specifier));
         }
@@ -167,7 +176,7 @@ void warn_of_replication(Program& program, const Macro& macro, const std::string
 }
 
 // The engine ignores case, and a script's parents do not exist yet.
-void check_member_names(const ValueType& type) {
+void check_member_names(const ValueType& type, Faults& faults) {
     std::map<std::string, std::string> taken;
     for (const ValueType* up = type.parent; up != nullptr && up->script != nullptr; up = up->parent) {
         for (const Field& field : up->fields) {
@@ -179,9 +188,9 @@ void check_member_names(const ValueType& type) {
     }
     const auto add = [&](const std::string& name, const std::string& file, int line) {
         if (const auto [first, is_new] = taken.emplace(base::lower_case(name), type.name); !is_new) {
-            fail_at(file, line,
-                    fmt::format("{} already has a member '{}', in this or another letter case", first->second,
-                                name));
+            faults.add({file, line,
+                        fmt::format("{} already has a member '{}', in this or another letter case",
+                                    first->second, name)});
         }
     };
     for (const Variable& property : type.script->properties) {
@@ -202,12 +211,12 @@ void check_members(Program& program, const ValueType& type) {
     probe.parent = engine::Struct(
         (type.form == Form::object ? type.engine_ancestor() : program.types.get("UObject")).reflected);
     builder::check_class(probe);
-    check_member_names(type);
+    check_member_names(type, program.faults);
     for (std::size_t index = 0; index < type.fields.size(); ++index) {
         const Variable& property = type.script->properties[index];
         warn_of_replication(program, property.macro, type.script->file, property.line);
         probe.properties = {describer.property(type, index)};
-        at_line(type.script->file, property.line, [&] {
+        program.faults.attempt(type.script->file, property.line, [&] {
             type.form == Form::object
                 ? builder::check_class(probe)
                 : void(builder::lay_out({.name = probe.name, .properties = probe.properties}, 0));
@@ -217,7 +226,7 @@ void check_members(Program& program, const ValueType& type) {
     for (const Method* method : reflected_methods(type)) {
         const Function& function = *method->description;
         warn_of_replication(program, function.macro, function.file, function.line);
-        at_line(function.file, function.line, [&] {
+        program.faults.attempt(function.file, function.line, [&] {
             if (const engine::Function other = probe.parent.find_function(function.name);
                 other && function.overrides.empty()) {
                 fail("'{}' would hide {}, which is no event", function.name, other.path());
@@ -238,7 +247,8 @@ std::string reflected_name(const ValueType& type) {
     const bool has_prefix = type.form != Form::enumeration && name.size() > 1 &&
                             (name[1] < 'a' || name[1] > 'z') &&
                             (type.form == Form::object ? name[0] == 'A' || name[0] == 'U' : name[0] == 'F');
-    return name.substr(has_prefix ? 1 : 0);
+    // `event void OnHit()` may stand beside `event void FOnHit()`.
+    return has_prefix ? name.substr(1) : type.form >= Form::delegate ? name + "_Script" : name;
 }
 
 std::vector<Method*> reflected_methods(const ValueType& type) {
@@ -309,7 +319,7 @@ void check_reflection(Program& program) {
     std::map<std::string, const ValueType*> taken;
     for (const Type& description : program.module.types) {
         const ValueType& type = program.types.own(description);
-        at_line(description.file, description.line, [&] {
+        program.faults.attempt(description.file, description.line, [&] {
             check_unique_name(program, type, taken);
             if (type.form == Form::enumeration) {
                 builder::check_enum(describe_enum(type));
@@ -317,7 +327,7 @@ void check_reflection(Program& program) {
                 builder::check_signature(Describer(true).function(reflected_name(type), type.signature));
             } else {
                 check_members(program, type);
-                check_components(program.types, type);
+                check_components(program.types, type, program.faults);
             }
         });
     }

@@ -22,7 +22,7 @@ builder::StructDescription describe_struct(const ValueType& type);
 builder::FunctionDescription describe_signature(const ValueType& type);
 builder::ClassDescription describe_class(const ValueType& type);
 
-// Throws, with the place, for whatever the builder would refuse. Warns of what will have no effect.
+// Adds to the faults whatever the builder would refuse. Warns of what will have no effect.
 void check_reflection(Program& program);
 
 } // namespace uthunk::angelscript

@@ -2,6 +2,8 @@
 
 #include "angelscript/compiler/program.hpp"
 #include "angelscript/compiler/values.hpp"
+#include "angelscript/generator/instances.hpp"
+#include "angelscript/library/subsystems.hpp"
 #include "builder/instances.hpp"
 #include "builder/objects.hpp"
 #include "builder/references.hpp"
@@ -355,11 +357,11 @@ void Reinstancer::repoint_everything() const {
     }
 }
 
-void Reinstancer::finish(const std::vector<Succession>& successions, TypeTable& types) {
+void Reinstancer::finish(const std::vector<Succession>& successions, Program& program) {
     if (successions.empty()) {
         return;
     }
-    for (const ValueType& type : types.all()) {
+    for (const ValueType& type : program.types.all()) {
         if (type.form == Form::script_struct && type.reflected) {
             structs_.emplace(type.reflected.address(), &type);
         }
@@ -379,11 +381,14 @@ void Reinstancer::finish(const std::vector<Succession>& successions, TypeTable& 
                             [&] { succession.new_class ? replace(instance, succession) : void(); });
         }
     }
+    finish_new_instances();
     for (const auto& pair : std::span(pairs_).subspan(given)) {
         logging_failure(pair.first.handle(), [&] { copy_members(pair.second, pair.first); });
     }
     repoint_everything();
     move_hooks(successors_);
+    move_subsystems(successors_);
+    move_input(program.mod.input, successors_);
     for (const Instance& instance : instances_) {
         if (instance.made.object != nullptr && engine::is_alive(instance.made) &&
             Object(instance.made.object).is(Cast::actor)) {

@@ -7,6 +7,8 @@
 
 namespace uthunk::angelscript {
 
+struct Program;
+
 struct Succession {
     engine::Class old_class;
     engine::Class new_class; // null if the script has removed it
@@ -21,7 +23,7 @@ public:
 
     // Makes their successors, copies the members that match by name and type, points references at the new
     // objects and classes, and has the new actors begin play. It logs what it cannot do, and goes on.
-    void finish(const std::vector<Succession>& successions, TypeTable& types);
+    void finish(const std::vector<Succession>& successions, Program& program);
     // One that is given before finish() keeps its own values.
     void add_successor(engine::Object old, engine::Object made);
     // Null if it has none.

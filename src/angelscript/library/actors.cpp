@@ -1,16 +1,11 @@
 #include "angelscript/library/actors.hpp"
 
+#include "angelscript/library/calls.hpp"
 #include "angelscript/library/numbers.hpp"
 #include "base/letter_case.hpp"
 #include "base/log.hpp"
 #include "builder/objects.hpp"
-#include "engine/lookup.hpp"
 #include "engine/names.hpp"
-#include "plan/containers.hpp"
-#include "plan/describe.hpp"
-#include "plan/enter.hpp"
-#include "plan/lifetime.hpp"
-#include "plan/references.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -49,79 +44,22 @@ std::array<double, 4> quaternion_of(const std::array<double, 3>& degrees) {
             cr * cp * cy + sr * sp * sy};
 }
 
-// One call, whose parameters go by name since versions differ in the others.
-class Call {
-public:
-    Call(Object self, std::string_view name) : self_(self) {
-        const engine::Function function = self.type().find_function(name);
-        if (!function) {
-            fail("{} has no function {} in this game", script_name(self.type()), name);
-        }
-        function_ = plan::function_of(function);
-        storage_.resize(function_->params_size + function_->alignment);
-        block_ = plan::zeroed_block(storage_.data(), function_->params_size, function_->alignment);
-        plan::initialize_params(*function_, block_);
-    }
-    Call(const Call&) = delete;
-    Call& operator=(const Call&) = delete;
-    ~Call() { plan::destroy_params(*function_, block_); }
-
-    Call& with(std::string_view name, Object object) {
-        const plan::Field& param = field_named(function_->params, name, function_->path);
-        plan::write_object(param.type, block_ + param.offset, object);
-        return *this;
-    }
-
-    Call& with(std::string_view name, std::int64_t number) {
-        const plan::Field& param = field_named(function_->params, name, function_->path);
-        plan::write_integer(param.type, block_ + param.offset, number);
-        return *this;
-    }
-
-    Call& with(std::string_view name, const Placement& placement) {
-        const plan::Field& param = field_named(function_->params, name, function_->path);
-        const auto& parts = param.type.structure->fields;
-        write_part(field_named(parts, "Rotation", "Transform"), block_ + param.offset,
-                   quaternion_of(placement.rotation));
-        write_part(field_named(parts, "Translation", "Transform"), block_ + param.offset, placement.location);
-        write_part(field_named(parts, "Scale3D", "Transform"), block_ + param.offset, placement.scale);
-        return *this;
-    }
-
-    Call& run() {
-        plan::enter_engine(*function_, self_.address(), block_);
-        return *this;
-    }
-
-    [[nodiscard]] const plan::Type& result_type() const { return result_field().type; }
-    [[nodiscard]] const std::byte* result() const { return block_ + result_field().offset; }
-    [[nodiscard]] Object object() const { return plan::read_object(result_type(), result()); }
-
-private:
-    [[nodiscard]] const plan::Field& result_field() const {
-        const auto& field = function_->result;
-        if (!field) {
-            fail("{} returns nothing in this game", function_->path);
-        }
-        return *field;
-    }
-
-    Object self_;
-    std::shared_ptr<const plan::Function> function_;
-    std::vector<std::byte> storage_;
-    std::byte* block_ = nullptr;
-};
-
-Object gameplay_statics() {
-    static const Object library = engine::find_class("/Script/Engine.GameplayStatics").default_object();
-    return library;
+auto transform_of(const Placement& placement) {
+    return [&placement](const plan::Type& type, std::byte* value) {
+        const auto& parts = type.structure->fields;
+        write_part(field_named(parts, "Rotation", "Transform"), value, quaternion_of(placement.rotation));
+        write_part(field_named(parts, "Translation", "Transform"), value, placement.location);
+        write_part(field_named(parts, "Scale3D", "Transform"), value, placement.scale);
+    };
 }
+
+constexpr std::string_view gameplay_statics = "/Script/Engine.GameplayStatics";
 
 void ask_numbers(Object actor, std::string_view getter, std::array<double, 3>& numbers) {
     if (actor.type().find_function(getter)) {
         Call call(actor, getter);
         call.run();
-        read_numbers(*call.result_type().structure, call.result(), numbers);
+        read_numbers(*call.field().type.structure, call.value(), numbers);
     }
 }
 
@@ -132,10 +70,10 @@ Object begin_spawning(Object context, engine::Class type, const Placement& place
     if ((type.class_flags() & CLASS_Abstract) != 0) {
         fail("{} is abstract, and cannot be spawned", script_name(type));
     }
-    return Call(gameplay_statics(), "BeginDeferredActorSpawnFromClass")
+    return Call(gameplay_statics, "BeginDeferredActorSpawnFromClass")
         .with("WorldContextObject", context)
         .with("ActorClass", type)
-        .with("SpawnTransform", placement)
+        .with("SpawnTransform", transform_of(placement))
         .with("CollisionHandlingOverride", always ? 1 : 0)
         .with("Owner", owner)
         .run()
@@ -143,9 +81,9 @@ Object begin_spawning(Object context, engine::Class type, const Placement& place
 }
 
 void finish_spawning(Object actor, const Placement& placement) {
-    Call(gameplay_statics(), "FinishSpawningActor")
+    Call(gameplay_statics, "FinishSpawningActor")
         .with("Actor", actor)
-        .with("SpawnTransform", placement)
+        .with("SpawnTransform", transform_of(placement))
         .run();
 }
 
@@ -161,14 +99,17 @@ Placement placement_of(Object actor) {
     return placement;
 }
 
+std::vector<Object> components_of(Object actor, engine::Class type) {
+    return Call(actor, actor.type().find_function("K2_GetComponentsByClass") ? "K2_GetComponentsByClass"
+                                                                             : "GetComponentsByClass")
+        .with("ComponentClass", type)
+        .run()
+        .objects();
+}
+
 Object find_component(Object actor, engine::Class type, engine::FName name) {
-    Call call(actor, actor.type().find_function("K2_GetComponentsByClass") ? "K2_GetComponentsByClass"
-                                                                           : "GetComponentsByClass");
-    call.with("ComponentClass", type).run();
-    const plan::Elements found = plan::elements_of(call.result_type(), call.result());
-    for (std::size_t index = 0; index < found.count; ++index) {
-        const Object component(engine::load<void*>(found[index]));
-        if (component && (name == engine::FName() || engine::same_name(component.fname(), name))) {
+    for (const Object component : components_of(actor, type)) {
+        if (name == engine::FName() || engine::same_name(component.fname(), name)) {
             return component;
         }
     }
@@ -182,13 +123,13 @@ Object add_component(Object actor, engine::Class type, engine::FName name) {
     if (name == engine::FName()) {
         return Call(actor, "AddComponentByClass")
             .with("Class", type)
-            .with("RelativeTransform", Placement())
+            .with("RelativeTransform", transform_of(Placement()))
             .run()
             .object();
     }
     Call finish(actor, "FinishAddComponent");
     const Object component = builder::new_object({type, actor, engine::to_string(name)});
-    finish.with("Component", component).with("RelativeTransform", Placement()).run();
+    finish.with("Component", component).with("RelativeTransform", transform_of(Placement())).run();
     return component;
 }
 

@@ -23,6 +23,7 @@ void destroy_actor(engine::Object actor);
 // As much of it as the game has functions for.
 Placement placement_of(engine::Object actor);
 
+std::vector<engine::Object> components_of(engine::Object actor, engine::Class type);
 // The first, or with a name the one that has it. Null if there is none.
 engine::Object find_component(engine::Object actor, engine::Class type, engine::FName name);
 engine::Object add_component(engine::Object actor, engine::Class type, engine::FName name);

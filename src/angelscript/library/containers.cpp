@@ -1,11 +1,15 @@
 // TArray, TSet and TMap.
 
-#include "angelscript/compiler/lending.hpp"
 #include "angelscript/compiler/program.hpp"
+#include "angelscript/compiler/references.hpp"
+#include "angelscript/library/numbers.hpp"
+#include "base/letter_case.hpp"
 #include "engine/arrays.hpp"
 #include "plan/lifetime.hpp"
 
 #include <algorithm>
+#include <numeric>
+#include <random>
 
 namespace uthunk::angelscript {
 namespace {
@@ -47,9 +51,11 @@ public:
         try {
             check(index, count() + 1);
             check_count(std::int64_t{count()} + 1);
-            prepare_to_grow(type_, value_);
+            const auto slots = engine::load<TArray>(value_);
+            const Borrowers borrowers(type_, value_, index < slots.count || slots.count == slots.capacity);
             std::byte* last = engine::append_zeroed(value_, 1, element_.size, element_.alignment);
             std::copy_backward((*this)[index], last, last + element_.size);
+            borrowers.inserted(index);
         } catch (...) {
             destroy(element_, made);
             throw;
@@ -61,19 +67,20 @@ public:
 
     void remove(int index) const {
         check(index, count());
-        prepare_to_remove(type_, value_);
-        destroy(element_, (*this)[index]);
+        if (!Borrowers(type_, value_).removing(index)) {
+            destroy(element_, (*this)[index]);
+        }
         engine::remove_element(value_, index, element_.size);
-        // A script may still refer to the last slot, which must not share what the one before it owns.
-        std::memset((*this)[count()], 0, element_.size);
     }
 
-    [[nodiscard]] int remove_equal(const std::byte* source, int most) const {
+    [[nodiscard]] int remove_equal(const std::byte* source, int most, bool swaps = false) const {
         std::byte* wanted = UTHUNK_STACK_BLOCK(element_.size, element_.alignment);
         construct_copy(element_, wanted, source);
         int removed = 0;
         for (int index = 0; index < count() && removed < most;) {
-            identical(element_, (*this)[index], wanted) ? (remove(index), ++removed) : ++index;
+            identical(element_, (*this)[index], wanted)
+                ? (swaps ? remove_by_swap(index) : remove(index), ++removed)
+                : ++index;
         }
         destroy(element_, wanted);
         return removed;
@@ -81,6 +88,12 @@ public:
 
     void swap(int first, int second) const {
         std::swap_ranges(at(first), at(first) + element_.size, at(second));
+        Borrowers(type_, value_).swapped(first, second);
+    }
+
+    void remove_by_swap(int index) const {
+        swap(index, count() - 1);
+        remove(count() - 1);
     }
 
     void resize(int wanted) const {
@@ -113,6 +126,7 @@ std::byte* element_operand(const NativeCall& call, unsigned index = 0) {
 }
 
 void clear(const ValueType& type, std::byte* container) {
+    disturb_loops(container, 1);
     destroy(type, container);
     construct_blank(type, container);
 }
@@ -125,7 +139,7 @@ bool is_addressable(const ValueType& type) {
 template <std::byte* (*find)(const NativeCall&)>
 void give_address(const NativeCall& call) {
     std::byte* element = find(call);
-    lend(call.self());
+    lend(call.type, call.self());
     call.give(element);
 }
 
@@ -175,6 +189,7 @@ void append_array(const NativeCall& call) {
 void sort_numbers(const NativeCall& call) {
     const ValueType& element = *call.type.element;
     const Array array(call);
+    disturb_loops(call.self(), 1);
     const auto sort_as = [&]<class Number>(Number) {
         auto* first = reinterpret_cast<Number*>(array[0]);
         // This order is total even with NaN.
@@ -186,6 +201,54 @@ void sort_numbers(const NativeCall& call) {
     };
     element.form == Form::floating ? (element.size == 4 ? sort_as(float{}) : sort_as(double{}))
                                    : (element.size == 4 ? sort_as(int{}) : sort_as(std::int64_t{}));
+}
+
+// Strings and names sort by their text, and anything else by its opCmp.
+void sort_values(const NativeCall& call) {
+    const ValueType& element = *call.type.element;
+    const Array array(call);
+    const int count = array.count();
+    const auto* compare = static_cast<const Method*>(call.data);
+    const auto is_less = [&](int left, int right) {
+        if (compare == nullptr) {
+            return base::lower_case(format_value(element, array[left])) <
+                   base::lower_case(format_value(element, array[right]));
+        }
+        engine::store(compare->begin(array.at(left)), 0, array.at(right));
+        const CallScope scope(false);
+        return engine::load<int>(execute_call()) < 0;
+    };
+    std::vector<int> order(static_cast<std::size_t>(count));
+    std::iota(order.begin(), order.end(), 0);
+    // A merge sort stays within the array even if opCmp is no order.
+    std::ranges::stable_sort(order, [&](int left, int right) {
+        return call.value<bool>(0) ? is_less(right, left) : is_less(left, right);
+    });
+    for (int place = 0; place < count; ++place) {
+        int from = order[static_cast<std::size_t>(place)];
+        while (from < place) {
+            from = order[static_cast<std::size_t>(from)];
+        }
+        order[static_cast<std::size_t>(place)] = from;
+        array.swap(place, from);
+    }
+}
+
+void register_sorting(Registry& registry, const ValueType& type) {
+    constexpr std::string_view declaration = "void Sort(bool bDescending = false)";
+    const ValueType& element = *type.element;
+    const auto compare = std::ranges::find_if(element.methods, [&](const Method* method) {
+        const auto& [result, params, returns_reference] = method->signature;
+        return method->description->name == "opCmp" && params.size() == 1 && params[0].type == &element &&
+               result != nullptr && result->name == "int" && !returns_reference;
+    });
+    if (element.form == Form::floating || element.name == "int" || element.name == "int64") {
+        registry.method(type, declaration, sort_numbers);
+    } else if (element.form == Form::string || element.form == Form::name) {
+        registry.method(type, declaration, sort_values);
+    } else if (element.form == Form::script_struct && compare != element.methods.end()) {
+        registry.method(type, declaration, sort_values, *compare);
+    }
 }
 
 void register_array(Registry& registry, const ValueType& type) {
@@ -221,44 +284,27 @@ void register_array(Registry& registry, const ValueType& type) {
     add("int RemoveSingle($E Value)",
         [](const NativeCall& call) { call.give(Array(call).remove_equal(element_operand(call), 1)); });
     add("void RemoveAt(int Index)", [](const NativeCall& call) { Array(call).remove(call.value<int>(0)); });
-    add("void RemoveAtSwap(int Index)", [](const NativeCall& call) {
-        const Array array(call);
-        array.swap(call.value<int>(0), array.count() - 1);
-        array.remove(array.count() - 1);
+    add("void RemoveAtSwap(int Index)",
+        [](const NativeCall& call) { Array(call).remove_by_swap(call.value<int>(0)); });
+    add("int RemoveSwap($E Value)", [](const NativeCall& call) {
+        call.give(Array(call).remove_equal(element_operand(call), INT32_MAX, true));
+    });
+    add("int RemoveSingleSwap($E Value)",
+        [](const NativeCall& call) { call.give(Array(call).remove_equal(element_operand(call), 1, true)); });
+    add("void Shuffle()", [](const NativeCall& call) {
+        for (int last = Array(call).count() - 1; last > 0; --last) {
+            Array(call).swap(last, std::uniform_int_distribution(0, last)(random_numbers()));
+        }
     });
     add("void Swap(int First, int Second)",
         [](const NativeCall& call) { Array(call).swap(call.value<int>(0), call.value<int>(1)); });
     add("void SetNum(int Count)", [](const NativeCall& call) { Array(call).resize(call.value<int>(0)); });
-    if (const builder::Kind kind = type.element->kind;
-        type.element->form == Form::floating || kind == builder::Kind::Int || kind == builder::Kind::Int64) {
-        add("void Sort(bool bDescending = false)", sort_numbers);
-    }
+    register_sorting(registry, type);
 }
 
-// A loop asks for each in turn, so the search goes on from the last answer while the storage is the same.
-std::byte* nth_element(const NativeCall& call) {
-    struct Answer {
-        std::array<std::byte, Set::size_in_memory> header;
-        int index;
-        std::int32_t slot;
-    };
-    static Answer last{};
-    OpenSet set(call.type, call.self());
-    const int wanted = call.value<int>(0);
-    if (wanted < 0 || wanted >= set->count()) {
-        fail("index {} is outside a {} of {}", wanted, call.type.shown, set->count());
-    }
-    if (set->count() == engine::load<TArray>(call.self()).count) {
-        return set->element(wanted);
-    }
-    if (wanted == 0 || wanted < last.index ||
-        std::memcmp(last.header.data(), call.self(), last.header.size()) != 0 || !set->holds(last.slot)) {
-        last = {engine::load<decltype(last.header)>(call.self()), 0, set->next_slot(0)};
-    }
-    for (; last.index < wanted && set->next_slot(last.slot + 1) != Set::none; ++last.index) {
-        last.slot = set->next_slot(last.slot + 1);
-    }
-    return set->element(last.slot);
+// A loop has the slot.
+std::byte* element_in_slot(const NativeCall& call) {
+    return OpenSet(call.type, call.self())->element(call.value<int>(0));
 }
 
 // Null if the key is absent.
@@ -288,8 +334,9 @@ std::byte* put(const NativeCall& call, const std::byte* source) {
     if (place == nullptr) {
         std::byte* key = UTHUNK_STACK_BLOCK(key_type.size, key_type.alignment);
         construct_copy(key_type, key, element_operand(call));
-        prepare_to_grow(call.type, call.self());
+        const Borrowers borrowers(call.type, call.self());
         place = OpenSet(call.type, call.self()).add(key);
+        borrowers.inserted(INT32_MAX);
         destroy(key_type, key);
     }
     if (mapped != nullptr) {
@@ -304,14 +351,30 @@ std::byte* find_or_add(const NativeCall& call) {
     return found != nullptr ? found : put(call, nullptr);
 }
 
+std::byte* find_or_put(const NativeCall& call) {
+    std::byte* found = find_value(call);
+    return found != nullptr ? found : put(call, call.operand(1, *call.type.mapped));
+}
+
 void remove_key(const NativeCall& call) {
-    if (call.type.form == Form::map && find_value(call) != nullptr) {
-        prepare_to_remove(call.type, call.self());
-    }
     OpenSet set(call.type, call.self());
     const std::int32_t slot = set.find(element_operand(call));
-    slot != Set::none ? set.remove(slot) : void();
+    if (slot != Set::none) {
+        set.remove(slot, !Borrowers(call.type, call.self()).removing(slot));
+    }
     call.give(slot != Set::none);
+}
+
+// Returns whether the map has the key.
+bool copy_value(const NativeCall& call) {
+    const ValueType& mapped = *call.type.mapped;
+    const std::byte* value = find_value(call);
+    if (value != nullptr) {
+        is_addressable(mapped)
+            ? assign(mapped, call.reference(1), value)
+            : convert(mapped.planned, call.reference(1), mapped.script_size(), value, mapped.size);
+    }
+    return value != nullptr;
 }
 
 void list_parts(const NativeCall& call, std::byte* list, std::uint32_t offset) {
@@ -329,18 +392,15 @@ void register_map(Program& program, const ValueType& type) {
     register_indexing<value_at, &ValueType::mapped>(registry, type, "$E Key");
     registry.method(type, "void Add($E Key, $M Value)",
                     [](const NativeCall& call) { put(call, call.operand(1, *call.type.mapped)); });
-    registry.method(type, "bool Find($E Key, $m& Value) const", [](const NativeCall& call) {
-        const ValueType& mapped = *call.type.mapped;
-        const std::byte* value = find_value(call);
-        if (value != nullptr) {
-            is_addressable(mapped)
-                ? assign(mapped, call.reference(1), value)
-                : convert(mapped.planned, call.reference(1), mapped.script_size(), value, mapped.size);
-        }
-        call.give(value != nullptr);
+    registry.method(type, "bool Find($E Key, $m& Value) const",
+                    [](const NativeCall& call) { call.give(copy_value(call)); });
+    registry.method(type, "bool RemoveAndCopyValue($E Key, $m& Value)", [](const NativeCall& call) {
+        copy_value(call);
+        remove_key(call);
     });
     if (is_addressable(*type.mapped)) {
         registry.method(type, "$m& FindOrAdd($E Key)", give_address<find_or_add>);
+        registry.method(type, "$m& FindOrAdd($E Key, $M Default)", give_address<find_or_put>);
     }
     const auto add_list = [&](std::string_view name, const ValueType& element, Native run) {
         if (program.vocabulary.words.contains(name)) {
@@ -352,18 +412,55 @@ void register_map(Program& program, const ValueType& type) {
              [](const NativeCall& call) { list_parts(call, call.reference(0), 0); });
     add_list("GetValues", *type.mapped,
              [](const NativeCall& call) { list_parts(call, call.reference(0), call.type.mapped_offset); });
-    const ValueType& pair = program.types.pair_of(type);
-    registry.method(
-        type, fmt::format("{} __At(int Index) const", pair.name),
-        [](const NativeCall& call) { call.give_copy(call.data_as<ValueType>(), nth_element(call)); }, &pair);
+    if (program.vocabulary.words.contains("__At")) {
+        const ValueType& pair = program.types.pair_of(type);
+        registry.method(type, fmt::format("{}& __At(int Slot)", pair.name), give_address<element_in_slot>);
+        registry.method(type, fmt::format("const {}& __At(int Slot) const", pair.name),
+                        give_address<element_in_slot>);
+    }
 }
+
+// What a range-for keeps on the script's stack.
+struct LoopState {
+    std::int32_t index = -1;
+    std::uint32_t loop = 0; // until it has begun
+};
 
 } // namespace
 
+void register_loops(Program& program) {
+    if (!program.vocabulary.words.contains("__Loop")) {
+        return;
+    }
+    Registry& registry = program.registry;
+    const ValueType& type = registry.hidden_type("__Loop", sizeof(LoopState), false);
+    registry.constructor(type, "()",
+                         [](const NativeCall& call) { engine::store(call.self(), 0, LoopState()); });
+    registry.destructor(type, [](const NativeCall& call) {
+        if (const std::uint32_t loop = engine::load<LoopState>(call.self()).loop; loop != 0) {
+            end_loop(loop);
+        }
+    });
+    registry.property(type, "const int __Index", 0);
+    registry.method(type, "bool __Next()", [](const NativeCall& call) {
+        const auto [index, loop] = engine::load<LoopState>(call.self());
+        const std::int32_t next = continue_loop(loop, index);
+        engine::store(call.self(), 0, next);
+        call.give(next >= 0);
+    });
+}
+
 void register_container(Program& program, const ValueType& type) {
     Registry& registry = program.registry;
-    for (const char* declaration : {"void Empty()", "void Reset()"}) {
+    for (const char* declaration : {"void Empty(int Slack = 0)", "void Reset(int Slack = 0)"}) {
         registry.method(type, declaration, [](const NativeCall& call) { clear(call.type, call.self()); });
+    }
+    registry.method(type, "void __Begin(__Loop& Loop) const", [](const NativeCall& call) {
+        engine::store(call.reference(0), 0, LoopState{-1, begin_loop(call.type, call.self())});
+    });
+    // These two only ask for another amount of spare room, which no script can observe.
+    for (const char* declaration : {"void Reserve(int Count)", "void Shrink()"}) {
+        registry.method(type, declaration, [](const NativeCall&) {});
     }
     if (type.form == Form::array) {
         register_array(registry, type);
@@ -381,8 +478,17 @@ void register_container(Program& program, const ValueType& type) {
         return;
     }
     registry.method(type, "void Add($E Value)", [](const NativeCall& call) { put(call, nullptr); });
-    registry.method(type, "$e __At(int Index) const",
-                    [](const NativeCall& call) { call.give_copy(*call.type.element, nth_element(call)); });
+    registry.method(type, "void Append(const $T&in Other)", [](const NativeCall& call) {
+        OpenSet(call.type, call.reference(0)).for_each([&](const std::byte* element) {
+            if (OpenSet set(call.type, call.self()); set.find(element) == Set::none) {
+                disturb_loops(call.self(), 1);
+                set.add(element);
+            }
+        });
+    });
+    registry.method(type, "$e __At(int Index) const", [](const NativeCall& call) {
+        call.give_copy(*call.type.element, element_in_slot(call));
+    });
 }
 
 } // namespace uthunk::angelscript

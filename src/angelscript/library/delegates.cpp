@@ -11,11 +11,13 @@ namespace {
 using engine::FScriptDelegate;
 
 struct Delegate {
-    explicit Delegate(const Signature& signature) : calls(signature, CallsByName::Targets::any) {}
+    explicit Delegate(const Signature& signature, CallsByName::Targets targets = CallsByName::Targets::any)
+        : calls(signature, targets) {}
 
     CallsByName calls;
     engine::Property sparse = {}; // these two for one whose bindings lie outside its object
     std::uint32_t offset = 0;
+    const ValueType* library = nullptr; // the class of the mod's global UFUNCTIONs, if it has any
 };
 
 FScriptDelegate named_target(const NativeCall& call) {
@@ -29,6 +31,17 @@ FScriptDelegate checked_target(const NativeCall& call) {
     }
     call.data_as<Delegate>().calls.find(call.object(0), target.function);
     return target;
+}
+
+FScriptDelegate global_target(const NativeCall& call) {
+    const ValueType* library = call.data_as<Delegate>().library;
+    const engine::FName name = engine::load_name(call.reference(0));
+    if (library == nullptr) {
+        fail("the scripts have no global UFUNCTION '{}'", engine::to_string(name));
+    }
+    const engine::Object object = class_of(*library).default_object();
+    call.data_as<Delegate>().calls.find(object, name);
+    return {engine::make_weak(object), name};
 }
 
 // Returns false if its object is gone.
@@ -60,6 +73,8 @@ void register_event(Registry& registry, const ValueType& type, const Signature& 
     });
     add("void AddUFunction(const UObject Object, const FName&in Function)",
         [](const NativeCall& call) { event_of(call).add(checked_target(call)); });
+    add("void AddUFunction(const FName&in Function)",
+        [](const NativeCall& call) { event_of(call).add(global_target(call)); });
     add("void Unbind(const UObject Object, const FName&in Function)",
         [](const NativeCall& call) { event_of(call).remove(named_target(call)); });
     add("void UnbindObject(const UObject Object)", [](const NativeCall& call) {
@@ -89,6 +104,8 @@ void register_single(Registry& registry, const ValueType& type, const Signature&
     };
     registry.constructor(type, "(const UObject Object, const FName&in Function)", bind, &delegate);
     add("void BindUFunction(const UObject Object, const FName&in Function)", bind);
+    add("void BindUFunction(const FName&in Function)",
+        [](const NativeCall& call) { engine::store_delegate(call.self(), global_target(call)); });
     add(declaration_of(signature, "Execute") + " const", [](const NativeCall& call) {
         if (!run(call, engine::load_delegate(call.self()))) {
             fail("this {} is not bound", call.type.shown);
@@ -120,8 +137,14 @@ void register_delegate(Program& program, const ValueType& type) {
             return;
         }
     }
+    // Only uthunk calls the handlers of input, and it can give them either width.
+    const bool is_input =
+        type.name.find("Input") != std::string::npos && type.name.ends_with("HandlerDynamicSignature");
+    auto& delegate = program.registry.keep<Delegate>(signature, is_input ? CallsByName::Targets::any_width
+                                                                         : CallsByName::Targets::any);
+    delegate.library = program.library != nullptr ? &program.types.own(*program.library) : nullptr;
     (type.form == Form::event ? register_event : register_single)(program.registry, type, signature,
-                                                                  program.registry.keep<Delegate>(signature));
+                                                                  delegate);
 }
 
 const ValueType& register_sparse_event(Program& program, const plan::Field& field) {
@@ -131,8 +154,8 @@ const ValueType& register_sparse_event(Program& program, const plan::Field& fiel
         fail("it has no signature");
     }
     const Signature signature = program.types.signature_of(*plan::function_of(reflected));
-    const ValueType& type =
-        program.registry.opaque_type(fmt::format("FSparse{}", program.registry.record().size()));
+    const ValueType& type = program.registry.opaque_type(
+        fmt::format("FSparse{}_{}", field.name, program.registry.record().size()));
     auto& delegate = program.registry.keep<Delegate>(signature);
     delegate.sparse = property;
     delegate.offset = field.offset;

@@ -4,6 +4,7 @@
 #include "angelscript/compiler/program.hpp"
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
+#include "hook/succession.hpp"
 #include "plan/describe.hpp"
 #include "plan/enter.hpp"
 #include "plan/lifetime.hpp"
@@ -91,7 +92,8 @@ struct ScriptHook final : hooks::Subscription {
         plan::destroy_params(handler, block);
     }
 
-    std::shared_ptr<hooks::Listener> make_listener(const plan::Function&) override {
+    std::shared_ptr<hooks::Listener> make_listener(const plan::Function& function) override {
+        check_handler(*handler, function); // a reload may have changed it
         auto listener = std::make_shared<hooks::Listener>();
         listener->run = run;
         return listener;
@@ -138,6 +140,13 @@ void unhook(const NativeCall& call) {
 void move_hooks(const std::map<const void*, engine::Object>& successors) {
     for (const auto& entry : std::vector(live_hooks())) {
         const auto hook = entry.lock();
+        const auto owner = hook ? successors.find(hook->hooked->owner.handle.object) : successors.end();
+        if (const engine::Function now =
+                owner != successors.end()
+                    ? engine::Struct(owner->second).find_function(plan::reflection_of(*hook->hooked).name())
+                    : engine::Function()) {
+            hook->hooked = plan::function_of(now);
+        }
         const auto found = hook ? successors.find(hook->target.object) : successors.end();
         if (found == successors.end() || !engine::exists(hook->target)) {
             continue;
@@ -151,6 +160,7 @@ void move_hooks(const std::map<const void*, engine::Object>& successors) {
             hooks::remove({&hook->id, 1});
         }
     }
+    hooks::follow_successors(successors);
 }
 
 void register_hooks(Program& program) {

@@ -1,4 +1,4 @@
-// What Unreal has in C++ only, and so not in reflection: common functions, and arithmetic on vectors.
+// The functions of numbers, and the arithmetic of vectors. maths.as and geometry.as build on them.
 
 #include "angelscript/compiler/program.hpp"
 #include "angelscript/library/numbers.hpp"
@@ -12,8 +12,6 @@ namespace uthunk::angelscript {
 namespace {
 
 using Parts = std::array<double, 4>;
-
-constexpr double tolerance = 1e-4;
 
 Parts read(const ValueType& type, const std::byte* value) {
     Parts parts{};
@@ -85,11 +83,16 @@ void register_geometry(Registry& registry, const ValueType& type) {
         [](const NativeCall& call) { call.give(dot(own(call), other(call))); });
     add("double Distance(const $T&in Other) const",
         [](const NativeCall& call) { call.give(length(each<std::minus<>>(own(call), other(call)))); });
-    add("$T GetSafeNormal() const", [](const NativeCall& call) {
-        const double size = length(own(call));
-        write(call.type, call.result(),
-              size < tolerance ? Parts{} : each<std::divides<>>(own(call), all(size)));
-    });
+    for (const char* pattern : {"$T GetSafeNormal({}) const", "$T get_SafeNormal({}) const property"}) {
+        add(fmt::format(fmt::runtime(pattern), "double Tolerance = 1e-8, const $T&in ResultIfZero = $T()"),
+            [](const NativeCall& call) {
+                const double squared = dot(own(call), own(call));
+                write(call.type, call.result(),
+                      squared < call.value<double>(0) || squared == 0
+                          ? read(call.type, call.reference(1))
+                          : each<std::divides<>>(own(call), all(std::sqrt(squared))));
+            });
+    }
     register_constant(registry, type, "ZeroVector", {});
     if (type.name != "FVector") {
         return;
@@ -130,7 +133,7 @@ void add_comparison(Program& program, std::string_view pattern, Native run) {
 template <class A, class B, class C>
 void register_clamp(Program& program) {
     using Result = std::common_type_t<A, B, C>;
-    add_comparison<A, B, C>(program, "$T Clamp({} Value, {} Min, {} Max)", [](const NativeCall& call) {
+    add_comparison<A, B, C>(program, "$T Clamp({} X, {} Min, {} Max)", [](const NativeCall& call) {
         call.give(std::max(operand<B, Result>(call, 1),
                            std::min(operand<A, Result>(call, 0), operand<C, Result>(call, 2))));
     });
@@ -168,19 +171,18 @@ void give_whole(const NativeCall& call, double number) {
 
 } // namespace
 
+bool has_arithmetic(const ValueType& type) {
+    constexpr std::array names{"FVector", "FVector2D", "FVector4", "FRotator", "FQuat", "FLinearColor"};
+    return type.form == Form::engine_struct && std::ranges::count(names, type.name) != 0 &&
+           type.planned.structure->fields.size() <= Parts().size() &&
+           std::ranges::all_of(type.planned.structure->fields,
+                               [](const plan::Field& field) { return plan::is_floating(field.type.kind); });
+}
+
 void register_arithmetic(Program& program, const ValueType& type) {
     Registry& registry = program.registry;
     const auto& fields = type.planned.structure->fields;
     const bool is_vector = type.name == "FVector" || type.name == "FVector2D";
-    if (!is_vector && type.name != "FRotator" && type.name != "FLinearColor" && type.name != "FVector4" &&
-        type.name != "FQuat") {
-        return;
-    }
-    if (fields.size() > Parts().size() || !std::ranges::all_of(fields, [](const plan::Field& field) {
-            return plan::is_floating(field.type.kind);
-        })) {
-        return;
-    }
     std::string params;
     for (const plan::Field& field : fields) {
         params += fmt::format("{}double {}{}", params.empty() ? "" : ", ", field.name,
@@ -202,13 +204,24 @@ void register_arithmetic(Program& program, const ValueType& type) {
     register_operator<std::multiplies<>, false>(registry, type, "Mul");
     register_operator<std::multiplies<>, true>(registry, type, "Mul");
     register_operator<std::divides<>, true>(registry, type, "Div");
+    register_operator<std::divides<>, false>(registry, type, "Div");
     registry.method(type, "$T opMul_r(double Number) const", combine<std::multiplies<>, true, false>);
     registry.method(type, "$T opNeg() const", [](const NativeCall& call) {
         write(call.type, call.result(), each<std::minus<>>({}, own(call)));
     });
-    registry.method(type, "bool IsNearlyZero() const",
-                    [](const NativeCall& call) { call.give(length(own(call)) < tolerance); });
-    is_vector ? register_geometry(registry, type) : register_constant(registry, type, "ZeroRotator", {});
+    if (type.name == "FRotator") {
+        register_constant(registry, type, "ZeroRotator", {});
+        return;
+    }
+    registry.method(type, "bool IsNearlyZero(double Tolerance = 1e-4) const", [](const NativeCall& call) {
+        call.give(std::ranges::all_of(own(call),
+                                      [&](double part) { return std::abs(part) <= call.value<double>(0); }));
+    });
+    if (is_vector) {
+        register_operator<std::plus<>, true>(registry, type, "Add");
+        register_operator<std::minus<>, true>(registry, type, "Sub");
+        register_geometry(registry, type);
+    }
 }
 
 void register_maths(Program& program) {
@@ -218,11 +231,39 @@ void register_maths(Program& program) {
     register_comparisons<std::int64_t>(program);
     register_comparisons<double>(program);
     const auto add = [&](std::string_view declaration, Native run) {
-        registry.function("Math", number, declaration, run);
+        registry.fallback("Math", number, declaration, run);
     };
-    add("$T Sqrt($T Value)", [](const NativeCall& call) { call.give(std::sqrt(call.value<double>(0))); });
-    add("$T Sin($T Radians)", [](const NativeCall& call) { call.give(std::sin(call.value<double>(0))); });
-    add("$T Cos($T Radians)", [](const NativeCall& call) { call.give(std::cos(call.value<double>(0))); });
+    using Unary = double (*)(double);
+    static constexpr std::array<std::pair<const char*, Unary>, 16> unary{
+        {{"Sqrt", std::sqrt},
+         {"Sin", std::sin},
+         {"Cos", std::cos},
+         {"Tan", std::tan},
+         {"Asin", [](double value) { return std::asin(std::clamp(value, -1.0, 1.0)); }},
+         {"Acos", [](double value) { return std::acos(std::clamp(value, -1.0, 1.0)); }},
+         {"Atan", std::atan},
+         {"Sinh", std::sinh},
+         {"Exp", std::exp},
+         {"Exp2", std::exp2},
+         {"Loge", std::log},
+         {"Log2", std::log2},
+         {"FloorToFloat", std::floor},
+         {"CeilToFloat", std::ceil},
+         {"TruncToFloat", std::trunc},
+         {"RoundToFloat", [](double value) { return std::floor(value + 0.5); }}}};
+    for (const auto& [name, function] : unary) {
+        registry.fallback(
+            "Math", number, fmt::format("$T {}($T Value)", name),
+            [](const NativeCall& call) { call.give(call.data_as<Unary>()(call.value<double>(0))); },
+            &function);
+    }
+    add("$T Atan2($T Y, $T X)",
+        [](const NativeCall& call) { call.give(std::atan2(call.value<double>(0), call.value<double>(1))); });
+    add("$T FRand()", [](const NativeCall& call) {
+        call.give(std::uniform_real_distribution(0.0, 1.0)(random_numbers()));
+    });
+    add("int TruncToInt($T Value)",
+        [](const NativeCall& call) { give_whole(call, std::trunc(call.value<double>(0))); });
     add("$T Pow($T Base, $T Exponent)",
         [](const NativeCall& call) { call.give(std::pow(call.value<double>(0), call.value<double>(1))); });
     add("$T Lerp($T A, $T B, $T Alpha)", [](const NativeCall& call) {

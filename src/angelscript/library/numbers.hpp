@@ -5,9 +5,15 @@
 
 #include "angelscript/compiler/values.hpp"
 
+#include <random>
 #include <span>
 
 namespace uthunk::angelscript {
+
+inline std::mt19937_64& random_numbers() {
+    static std::mt19937_64 generator(std::random_device{}());
+    return generator;
+}
 
 inline void read_numbers(const plan::Struct& type, const std::byte* value, std::span<double> numbers) {
     for (std::size_t index = 0; index < numbers.size() && index < type.fields.size(); ++index) {

@@ -2,8 +2,9 @@
 
 #include "builder/objects.hpp"
 #include "angelscript/compiler/program.hpp"
-#include "angelscript/library/actors.hpp"
-#include "angelscript/library/numbers.hpp"
+#include "angelscript/compiler/references.hpp"
+#include "angelscript/generator/instances.hpp"
+#include "angelscript/library/calls.hpp"
 #include "builder/permanent.hpp"
 #include "engine/lookup.hpp"
 #include "engine/names.hpp"
@@ -26,24 +27,6 @@ bool is_a(Object object, const ValueType& type) {
     return object && type.reflected && object.type().derives_from(engine::Struct(type.reflected));
 }
 
-bool has_ancestor(const ValueType& type, std::string_view name) {
-    return type.name == name || (type.parent != nullptr && has_ancestor(*type.parent, name));
-}
-
-engine::Class class_of(const ValueType& type) {
-    if (!type.reflected) {
-        fail("the class {} does not exist before the next full reload", type.shown);
-    }
-    return engine::Class(type.reflected);
-}
-
-Object required(Object object, std::string_view role) {
-    if (!object) {
-        fail("the {} is null", role);
-    }
-    return object;
-}
-
 void give_self(const NativeCall& call) {
     call.give(call.self());
 }
@@ -59,12 +42,36 @@ void give_class(const NativeCall& call) {
     call.give(type.reflected);
 }
 
-template <bool finds, bool creates>
-void get_component(const NativeCall& call) {
-    const Object actor = required(call.object(0), "actor");
-    const engine::FName name = engine::load_name(call.reference(1));
-    const Object found = finds ? find_component(actor, class_of(call.type), name) : Object();
-    call.give(found || !creates ? found : add_component(actor, class_of(call.type), name));
+Object make_object(engine::Class type, Object outer, engine::FName name) {
+    if ((type.cast_flags() & bit(engine::Cast::actor)) != 0) {
+        fail("{} is an actor, so use SpawnActor", script_name(type));
+    }
+    const EngineVisit visit;
+    const bool has_owner = outer && outer != builder::transient_package();
+    const Object made = builder::new_object({type, has_owner ? outer : SettingDefaults::current(),
+                                             name == engine::FName() ? "" : engine::to_string(name)});
+    finish_new_instances();
+    return made;
+}
+
+// `UThing(...)` makes one, and runs that constructor on it.
+void register_factories(Registry& registry, const ValueType& type) {
+    registry.function(type.name, type, "$T __New()",
+                      [](const NativeCall& call) { call.give(make_object(class_of(call.type), {}, {})); });
+    for (const Method* constructor : type.constructors) {
+        if (constructor->signature.params.empty()) {
+            continue;
+        }
+        const std::string declaration = rewritten(constructor->description->declaration);
+        registry.function(
+            type.name, type, "$T __New" + declaration.substr(declaration.find('(')),
+            [](const NativeCall& call) {
+                const Object made = make_object(class_of(call.type), {}, {});
+                call_directly(call.data_as<Method>(), made.address(), call);
+                call.give(made);
+            },
+            constructor);
+    }
 }
 
 void register_static_functions(Program& program, const ValueType& type) {
@@ -80,14 +87,9 @@ void register_static_functions(Program& program, const ValueType& type) {
     if (type.script != nullptr) {
         registry.function("", type, fmt::format("UClass get___StaticType_{}() property", type.name),
                           give_class, own);
+        register_factories(registry, type);
     } else {
         registry.function(type.name, type, "UClass StaticClass()", give_class, own);
-    }
-    if (has_ancestor(type, "UActorComponent")) {
-        constexpr std::string_view head = "$T {}(const AActor Actor, const FName&in Name = NAME_None)";
-        registry.function(type.name, type, fmt::format(head, "Get"), get_component<true, false>);
-        registry.function(type.name, type, fmt::format(head, "GetOrCreate"), get_component<true, true>);
-        registry.function(type.name, type, fmt::format(head, "Create"), get_component<false, true>);
     }
 }
 
@@ -116,12 +118,18 @@ void register_subclass(Registry& registry, const ValueType& type) {
     for (const char* declaration : {"UClass Get() const", "UClass opImplConv() const"}) {
         add(declaration, [](const NativeCall& call) { call.give(held_class(call)); });
     }
+    add("bool IsChildOf(const UClass Class) const", [](const NativeCall& call) {
+        call.give(held_class(call) && call.object(0) &&
+                  engine::Struct(held_class(call)).derives_from(engine::Struct(call.object(0))));
+    });
     add("bool opEquals(const UClass Class) const",
         [](const NativeCall& call) { call.give(held_class(call) == call.object(0)); });
     add("bool IsValid() const", [](const NativeCall& call) { call.give(bool(held_class(call))); });
-    add("$e GetDefaultObject() const", [](const NativeCall& call) {
-        call.give(writable_defaults(engine::Class(required(held_class(call), "class"))));
-    });
+    for (const char* declaration : {"$e GetDefaultObject() const", "$e get_DefaultObject() const property"}) {
+        add(declaration, [](const NativeCall& call) {
+            call.give(writable_defaults(engine::Class(required(held_class(call), "class"))));
+        });
+    }
 }
 
 bool refers_to_class(const ValueType& pointer) {
@@ -139,6 +147,12 @@ Object pointer_target(const NativeCall& call) {
                    engine::Struct(found).derives_from(class_of(wanted))
                ? found
                : Object();
+}
+
+bool is_unset(const NativeCall& call) {
+    return call.type.kind == builder::Kind::WeakObject
+               ? engine::load<engine::FWeakObjectPtr>(call.self()).serial == 0
+               : plan::read_soft_path(call.type.planned, call.self()).empty();
 }
 
 void point_at(const NativeCall& call) {
@@ -159,7 +173,19 @@ void register_pointer(Registry& registry, const ValueType& type) {
         point_at(call);
         give_self(call);
     });
-    add("{} Get() const", [](const NativeCall& call) { call.give(pointer_target(call)); });
+    for (const char* pattern : {"{} Get() const", "{} opImplConv() const"}) {
+        add(pattern, [](const NativeCall& call) { call.give(pointer_target(call)); });
+    }
+    add("bool IsNull() const", [](const NativeCall& call) { call.give(is_unset(call)); });
+    add("bool IsExplicitlyNull() const", [](const NativeCall& call) { call.give(is_unset(call)); });
+    add(type.kind == builder::Kind::WeakObject ? "bool IsStale() const" : "bool IsPending() const",
+        [](const NativeCall& call) { call.give(!is_unset(call) && !pointer_target(call)); });
+    if (type.kind != builder::Kind::WeakObject) {
+        add("{} LoadSynchronous() const", [](const NativeCall& call) {
+            load_object(plan::read_soft_path(call.type.planned, call.self()));
+            call.give(pointer_target(call));
+        });
+    }
     add("bool opEquals(const {} Object) const",
         [](const NativeCall& call) { call.give(pointer_target(call) == call.object(0)); });
     add("bool IsValid() const", [](const NativeCall& call) { call.give(bool(pointer_target(call))); });
@@ -169,110 +195,79 @@ void register_pointer(Registry& registry, const ValueType& type) {
         [](const NativeCall& call) { call.give_text(format_value(call.type, call.self())); });
 }
 
-// The class is a TSubclassOf, or else a UClass.
-engine::Class class_argument(const NativeCall& call, unsigned index) {
-    return engine::Class(required(engine::load<Object>(call.operand(index, call.type)), "class"));
-}
-
-void spawn_actor(const NativeCall& call) {
-    const auto& [vector, rotator] = call.data_as<std::array<const ValueType*, 2>>();
-    Placement placement;
-    read_numbers(*vector->planned.structure, call.reference(1), placement.location);
-    read_numbers(*rotator->planned.structure, call.reference(2), placement.rotation);
-    const Object actor = begin_spawning(Object(world_context()), class_argument(call, 0), placement);
-    if (actor) {
-        finish_spawning(actor, placement);
-    }
-    call.give(actor);
-}
-
-void new_object(const NativeCall& call) {
-    const engine::Class type = class_argument(call, 1);
-    if ((type.cast_flags() & bit(engine::Cast::actor)) != 0) {
-        fail("{} is an actor, so use SpawnActor", script_name(type));
-    }
-    const engine::FName name = engine::load_name(call.reference(2));
-    call.give(
-        builder::new_object({type, call.object(0), name == engine::FName() ? "" : engine::to_string(name)}));
-}
-
-// The last three are types in a declaration: two results, and the class as a parameter.
-void register_makers(Program& program, const ValueType& type, std::string_view actor, std::string_view object,
-                     std::string_view operand) {
+// For UObject and UClass.
+void register_root_methods(Program& program, const ValueType& type) {
     Registry& registry = program.registry;
-    if (!actor.empty() && program.vocabulary.words.contains("SpawnActor")) {
-        const auto& parts = registry.keep<std::array<const ValueType*, 2>>(
-            std::array{&program.types.get("FVector"), &program.types.get("FRotator")});
-        registry.function("", type,
-                          fmt::format("{} SpawnActor({} Class, const FVector&in Location = FVector(), const "
-                                      "FRotator&in Rotation = FRotator())",
-                                      actor, operand),
-                          spawn_actor, &parts);
+    // GetX() also reads as X.
+    const auto add_getter = [&](std::string_view result, std::string_view name, Native run) {
+        registry.method(type, fmt::format("{} Get{}() const", result, name), run);
+        registry.method(type, fmt::format("{} get_{}() const property", result, name), run);
+    };
+    if (type.name == "UClass") {
+        add_getter("UObject", "DefaultObject", [](const NativeCall& call) {
+            call.give(writable_defaults(engine::Class(call.self_object())));
+        });
+        add_getter("UClass", "SuperClass", [](const NativeCall& call) {
+            call.give(Object(engine::Struct(call.self_object()).super()));
+        });
+        registry.method(type, "bool IsChildOf(const UClass Class) const", [](const NativeCall& call) {
+            call.give(call.object(0) &&
+                      engine::Struct(call.self_object()).derives_from(engine::Struct(call.object(0))));
+        });
+        return;
     }
-    registry.function(
-        "", type,
-        fmt::format("{} NewObject(const UObject Outer, {} Class, const FName&in Name = NAME_None)", object,
-                    operand),
-        new_object);
+    const Native give_fname = [](const NativeCall& call) { call.give_name(call.self_object().fname()); };
+    registry.method(type, "FString GetName() const",
+                    [](const NativeCall& call) { call.give_text(call.self_object().name()); });
+    registry.method(type, "FName GetFName() const", give_fname);
+    registry.method(type, "FName get_Name() const property", give_fname);
+    add_getter("FString", "PathName",
+               [](const NativeCall& call) { call.give_text(call.self_object().path()); });
+    add_getter("UClass", "Class", [](const NativeCall& call) { call.give(call.self_object().type()); });
+    add_getter("UObject", "Outer", [](const NativeCall& call) { call.give(call.self_object().outer()); });
+    registry.method(type, "bool IsA(const UClass Class) const", [](const NativeCall& call) {
+        call.give(call.object(0) && call.self_object().type().derives_from(engine::Struct(call.object(0))));
+    });
 }
 
 } // namespace
 
 void register_object_methods(Program& program, const ValueType& type) {
-    const auto add = [&](std::string_view declaration, Native run) {
-        program.registry.method(type, declaration, run);
-    };
-    // A script's own method of that name comes first.
-    const auto offer = [&](std::string_view result, std::string_view name, std::string_view params,
-                           Native run) {
-        if (program.registry.claim(type, name)) {
-            add(fmt::format("{} {}({}) const", result, name, params), run);
-        }
-    };
-    for (const ValueType* up = type.parent; up != nullptr; up = up->parent) {
-        add(fmt::format("{} opImplCast()", up->name), give_self);
-        add(fmt::format("const {} opImplCast() const", up->name), give_self);
-    }
-    offer("FString", "GetName", "",
-          [](const NativeCall& call) { call.give_text(call.self_object().name()); });
-    offer("FName", "GetFName", "",
-          [](const NativeCall& call) { call.give_name(call.self_object().fname()); });
-    offer("FString", "GetPathName", "",
-          [](const NativeCall& call) { call.give_text(call.self_object().path()); });
-    offer("UClass", "GetClass", "", [](const NativeCall& call) { call.give(call.self_object().type()); });
-    offer("UObject", "GetOuter", "", [](const NativeCall& call) { call.give(call.self_object().outer()); });
-    offer("bool", "IsA", "const UClass Class", [](const NativeCall& call) {
-        call.give(call.object(0) && call.self_object().type().derives_from(engine::Struct(call.object(0))));
-    });
-    if (has_ancestor(type, "UClass")) {
-        offer("UObject", "GetDefaultObject", "", [](const NativeCall& call) {
-            call.give(writable_defaults(engine::Class(call.self_object())));
-        });
-        offer("bool", "IsChildOf", "const UClass Class", [](const NativeCall& call) {
-            call.give(call.object(0) &&
-                      engine::Struct(call.self_object()).derives_from(engine::Struct(call.object(0))));
-        });
+    if (type.name == "UObject" || type.name == "UClass") {
+        register_root_methods(program, type);
+    } else if (type.name == "UDataTable") {
+        register_data_table(program, type);
     }
     register_static_functions(program, type);
+    register_actor_methods(program, type);
+    register_subsystem(program, type);
 }
 
 void register_object_pointer(Program& program, const ValueType& type) {
-    if (type.form != Form::subclass) {
-        register_pointer(program.registry, type);
-        return;
-    }
-    register_subclass(program.registry, type);
-    register_makers(program, type, has_ancestor(*type.element, "AActor") ? "$e" : "", "$e", "const $T&in");
+    (type.form == Form::subclass ? register_subclass : register_pointer)(program.registry, type);
 }
 
 void register_object_functions(Program& program) {
+    Registry& registry = program.registry;
     const ValueType& type = program.types.get("UClass");
-    program.registry.function("", type, "bool IsValid(const UObject Object)", [](const NativeCall& call) {
-        call.give(call.object(0) && call.object(0).is_alive());
-    });
-    program.registry.function("", type, "UObject FindObject(const FString&in Path)",
-                              [](const NativeCall& call) { call.give(engine::find_object(call.text(0))); });
-    register_makers(program, type, "AActor", "UObject", "const UClass");
+    registry.function("", type, "bool IsValid(const UObject Object)",
+                      [](const NativeCall& call) { call.give(call.object(0) && call.object(0).is_alive()); });
+    registry.function("", type, "UObject FindObject(const FString&in Path)",
+                      [](const NativeCall& call) { call.give(engine::find_object(call.text(0))); });
+    registry.function("", type, "UObject __World()",
+                      [](const NativeCall& call) { call.give(current_world()); });
+    registry.fallback("", type, "UObject GetTransientPackage()",
+                      [](const NativeCall& call) { call.give(builder::transient_package()); });
+    program.rules.typed.insert(registry.function(
+        "", type,
+        "UObject NewObject(const UObject Outer, const UClass Class, const FName&in Name = NAME_None, bool "
+        "bTransient = false)",
+        [](const NativeCall& call) {
+            const Object made = make_object(engine::Class(required(call.object(1), "class")), call.object(0),
+                                            engine::load_name(call.reference(2)));
+            made.add_flags(call.value<bool>(3) ? RF_Transient : 0);
+            call.give(made);
+        }));
 }
 
 void register_class_conversions(Program& program) {

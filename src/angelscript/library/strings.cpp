@@ -112,7 +112,7 @@ void split(const NativeCall& call) {
 
 void register_string(Program& program, const ValueType& type) {
     const auto add = [&](std::string_view declaration, Native run) {
-        program.registry.method(type, declaration, run);
+        program.registry.method(type, declaration, run, &program.types.get("UObject"));
     };
     add("FString opAdd(const FString&in Other) const",
         [](const NativeCall& call) { call.give(make_wide(wide(call.self()), wide(call.reference(0)))); });
@@ -125,10 +125,26 @@ void register_string(Program& program, const ValueType& type) {
     add("FString& opAddAssign(const ?&in Other)", [](const NativeCall& call) {
         with_text(call.type_of(0), call.reference(0), [&](Wide text) { append(call, text); });
     });
+    // `?` would raise for a null object.
+    add("FString opAdd(const UObject Other) const", [](const NativeCall& call) {
+        with_text(call.data_as<ValueType>(), call.argument(0),
+                  [&](Wide text) { call.give(make_wide(wide(call.self()), text)); });
+    });
+    add("FString& opAddAssign(const UObject Other)", [](const NativeCall& call) {
+        with_text(call.data_as<ValueType>(), call.argument(0), [&](Wide text) { append(call, text); });
+    });
+    add("uint16 opIndex(int Index) const", [](const NativeCall& call) {
+        if (call.value<std::uint32_t>(0) >= wide(call.self()).size()) {
+            fail("index {} is outside a string of {}", call.value<int>(0), wide(call.self()).size());
+        }
+        call.give(wide(call.self())[call.value<std::uint32_t>(0)]);
+    });
     add("FString& Append(const FString&in Other)",
         [](const NativeCall& call) { append(call, wide(call.reference(0))); });
-    add("int opCmp(const FString&in Other) const",
-        [](const NativeCall& call) { call.give(wide(call.self()).compare(wide(call.reference(0)))); });
+    add("int opCmp(const FString&in Other) const", [](const NativeCall& call) {
+        call.give(
+            in_case(wide(call.self()), u'A', u'a').compare(in_case(wide(call.reference(0)), u'A', u'a')));
+    });
     add("int Len() const",
         [](const NativeCall& call) { call.give(static_cast<int>(wide(call.self()).size())); });
     add("bool IsEmpty() const", [](const NativeCall& call) { call.give(wide(call.self()).empty()); });
@@ -179,22 +195,47 @@ void to_string(const NativeCall& call) {
 }
 
 void register_name(Registry& registry, const ValueType& type) {
-    registry.constructor(type, "(const FString&in Text) explicit", [](const NativeCall& call) {
+    registry.constructor(type, "(const FString&in Text)", [](const NativeCall& call) {
         engine::store_name(call.self(), engine::make_name(call.text(0)));
     });
     registry.method(type, "FString ToString() const", to_string);
+    registry.method(type, "FString opImplConv() const", to_string);
+    // Without this the string would become a name, which the engine never forgets.
+    registry.method(type, "bool opEquals(const FString&in Text) const", [](const NativeCall& call) {
+        call.give(engine::name_equals(engine::load_name(call.self()),
+                                      call.text(0).empty() ? "None" : call.text(0)));
+    });
     registry.method(type, "bool IsNone() const", [](const NativeCall& call) {
         call.give(engine::load_name(call.self()) == engine::FName());
     });
 }
 
+void give_ftext(const NativeCall& call, std::string_view content) {
+    alignas(16) std::array<std::byte, 64> text{};
+    construct_blank(call.type, text.data());
+    engine::assign_text(text.data(), content);
+    std::memcpy(call.result(), text.data(), call.type.size);
+}
+
+constexpr int max_format_values = 6;
+
+// "{0}" stands for the argument after the pattern.
+std::string filled_in(const NativeCall& call, std::string_view pattern) {
+    std::string text;
+    for (std::size_t at = 0; at < pattern.size(); ++at) {
+        const auto index = static_cast<unsigned>(at + 2 < pattern.size() ? pattern[at + 1] - '0' : 9) + 1;
+        const bool is_field = pattern[at] == '{' && index <= max_format_values && index > 0 &&
+                              pattern[at + 2] == '}' && call.argument(index) != nullptr;
+        text +=
+            is_field ? format_value(call.type_of(index), call.reference(index)) : std::string(1, pattern[at]);
+        at += is_field ? 2 : 0;
+    }
+    return text;
+}
+
 void register_text(Registry& registry, const ValueType& type) {
-    registry.function("FText", type, "FText FromString(const FString&in Text)", [](const NativeCall& call) {
-        alignas(16) std::array<std::byte, 64> text{};
-        construct_blank(call.type, text.data());
-        engine::assign_text(text.data(), call.text(0));
-        std::memcpy(call.result(), text.data(), call.type.size);
-    });
+    registry.function("FText", type, "FText FromString(const FString&in Text)",
+                      [](const NativeCall& call) { give_ftext(call, call.text(0)); });
     registry.method(type, "FString ToString() const", to_string);
     registry.method(type, "bool IsEmpty() const",
                     [](const NativeCall& call) { call.give(format_value(call.type, call.self()).empty()); });
@@ -221,6 +262,30 @@ void register_strings(Program& program) {
     registry.function("", string, "void Error(const FString&in Text)", print<base::Level::error>, host);
     registry.function("", string, "void Throw(const FString&in Text)",
                       [](const NativeCall& call) { throw Error(call.text(0)); });
+    registry.function(
+        "", string, "void __Ensure(const FString&in Text, bool bAlways)",
+        [](const NativeCall& call) {
+            Mod& mod = call.data_as<Mod>();
+            if (const std::string place = running_line();
+                mod.failed_ensures.insert(place).second || call.value<bool>(1)) {
+                mod.host.print(base::Level::error, fmt::format("{}: {}", place, call.text(0)));
+            }
+        },
+        &program.mod);
+    registry.function("", string, "double __ToNumber(const FString&in Text)",
+                      [](const NativeCall& call) { call.give(std::strtod(call.text(0).c_str(), nullptr)); });
+    std::string values;
+    for (int count = 1; count <= max_format_values; ++count) {
+        values += fmt::format(", const ?&in Value{}", count - 1);
+        registry.fallback("FString", string,
+                          fmt::format("FString Format(const FString&in Pattern{})", values),
+                          [](const NativeCall& call) { call.give_text(filled_in(call, call.text(0))); });
+        registry.fallback("FText", program.types.get("FText"),
+                          fmt::format("FText Format(const FText&in Pattern{})", values),
+                          [](const NativeCall& call) {
+                              give_ftext(call, filled_in(call, format_value(call.type, call.reference(0))));
+                          });
+    }
 }
 
 } // namespace uthunk::angelscript

@@ -17,7 +17,10 @@ void expect(const NativeCall& call, bool holds, unsigned message, std::string_vi
 template <bool equal>
 void compare_values(const NativeCall& call, const ValueType& type, const std::byte* first,
                     const std::byte* second) {
-    if (identical(type, first, second) != equal) {
+    // Unlike `==`, this minds the letter case of a string.
+    const bool is_same = type.form == Form::string ? format_value(type, first) == format_value(type, second)
+                                                   : identical(type, first, second);
+    if (is_same != equal) {
         expect(call, false, 2,
                fmt::format("expected {}{}, got {}", equal ? "" : "other than ", format_value(type, first),
                            format_value(type, second)));

@@ -3,6 +3,8 @@
 #include "angelscript/preprocessor/passes.hpp"
 #include "base/log.hpp"
 
+#include <algorithm>
+
 namespace uthunk::angelscript {
 namespace {
 
@@ -12,7 +14,7 @@ public:
         : project_(project), owner_(owner) {
         scopes_.push_back({nowhere});
         for (const ParameterSyntax& param : params) {
-            scopes_.back().locals[param.variable.name] = {project.category(param.variable.type.name)};
+            scopes_.back().locals[param.variable.name] = 0;
         }
     }
 
@@ -30,18 +32,14 @@ public:
     void lower(Tokens& tokens, std::size_t begin, std::size_t end) {
         for (position_ = begin; position_ < end; ++position_) {
             track_scopes(tokens, position_);
-            lower_token(tokens, position_);
+            lower_or_break(tokens, position_);
         }
     }
 
 private:
-    struct Local {
-        Category category = Category::unknown;
-        std::size_t from = 0; // the first token that sees it
-    };
     struct Scope {
         std::size_t end;
-        std::map<std::string, Local, std::less<>> locals = {};
+        std::map<std::string, std::size_t, std::less<>> locals = {}; // with the first token that sees each
     };
 
     static void mark(Tokens& tokens, std::size_t begin, std::size_t end) {
@@ -80,13 +78,11 @@ private:
             return;
         }
         const Category category = project_.category(type->name);
-        if (type->reference != Reference::none && category == Category::unknown && type->name != "auto") {
+        if (type->reference != Reference::none && category == Category::unknown &&
+            !tokens[at + 1].is_any({"=", ":"})) {
             return; // `a & b`
         }
         const bool is_element = tokens[at + 1].is(":") && tokens[begin - 1].is("(");
-        if (type->reference != Reference::none && !is_element) {
-            tokens.fail(at, "a local variable cannot be a reference");
-        }
         mark(tokens, begin, at);
         const std::string zero = zero_of(*type);
         for (bool more = true; more; ++at) {
@@ -94,21 +90,31 @@ private:
             if (!zero.empty() && tokens[at + 1].is_any({";", ","})) {
                 tokens[at].out += " = " + zero;
             }
-            scopes_.back().locals[tokens.name(at)] = {category, is_element ? tokens[begin - 1].partner : at};
+            scopes_.back().locals[tokens.name(at)] = is_element ? tokens[begin - 1].partner : at;
             at = expression_end(tokens, at + 1);
             more = tokens[at].is(",");
         }
     }
 
-    [[nodiscard]] const Local* find_local(std::string_view name) const {
-        for (std::size_t depth = scopes_.size(); depth-- > 0;) {
-            const auto& locals = scopes_[depth].locals;
-            if (const auto local = locals.find(name);
-                local != locals.end() && local->second.from <= position_) {
-                return &local->second;
-            }
+    [[nodiscard]] bool is_local(std::string_view name) const {
+        return std::ranges::any_of(scopes_, [&](const Scope& scope) {
+            const auto local = scope.locals.find(name);
+            return local != scope.locals.end() && local->second <= position_;
+        });
+    }
+
+    // After an error the rest of the statement is not looked at, and the rest of the body is.
+    void lower_or_break(Tokens& tokens, std::size_t at) {
+        if (!project_.faults.attempt(tokens.file(), tokens[at].line, [&] { lower_token(tokens, at); })) {
+            const bool has_more = tokens[at].is_any({"Cast", "Super"});
+            const std::size_t end = !has_more                                         ? at + 1
+                                    : tokens[at].is("Cast") && tokens[at + 3].is(">") ? at + 4
+                                    : tokens[at + 2].is_word()                        ? at + 3
+                                                                                      : at + 1;
+            mark(tokens, at, end);
+            tokens.blank(at + 1, end);
+            tokens[at].out = broken_word;
         }
-        return nullptr;
     }
 
     void lower_token(Tokens& tokens, std::size_t at) {
@@ -117,8 +123,10 @@ private:
             lower_name(tokens, at);
         } else if (token.kind == TokenKind::format_literal) {
             token.out = formatted(tokens, at);
-        } else if (token.is_any({"==", "!="})) {
-            lower_comparison(tokens, at);
+        } else if ((token.is(",") && tokens[at + 1].is(")")) ||
+                   (token.is("fallthrough") && tokens[at - 1].is_any({":", ";", "}"}) &&
+                    tokens[at + 1].is(";"))) {
+            token.out.clear();
         } else if (is_macro(token)) {
             tokens.fail(at, fmt::format("{} cannot be used here", token.text));
         } else if (token.is("Super") && tokens[at + 1].is("::")) {
@@ -132,25 +140,42 @@ private:
 
     void lower_word(Tokens& tokens, std::size_t at) {
         Token& token = tokens[at];
-        if (find_local(token.text) != nullptr) {
+        if (is_local(token.text)) {
             return;
         }
         const auto kind = tokens[at + 1].is("(") ? &KnownType::functions : &KnownType::properties;
-        if (project_.member(owner_, kind, token.text) != nullptr ||
-            (tokens[at + 1].is("(") && project_.has_mixin(owner_, token.text))) {
+        if (project_.has_member(owner_, kind, token.text)) {
             token.out.insert(0, "this.");
+        } else if (const std::string_view scope = scope_of(token.text); !scope.empty()) {
+            token.out.insert(0, scope);
         } else if (std::size_t end = at; tokens[at + 1].is("<") && try_type(tokens, end)) {
             mark(tokens, at, end);
         } else if (!tokens[at + 1].is("(") && project_.category(token.text) == Category::object) {
             token.out += "::__Class()";
+        } else if (project_.types.contains(token.text) && project_.category(token.text) == Category::object) {
+            token.out += "::__New";
         }
+    }
+
+    // The namespace around the owner that declares the name, since methods are lowered outside it.
+    [[nodiscard]] std::string_view scope_of(std::string_view name) const {
+        const auto owner = project_.types.find(owner_);
+        std::string_view scope =
+            owner != project_.types.end() ? owner->second.description.scope : std::string_view();
+        while (!scope.empty() && !project_.globals.contains(fmt::format("{}{}", scope, name))) {
+            const std::size_t joint = scope.rfind("::", scope.size() - 3);
+            scope = scope.substr(0, joint == std::string_view::npos ? 0 : joint + 2);
+        }
+        return scope;
     }
 
     void lower_cast(Tokens& tokens, std::size_t at) {
         const std::string type = tokens.name(at + 2);
         tokens.expect(at + 3, ">");
         if (project_.category(type) != Category::object) {
-            tokens.fail(at + 2, fmt::format("Cast needs a class, and '{}' is none", type));
+            tokens.fail(at + 2, fmt::format("Cast needs a class, and '{}' is {}{}", type,
+                                            project_.category(type) == Category::unknown ? "unknown" : "none",
+                                            hint_for_type(type)));
         }
         mark(tokens, at, at + 4);
         tokens.blank(at + 1, at + 4);
@@ -172,35 +197,6 @@ private:
         tokens.blank(at + 1, at + 3);
         tokens[at].out = fmt::format("{}__{}", up->first, name);
         tokens[at + 3].out += tokens[at + 4].is(")") ? "this" : "this, ";
-    }
-
-    // What is known of an operand that is one word.
-    [[nodiscard]] Category category_of(const Tokens& tokens, std::size_t at) const {
-        const Token& token = tokens[at];
-        if (!token.is_word() || tokens[at - 1].is_any({".", "::"}) ||
-            tokens[at + 1].is_any({".", "::", "(", "["})) {
-            return Category::unknown;
-        }
-        if (token.is("this")) {
-            return project_.category(owner_);
-        }
-        if (const Local* local = find_local(token.text)) {
-            return local->category;
-        }
-        const Member* member = project_.member(owner_, &KnownType::properties, token.text);
-        return member != nullptr ? member->category : Category::unknown;
-    }
-
-    void lower_comparison(Tokens& tokens, std::size_t at) const {
-        const Category left = category_of(tokens, at - 1);
-        const Category right = category_of(tokens, at + 1);
-        // A struct, such as a weak pointer, brings an operator of its own.
-        if ((left == Category::object || right == Category::object) && left != Category::structure &&
-            right != Category::structure) {
-            tokens[at].out =
-                fmt::format("{}{}{}", tokens[at].space.empty() ? " " : "", tokens[at].is("==") ? "is" : "!is",
-                            tokens[at + 1].space.empty() ? " " : "");
-        }
     }
 
     static std::string_view content(const Token& literal) {
@@ -236,7 +232,10 @@ private:
     // Ends the string that `code` has open, and opens the next.
     void append_field(std::string& code, std::string_view field, std::string_view file, int line) {
         const std::size_t colon = specifier_start(field);
-        Tokens inner(file, field.substr(0, colon), line);
+        Tokens written(file, field.substr(0, colon), line);
+        unqualify_types(project_, written);
+        const std::string expression = written.render();
+        Tokens inner(file, expression, line);
         std::size_t end = inner.size();
         const bool echoes = inner[end - 1].is("=");
         end -= echoes ? 1U : 0U;

@@ -87,13 +87,16 @@ ChunkKind kind_at(const Tokens& tokens, std::size_t at) {
     if (token.is_any({"UENUM", "enum"})) {
         return ChunkKind::enum_type;
     }
-    const bool starts = at == 0 || tokens[at - 1].is_any({";", "}"});
+    const bool starts = at == 0 || tokens[at - 1].is_any({";", "{", "}"});
     return starts && token.is_any({"delegate", "event"}) ? ChunkKind::delegate_type : ChunkKind::global;
 }
 
 std::size_t type_end(const Tokens& tokens, std::size_t at) {
-    while (at < tokens.size() && !tokens[at].is_any({"{", ";"})) {
+    while (at < tokens.size() && !tokens[at].is_any({"{", ";", "}"})) {
         at = tokens.after(at);
+    }
+    if (tokens[at].is("}")) { // a namespace's
+        return at;
     }
     const std::size_t end = std::min(tokens.after(at), tokens.size());
     return tokens[end].is(";") ? end + 1 : end;
@@ -182,18 +185,26 @@ void detect_delegate(const Tokens& tokens, Type& type) {
     type.line = tokens[at].line;
 }
 
-void detect_braced(Tokens& tokens, ChunkKind kind, Type& type) {
+void detect_braced(Tokens& tokens, ChunkKind kind, Type& type, Faults& faults) {
     const bool is_class = kind == ChunkKind::class_type;
     const bool is_enum = kind == ChunkKind::enum_type;
     std::size_t at = 0;
     type.category = is_class ? Category::object : is_enum ? Category::enumeration : Category::structure;
-    type.macro = read_macro(tokens, at, is_class ? "UCLASS" : is_enum ? "UENUM" : "USTRUCT");
+    if (!faults.attempt(tokens.file(), tokens[0].line, [&] {
+            type.macro = read_macro(tokens, at, is_class ? "UCLASS" : is_enum ? "UENUM" : "USTRUCT");
+        })) {
+        at = tokens[1].is("(") ? tokens.after(1) : 1;
+    }
     tokens.blank(0, at);
     tokens.expect(at++, is_class ? "class" : is_enum ? "enum" : "struct");
+    at += is_enum && tokens[at].is("class") ? 1U : 0U;
     type.line = tokens[at].line;
     type.name = tokens.name(at++);
     type.parent = is_class ? "UObject" : "";
     if (is_class && tokens[at].is(":")) {
+        while (tokens[at + 2].is("::")) {
+            at += 2;
+        }
         type.parent = tokens.name(at + 1);
         at += 2;
         if (tokens[at].is(",")) {
@@ -204,6 +215,51 @@ void detect_braced(Tokens& tokens, ChunkKind kind, Type& type) {
     if (is_enum) {
         type.values = EnumReader(tokens, at).read();
         tokens.blank(0, tokens.size());
+    }
+}
+
+// The token after `namespace A::B`.
+std::size_t namespace_brace(const Tokens& tokens, std::size_t keyword) {
+    std::size_t at = keyword + 2;
+    while (tokens[at].is("::")) {
+        at += 2;
+    }
+    return at;
+}
+
+void detect_type(Project& project, const File& file, Chunk& chunk, Type& type) {
+    Tokens tokens = file.tokens_of(chunk);
+    chunk.kind == ChunkKind::delegate_type ? detect_delegate(tokens, type)
+                                           : detect_braced(tokens, chunk.kind, type, project.faults);
+    if (const auto other = project.types.find(type.name); other != project.types.end()) {
+        const Type& first = other->second.description;
+        fail_at(type.file, type.line,
+                fmt::format("'{}' is already declared at {}:{}", type.name, first.file, first.line));
+    }
+    if (project.category(lowered_word(type.name)) != Category::unknown) {
+        fail_at(type.file, type.line, fmt::format("the engine already has a type '{}'", type.name));
+    }
+    chunk.type = type.name;
+    chunk.text = tokens.render();
+    project.has_scoped_types |= !type.scope.empty();
+    project.types.emplace(chunk.type, ScriptType{type, {type.category, type.parent}, project.types.size()});
+}
+
+void check_parent(const Project& project, ScriptType& script) {
+    const Type& type = script.description;
+    if (const Category parent = project.category(type.parent); parent != Category::object) {
+        fail("the parent of '{}', '{}', is {}{}", type.name, type.parent,
+             parent == Category::unknown ? "unknown" : "not a class", hint_for_type(type.parent));
+    }
+    for (auto up = project.types.find(type.parent); up != project.types.end();
+         up = project.types.find(up->second.known.parent)) {
+        if (up->first == type.name) {
+            fail("'{}' derives from itself", type.name);
+        }
+        if (++script.ancestors > max_nesting) {
+            fail("'{}' has more ancestors than the limit of {}, or they form a circle", type.name,
+                 max_nesting);
+        }
     }
 }
 
@@ -234,24 +290,40 @@ void parse_into_chunks(File& file, std::string_view text) {
     const Tokens tokens(file.section.file, text);
     int line = 1;
     std::size_t begin = 0;
-    const auto cut = [&](ChunkKind kind, std::size_t end) {
-        if (std::string part = tokens.render(begin, end); !part.empty()) {
+    std::vector<std::size_t> open; // the keywords of the namespaces around `at`
+    std::string reopening;         // for the chunk after a type, before which they were closed
+    const auto cut = [&](ChunkKind kind, std::size_t end, const std::string& scope) {
+        std::string part = tokens.render(begin, end);
+        if (kind == ChunkKind::global) {
+            part = std::exchange(reopening, "") + part + std::string(open.size(), '}');
+        }
+        if (!part.empty()) {
             const int lines = static_cast<int>(std::ranges::count(part, '\n'));
-            file.chunks.push_back({kind, std::move(part), line});
+            file.chunks.push_back({kind, std::move(part), line, "", scope});
             line += lines;
         }
         begin = end;
     };
     for (std::size_t at = 0; at < tokens.size();) {
         if (const ChunkKind kind = kind_at(tokens, at); kind != ChunkKind::global) {
-            cut(ChunkKind::global, at);
+            cut(ChunkKind::global, at, "");
+            std::string scope;
+            for (const std::size_t keyword : open) {
+                scope += tokens.one_line(keyword + 1, namespace_brace(tokens, keyword)) + "::";
+                reopening += " " + tokens.one_line(keyword, namespace_brace(tokens, keyword) + 1);
+            }
             at = type_end(tokens, at);
-            cut(kind, at);
+            cut(kind, at, scope);
+        } else if (tokens[at].is("namespace") && tokens[namespace_brace(tokens, at)].is("{")) {
+            at = namespace_brace(tokens, open.emplace_back(at)) + 1;
         } else {
+            if (tokens[at].is("}")) {
+                open.pop_back();
+            }
             at = tokens.after(at);
         }
     }
-    cut(ChunkKind::global, tokens.size() + 1);
+    cut(ChunkKind::global, tokens.size() + 1, "");
 }
 
 void detect_types(Project& project, File& file) {
@@ -259,22 +331,47 @@ void detect_types(Project& project, File& file) {
         if (chunk.kind == ChunkKind::global) {
             continue;
         }
+        Type type{.name = "", .file = file.section.file, .scope = chunk.scope};
+        if (!project.faults.attempt(type.file, chunk.line,
+                                    [&] { detect_type(project, file, chunk, type); })) {
+            if (project.category(type.name) == Category::unknown) {
+                project.faults.broken.insert(type.name);
+            }
+            project.faults.incomplete.insert(type.name);
+            chunk = {ChunkKind::global,
+                     std::string(static_cast<std::size_t>(std::ranges::count(chunk.text, '\n')), '\n'),
+                     chunk.line};
+        }
+    }
+}
+
+void unqualify_types(const Project& project, Tokens& tokens) {
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+        if (tokens[at].is("TObjectPtr") && tokens[at + 1].is("<") && tokens[at + 3].is(">")) {
+            tokens[at].out = tokens[at + 1].out = "";
+            tokens[at + 3].out = " ";
+        }
+        const auto type = tokens[at - 1].is("::") ? project.types.find(tokens[at].text) : project.types.end();
+        std::size_t first = at;
+        while (type != project.types.end() && tokens[first - 1].is("::") && tokens[first - 2].is_word() &&
+               type->second.description.scope.ends_with(tokens.one_line(first - 2, at))) {
+            first -= 2;
+        }
+        if (first != at) {
+            tokens.blank(first + 1, at);
+            tokens[first].out.clear();
+        }
+    }
+}
+
+void unqualify_types(Project& project, File& file) {
+    for (Chunk& chunk : file.chunks) {
+        if (!project.has_scoped_types && chunk.text.find("TObjectPtr") == std::string::npos) {
+            continue;
+        }
         Tokens tokens = file.tokens_of(chunk);
-        Type type{.name = "", .file = file.section.file};
-        chunk.kind == ChunkKind::delegate_type ? detect_delegate(tokens, type)
-                                               : detect_braced(tokens, chunk.kind, type);
-        if (const auto other = project.types.find(type.name); other != project.types.end()) {
-            const Type& first = other->second.description;
-            fail_at(type.file, type.line,
-                    fmt::format("'{}' is already declared at {}:{}", type.name, first.file, first.line));
-        }
-        if (project.category(lowered_word(type.name)) != Category::unknown) {
-            fail_at(type.file, type.line, fmt::format("the engine already has a type '{}'", type.name));
-        }
-        chunk.type = type.name;
+        unqualify_types(project, tokens);
         chunk.text = tokens.render();
-        project.types.emplace(chunk.type,
-                              ScriptType{type, {type.category, type.parent}, project.types.size()});
     }
 }
 
@@ -284,22 +381,12 @@ void analyze_classes(Project& project, File& file) {
             continue;
         }
         ScriptType& script = project.types.at(chunk.type);
-        const Type& type = script.description;
-        if (const Category parent = project.category(type.parent); parent != Category::object) {
-            fail_at(type.file, type.line,
-                    fmt::format("the parent of '{}', '{}', is {}", type.name, type.parent,
-                                parent == Category::unknown ? "unknown" : "not a class"));
-        }
-        for (auto up = project.types.find(type.parent); up != project.types.end();
-             up = project.types.find(up->second.known.parent)) {
-            if (up->first == type.name) {
-                fail_at(type.file, type.line, fmt::format("'{}' derives from itself", type.name));
-            }
-            if (++script.ancestors > max_nesting) {
-                fail_at(type.file, type.line,
-                        fmt::format("'{}' has more ancestors than the limit of {}, or they form a circle",
-                                    type.name, max_nesting));
-            }
+        Type& type = script.description;
+        if (!project.faults.attempt(type.file, type.line, [&] { check_parent(project, script); })) {
+            const bool is_actor = type.name[0] == 'A' && project.category("AActor") == Category::object;
+            type.parent = script.known.parent = is_actor ? "AActor" : "UObject";
+            script.ancestors = 0;
+            project.faults.incomplete.insert(type.name);
         }
         file.generated += fmt::format(
             "namespace {0} {{ UClass StaticClass() {{ return __StaticType_{0}; }} }}\n", type.name);

@@ -33,7 +33,7 @@ const char* show(Access access) {
 }
 
 std::string show_variable(const Variable& variable) {
-    return fmt::format("{}{} {}{}", show(variable.access), to_string(variable.type), variable.name,
+    return fmt::format("{}{} {}{}", show(variable.visibility.access), to_string(variable.type), variable.name,
                        show(variable.macro, "UPROPERTY"));
 }
 
@@ -42,7 +42,7 @@ std::string show(const Function& function) {
         return fmt::format("signature {}({})\n", to_string(function.result),
                            joined(function.params, show_variable));
     }
-    return fmt::format("function {}{}{}{}{}, in {}\n", show(function.access), function.declaration,
+    return fmt::format("function {}{}{}{}{}, in {}\n", show(function.visibility.access), function.declaration,
                        function.is_accessor ? " property" : "", show(function.macro, "UFUNCTION"),
                        function.overrides.empty() ? "" : ", overrides " + function.overrides, function.body);
 }

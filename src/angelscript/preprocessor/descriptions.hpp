@@ -4,6 +4,7 @@
 // `float` is "double" here, and its `float32` is "float".
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,12 +36,26 @@ struct TypeName {
     Reference reference = Reference::none;
 };
 
+// One entry of `access Name = private, UFriend (readonly), ...`.
+struct Grant {
+    std::string name;            // of a class, a global function, or "*"
+    bool is_inherited = false;   // subclasses have it too
+    bool is_read_only = false;   // with `edits_defaults`, outside default statements
+    bool edits_defaults = false; // default statements may write
+};
+
+// Who may use a member.
+struct Visibility {
+    Access access = Access::everyone;
+    std::vector<Grant> grants = {};
+};
+
 struct Variable {
     std::string name; // a parameter may have none
     TypeName type;
     int line = 0;
     Macro macro = {};
-    Access access = Access::everyone;
+    Visibility visibility = {};
     bool editor_only = false; // it is within #if EDITOR or EDITORONLY_DATA
 };
 
@@ -50,14 +65,22 @@ struct Function {
     std::vector<Variable> params = {};
     int line = 0;
     Macro macro = {};
-    Access access = Access::everyone;
+    Visibility visibility = {};
     bool is_const = false;
     bool is_accessor = false;     // GetX or SetX, marked `property`
     std::string overrides = {};   // the event's reflected name, such as ReceiveBeginPlay
     std::string body = {};        // the global function in the code. A method's takes `this` first
     std::string declaration = {}; // to register it by, with default arguments and without `this`
     std::string file = {};
+    bool is_override = false;
+    bool is_final = false;
+    // Of a UFUNCTION: each parameter that has a default, and the function in the code that stores it in a
+    // `T&`.
+    std::vector<std::pair<std::size_t, std::string>> default_arguments = {};
 };
+
+// The method that a constructor becomes.
+inline constexpr std::string_view constructor_name = "__Construct";
 
 struct Enumerator {
     std::string name;
@@ -77,6 +100,7 @@ struct Type {
     // Functions in the code that take `this`. They run in order, after those of the parents.
     std::vector<std::string> initializers = {};
     std::vector<Enumerator> values = {};
+    std::string scope = {}; // the namespaces around it, each with "::". Its name is global all the same
 };
 
 // A global object that the host makes and registers under `name`.
@@ -100,6 +124,8 @@ struct Module {
     std::vector<Section> sections;
     std::vector<Type> types;        // a parent comes before its children
     std::vector<std::string> names; // the code reads names[N] from the global `const FName __Name_N`
+    // The scripts' global functions and variables, both with their namespaces and without.
+    std::set<std::string, std::less<>> globals = {};
 };
 
 std::string to_string(const TypeName& type);

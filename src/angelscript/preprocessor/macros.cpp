@@ -3,7 +3,7 @@
 #include "angelscript/preprocessor/passes.hpp"
 #include "base/log.hpp"
 
-#include <set>
+#include <algorithm>
 
 namespace uthunk::angelscript {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 void check_type(const Project& project, std::string_view file, int line, const TypeName& type) {
     const Category category = project.category(type.name);
     if (category == Category::unknown) {
-        fail_at(file, line, fmt::format("unknown type '{}'", type.name));
+        fail_at(file, line, fmt::format("unknown type '{}'{}", type.name, hint_for_type(type.name)));
     }
     const bool is_template = type.name[0] == 'T' && project.find(type.name) == nullptr;
     const std::size_t wanted = type.name == "TMap" ? 2 : is_template ? 1 : 0;
@@ -28,9 +28,16 @@ void check_type(const Project& project, std::string_view file, int line, const T
 }
 
 Function describe_function(const Project& project, const Tokens& tokens, const Declaration& found) {
-    Function function{tokens.name(found.name), found.type,       {},
-                      tokens[found.name].line, found.macro,      found.access,
-                      found.is_const,          found.is_accessor};
+    Function function{found.is_constructor ? std::string(constructor_name) : tokens.name(found.name),
+                      found.type,
+                      {},
+                      tokens[found.name].line,
+                      found.macro,
+                      found.visibility,
+                      found.is_const,
+                      found.is_accessor};
+    function.is_override = found.is_override;
+    function.is_final = found.is_final;
     function.file = tokens.file();
     check_type(project, tokens.file(), function.line, function.result);
     for (ParameterSyntax& param : read_parameters(tokens, found.name + 1)) {
@@ -48,12 +55,12 @@ bool is_event(const Function& function) {
 
 void add_property(const Project& project, const Tokens& tokens, const Declaration& found, ScriptType& owner) {
     Variable property{tokens.name(found.name), found.type, tokens[found.name].line, found.macro,
-                      found.access};
+                      found.visibility};
     check_type(project, tokens.file(), property.line, property.type);
     if (property.type.name == "void" || property.type.reference != Reference::none) {
         tokens.fail(found.name, fmt::format("a member cannot be of type '{}'", to_string(property.type)));
     }
-    if (!owner.known.properties.emplace(property.name, Member{project.category(property.type.name)}).second) {
+    if (!owner.known.properties.emplace(property.name, Member{}).second) {
         tokens.fail(found.name, fmt::format("'{}' is declared twice", property.name));
     }
     owner.description.properties.push_back(std::move(property));
@@ -64,9 +71,10 @@ void add_method(const Project& project, const Tokens& tokens, const Declaration&
     if (method.macro.present && owner.known.category == Category::structure) {
         tokens.fail(found.begin, "a struct's method cannot be a UFUNCTION");
     }
-    if (method.is_accessor &&
-        (method.name.size() < 4 || !(method.name.starts_with("Get") || method.name.starts_with("Set")))) {
-        tokens.fail(found.name, "the name of a 'property' method must be GetX or SetX");
+    if (method.macro.present && std::ranges::any_of(owner.description.functions, [&](const Function& other) {
+            return other.macro.present && other.name == method.name;
+        })) {
+        tokens.fail(found.name, fmt::format("there is already a UFUNCTION '{}'", method.name));
     }
     Member& member = owner.known.functions[method.name];
     if (is_event(method)) {
@@ -76,21 +84,31 @@ void add_method(const Project& project, const Tokens& tokens, const Declaration&
     owner.description.functions.push_back(std::move(method));
 }
 
-void describe_members(const Project& project, Tokens& tokens, ScriptType& owner) {
-    for (const Declaration& found : read_members(tokens)) {
-        if (found.kind == Declaration::Kind::variable) {
-            add_property(project, tokens, found, owner);
-        } else if (found.kind == Declaration::Kind::function) {
-            add_method(project, tokens, found, owner);
-        }
+// Runs `describe`, and takes the declaration out if that fails.
+template <class Describe>
+void describe_or_drop(Project& project, Tokens& tokens, const Declaration& found, Describe describe) {
+    if (project.faults.attempt(tokens.file(), tokens[found.name].line, describe)) {
+        return;
+    }
+    project.faults.broken.emplace(tokens[found.name].text);
+    if (found.is_accessor) {
+        project.faults.broken.emplace(tokens[found.name].text.substr(3));
+    }
+    tokens.blank(found.begin, found.last + 1);
+}
+
+void describe_members(Project& project, Tokens& tokens, ScriptType& owner) {
+    for (const Declaration& found : read_members(tokens, project.faults)) {
+        describe_or_drop(project, tokens, found, [&] {
+            if (found.kind == Declaration::Kind::variable) {
+                add_property(project, tokens, found, owner);
+            } else if (found.kind == Declaration::Kind::function) {
+                add_method(project, tokens, found, owner);
+            }
+        });
         tokens.blank(found.begin, found.macro_end);
     }
-    std::set<std::string_view> reflected;
     for (const Function& method : owner.description.functions) {
-        if (method.macro.present && !reflected.insert(method.name).second) {
-            fail_at(tokens.file(), method.line,
-                    fmt::format("there is already a UFUNCTION '{}'", method.name));
-        }
         if (method.is_accessor) {
             owner.known.properties.emplace(method.name.substr(3), Member{});
         }
@@ -106,25 +124,51 @@ void record_mixin(Project& project, const Tokens& tokens, const Declaration& fou
     }
     function.body = found.scope + function.name;
     function.is_const = self.is_const;
-    project.mixins.emplace(self.name, function.name);
+    const Member member{.yields = section.file == library_file};
+    project.mixins[self.name].functions.emplace(function.name, member);
+    if (function.is_accessor) {
+        project.mixins[self.name].properties.emplace(function.name.substr(3), member);
+    }
     section.mixins.push_back(std::move(function));
 }
 
-void describe_globals(Project& project, Tokens& tokens, Section& section) {
-    for (const Declaration& found : read_globals(tokens)) {
-        if (found.is_mixin) {
-            record_mixin(project, tokens, found, section);
-            tokens.blank(found.begin, found.type_begin);
-        } else if (found.macro.present) {
-            Function function = describe_function(project, tokens, found);
-            if (is_event(function)) {
-                tokens.fail(found.begin, "a global function cannot be an event");
-            }
-            function.body = found.scope + function.name;
-            section.functions.push_back(std::move(function));
-            tokens.blank(found.begin, found.macro_end);
-        }
+void describe_global(Project& project, Tokens& tokens, const Declaration& found, Section& section) {
+    if (found.is_mixin) {
+        record_mixin(project, tokens, found, section);
+        tokens.blank(found.begin, found.type_begin);
+        return;
     }
+    if (section.file != library_file && found.kind != Declaration::Kind::import) {
+        const std::string name(tokens[found.name].text.substr(found.is_accessor ? 3 : 0));
+        project.globals.insert(
+            {name, found.scope + name, "::" + found.scope + name, std::string(tokens[found.name].text)});
+    }
+    if (found.macro.present) {
+        Function function = describe_function(project, tokens, found);
+        if (is_event(function)) {
+            tokens.fail(found.begin, "a global function cannot be an event");
+        }
+        function.body = found.scope + function.name;
+        section.functions.push_back(std::move(function));
+        tokens.blank(found.begin, found.macro_end);
+    }
+}
+
+void describe_globals(Project& project, Tokens& tokens, Section& section) {
+    for (const Declaration& found : read_globals(tokens, project.faults)) {
+        describe_or_drop(project, tokens, found, [&] { describe_global(project, tokens, found, section); });
+    }
+}
+
+void describe_delegate(const Project& project, const Tokens& tokens, Type& type) {
+    Declaration found{.name = 1};
+    found.type = try_type(tokens, found.name).value_or(TypeName{});
+    tokens.expect(found.name + 1, "(");
+    tokens.expect(tokens.after(found.name + 1), ";");
+    if (type.category == Category::event && found.type.name != "void") {
+        tokens.fail(1, "an event cannot return a value; a delegate can");
+    }
+    type.functions.push_back(describe_function(project, tokens, found));
 }
 
 // The engine's event, if a script ancestor has only overridden it.
@@ -145,7 +189,10 @@ void process_macros(Project& project, File& file) {
     for (Chunk& chunk : file.chunks) {
         Tokens tokens = file.tokens_of(chunk);
         if (chunk.kind == ChunkKind::global) {
-            describe_globals(project, tokens, file.section);
+            if (!project.faults.attempt(tokens.file(), chunk.line,
+                                        [&] { describe_globals(project, tokens, file.section); })) {
+                tokens.blank(0, tokens.size());
+            }
         } else if (chunk.kind == ChunkKind::class_type || chunk.kind == ChunkKind::struct_type) {
             ScriptType& owner = project.types.at(chunk.type);
             describe_members(project, tokens, owner);
@@ -164,14 +211,11 @@ void process_delegates(Project& project, File& file) {
         }
         Tokens tokens = file.tokens_of(chunk);
         Type& type = project.types.at(chunk.type).description;
-        Declaration found{.name = 1};
-        found.type = try_type(tokens, found.name).value_or(TypeName{});
-        tokens.expect(found.name + 1, "(");
-        tokens.expect(tokens.after(found.name + 1), ";");
-        if (type.category == Category::event && found.type.name != "void") {
-            tokens.fail(1, "an event cannot return a value; a delegate can");
+        if (!project.faults.attempt(type.file, type.line,
+                                    [&] { describe_delegate(project, tokens, type); })) {
+            type.functions.push_back({.name = type.name, .result = {"void"}, .file = type.file});
+            project.faults.incomplete.insert(type.name);
         }
-        type.functions.push_back(describe_function(project, tokens, found));
         tokens.blank(0, tokens.size());
         chunk.text = tokens.render();
     }
@@ -183,17 +227,25 @@ void resolve_overrides(Project& project, File& file) {
             continue;
         }
         Type& type = project.types.at(chunk.type).description;
+        for (auto up = project.types.find(type.parent); up != project.types.end();
+             up = project.types.find(up->second.known.parent)) {
+            if (project.faults.incomplete.contains(up->first)) {
+                project.faults.incomplete.insert(type.name);
+            }
+        }
         for (Function& method : type.functions) {
             method.overrides = inherited_event(project, type, method.name);
             const bool marked = method.macro.find("BlueprintOverride") != nullptr;
-            if (marked && method.overrides.empty()) {
-                fail_at(type.file, method.line,
-                        fmt::format("'{}' has no event '{}' to override", type.parent, method.name));
-            }
-            if (!marked && !method.overrides.empty()) {
-                fail_at(type.file, method.line,
-                        fmt::format("'{}' is an event of '{}', so it needs UFUNCTION(BlueprintOverride)",
-                                    method.name, type.parent));
+            if (marked && method.overrides.empty() && !project.faults.incomplete.contains(type.name)) {
+                project.faults.add(
+                    {type.file, method.line,
+                     fmt::format("'{}' has no event '{}' to override", type.parent, method.name)});
+            } else if (!marked && !method.overrides.empty()) {
+                project.faults.add(
+                    {type.file, method.line,
+                     fmt::format("'{}' is an event of '{}', so it needs UFUNCTION(BlueprintOverride)",
+                                 method.name, type.parent)});
+                method.overrides.clear();
             }
         }
     }

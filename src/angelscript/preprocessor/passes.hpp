@@ -32,16 +32,18 @@ struct Project {
     using Members = std::map<std::string, Member, std::less<>> KnownType::*;
 
     EngineTypes& engine;
+    Faults& faults;
     std::map<std::string, ScriptType, std::less<>> types = {};
     std::map<std::string, std::size_t, std::less<>> names = {};  // each literal's number
     std::map<std::string, std::string, std::less<>> assets = {}; // each one's file
-    std::set<std::pair<std::string, std::string>> mixins = {};   // types, and the functions that they gain
+    std::map<std::string, KnownType, std::less<>> mixins = {};   // what each type gains
+    bool has_scoped_types = false;
+    Words globals = {}; // the scripts' functions and variables, both with their namespaces and without
 
     [[nodiscard]] const KnownType* find(std::string_view type) const;
     [[nodiscard]] Category category(std::string_view type) const;
-    // Searches the ancestors too.
-    [[nodiscard]] const Member* member(std::string_view type, Members kind, std::string_view name) const;
-    [[nodiscard]] bool has_mixin(std::string_view type, std::string_view name) const;
+    // Whether a bare name within the type means a member. Searches the ancestors and mixins too.
+    [[nodiscard]] bool has_member(std::string_view type, Members kind, std::string_view name) const;
     // As the compiler is to see it: a struct that would go by value is a read-only reference.
     [[nodiscard]] TypeName parameter_type(TypeName type) const;
 };
@@ -50,6 +52,9 @@ struct Project {
 std::string apply_conditions(File& file, const SourceFile& source, const Settings& settings);
 void parse_into_chunks(File& file, std::string_view text);
 void detect_types(Project& project, File& file);
+// A type that was written in a namespace loses that wherever it is named, and TObjectPtr<T> becomes T.
+void unqualify_types(Project& project, File& file);
+void unqualify_types(const Project& project, Tokens& tokens);
 void analyze_classes(Project& project, File& file);
 void process_macros(Project& project, File& file);
 void process_delegates(Project& project, File& file);

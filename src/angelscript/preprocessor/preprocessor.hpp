@@ -4,6 +4,7 @@
 // the types for the host to register. It needs neither an engine nor the AngelScript library.
 
 #include "angelscript/preprocessor/descriptions.hpp"
+#include "angelscript/preprocessor/faults.hpp"
 
 #include <functional>
 #include <map>
@@ -16,8 +17,8 @@ inline constexpr std::size_t max_nesting = 200; // of brackets, statements, #if 
 inline constexpr std::size_t max_template_nesting = 8;
 
 struct Member {
-    Category category = Category::unknown; // of a property. Only `object` must be told from the rest
-    std::string event = {};                // of a function that can be overridden: its reflected name
+    std::string event = {}; // of a function that can be overridden: its reflected name
+    bool yields = false; // it is only another name for something, so a script's global of that name hides it
 };
 
 // Under the names that scripts use, and without what it inherits.
@@ -35,18 +36,14 @@ public:
     virtual const KnownType* find(std::string_view name) = 0;
 };
 
-struct SourceFile {
-    std::string name;
-    std::string text;
-};
-
 enum class ChunkKind { global, class_type, struct_type, enum_type, delegate_type };
 
 struct Chunk {
     ChunkKind kind = ChunkKind::global;
     std::string text;
-    int line = 1;          // on which the text starts
-    std::string type = {}; // the name of what it declares
+    int line = 1;           // on which the text starts
+    std::string type = {};  // the name of what it declares
+    std::string scope = {}; // the namespaces that a type was written in
 };
 
 struct Settings {
@@ -60,7 +57,10 @@ struct Settings {
     std::vector<std::function<void(const std::string& file, std::string& code)>> on_post_process_code = {};
 };
 
-// The files may use each other's types, in any order. Throws an Error that starts with "file:line: ".
+// The files may use each other's types, in any order. What has an error is left out of the result.
+Module preprocess(const std::vector<SourceFile>& sources, EngineTypes& engine, const Settings& settings,
+                  Faults& faults);
+// Throws an Error that has a line for each of the errors.
 Module preprocess(const std::vector<SourceFile>& sources, EngineTypes& engine, const Settings& settings = {});
 
 } // namespace uthunk::angelscript

@@ -15,21 +15,27 @@ std::string_view specifiers_of(std::string_view macro) {
     if (macro == "UCLASS") {
         return "Abstract Blueprintable NotBlueprintable BlueprintType Placeable NotPlaceable Transient "
                "Deprecated "
-               "Config DefaultConfig DefaultToInstanced EditInlineNew HideCategories ClassGroup Meta";
+               "Config DefaultConfig DefaultToInstanced EditInlineNew HideCategories ShowCategories "
+               "ClassGroup "
+               "Meta NotBlueprintType HideDropdown ComponentWrapperClass CollapseCategories "
+               "AutoExpandCategories AutoCollapseCategories DisplayName";
     }
     if (macro == "UPROPERTY") {
         return "EditAnywhere EditDefaultsOnly EditInstanceOnly VisibleAnywhere VisibleDefaultsOnly "
                "VisibleInstanceOnly NotEditable NotVisible EditConst AdvancedDisplay BlueprintReadWrite "
                "BlueprintReadOnly BlueprintHidden Transient Config SaveGame Instanced Interp ExposeOnSpawn "
                "Replicated ReplicatedUsing ReplicationCondition Category DisplayName Meta DefaultComponent "
-               "RootComponent Attach AttachSocket OverrideComponent ShowOnActor";
+               "RootComponent Attach AttachSocket OverrideComponent ShowOnActor BindWidget "
+               "BindWidgetOptional "
+               "BindWidgetAnim NotReplicated SkipSerialization BlueprintProtected BlueprintAssignable "
+               "BlueprintCallable EditFixedSize EditInline NoClear AssetRegistrySearchable Keywords ToolTip";
     }
     if (macro == "UFUNCTION") {
         return "BlueprintCallable NotBlueprintCallable BlueprintPure BlueprintEvent BlueprintOverride Server "
                "Client NetMulticast Reliable Unreliable BlueprintAuthorityOnly CallInEditor Exec Category "
-               "DisplayName Meta";
+               "DisplayName Meta BlueprintProtected WithValidation Keywords ToolTip";
     }
-    return macro == "UMETA" ? "" : "BlueprintType Category DisplayName Meta";
+    return macro == "UMETA" ? "" : "BlueprintType Blueprintable Category DisplayName Meta";
 }
 
 // Case does not count, and the list's spelling is the one kept.
@@ -132,7 +138,8 @@ TypeName read_type(const Tokens& tokens, std::size_t& at) {
 
 class DeclarationReader {
 public:
-    DeclarationReader(const Tokens& tokens, bool in_type) : tokens_(tokens), in_type_(in_type) {}
+    DeclarationReader(Tokens& tokens, Faults& faults, bool in_type)
+        : tokens_(tokens), faults_(faults), in_type_(in_type) {}
 
     std::vector<Declaration> read(std::size_t begin, std::size_t end) {
         read_scope(begin, end, "");
@@ -161,10 +168,74 @@ private:
                 read_scope(at + 1, tokens_[at].partner, inner);
                 at = tokens_.after(at);
             } else {
-                read_one({.begin = at, .macro_end = at, .scope = scope});
-                at = found_.back().last + 1;
+                const std::size_t before = found_.size();
+                const bool is_read = faults_.attempt(tokens_.file(), tokens_[at].line, [&] {
+                    read_one({.begin = at, .macro_end = at, .scope = scope});
+                });
+                found_.resize(is_read ? found_.size() : before);
+                at = is_read ? found_.back().last + 1 : skip(at, end);
             }
         }
+    }
+
+    // Blanks a declaration that has an error, and returns where the next may start.
+    std::size_t skip(std::size_t begin, std::size_t end) {
+        std::size_t at = begin;
+        bool has_name = false;
+        for (bool is_last = false; !is_last && at < end && (at == begin || !is_macro(tokens_[at]));
+             at = tokens_.after(at)) {
+            if (!has_name && tokens_[at].is_word() && !is_macro(tokens_[at]) &&
+                tokens_[at + 1].is_any({"(", "=", ";", ",", "UPROPERTY", "UFUNCTION"})) {
+                faults_.broken.emplace(tokens_[at].text);
+                has_name = true;
+            }
+            is_last = tokens_[at].is_any({";", "{"});
+        }
+        tokens_.blank(begin, at);
+        return at;
+    }
+
+    // `access Name = private, UFriend (inherited, readonly), * (editdefaults);`
+    void read_rule(Declaration found) {
+        std::size_t at = found.begin + 3;
+        if (!tokens_[at].is_any({"private", "protected"})) {
+            tokens_.expected(at, "'private' or 'protected'");
+        }
+        Visibility rule{tokens_[at++].is("private") ? Access::owner : Access::subclasses};
+        while (tokens_[at].is(",")) {
+            Grant& grant = rule.grants.emplace_back(tokens_[at + 1].is("*") ? "*" : tokens_.name(at + 1));
+            at += 2;
+            for (std::size_t word = at + 1; tokens_[at].is("(") && word < tokens_[at].partner; word += 2) {
+                if (!tokens_[word].is_any({"inherited", "readonly", "editdefaults"})) {
+                    tokens_.expected(word, "'inherited', 'readonly' or 'editdefaults'");
+                }
+                grant.is_inherited |= tokens_[word].is("inherited");
+                grant.is_read_only |= tokens_[word].is("readonly");
+                grant.edits_defaults |= tokens_[word].is("editdefaults");
+            }
+            at = tokens_[at].is("(") ? tokens_.after(at) : at;
+        }
+        tokens_.expect(at, ";");
+        rules_[tokens_.name(found.begin + 1)] = std::move(rule);
+        found.kind = Kind::access_rule;
+        found.last = at;
+        found_.push_back(std::move(found));
+    }
+
+    Visibility read_visibility(std::size_t& at) const {
+        if (tokens_[at].is_any({"private", "protected"}) && !tokens_[at + 1].is(":")) {
+            return {tokens_[at++].is("private") ? Access::owner : Access::subclasses};
+        }
+        if (!tokens_[at].is("access") || !tokens_[at + 1].is(":")) {
+            return {};
+        }
+        const auto rule = rules_.find(tokens_.name(at + 2));
+        if (rule == rules_.end()) {
+            tokens_.fail(at + 2,
+                         fmt::format("there is no 'access {} = ...' before this", tokens_[at + 2].text));
+        }
+        at += 3;
+        return rule->second;
     }
 
     void read_one(Declaration found) {
@@ -180,11 +251,20 @@ private:
             read_asset(std::move(found));
             return;
         }
+        if (in_type_ && tokens_[at].is("access") && tokens_[at + 2].is("=")) {
+            read_rule(std::move(found));
+            return;
+        }
         const std::string_view macro = in_type_ && tokens_[at].is("UPROPERTY") ? "UPROPERTY" : "UFUNCTION";
         found.macro = read_macro(tokens_, at, macro);
         found.macro_end = at;
-        if (in_type_ && tokens_[at].is_any({"private", "protected"})) {
-            found.access = tokens_[at++].is("private") ? Access::owner : Access::subclasses;
+        found.visibility = in_type_ ? read_visibility(at) : Visibility();
+        if (in_type_ && !found.macro.present && tokens_[at].is(tokens_[1].text) && tokens_[at + 1].is("(")) {
+            found.is_constructor = true;
+            found.type.name = "void";
+            found.type_begin = found.name = at;
+            read_function(std::move(found));
+            return;
         }
         found.is_mixin = !in_type_ && !found.macro.present && tokens_[at].is("mixin");
         at += found.is_mixin ? 1U : 0U;
@@ -212,19 +292,19 @@ private:
             tokens_.fail(at, fmt::format("{} cannot be used here", token.text));
         }
         if (token.is_any({"class", "struct", "enum", "delegate", "event"})) {
-            tokens_.fail(at, "a type cannot be declared inside another type or a namespace");
+            tokens_.fail(at, "a type cannot be declared inside another type");
         }
         if (token.is("mixin")) {
             tokens_.fail(at, "a mixin is a global function, and no UFUNCTION");
         }
-        if (token.is_any({"interface", "funcdef", "typedef", "access", "static"})) {
+        if (token.is_any({"interface", "funcdef", "typedef", "static"})) {
             tokens_.fail(at, fmt::format("'{}' is not supported", token.text));
         }
-        if (token.is(":") || (token.is("public") && tokens_[at + 1].is(":"))) {
+        if (token.is_any({"public", "private", "protected"}) && tokens_[at + 1].is(":")) {
             tokens_.fail(at, "members are public, unless each is marked 'private' or 'protected'");
         }
-        if (in_type_ && (token.is("~") || (token.is(tokens_[1].text) && tokens_[at + 1].is("(")))) {
-            tokens_.fail(at, "constructors and destructors are not supported; give members initial values");
+        if (token.is("~")) {
+            tokens_.fail(at, "destructors are not supported");
         }
     }
 
@@ -246,12 +326,19 @@ private:
     void read_function(Declaration found) {
         found.kind = Kind::function;
         std::size_t at = tokens_.after(found.name + 1);
-        for (; in_type_ && tokens_[at].is_any({"const", "override", "final", "property"}); ++at) {
+        for (; tokens_[at].is("property") || (in_type_ && tokens_[at].is_any({"const", "override", "final"}));
+             ++at) {
+            found.is_override |= tokens_[at].is("override");
+            found.is_final |= tokens_[at].is("final");
             found.is_const |= tokens_[at].is("const");
             found.is_accessor |= tokens_[at].is("property");
         }
         if (!tokens_[at].is("{")) {
             tokens_.expected(at, fmt::format("the body of '{}'", tokens_[found.name].text));
+        }
+        const std::string_view name = tokens_[found.name].text;
+        if (found.is_accessor && (name.size() < 4 || !(name.starts_with("Get") || name.starts_with("Set")))) {
+            tokens_.fail(found.name, "the name of a 'property' method must be GetX or SetX");
         }
         found.body = at;
         found.last = tokens_[at].partner;
@@ -273,8 +360,10 @@ private:
         }
     }
 
-    const Tokens& tokens_;
+    Tokens& tokens_;
+    Faults& faults_;
     bool in_type_;
+    std::map<std::string, Visibility> rules_;
     std::vector<Declaration> found_;
 };
 
@@ -283,6 +372,9 @@ private:
 std::string_view lowered_word(std::string_view word) {
     if (word == "float" || word == "float64") {
         return "double";
+    }
+    if (word == "FMath") { // its name before UE5
+        return "Math";
     }
     return word == "float32" ? "float" : word == "nullptr" ? "null" : word;
 }
@@ -391,17 +483,17 @@ std::vector<ParameterSyntax> read_parameters(const Tokens& tokens, std::size_t o
     return params;
 }
 
-std::vector<Declaration> read_globals(const Tokens& tokens) {
-    return DeclarationReader(tokens, false).read(0, tokens.size());
+std::vector<Declaration> read_globals(Tokens& tokens, Faults& faults) {
+    return DeclarationReader(tokens, faults, false).read(0, tokens.size());
 }
 
-std::vector<Declaration> read_members(const Tokens& tokens) {
+std::vector<Declaration> read_members(Tokens& tokens, Faults& faults) {
     std::size_t open = 0;
     while (open < tokens.size() && !tokens[open].is("{")) {
         ++open;
     }
     tokens.expect(open, "{");
-    return DeclarationReader(tokens, true).read(open + 1, tokens[open].partner);
+    return DeclarationReader(tokens, faults, true).read(open + 1, tokens[open].partner);
 }
 
 } // namespace uthunk::angelscript

@@ -38,7 +38,7 @@ struct ParameterSyntax {
 std::vector<ParameterSyntax> read_parameters(const Tokens& tokens, std::size_t open);
 
 struct Declaration {
-    enum class Kind { variable, function, default_statement, asset, import };
+    enum class Kind { variable, function, default_statement, asset, import, access_rule };
     Kind kind = Kind::variable;
     std::size_t begin = 0;
     std::size_t macro_end = 0;
@@ -47,16 +47,20 @@ struct Declaration {
     std::size_t last = 0; // its ';', its ',' or the '}' of its body
     std::size_t body = 0; // the '{'
     Macro macro = {};
-    Access access = Access::everyone;
+    Visibility visibility = {};
     TypeName type = {};
     std::string scope = {}; // its namespaces, each with "::"
     bool is_const = false;
     bool is_accessor = false;
     bool is_mixin = false;
+    bool is_override = false;
+    bool is_final = false;
+    bool is_constructor = false;
 };
 
-// Those of a global chunk, or those between the braces of a class or struct.
-std::vector<Declaration> read_globals(const Tokens& tokens);
-std::vector<Declaration> read_members(const Tokens& tokens);
+// Those of a global chunk, or those between the braces of a class or struct. One that cannot be read goes to
+// `faults`, and is blanked.
+std::vector<Declaration> read_globals(Tokens& tokens, Faults& faults);
+std::vector<Declaration> read_members(Tokens& tokens, Faults& faults);
 
 } // namespace uthunk::angelscript

@@ -130,28 +130,6 @@ private:
 
 } // namespace
 
-namespace {
-
-struct PlacedError : Error {
-    using Error::Error;
-};
-
-} // namespace
-
-void fail_at(std::string_view file, int line, std::string_view message) {
-    throw PlacedError(fmt::format("{}:{}: {}", file, line, message));
-}
-
-void rethrow_at(std::string_view file, int line) {
-    try {
-        throw;
-    } catch (const PlacedError&) {
-        throw;
-    } catch (const Error& error) {
-        fail_at(file, line, error.what());
-    }
-}
-
 bool Token::is_any(std::initializer_list<std::string_view> wanted) const {
     return std::ranges::find(wanted, text) != wanted.end();
 }
@@ -230,7 +208,17 @@ std::size_t Tokens::after(std::size_t at) const {
 }
 
 void Tokens::fail(std::size_t at, std::string_view message) const {
-    fail_at(file_, (*this)[at].line, message);
+    at = std::min(at, size());
+    Diagnostic error{std::string(file_), list_[at].line, std::string(message)};
+    std::size_t other = at;
+    while (other > 0 && list_[other - 1].line == error.line) {
+        --other;
+    }
+    for (; other < size() && list_[other].line == error.line; ++other) {
+        error.offset = other == at ? error.context.size() : error.offset;
+        error.context.append(list_[other].text).append(" ");
+    }
+    throw PlacedError(std::move(error));
 }
 
 void Tokens::expected(std::size_t at, std::string_view what) const {

@@ -2,6 +2,8 @@
 
 // A pass reads `text` and writes `out`. Newlines stay where they are, so every line keeps its number.
 
+#include "angelscript/preprocessor/faults.hpp"
+
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -32,20 +34,6 @@ struct Token {
     [[nodiscard]] bool is(std::string_view wanted) const { return text == wanted; }
     [[nodiscard]] bool is_any(std::initializer_list<std::string_view> wanted) const;
 };
-
-[[noreturn]] void fail_at(std::string_view file, int line, std::string_view message);
-
-// Gives an Error that `action` throws that place, unless it has one.
-void rethrow_at(std::string_view file, int line);
-template <class Action>
-decltype(auto) at_line(std::string_view file, int line, Action action) {
-    try {
-        return action();
-    } catch (...) {
-        rethrow_at(file, line);
-        throw;
-    }
-}
 
 // Refers to the file's name and to the text, which must outlive it. Ranges leave out their end.
 class Tokens {

@@ -188,6 +188,13 @@ Measure measure_struct(engine::Struct type) {
     value.flags |= (type.struct_flags() & struct_flag::no_destructor) != 0 ? flag::no_destructor : 0;
     value.flags |=
         (type.struct_flags() & struct_flag::plain_data) != 0 ? flag::plain_data | flag::no_destructor : 0;
+    // Reflection does not say which structs have a hash. These have one in every version.
+    for (const char* path :
+         {"/Script/CoreUObject.Guid", "/Script/CoreUObject.IntPoint", "/Script/CoreUObject.IntVector",
+          "/Script/CoreUObject.Vector", "/Script/CoreUObject.Vector2D", "/Script/GameplayTags.GameplayTag",
+          "/Script/InputCore.Key"}) {
+        value.flags |= engine::has_path(type, path) ? flag::hashable : 0;
+    }
     return value;
 }
 

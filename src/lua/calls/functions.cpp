@@ -1,5 +1,6 @@
 #include "lua/calls/functions.hpp"
 
+#include "builder/default_arguments.hpp"
 #include "engine/frame.hpp"
 #include "hook/hooks.hpp"
 #include "jit/lua/thunks.hpp"
@@ -50,6 +51,9 @@ Binding& running_binding(lua_State* L) {
 const char* need_for_generic_path(const State& state, const plan::Function& function) {
     if (!function.refusal.empty()) {
         return function.refusal.c_str();
+    }
+    if (builder::default_arguments(function) != nullptr) {
+        return "it has default arguments";
     }
     if (state.is_debugged) {
         return debugged_reason;

@@ -1,5 +1,6 @@
 #include "lua/calls/generic_call.hpp"
 
+#include "builder/default_arguments.hpp"
 #include "builder/permanent.hpp"
 #include "jit/lua/thunks.hpp"
 #include "lua/calls/spare_strings.hpp"
@@ -56,6 +57,9 @@ void* check_self(lua_State* L, const plan::Function& function) {
 void store_argument(lua_State* L, const plan::Function* function, std::size_t index, std::byte* block) {
     const plan::Param& param = function->params[index];
     const int slot = first_argument_slot + static_cast<int>(index);
+    if (const auto* defaults = lua_isnil(L, slot) ? builder::default_arguments(*function) : nullptr) {
+        (*defaults)(index, block + param.offset);
+    }
     if (lua_isnil(L, slot) || is_table_to_fill(L, *function, slot)) {
         return;
     }

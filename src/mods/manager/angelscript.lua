@@ -8,7 +8,8 @@ local native = require("native")
 ---A mod's scripts, from its load to its unload.
 ---@class AngelScript
 ---@field mod Mod
----@field options { tagged: boolean, cache: string?, is_test: boolean? }
+---@field options { tagged: boolean, cache: string?, dir: string?, is_test: boolean? }
+---@field is_checked boolean by `uthunk check`, which prints the compiler's report
 ---@field fingerprint? string of the files that were last tried
 ---@field was_tried? boolean
 ---@field is_live? boolean whether they have compiled
@@ -25,12 +26,13 @@ end
 
 ---@param mod Mod
 ---@param tagged boolean whether what they print has the mod's name before it
----@param is_test? boolean
+---@param tool? string the name of the tool that is running
 ---@return AngelScript
-function AngelScript.new(mod, tagged, is_test)
+function AngelScript.new(mod, tagged, tool)
     local cache = mod.root.dir and not mod.scripts and not mod.root.spares_saves
         and ("%s/%s.bytecode"):format(native.child(mod.root.dir, "cache"), Ini.escape(mod.name)) or nil
-    return setmetatable({ mod = mod, options = { tagged = tagged, cache = cache, is_test = is_test } }, AngelScript)
+    local options = { tagged = tagged, cache = cache, dir = mod.dir, is_test = tool == "tester" }
+    return setmetatable({ mod = mod, options = options, is_checked = tool == "fit" }, AngelScript)
 end
 
 ---@return string[] paths
@@ -49,6 +51,7 @@ end
 ---@param is_full boolean
 ---@return CompileResult
 ---@return string message
+---@return string[]? report each error, and then how many files compile
 function AngelScript:compile(is_full)
     local paths
     paths, self.fingerprint = self:files()
@@ -58,11 +61,11 @@ function AngelScript:compile(is_full)
     -- Until they have compiled there is no old code to keep, so this is still their load.
     self.options.is_full, self.options.is_loading = is_full or not self.is_live, not self.is_live
     self.was_tried = true
-    local result, message = native.compile_scripts(self.mod.name, paths, self.options)
+    local result, message, report = native.compile_scripts(self.mod.name, paths, self.options)
     if result == "FullyHandled" then
         self.is_live, self.is_queued = true, false
     end
-    return result, message
+    return result, message, report
 end
 
 ---@return boolean
@@ -78,7 +81,12 @@ end
 ---@param is_full boolean
 ---@return boolean is_done
 function AngelScript:load(is_full)
-    local result, message = self:compile(is_full)
+    local result, message, report = self:compile(is_full)
+    if self.is_checked and report and report[1] then
+        io.stdout:write(table.concat(report, "\n"), "\n")
+        io.stdout:flush()
+        message = report[2] and "they do not compile" or message
+    end
     if result == "FullyHandled" then
         return true
     elseif result == "Error" or self.options.is_full then
@@ -96,6 +104,13 @@ function AngelScript:start()
     if self.is_live and not self.has_started then
         self.has_started = true
         native.run_script_main(self.mod.name)
+    end
+end
+
+---@param seconds number
+function AngelScript:tick(seconds)
+    if self.is_live then
+        native.tick_scripts(self.mod.name, seconds)
     end
 end
 

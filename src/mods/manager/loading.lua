@@ -94,7 +94,7 @@ function loading.load(mod, config)
         native.warn(("Mod %s has C++ code for UE4SS in its dlls folder, which uthunk cannot run"):format(mod.name))
     end
     local library = not mod.scripts and not is_ue4ss and native.find_library(mod.dir)
-    local angelscript = AngelScript.new(mod, not prints_bare(mod), config.tool and config.tool.name == "tester")
+    local angelscript = AngelScript.new(mod, not prints_bare(mod), config.tool and config.tool.name)
     local has_script_folder = not mod.scripts and #angelscript:files() > 0
     mod.angelscript = angelscript
     if not mod.scripts and not native.exists(scripts[1].path) then

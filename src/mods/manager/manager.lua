@@ -165,13 +165,15 @@ local function poll()
     commands.try_to_connect()
 end
 
-local function finish_script_reloads()
+---@param seconds number
+local function run_scripts(seconds)
     for _, mod in ipairs(roster.mods) do
         if mod.state then
             if mod.angelscript.is_queued then
                 mod.angelscript:reload(true)
             end
             mod.angelscript:start() -- those that did not compile at first
+            mod.angelscript:tick(seconds)
         end
     end
 end
@@ -249,7 +251,7 @@ end
 ---@param seconds number
 function manager.frame(seconds)
     seconds = seconds > 0 and seconds <= 1 and seconds or 1 / 60
-    finish_script_reloads()
+    run_scripts(seconds)
     until_poll = until_poll - seconds
     if until_poll <= 0 then
         until_poll = POLL_SECONDS
@@ -369,7 +371,8 @@ function manager.reload_scripts(name, is_full)
     refuse_in_manifest()
     for _, mod in ipairs(roster.mods) do
         if mod.name == name and mod.state then
-            return mod.angelscript:compile(is_full)
+            local result, message = mod.angelscript:compile(is_full)
+            return result, message
         end
     end
     return "Error", "this code belongs to no mod, so it has no .as files"

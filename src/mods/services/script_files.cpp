@@ -1,6 +1,7 @@
 #include "mods/services/script_files.hpp"
 
 #include "base/letter_case.hpp"
+#include "base/text_file.hpp"
 #include "engine/names.hpp"
 #include "mods/services/files.hpp"
 #include "os/system.hpp"
@@ -51,6 +52,31 @@ std::vector<fs::path> script_files(const fs::path& mod_folder) {
     }
     std::ranges::sort(files);
     return files;
+}
+
+std::vector<std::string> gameplay_tags_of(const fs::path& mod_folder) {
+    const fs::path config = child_of(mod_folder, "Config");
+    std::vector<fs::path> files{child_of(config, "DefaultGameplayTags.ini")};
+    for (const fs::directory_entry& entry : entries_of(child_of(config, "Tags"))) {
+        files.push_back(entry);
+    }
+    constexpr std::string_view start = "gameplaytaglist=(tag=\"";
+    std::vector<std::string> tags;
+    for (const fs::path& file : files) {
+        std::error_code ignored;
+        const std::string text = is_named(file.extension(), ".ini") && fs::is_regular_file(file, ignored)
+                                     ? base::read_text(file)
+                                     : "";
+        const std::string lowered = base::lower_case(text);
+        for (std::size_t at = lowered.find(start); at != std::string::npos;
+             at = lowered.find(start, at + 1)) {
+            const std::size_t name = at + start.size();
+            if (const char first = text[text.find_last_of("\r\n", at) + 1]; first != ';' && first != '-') {
+                tags.push_back(text.substr(name, text.find('"', name) - name));
+            }
+        }
+    }
+    return tags;
 }
 
 std::vector<fs::path> neighbours_of(const fs::path& file) {

@@ -78,6 +78,14 @@ int run_main(lua_State* L) {
     return 0;
 }
 
+// tick_scripts(the mod's name, seconds)
+int tick_scripts(lua_State* L) {
+    if (Scripts* scripts = scripts_of(L)) {
+        scripts->tick(lua_tonumber(L, 2));
+    }
+    return 0;
+}
+
 int unload(lua_State* L) {
     if (Scripts* scripts = scripts_of(L)) {
         scripts->unload();
@@ -192,14 +200,17 @@ int compile_scripts(lua_State* L, void (*print_line)(std::string_view, bool, bas
         const LoadingScripts loading(option(L, "is_loading"));
         const auto sources = read_sources(L, 2);
         const auto most = option(L, "is_full") ? angelscript::Reload::full : angelscript::Reload::soft;
-        outcome =
-            all_scripts().try_emplace(base::lower_case(host.name), host).first->second.compile(sources, most);
+        Scripts& scripts = all_scripts().try_emplace(base::lower_case(host.name), host).first->second;
+        if (lua_getfield(L, 3, "dir") == LUA_TSTRING) {
+            scripts.set_gameplay_tags(gameplay_tags_of(os::to_path(lua::text_at(L, -1))));
+        }
+        outcome = scripts.compile(sources, most);
     } catch (const Error& error) {
         outcome.message = error.what();
     }
     lua_pushstring(L, name_of(outcome.result));
     lua::push_text(L, outcome.message);
-    return 2;
+    return 2 + push_list(L, outcome.report, lua::push_text);
 }
 
 std::uint64_t running_script_call() {
@@ -224,7 +235,8 @@ int list_tests(lua_State* L) {
     return 1;
 }
 
-constexpr lua_CFunction run_main = nothing, unload = nothing, run_test = nothing, script_info = nothing;
+constexpr lua_CFunction run_main = nothing, tick_scripts = nothing, unload = nothing, run_test = nothing,
+                        script_info = nothing;
 
 } // namespace
 
@@ -245,6 +257,7 @@ void stop_script_call(std::uint64_t /*call*/) {}
 void add_script_functions(lua_State* L) {
     lua::set_functions(L, {{"script_files", guarded<list_script_files>},
                            {"run_script_main", guarded<run_main>},
+                           {"tick_scripts", guarded<tick_scripts>},
                            {"unload_scripts", guarded<unload>},
                            {"script_tests", guarded<list_tests>},
                            {"run_script_test", guarded<run_test>},

@@ -1,5 +1,6 @@
 // A call of a UFunction, whose parameter block lies in the compiled code's own frame.
 
+#include "builder/default_arguments.hpp"
 #include "jit/engine/frames.hpp"
 #include "jit/engine/liveness.hpp"
 #include "lua/calls/compiled/engine_ir.hpp"
@@ -21,7 +22,8 @@ constexpr int saving_of_engine_call = 30; // in nanoseconds
 // Whatever owns memory, or tells the engine what to run, goes through the function's thunk.
 bool can_call_in_place(const plan::Function& function) {
     return !function.owns_memory && !function.needs_construction && function.target_params.empty() &&
-           !function.owner.is_interface && function.params_size <= largest_block;
+           !function.owner.is_interface && function.params_size <= largest_block &&
+           builder::default_arguments(function) == nullptr;
 }
 
 } // namespace

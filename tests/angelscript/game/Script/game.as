@@ -1,0 +1,87 @@
+// What needs the engine's own types, which only a dump has.
+
+class AHero : ACharacter
+{
+    UPROPERTY(DefaultComponent, Attach = CollisionCylinder) USphereComponent Aura;
+    UPROPERTY(DefaultComponent) UInputComponent Input;
+    UPROPERTY() FString Heard;
+    UPROPERTY() int Constructions;
+
+    UFUNCTION(BlueprintOverride) void ConstructionScript() { ++Constructions; }
+
+    UFUNCTION() void Listen(APlayerController Player)
+    {
+        Player.PushInputComponent(Input);
+        Input.BindKey(EKeys::SpaceBar, EInputEvent::IE_Pressed, FInputActionHandlerDynamicSignature(this, n"OnKey"));
+        Input.BindAxisKey(n"MouseX", FInputAxisHandlerDynamicSignature(this, n"OnAxis"));
+    }
+    UFUNCTION() void OnKey(FKey Key) { Heard += Key.ToString(); }
+    UFUNCTION() void OnAxis(float32 Value) { if (Value != 0) Heard += f"{Value :.1}"; }
+
+    UFUNCTION() void UseDefaults()
+    {
+        AddMovementInput(FVector::ForwardVector);
+        Aura.CollisionProfileName = n"Pawn";
+        FHitResult Hit;
+        System::LineTraceSingle(FVector(), FVector(), ETraceTypeQuery::Camera, false, TArray<AActor>(),
+                                EDrawDebugTrace::None, Hit, true);
+    }
+}
+
+class UScore : UScriptWorldSubsystem
+{
+    UPROPERTY() int Points;
+    UPROPERTY() int Ticks;
+    UFUNCTION(BlueprintOverride) void Initialize() { Points = 10; }
+    UFUNCTION(BlueprintOverride) void Tick(float Seconds) { ++Ticks; }
+}
+
+class UBadge : UUserWidget
+{
+    UPROPERTY(BindWidget) UTextBlock Title;
+    UFUNCTION(BlueprintOverride) void Construct() { Title.Text = FText::FromString("shown"); }
+}
+
+struct FPrice { UPROPERTY() int Gold; }
+
+UFUNCTION() UScore Score() { return UScore::Get(); }
+
+UFUNCTION() void ShowBadge()
+{
+    WidgetBlueprint::CreateWidget(UBadge, Gameplay::GetPlayerController(0)).AddToViewport();
+}
+
+UFUNCTION() int PriceOf(FName Row)
+{
+    FPrice Price;
+    return Cast<UDataTable>(LoadObject(nullptr, "/Game/DT_Prices")).FindRow(Row, Price) ? Price.Gold : -1;
+}
+
+UFUNCTION() UStaticMesh Cone() { return Asset("/Game/Cone.Cone"); }
+
+void Test_Tags(FUnitTest& T)
+{
+    FGameplayTagContainer Held;
+    Held.AddTag(GameplayTags::State_Hurt_Burning);
+    T.AssertTrue(Held.HasTag(GameplayTags::State_Hurt) && !Held.HasTagExact(GameplayTags::State_Hurt));
+    T.AssertEquals("2 State.Hurt", f"{Held.ParentTags.Num()} {Held.First().RequestDirectParent().ToString()}");
+}
+
+void Test_RandomStreams(FUnitTest& T)
+{
+    FRandomStream Stream(0);
+    T.AssertEquals("0.211325 21", f"{Stream.GetFraction() :.6} {FRandomStream(0).RandRange(0, 99)}");
+}
+
+void Test_DeferredSpawning(FUnitTest& T)
+{
+    AHero Hero = SpawnActor(AHero, FVector(1, 2, 3), bDeferredSpawn = true);
+    T.AssertEquals(0, Hero.Constructions);
+    FinishSpawningActor(Hero);
+    T.AssertEquals(1, Hero.Constructions);
+    T.AssertTrue(Hero.Aura.AttachParent == Hero.CapsuleComponent && Hero.CapsuleComponent != nullptr);
+    UBoxComponent Box = Hero.CreateComponent(UBoxComponent, n"Box");
+    T.AssertTrue(Box == UBoxComponent::Get(Hero) && Hero.ActorLocation == FVector(1, 2, 3));
+    T.AssertTrue(UCollisionProfile::ConvertToObjectType(ECollisionChannel::ECC_Vehicle) == EObjectTypeQuery::Vehicle);
+    T.AssertTrue(FHitResult(Hero, Box, FVector(), FVector()).Actor == Hero);
+}
