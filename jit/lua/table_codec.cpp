@@ -18,7 +18,17 @@ public:
 
     Assembly assemble() {
         a.begin_function();
-        a.enter({rbx, rbp, r12, r13});
+        // A field whose name ends in a GUID has a second name, so a table may give it twice. The generic path
+        // settles which counts, and r14 has a bit for each field that has been read.
+        constexpr std::size_t guid_digits = 32;
+        const bool may_have_two_names = std::ranges::any_of(
+            codec_.type->fields, [](const plan::Field& field) { return field.name.size() > guid_digits; });
+        if (may_have_two_names) {
+            a.enter({rbx, rbp, r12, r13, r14});
+            a.xor_(r14d, r14d);
+        } else {
+            a.enter({rbx, rbp, r12, r13});
+        }
         a.mov(rbx, a.argument(0));
         a.mov(r13, a.argument(1));
         a.mov(rbp, a.argument(2));
@@ -45,6 +55,10 @@ public:
         a.load(rdx, Symbol(&codec_.field_numbers, "the fields"));
         values_.probe(fail_);
         a.bind(numbered_);
+        if (may_have_two_names) {
+            a.bts(r14, rax);
+            a.jc(fail_);
+        }
         read_one_of(0, codec_.type->fields.size());
         a.bind(next_);
         a.add(r12, lua_layout::node_size);

@@ -32,9 +32,11 @@ public:
     StructWriter(lua_State* thread, const plan::Struct& type, std::byte* data, int depth)
         : L(thread), type_(type), codec_(struct_codec(L, type)), data_(data), depth_(depth) {}
 
-    // Returns whether the table has any name.
-    bool write_named(int table, bool is_own_copy) {
+    // Returns whether the table has any name. A save has a Blueprint's stored names, so a field's authored
+    // name beside that is a script's later write, and goes last.
+    bool write_named(int table, bool is_own_copy, bool is_turn_of_authored = false) {
         bool has_names = false;
+        bool has_authored = false;
         for (lua_pushnil(L); lua_next(L, table) != 0; lua_pop(L, 1)) {
             if (lua_type(L, -2) != LUA_TSTRING) {
                 continue;
@@ -44,11 +46,13 @@ public:
             if (field == nullptr) {
                 fail_no_field(type_, text_at(L, -2));
             }
-            if (!is_own_copy || !is_unloaded_since(L, field->type)) {
+            const bool is_authored = lua_rawlen(L, -2) < field->name.size();
+            has_authored = has_authored || is_authored;
+            if (is_authored == is_turn_of_authored && (!is_own_copy || !is_unloaded_since(L, field->type))) {
                 write(*field);
             }
         }
-        return has_names;
+        return has_authored && !is_turn_of_authored ? write_named(table, is_own_copy, true) : has_names;
     }
 
     void write_in_order(int table) {

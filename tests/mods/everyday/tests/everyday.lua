@@ -134,6 +134,21 @@ test("client: a Blueprint's fields and entries answer to their authors' names", 
     test.raises("did you mean 'Count'?", function() chest.Loot.Cont = 1 end)
 end)
 
+test("client: a write by the author's name outranks the stored name that a save has", function()
+    local chest = test.spawn("BP_Chest_C")
+    for spelling = 0, 31 do -- each lies elsewhere among the table's keys
+        local saved, key = ue.json.decode(ue.json.encode(chest.Loot)), ("count"):gsub("()(.)", function(at, letter)
+            return spelling >> at - 1 & 1 == 1 and letter:upper() or letter
+        end)
+        saved[key] = 100 + spelling
+        chest:Fill(saved, 0)
+        test.equal(chest.Loot.Count, 100 + spelling)
+        saved[key] = spelling
+        chest.Loot = saved
+        test.equal(chest.Loot.Count, spelling)
+    end
+end)
+
 test("client: a function with dots in its name can be hooked", function()
     local chest, calls = test.spawn("BP_Chest_C"), 0
     local path = "/Game/Sandbox/BP_Chest.BP_Chest_C:GameplayCue.Chest.Open"
