@@ -17,6 +17,11 @@ local function is_asset(object)
         end
         object = object:get_outer()
     end
+    for _, map in ipairs(ue.find_all("Engine.World")) do
+        if map:get_outer() == object then
+            return false -- such as the class of its level's Blueprint
+        end
+    end
     return object:get_name():match("[^/]*$") ~= "Transient"
 end
 

@@ -246,11 +246,13 @@ function patches.apply(owner, target, fields)
         end
         error(problem, 0)
     end
-    local call = { patches = {} }
+    -- An asset that was collected would load again without the patch.
+    local call, release_target = { patches = {} }, getmetatable(target) == "engine object" and assets.keep(target)
     call.id = scheduler.on_drop(function()
         for index = #written, 1, -1 do
             local _ = call.patches[written[index]] and undo(owner, written[index])
         end
+        local _ = release_target and release_target()
     end)
     owner.patches = owner.patches or {}
     for _, patch in ipairs(written) do
