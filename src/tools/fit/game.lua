@@ -177,6 +177,20 @@ local function member_of_class(class, name)
     return true, game.shape("function", func)
 end
 
+---By class and name: whether a subclass has that member, and its shape if all that do agree on it.
+local members_below = remembered(function(base)
+    return remembered(function(name)
+        local answer = { false }
+        for _, class in ipairs(subclasses[base]) do
+            local has_it, shape = member_of_class(class, name)
+            if has_it then
+                answer = { true, (not answer[1] or answer[2] == shape) and shape or nil }
+            end
+        end
+        return answer
+    end)
+end)
+
 ---@param type any
 ---@param name string
 ---@return string
@@ -200,8 +214,8 @@ function game.member(shape, name, place, is_exact)
     local has_it, result
     if shape.kind == "instance" then
         has_it, result = member_of_class(type, name)
-        for _, class in ipairs(not has_it and not is_exact and subclasses[type] or {}) do
-            has_it = has_it or member_of_class(class, name)
+        if not has_it and not is_exact then
+            has_it, result = table.unpack(members_below[type][name], 1, 2)
         end
     elseif shape.kind == "struct" then
         local property = members[type][name:lower()]

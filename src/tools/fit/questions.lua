@@ -103,7 +103,10 @@ questions.functions = {
     ["mod.patch"] = function(call) game.write(call[1], call[2], call.place) end,
     -- An asset is in no dump, unless it is a class that was loaded.
     ["ue.load"] = function(call) return (text_of(call[1]) or ""):find("_C$") and object(call) end,
-    ["ue.spawn"] = function(call) return not (text_of(call[1]) or "_C"):find("/.*[^C]$") and instance(call) end,
+    ["ue.spawn"] = function(call)
+        local name = text_of(call[1]) or ""
+        return (not name:find("[/\\]") or name:find("^/Script/[^']*$") or name:find("_C$")) and instance(call)
+    end,
     ["ue.watch"] = function(call)
         local func, self = hooked(call)
         call.pass(call[2], { self, table.unpack(func and game.parameters(func, "in", "const&", "in-out") or {}) })

@@ -41,3 +41,8 @@ for _, name in ipairs({ "Health", "Stamina" }) do
 end
 class:get_default()
 ue.struct("AfterTheError") -- gone: AfterTheError
+ue.on_key("F2", function()
+    ue.spawn("/Game/People/BP_NPC")
+    ue.spawn("/Script/Engine.Pawnbroker") -- gone: /Script/Engine.Pawnbroker
+    ue.player().Pawn.CharacterMovement.MaxWalkSped = 900 -- gone: MaxWalkSped
+end)
