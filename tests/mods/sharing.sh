@@ -33,6 +33,7 @@ requirements() {
     needy h '"f"'
     needy i '{ beta = 1.10 }'
     needy j '"beta => 2"'
+    needy k '{ "z", "beta 2.0", "BaseKit", "a, b" }'
     expect 1 run --ticks 0 "$game"
     [[ $(sort out) == $'[Base Kit] runs\n[a] runs\n[b] runs' && $(head -n 1 out) == '[Base Kit] runs' ]] ||
         complain "the wrong mods ran, or in the wrong order"
@@ -40,10 +41,12 @@ requirements() {
         "Mod d is not loaded: it requires c, which did not load" \
         "it requires broken, which did not load; and off, which is disabled" \
         "Mod g is not loaded: it is in a circle of requirements: g -> h -> f -> g" \
+        "z, which is not installed under that name: the manifest in that folder says 'Base Kit'" \
+        "a version needs an operator" "several mods go into a list" "did you mean 'Base Kit'?" \
         "requires needs the version of beta in quotes" "requires has '=> 2' for beta" \
         "the key 'requries' is unknown, and has no effect; did you mean 'requires'?"
     # One mod alone brings what it needs.
-    rm -r "$game"/mods/{i,j,z/mod.lua} && mv "$game/mods/z" "$game/mods/base kit" && needy a '"Base Kit"'
+    rm -r "$game"/mods/{i,j,k,z/mod.lua} && mv "$game/mods/z" "$game/mods/base kit" && needy a '"Base Kit"'
     expect 0 run --ticks 0 "$game/mods/a"
     prints $'[base kit] runs\n[a] runs'
     expect 1 "$uthunk" check "$game/mods/d"

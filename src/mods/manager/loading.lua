@@ -85,7 +85,7 @@ function loading.load(mod, config)
     -- Many UE4SS mods write Lua files of their own, and expect no reload from that.
     local is_watched = not mod.scripts and (not is_ue4ss or mod.root.ue4ss and mod.root.ue4ss.watches_files)
     mod.fingerprint = is_watched and native.fingerprint(mod.dir) or nil
-    local obstacle = requirements.obstacle(mod, roster.named)
+    local obstacle = requirements.obstacle(mod, roster)
     mod.is_held_back = obstacle ~= nil
     if obstacle then
         return native.report(("Mod %s is not loaded: %s"):format(mod.name, obstacle))
@@ -183,7 +183,7 @@ end
 ---@param config Config
 function loading.load_those_held_back(config)
     for _, mod in ipairs(roster.mods) do
-        if mod.is_held_back and mod.enabled and not requirements.obstacle(mod, roster.named) then
+        if mod.is_held_back and mod.enabled and not requirements.obstacle(mod, roster) then
             loading.load(mod, config)
         end
     end

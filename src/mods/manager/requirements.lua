@@ -1,5 +1,7 @@
 -- What a mod's `requires` says, and whether the other mods meet it.
 
+local native = require("native")
+
 ---@class Requirement
 ---@field name string
 ---@field text string its conditions, as they were written
@@ -125,17 +127,34 @@ function requirements.circle_of(mod, named)
     end
 end
 
+---@param name string one that no mod has
+---@param mods Mod[]
+---@return string
+local function advice_on(name, mods)
+    local names = {}
+    for index, mod in ipairs(mods) do
+        if mod.dir:match("[^/]*$"):lower() == name:lower() then
+            return (" under that name: the manifest in that folder says '%s'"):format(mod.name)
+        end
+        names[index] = mod.name
+    end
+    return name:find("%s[vV]?%d[%d.]*$") and ' (a version needs an operator, as in "Maps >= 1.2")'
+        or name:find(",") and ' (several mods go into a list, as in { "Maps", "Menu Kit" })'
+        or native.suggest(name, names)
+end
+
 ---@param mod Mod
----@param named fun(name: string): Mod?
+---@param roster Roster
 ---@return string? why it cannot load now
-function requirements.obstacle(mod, named)
+function requirements.obstacle(mod, roster)
+    local named = roster.named
     local circle, problems = requirements.circle_of(mod, named), {}
     if circle then
         return "it is in a circle of requirements: " .. circle
     end
     for _, requirement in ipairs(mod.requires) do
         local other = named(requirement.name)
-        local problem = not other and "is not installed"
+        local problem = not other and "is not installed" .. advice_on(requirement.name, roster.mods)
             or other and not is_met(requirement, other.version)
             and (other.version == "" and "states no version" or "is installed as version " .. other.version)
             or other and not other.enabled and "is disabled"
