@@ -99,6 +99,7 @@ std::map<std::int64_t, Channel> channels_of_game() {
 
 std::vector<std::pair<std::string_view, std::string_view>> embedded_files() {
     std::vector<std::pair<std::string_view, std::string_view>> files;
+    files.reserve(std::size(angelscript_files));
     for (const auto& [name, text] : angelscript_files) {
         files.emplace_back(name, text);
     }

@@ -10,6 +10,7 @@ namespace Shop
         FString Owner = "nobody";
         FPurse(int InGold) { Gold = InGold; }
         FPurse& Add(int More) { Gold += More; return this; }
+        int opCmp(FPurse Other) const { return Gold - Other.Gold; }
         bool opEquals(FPurse Other) const { return Gold == Other.Gold; }
     }
 }
@@ -43,6 +44,10 @@ void Test_Constructors(FUnitTest& T)
     Purses.Add(Purse);
     Purse.Owner = "another";
     T.AssertTrue(Purses.Contains(Purse));
+    Purses.Add(Shop::FPurse(9));
+    Purses.Add(Shop::FPurse(3));
+    Purses.Sort();
+    T.AssertEquals("3 8 9", f"{Purses[0].Gold} {Purses[1].Gold} {Purses[2].Gold}");
     UVault Vault = NewObject(nullptr, UVault);
     T.AssertEquals("8 7 42", f"{Vault.Made} {NewObject(nullptr, UWarden).Read(Vault)} {Answer}");
 }

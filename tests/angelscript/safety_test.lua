@@ -59,6 +59,17 @@ test("each instance has its own copy of what an initial value makes", function()
     same({ second.Pouch.Coins, second.Pouch:get_outer() == second, second.Alias == second.Root }, { 2, true, true })
 end)
 
+test("ensure logs once and goes on, and check raises an exception", function()
+    use [[class UDoubter { UFUNCTION() int Run(bool bChecks) {
+        for (int Round = 0; Round < 3; ++Round) if (ensure(false, "doubted")) return 1;
+        check(!bChecks, "refuted");
+        return 2; } }]]
+    local doubter = spawn("Doubter")
+    local log, result = logged(doubter.Run, doubter, false)
+    same({ select(2, log:gsub("doubted", "")), result }, { 1, 2 })
+    has(logged(doubter.Run, doubter, true), "live.as:3", "refuted")
+end)
+
 test("Lua gets a function's default arguments", function()
     use [[class UGreeter { UFUNCTION() FString Greet(int Times = 2, FString Name = "you", FVector At = FVector(1, 2, 3))
         { return f"{Times} {Name} {At.Z :.0}"; } }]]

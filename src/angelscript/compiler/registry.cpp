@@ -428,6 +428,14 @@ std::vector<Registry::Message> Registry::take_messages() {
             reasons = reasons.empty() && message.level == base::Level::error ? hint_for_type(word) : reasons;
             return word;
         });
+        for (const char* start :
+             {"FGameplayEffect", "FGameplayAbility", "UAbilitySystem", "FTagContainerAgg"}) {
+            if (reasons.empty() &&
+                message.text.find(std::string("member of '") + start) != std::string::npos) {
+                reasons = ": what the engine does not reflect of this type is in the separate GAS plugin for "
+                          "Hazelight's engine, which uthunk does not have";
+            }
+        }
         if (message.text.starts_with("'__Begin' is not")) {
             message.text = "a loop needs an array, a set or a map, and this is" + message.text.substr(28);
         }

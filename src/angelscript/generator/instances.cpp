@@ -11,6 +11,7 @@
 #include "plan/lifetime.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <shared_mutex>
 
 namespace uthunk::angelscript {
@@ -103,8 +104,8 @@ engine::Multicast event_in(Object holder, const plan::Field& field) {
 
 // Whether it is the default object of that class or of an ancestor, or lies within one.
 bool is_within_defaults(Object object, engine::Class type) {
-    while (object && !(object == object.type().default_object() && type.derives_from(object.type()) &&
-                       script_data(object.type()) != nullptr)) {
+    while (object && (object != object.type().default_object() || !type.derives_from(object.type()) ||
+                      script_data(object.type()) == nullptr)) {
         object = object.outer();
     }
     return bool(object);

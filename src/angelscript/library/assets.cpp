@@ -51,7 +51,7 @@ public:
 
 private:
     std::byte* map_ = nullptr;
-    std::int32_t row_offset_ = engine::round_up(engine::layout().names.size, 8);
+    std::int32_t row_offset_ = (engine::layout().names.size + 7) / 8 * 8;
     engine::SetLayout layout_ =
         engine::map_layout(static_cast<std::uint32_t>(engine::layout().names.size), 4, 8, 8).second;
 };

@@ -8,6 +8,7 @@
 #include "plan/lifetime.hpp"
 
 #include <algorithm>
+#include <list>
 #include <numeric>
 #include <random>
 
@@ -218,12 +219,13 @@ void sort_values(const NativeCall& call) {
         const CallScope scope(false);
         return engine::load<int>(execute_call()) < 0;
     };
-    std::vector<int> order(static_cast<std::size_t>(count));
-    std::iota(order.begin(), order.end(), 0);
+    std::list<int> sorted(static_cast<std::size_t>(count));
+    std::iota(sorted.begin(), sorted.end(), 0);
     // A merge sort stays within the array even if opCmp is no order.
-    std::ranges::stable_sort(order, [&](int left, int right) {
+    sorted.sort([&](int left, int right) {
         return call.value<bool>(0) ? is_less(right, left) : is_less(left, right);
     });
+    std::vector<int> order(sorted.begin(), sorted.end());
     for (int place = 0; place < count; ++place) {
         int from = order[static_cast<std::size_t>(place)];
         while (from < place) {

@@ -95,7 +95,7 @@ template <class Test>
 void end_subsystems_if(Test test) {
     for (auto it = subsystems().begin();
          (it = std::ranges::find_if(subsystems(), test)) != subsystems().end();) {
-        const Subsystem ended = *it;
+        const Subsystem ended = *it; // NOLINT(performance-unnecessary-copy-initialization): the list changes
         // Its own Deinitialize may still ask for it.
         if (ended.object && !std::exchange(it->mod, "").empty()) {
             Call(ended.object, "Deinitialize").run();
@@ -173,6 +173,7 @@ void update_subsystems(Program& program) {
 
 void tick_subsystems(Program& program, double seconds) {
     update_subsystems(program);
+    // NOLINTNEXTLINE(modernize-loop-convert): a tick may add one
     for (std::size_t index = 0; index < subsystems().size(); ++index) {
         if (const Subsystem own = subsystems()[index]; own.mod == program.mod.host.name && own.object) {
             Call(own.object, "Tick")

@@ -68,7 +68,8 @@ std::ptrdiff_t column_of(std::string_view line, const Diagnostic& error) {
             error.message.find(fmt::format("'{}'", *piece)) != std::string::npos ? piece->data() : nullptr;
     }
     place = place != nullptr ? place : source.empty() ? line.data() : source[0].data();
-    return 1 + std::count_if(line.data(), place, [](char letter) { return (letter & 0xC0) != 0x80; });
+    return 1 + std::ranges::count_if(line.substr(0, static_cast<std::size_t>(place - line.data())),
+                                     [](char letter) { return (letter & 0xC0) != 0x80; });
 }
 
 } // namespace
@@ -115,6 +116,7 @@ std::vector<std::string> Faults::lines(const std::vector<SourceFile>& sources) c
                        fmt::format("{}:{}:{}: {}", error.file, error.line, column, error.message));
     }
     std::vector<std::string> found;
+    found.reserve(sorted.size());
     for (const auto& entry : sorted) {
         found.push_back(std::get<std::string>(entry));
     }

@@ -18,6 +18,23 @@ class AHero : ACharacter
     UFUNCTION() void OnKey(FKey Key) { Heard += Key.ToString(); }
     UFUNCTION() void OnAxis(float32 Value) { if (Value != 0) Heard += f"{Value :.1}"; }
 
+    // Returns the state that the engine keeps of the action.
+    UFUNCTION() UEnhancedPlayerInput ListenFor(APlayerController Player, UInputAction Action)
+    {
+        auto Enhanced = UEnhancedInputComponent::Create(this);
+        Player.PushInputComponent(Enhanced);
+        Enhanced.BindAction(Action, ETriggerEvent::Started,
+            FEnhancedInputActionHandlerDynamicSignature(this, n"OnAction"));
+        auto State = NewObject(Player, UEnhancedPlayerInput);
+        Player.PlayerInput = State;
+        State.ActionInstanceData.FindOrAdd(Action).ElapsedProcessedTime = 2;
+        return State;
+    }
+    UFUNCTION() void OnAction(FInputActionValue Value, float32 Elapsed, float32 Triggered, const UInputAction Action)
+    {
+        Heard += f"{Action.Name} {Elapsed}";
+    }
+
     UFUNCTION() void UseDefaults()
     {
         AddMovementInput(FVector::ForwardVector);

@@ -22,6 +22,16 @@ test("a pushed input component hears keys and axes", function()
     test.equal(hero.Heard, "SpaceBar0.5")
 end)
 
+test("an enhanced action starts once", function()
+    local hero, action = ue.spawn("Hero"), ue.new_object("InputAction", { name = "Leap" })
+    local state = hero:ListenFor(ue.first("PlayerController"), action)
+    test.frames(2)
+    test.equal(hero.Heard, "")
+    state.ActionInstanceData[action].TriggerEvent = ue.enum("ETriggerEvent").Triggered
+    test.frames(3)
+    test.equal(hero.Heard, "Leap 2")
+end)
+
 test("a world's subsystem ticks, and the next world has another", function()
     local score = statics:Score()
     local before = score.Ticks
