@@ -269,6 +269,11 @@ bool asCCompiler::CanBeWrittenThrough(const asCDataType& param, asCExprContext* 
               node);
         return false;
     }
+    if (param.IsPrimitive() && ctx->property_get == 0 && ctx->type.dataType.IsReference() &&
+        !ctx->type.isLValue) {
+        Error("this is a member of a copy, so a write to the reference would be lost; pass a variable", node);
+        return false;
+    }
     if (param.IsObjectHandle() && !ctx->type.IsNullConstant() &&
         param.GetTypeInfo() != ctx->type.dataType.GetTypeInfo()) {
         asCString message;

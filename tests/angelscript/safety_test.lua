@@ -13,6 +13,14 @@ for name, change in pairs({ Add = "Add(9)", RemoveAt = "RemoveAt(0)", Empty = "E
     end)
 end
 
+test("a loop raises an exception when its array is filled anew", function()
+    use [[class UCutter { UFUNCTION() void Run() {
+        TArray<FString> Parts; "a,b".ParseIntoArray(Parts, ",");
+        for (FString Part : Parts) "c,d".ParseIntoArray(Parts, ","); } }]]
+    local cutter = spawn("Cutter")
+    has(logged(cutter.Run, cutter), "live.as:3", "changed")
+end)
+
 test("a reference follows its element, or raises an exception, when Lua changes the array", function()
     use [[class UShelf
         {
@@ -59,6 +67,20 @@ test("each instance has its own copy of what an initial value makes", function()
     same({ second.Pouch.Coins, second.Pouch:get_outer() == second, second.Alias == second.Root }, { 2, true, true })
 end)
 
+test("sets and the keys of maps hold the instance's own copies too", function()
+    use [[class UToken {}
+        class UPurse
+        {
+            UToken Token = NewObject(this, UToken);
+            TSet<UToken> Held;
+            TMap<UToken, FString> Labels;
+            default Held.Add(Token);
+            default Labels.Add(Token, "mine");
+            UFUNCTION() FString Run() { return f"{Held.Contains(Token)} {Held.Num()} {Labels[Token]} {Labels.Num()}"; }
+        }]]
+    same(spawn("Purse"):Run(), "true 1 mine 1")
+end)
+
 test("ensure logs once and goes on, and check raises an exception", function()
     use [[class UDoubter { UFUNCTION() int Run(bool bChecks) {
         for (int Round = 0; Round < 3; ++Round) if (ensure(false, "doubted")) return 1;
@@ -79,8 +101,27 @@ test("Lua gets a function's default arguments", function()
     end
 end)
 
+test("an override has the event's default arguments, and a replaced function has none", function()
+    local source = [[class UBell { %s UFUNCTION(BlueprintEvent) int Ring(int Times = 3) { return Times; } }
+        class ULoudBell : UBell { UFUNCTION(BlueprintOverride) int Ring(int Times) { return 2 * Times; } }]]
+    use(source:format(""))
+    same(spawn("LoudBell"):Ring(), 6)
+    local old = ue.new_object(ue.class("OldBell", { parent = "Bell" }), { flags = ue.flags.RootSet })
+    use(source:format("int Size;"))
+    same({ old:Ring(), spawn("LoudBell"):Ring() }, { 0, 6 })
+end)
+
+test("a struct that Lua gets as an output has its initial values", function()
+    use [[struct FOrder { UPROPERTY() int Count = 5; UPROPERTY() FString Dish; }
+        class UWaiter { UFUNCTION() void Take(FOrder&out Order) { Order.Dish = "soup"; } }]]
+    local order = spawn("Waiter"):Take()
+    same({ order.Count, order.Dish }, { 5, "soup" })
+end)
+
 for cause, source in pairs({
     ["just that class"] = "void Set(AActor& A) {} void F(APawn Pawn) {\nSet(Pawn); }",
+    ["member of a copy"] = "struct FA { int X; } FA GetA() property { return FA(); } void Set(int& X) {}"
+        .. " void F() {\nSet(A.X); }",
     ["private"] = "class UA { private int X; } void F(UA A) {\nA.X = 1; }",
     ["protected"] = "class UA { protected void G() {} } void F(UA A) {\nA.G(); }",
     ["read%-only"] = "class UA { access Inner = private, * (readonly); access:Inner int X; }"

@@ -155,6 +155,8 @@ void run_initializers(const ValueType& type, std::byte* value, bool with_constru
     for (const Field& field : type.fields) {
         if (field.type->form == Form::script_struct) {
             run_initializers(*field.type, value + field.offset);
+        } else { // the engine may have made it, and left a transform with no scale
+            std::ranges::copy(field.type->prototype, value + field.offset);
         }
     }
     for (const Method* initializer : type.initializers) {

@@ -31,6 +31,14 @@ engine::Function ScriptBody::function() const {
     return plan::reflection_of(*function_);
 }
 
+builder::DefaultArguments ScriptBody::default_arguments() const {
+    return [weak = std::weak_ptr(while_alive_)](std::size_t index, std::byte* value) {
+        if (const auto body = weak.lock()) {
+            body->store_default(index, value);
+        }
+    };
+}
+
 void ScriptBody::store_default(std::size_t index, std::byte* value) const {
     const Method* method = method_;
     for (const auto& [param, code] :

@@ -3,6 +3,7 @@
 // The engine calls a script's function.
 
 #include "angelscript/compiler/methods.hpp"
+#include "builder/default_arguments.hpp"
 #include "builder/functions.hpp"
 
 #include <atomic>
@@ -19,13 +20,15 @@ public:
     void set_function(engine::Function function);
     [[nodiscard]] engine::Function function() const;
 
-    // For a caller in Lua.
-    void store_default(std::size_t index, std::byte* value) const;
+    // They may outlast the body, and then store nothing.
+    [[nodiscard]] builder::DefaultArguments default_arguments() const;
 
     void run(const builder::Call& call) override;
     void released() override { point_at(nullptr); }
 
 private:
+    // For a caller in Lua.
+    void store_default(std::size_t index, std::byte* value) const;
     static std::byte* begin(void* body, void* self) noexcept;
     static void finish(void* body, std::byte* stack, std::byte* result) noexcept;
     // Runs the call that has begun, and returns whether it has succeeded.
@@ -38,6 +41,7 @@ private:
     std::atomic<const Method*> method_ = nullptr;
     std::uint64_t failures_ = 0;
     std::atomic<bool> warned_ = false;
+    std::shared_ptr<const ScriptBody> while_alive_{this, [](const ScriptBody*) {}};
 };
 
 } // namespace uthunk::angelscript

@@ -67,6 +67,25 @@ void set_defaults(const Program& program, const ValueType& type, const Component
     study_defaults(engine::Class(type.reflected));
 }
 
+// An override that has none of its own takes those of the event.
+void give_default_arguments(const Method& method, const ScriptBody& body) {
+    const auto function = plan::function_of(body.function());
+    if (!method.default_arguments.empty()) {
+        // An override of the engine's event may have numbers of other widths than its function.
+        if (fits(method.signature, *function)) {
+            builder::set_default_arguments(*function, body.default_arguments());
+        }
+    } else if (const engine::Function event =
+                   body.function().owner().super().find_function(method.reflected_name());
+               event && fits(method.signature, *function) &&
+               fits(method.signature, *plan::function_of(event))) {
+        if (const builder::DefaultArguments* defaults =
+                builder::default_arguments(*plan::function_of(event))) {
+            builder::set_default_arguments(*function, *defaults);
+        }
+    }
+}
+
 // Classes that Lua or another mod has made are not this one's to replace.
 void warn_of_orphans(const Program& program, const std::vector<engine::Class>& replaced) {
     const auto is_replaced = [&](Object type) { return std::ranges::find(replaced, type) != replaced.end(); };
@@ -207,13 +226,7 @@ void ClassGenerator::make_class(Program& program, ValueType& type) {
     for (const Method* method : methods) {
         ScriptBody* body = made.bodies.at(method->description->name);
         body->set_function(declared.find_function(method->reflected_name()));
-        // An override of the engine's event may have numbers of other widths than its function.
-        if (!method->default_arguments.empty() &&
-            fits(method->signature, *plan::function_of(body->function()))) {
-            builder::set_default_arguments(
-                *plan::function_of(body->function()),
-                [body](std::size_t index, std::byte* value) { body->store_default(index, value); });
-        }
+        give_default_arguments(*method, *body);
     }
     made_[type.name] = std::move(made);
 }

@@ -66,9 +66,33 @@ void for_each_field(Object object, Visit visit) {
     }
 }
 
-// Gives each object that the value refers to, and stores what `change` returns for it. Keys stay.
+// For a set or a map whose keys are objects. Another object has another hash, so its element is filed anew.
+void change_keys(const plan::Type& type, std::byte* value, const std::function<Object(Object)>& change) {
+    const engine::Set set = plan::set_of(type, value);
+    std::vector<std::pair<std::int32_t, Object>> changed;
+    for (auto slot = set.next_slot(0); slot != engine::Set::none; slot = set.next_slot(slot + 1)) {
+        const auto held = engine::load<Object>(set.element(slot));
+        if (const Object own = held ? change(held) : held; own != held) {
+            changed.emplace_back(slot, own);
+        }
+    }
+    for (auto& [slot, own] : changed) {
+        if (set.find(&own) == engine::Set::none) {
+            std::byte* added = set.element(plan::insert(type, value, reinterpret_cast<std::byte*>(&own)));
+            if (type.mapped) {
+                plan::copy(*type.mapped, added + type.mapped_offset, set.element(slot) + type.mapped_offset);
+            }
+        }
+        plan::erase(type, value, slot);
+    }
+}
+
+// Gives each object that the value refers to, and stores what `change` returns for it.
 void change_references(const plan::Type& type, std::byte* value,
                        const std::function<Object(Object)>& change) {
+    if ((type.kind == Kind::set || type.kind == Kind::map) && type.element->kind == Kind::object) {
+        change_keys(type, value, change);
+    }
     if (type.kind == Kind::object) {
         if (const auto held = engine::load<Object>(value)) {
             engine::store(value, 0, change(held));

@@ -2,6 +2,7 @@
 
 #include "engine/strings.hpp"
 #include "angelscript/compiler/program.hpp"
+#include "angelscript/compiler/references.hpp"
 #include "engine/arrays.hpp"
 #include "engine/names.hpp"
 
@@ -97,6 +98,7 @@ void split(const NativeCall& call) {
     const std::u16string text(wide(call.self()));
     const std::u16string separator(wide(call.reference(1)));
     std::byte* list = call.reference(0);
+    disturb_loops(list, 1);
     destroy(call.data_as<ValueType>(), list);
     for (std::size_t done = 0; !text.empty() && done <= text.size();) {
         const std::size_t end =

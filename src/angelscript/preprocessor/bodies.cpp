@@ -18,10 +18,14 @@ public:
         }
     }
 
-    // The compiler would leave them what the stack held before.
+    // The compiler would leave them what the stack held before, and the engine gives a struct no initial
+    // values.
     void clear_outputs(Token& brace, const std::vector<ParameterSyntax>& params) const {
         for (const ParameterSyntax& param : params) {
-            const std::string zero = zero_of(param.variable.type);
+            const std::string& type = param.variable.type.name;
+            const bool is_own_struct =
+                project_.types.contains(type) && project_.category(type) == Category::structure;
+            const std::string zero = is_own_struct ? type + "()" : zero_of(param.variable.type);
             if (param.variable.type.reference == Reference::out && !param.variable.type.is_const &&
                 !param.variable.name.empty() && !zero.empty()) {
                 brace.out += fmt::format(" {} = {};", param.variable.name, zero);
