@@ -60,14 +60,17 @@ std::string row_key(engine::Function function) {
     return fmt::format("{}.{}", function.owner().name(), function.name());
 }
 
-struct Channel {
-    std::string name;
-    bool is_trace = false;
-};
+// A running game always has the engine's own profiles, and a dump has none.
+bool has_collision_settings() {
+    const engine::Class profile(engine::find_object("/Script/Engine.CollisionProfile"));
+    const engine::Property list = profile ? profile.find_property("Profiles") : engine::Property();
+    return list && profile.default_object() &&
+           engine::load<engine::TArray>(profile.default_object().address() + list.offset()).count != 0;
+}
 
-// By their numbers.
-std::map<std::int64_t, Channel> channels_of_game() {
-    std::map<std::int64_t, Channel> channels;
+Channels channels_of_game() {
+    constexpr std::int64_t first_game_channel = 14;
+    Channels channels;
     const engine::Class profile(engine::find_object("/Script/Engine.CollisionProfile"));
     const engine::Property list =
         profile ? profile.find_property("DefaultChannelResponses") : engine::Property();
@@ -90,7 +93,7 @@ std::map<std::int64_t, Channel> channels_of_game() {
                 channel.name = engine::to_string(engine::load_name(value));
             }
         }
-        channels[number] = channel;
+        channels[number - first_game_channel + 1] = channel;
     }
     return channels;
 }
@@ -120,9 +123,10 @@ std::vector<std::string> names_of(engine::Function function) {
     return names;
 }
 
-std::vector<std::pair<std::string, std::string>> enum_aliases(engine::Object enumeration) {
+std::vector<std::pair<std::string, std::string>> enum_aliases(engine::Object enumeration,
+                                                              const Channels& of_project) {
     // The game's own trace and object types come after the engine's, in the order of their channels.
-    constexpr std::int64_t engine_traces = 2, engine_objects = 6, first_game_channel = 14;
+    constexpr std::int64_t engine_traces = 2, engine_objects = 6;
     const std::string name = enumeration.name();
     std::vector<std::pair<std::string, std::string>> found;
     for (const std::string_view item : name_row("enums", name)) {
@@ -132,10 +136,11 @@ std::vector<std::pair<std::string, std::string>> enum_aliases(engine::Object enu
         return found;
     }
     std::int64_t last = name == "ETraceTypeQuery" ? engine_traces : engine_objects;
-    for (const auto& [number, channel] : channels_of_game()) {
+    const Channels of_game = channels_of_game();
+    for (const auto& [number, channel] :
+         of_game.empty() && !has_collision_settings() ? of_project : of_game) {
         if (name == "ECollisionChannel") {
-            found.emplace_back(channel.name,
-                               fmt::format("ECC_GameTraceChannel{}", number - first_game_channel + 1));
+            found.emplace_back(channel.name, fmt::format("ECC_GameTraceChannel{}", number));
         } else if (channel.is_trace == (name == "ETraceTypeQuery")) {
             found.emplace_back(channel.name, fmt::format("{}{}", name.substr(1), ++last));
         }

@@ -3,6 +3,7 @@
 // What the editor knows from metadata and a shipped game does not: default arguments and the names for
 // scripts. engine_names.txt has them. Letter case is ignored throughout.
 
+#include "angelscript/scripts.hpp"
 #include "engine/reflection.hpp"
 
 #include <map>
@@ -14,8 +15,10 @@ namespace uthunk::angelscript {
 std::vector<std::string> aliases_of(std::string_view path);
 // All that scripts may call it: "K2_GetPawn", "GetPawn" and "GetControlledPawn".
 std::vector<std::string> names_of(engine::Function function);
-// Pairs of a further name and a stored one. The channels that the game's own settings name are among them.
-std::vector<std::pair<std::string, std::string>> enum_aliases(engine::Object enumeration);
+// Pairs of a further name and a stored one. The channels that the game's own settings name are among them,
+// or the project's if the game has no collision settings at all.
+std::vector<std::pair<std::string, std::string>> enum_aliases(engine::Object enumeration,
+                                                              const Channels& of_project);
 
 // As the file has it: a number, `true`, an enumerator, a quoted text, numbers in brackets, or nothing for the
 // zero value.

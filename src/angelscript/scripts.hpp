@@ -34,6 +34,13 @@ struct Compilation {
     std::vector<std::string> report = {};
 };
 
+// A trace or object channel, as a project's settings name it.
+struct Channel {
+    std::string name;
+    bool is_trace = false;
+};
+using Channels = std::map<std::int64_t, Channel>; // by the N of ECC_GameTraceChannelN
+
 struct Host {
     std::string name; // the mod's
     // For Print, Warning and Error, and the compiler's warnings. Exceptions go to the runtime's log.
@@ -41,6 +48,7 @@ struct Host {
     std::filesystem::path cache = {}; // the file for saved bytecode, or empty. Its folder is made
     Settings settings = {};
     std::vector<std::string> gameplay_tags = {}; // beside the game's own
+    Channels channels = {};                      // for a dump, which has no collision settings
 };
 
 // Keep it for the life of the process: a compilation after unload() still compares with the last one.
@@ -58,7 +66,7 @@ public:
     // Call once in each frame, for subsystems and input.
     void tick(double seconds);
     // For the next compilation.
-    void set_gameplay_tags(std::vector<std::string> tags);
+    void set_project_settings(std::vector<std::string> gameplay_tags, Channels channels);
     // Its types and objects stay. Its functions return zero values, and its overrides run the parent's.
     void unload();
 

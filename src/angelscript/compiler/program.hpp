@@ -62,7 +62,7 @@ struct Program {
     std::deque<Method> methods;
     std::multimap<const ValueType*, const Method*> mixins;
     std::deque<MadeAsset> assets;
-    Registry registry{types, vocabulary};
+    Registry registry{types, vocabulary, mod.host.channels};
     Rules rules{*this};
     Contexts contexts{registry.engine(), mod.host.name};
     as::asIScriptModule* compiled = nullptr;

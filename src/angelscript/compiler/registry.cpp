@@ -166,8 +166,8 @@ void NativeCall::give_copy(const ValueType& given, const std::byte* value) const
                                     : construct_copy(given, result(), value);
 }
 
-Registry::Registry(TypeTable& types, const Vocabulary& vocabulary)
-    : types_(types), vocabulary_(vocabulary), engine_(asCreateScriptEngine()) {
+Registry::Registry(TypeTable& types, const Vocabulary& vocabulary, const Channels& channels)
+    : types_(types), vocabulary_(vocabulary), channels_(channels), engine_(asCreateScriptEngine()) {
     constexpr asPWORD stack_bytes = 64 << 20;
     engine_->SetUserData(this);
     engine_->SetMessageCallback(asFUNCTION(collect), &messages_, asCALL_CDECL);
@@ -230,8 +230,8 @@ void Registry::register_type(const ValueType& type) {
 void Registry::register_enumerators(const ValueType& type) {
     const char* name = type.name.c_str();
     engine::EnumValues values = values_of(type);
-    for (const auto& [alias, stored] :
-         type.script == nullptr ? enum_aliases(type.reflected) : decltype(enum_aliases({}))()) {
+    for (const auto& [alias, stored] : type.script == nullptr ? enum_aliases(type.reflected, channels_)
+                                                              : decltype(enum_aliases({}, {}))()) {
         const auto found = std::ranges::find_if(values, [&, &wanted = stored](const auto& it) {
             return base::equal_ignoring_case(it.first, wanted);
         });
@@ -431,7 +431,8 @@ std::vector<Registry::Message> Registry::take_messages() {
         for (const char* start :
              {"FGameplayEffect", "FGameplayAbility", "UAbilitySystem", "FTagContainerAgg"}) {
             if (reasons.empty() &&
-                message.text.find(std::string("member of '") + start) != std::string::npos) {
+                (message.text.find(std::string("member of '") + start) != std::string::npos ||
+                 message.text.starts_with(std::string("No matching signatures to '") + start))) {
                 reasons = ": what the engine does not reflect of this type is in the separate GAS plugin for "
                           "Hazelight's engine, which uthunk does not have";
             }

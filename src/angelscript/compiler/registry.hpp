@@ -5,6 +5,7 @@
 #include "angelscript/compiler/machine.hpp"
 #include "angelscript/compiler/rewriting.hpp"
 #include "angelscript/compiler/values.hpp"
+#include "angelscript/scripts.hpp"
 #include "base/log.hpp"
 
 namespace uthunk::angelscript {
@@ -56,7 +57,7 @@ using Native = void (*)(const NativeCall&);
 // script has its name. Each throws if the script engine refuses it.
 class Registry {
 public:
-    Registry(TypeTable& types, const Vocabulary& vocabulary);
+    Registry(TypeTable& types, const Vocabulary& vocabulary, const Channels& channels);
     Registry(const Registry&) = delete;
     Registry& operator=(const Registry&) = delete;
     ~Registry();
@@ -132,6 +133,7 @@ private:
 
     TypeTable& types_;
     const Vocabulary& vocabulary_;
+    const Channels& channels_;
     std::vector<std::shared_ptr<void>> kept_;
     as::asIScriptEngine* engine_;
     std::size_t registered_types_ = 0;

@@ -160,8 +160,9 @@ void Scripts::tick(double seconds) {
     }
 }
 
-void Scripts::set_gameplay_tags(std::vector<std::string> tags) {
-    state_->mod.host.gameplay_tags = std::move(tags);
+void Scripts::set_project_settings(std::vector<std::string> gameplay_tags, Channels channels) {
+    state_->mod.host.gameplay_tags = std::move(gameplay_tags);
+    state_->mod.host.channels = std::move(channels);
 }
 
 void Scripts::unload() {

@@ -141,6 +141,23 @@ namespace FGuid
 mixin bool IsValid(FGuid Self) { return UKismetGuidLibrary::IsValid_Guid(Self); }
 mixin FString ToString(FGuid Self) { return UKismetGuidLibrary::Conv_GuidToString(Self); }
 
+// Scripts for older engines give the delay where newer ones have bMaxOncePerFrame. In an older game neither of these
+// compiles, and the engine's own is bound.
+namespace System
+{
+    FTimerHandle SetTimer(const UObject Object, FString FunctionName, float Time, bool bLooping = false,
+                          bool bMaxOncePerFrame = false, float InitialStartDelay = 0,
+                          float InitialStartDelayVariance = 0)
+    {
+        return UKismetSystemLibrary::K2_SetTimer(Object, FunctionName, Time, bLooping, bMaxOncePerFrame,
+                                                 InitialStartDelay, InitialStartDelayVariance);
+    }
+    FTimerHandle SetTimer(const UObject Object, FString FunctionName, float Time, bool bLooping, float Delay,
+                          float DelayVariance = 0)
+    {
+        return UKismetSystemLibrary::K2_SetTimer(Object, FunctionName, Time, bLooping, false, Delay, DelayVariance);
+    }
+}
 mixin bool IsValid(FTimerHandle Self) { return Self.Handle != 0; }
 mixin void Invalidate(FTimerHandle& Self) { Self.Handle = 0; }
 

@@ -171,6 +171,10 @@ mixin void __Construct(FIntPoint& Self, int InX, int InY) { Self.X = InX; Self.Y
 mixin FIntPoint opAdd(FIntPoint Self, FIntPoint Other) { return FIntPoint(Self.X + Other.X, Self.Y + Other.Y); }
 mixin FIntPoint opSub(FIntPoint Self, FIntPoint Other) { return FIntPoint(Self.X - Other.X, Self.Y - Other.Y); }
 mixin FIntPoint opMul(FIntPoint Self, int Scale) { return FIntPoint(Self.X * Scale, Self.Y * Scale); }
+mixin FIntPoint opDiv(FIntPoint Self, int Divisor) { return FIntPoint(Self.X / Divisor, Self.Y / Divisor); }
+mixin void opAddAssign(FIntPoint& Self, FIntPoint Other) { Self = Self + Other; }
+mixin void opSubAssign(FIntPoint& Self, FIntPoint Other) { Self = Self - Other; }
+mixin void opMulAssign(FIntPoint& Self, int Scale) { Self = Self * Scale; }
 mixin void __Construct(FIntVector& Self, int InX, int InY, int InZ) { Self.X = InX; Self.Y = InY; Self.Z = InZ; }
 mixin FIntVector opAdd(FIntVector Self, FIntVector Other)
 {
@@ -183,6 +187,17 @@ mixin FIntVector opSub(FIntVector Self, FIntVector Other)
 mixin FIntVector opMul(FIntVector Self, int Scale)
 {
     return FIntVector(Self.X * Scale, Self.Y * Scale, Self.Z * Scale);
+}
+mixin FIntVector opDiv(FIntVector Self, int Divisor)
+{
+    return FIntVector(Self.X / Divisor, Self.Y / Divisor, Self.Z / Divisor);
+}
+mixin void opAddAssign(FIntVector& Self, FIntVector Other) { Self = Self + Other; }
+mixin void opSubAssign(FIntVector& Self, FIntVector Other) { Self = Self - Other; }
+mixin void opMulAssign(FIntVector& Self, int Scale) { Self = Self * Scale; }
+namespace FIntVector
+{
+    FIntVector GetZeroValue() property { return FIntVector(); }
 }
 
 mixin void __Construct(FBox& Self, FVector InMin, FVector InMax)
@@ -211,6 +226,17 @@ mixin bool Intersect(FBox Self, FBox Other)
 
 mixin void __Construct(FVector3f& Self, float InX, float InY, float InZ) { Self.X = InX; Self.Y = InY; Self.Z = InZ; }
 mixin void __Construct(FVector3f& Self, FVector V) { Self = FVector3f(V.X, V.Y, V.Z); }
+mixin void __Construct(FVector2f& Self, float InX, float InY) { Self.X = InX; Self.Y = InY; }
+mixin void __Construct(FAnchors& Self, float MinX, float MinY, float MaxX, float MaxY)
+{
+    Self.Minimum = FVector2D(MinX, MinY);
+    Self.Maximum = FVector2D(MaxX, MaxY);
+}
+mixin void __Construct(FAnchors& Self, float Horizontal, float Vertical)
+{
+    Self = FAnchors(Horizontal, Vertical, Horizontal, Vertical);
+}
+mixin void __Construct(FAnchors& Self, float Uniform) { Self = FAnchors(Uniform, Uniform); }
 mixin void __Construct(FPlane& Self, FVector InLocation, FVector InNormal)
 {
     Self.X = InNormal.X;

@@ -157,7 +157,8 @@ bool quotes_any(std::string_view message, const Words& words) {
 std::string_view hint_for_type(std::string_view name) {
     name.remove_prefix(name.starts_with("Angelscript") || name.empty() ? 0 : 1);
     for (const std::string_view part : {"GAS", "Abilit", "Attribute", "Gameplay"}) {
-        if (name.starts_with("Angelscript") && name.find(part) != std::string_view::npos) {
+        if ((name.starts_with("Angelscript") && name.find(part) != std::string_view::npos) ||
+            name == "GameplayEffectExecutionParameters") {
             return ": it belongs to the separate GAS plugin for Hazelight's engine, which uthunk does not "
                    "have";
         }

@@ -202,7 +202,8 @@ int compile_scripts(lua_State* L, void (*print_line)(std::string_view, bool, bas
         const auto most = option(L, "is_full") ? angelscript::Reload::full : angelscript::Reload::soft;
         Scripts& scripts = all_scripts().try_emplace(base::lower_case(host.name), host).first->second;
         if (lua_getfield(L, 3, "dir") == LUA_TSTRING) {
-            scripts.set_gameplay_tags(gameplay_tags_of(os::to_path(lua::text_at(L, -1))));
+            const std::filesystem::path folder = os::to_path(lua::text_at(L, -1));
+            scripts.set_project_settings(gameplay_tags_of(folder), channels_of(folder));
         }
         outcome = scripts.compile(sources, most);
     } catch (const Error& error) {

@@ -102,3 +102,40 @@ void Test_DeferredSpawning(FUnitTest& T)
     T.AssertTrue(UCollisionProfile::ConvertToObjectType(ECollisionChannel::ECC_Vehicle) == EObjectTypeQuery::Vehicle);
     T.AssertTrue(FHitResult(Hero, Box, FVector(), FVector()).Actor == Hero);
 }
+
+void Test_ChannelsOfTheProject(FUnitTest& T)
+{
+    T.AssertTrue(ECollisionChannel::Arrow == ECollisionChannel::ECC_GameTraceChannel2);
+    T.AssertTrue(EObjectTypeQuery::Arrow == EObjectTypeQuery::ObjectTypeQuery7);
+    T.AssertTrue(ETraceTypeQuery::Sight == ETraceTypeQuery::TraceTypeQuery3);
+}
+
+struct FPose { FQuat Turn; }
+class UPosed { FTransform Place; FPose Pose; }
+void Test_MembersStartAsIdentities(FUnitTest& T)
+{
+    UPosed Posed = NewObject(nullptr, UPosed);
+    T.AssertTrue(Posed.Place.Scale3D == FVector(1, 1, 1) && Posed.Pose.Turn.W == 1);
+}
+
+void Test_SmallStructs(FUnitTest& T)
+{
+    FIntPoint Cell(1, 2);
+    Cell += FIntPoint(4, 4);
+    Cell -= FIntPoint(1, 0);
+    Cell *= 3;
+    FIntVector Block = FIntVector::ZeroValue;
+    Block += FIntVector(1, 2, 4);
+    Block -= FIntVector(0, 0, 1);
+    Block *= 4;
+    T.AssertTrue(Cell / 2 == FIntPoint(6, 9) && Block / 2 == FIntVector(2, 4, 6));
+    T.AssertTrue(FAnchors(0.5, 1).Maximum == FVector2D(0.5, 1) && FVector2f(1, 2).Y == 2);
+}
+
+// Only compiled, since a dump's functions have no code.
+void SetTimersOfBothForms(UObject Target)
+{
+    System::SetTimer(Target, n"Ring", 1, true);
+    System::SetTimer(Target, n"Ring", 1, true, 0.5, 0.1);
+    System::SetTimer(Target, n"Ring", 1, bLooping = true, InitialStartDelay = 0.5);
+}
