@@ -1,22 +1,15 @@
 # Where AngelScript's compiler asks for the dialect's rules. The changes are made in a copy in the build folder. The
 # members that they add to asCCompiler are in cmake/angelscript_dialect.cpp.
 
+include("${CMAKE_CURRENT_LIST_DIR}/ReplaceExactly.cmake")
+
 # Replaces `old`, which must be in the file exactly `count` times. `<old>` in `new` stands for it.
 function(uthunk_edit_angelscript file count old new)
     if(NOT DEFINED text_of_${file})
         file(READ "${UTHUNK_ANGELSCRIPT_DIR}/angelscript/source/${file}" text_of_${file})
         string(REPLACE "\r" "" text_of_${file} "${text_of_${file}}")
     endif()
-    string(REPLACE "${old}" "" without "${text_of_${file}}")
-    string(LENGTH "${text_of_${file}}" before)
-    string(LENGTH "${without}" after)
-    string(LENGTH "${old}" size)
-    math(EXPR found "(${before} - ${after}) / ${size}")
-    if(NOT found EQUAL count)
-        message(FATAL_ERROR "AngelScript's ${file} cannot be patched: it must have this text ${count} times:\n${old}")
-    endif()
-    string(REPLACE "<old>" "${old}" new "${new}")
-    string(REPLACE "${old}" "${new}" text_of_${file} "${text_of_${file}}")
+    uthunk_replace_exactly(text_of_${file} "AngelScript's ${file}" ${count} "${old}" "${new}")
     return(PROPAGATE text_of_${file})
 endfunction()
 

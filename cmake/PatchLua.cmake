@@ -1,6 +1,8 @@
 # The changes to Lua that the macros of jit/lua/cleanup.h cannot make. They are made in copies in the build folder, and
 # change no header, so Lua's structures stay as C modules and ffi.so know them.
 
+include("${CMAKE_CURRENT_LIST_DIR}/ReplaceExactly.cmake")
+
 # Replaces `old`, which must be in the file exactly once. `<old>` in `new` stands for it.
 function(uthunk_edit_lua file old new)
     if(NOT DEFINED text_of_${file})
@@ -8,13 +10,7 @@ function(uthunk_edit_lua file old new)
         set(headers "#include \"lgc.h\"\n#include \"jit/lua/alarm.h\"\n#include \"jit/lua/compiled.h\"\n")
         string(REPLACE "#include \"lua.h\"\n" "#include \"lua.h\"\n${headers}" text_of_${file} "${text_of_${file}}")
     endif()
-    string(FIND "${text_of_${file}}" "${old}" first)
-    string(FIND "${text_of_${file}}" "${old}" last REVERSE)
-    if(first EQUAL -1 OR NOT first EQUAL last)
-        message(FATAL_ERROR "${UTHUNK_LUA_DIR}/src/${file} cannot be patched: it must have this text once:\n${old}")
-    endif()
-    string(REPLACE "<old>" "${old}" new "${new}")
-    string(REPLACE "${old}" "${new}" text_of_${file} "${text_of_${file}}")
+    uthunk_replace_exactly(text_of_${file} "${UTHUNK_LUA_DIR}/src/${file}" 1 "${old}" "${new}")
     return(PROPAGATE text_of_${file})
 endfunction()
 
