@@ -126,11 +126,13 @@ bool asCCompiler::CompileReference(asCScriptNode* decl, const asCDataType& decla
     if (has_flag(type, asOBJ_IMPLICIT_HANDLE)) {
         type.MakeHandle(true);
     }
-    const bool is_pair = has_flag(given, asOBJ_VALUE) && view_of(given.GetTypeInfo()->name).ends_with("__Pair");
+    const bool is_pair =
+        has_flag(given, asOBJ_VALUE) && view_of(given.GetTypeInfo()->name).ends_with("__Pair");
     const bool is_value = has_flag(given, asOBJ_VALUE);
     const bool is_place = !ctx.type.isTemporary && !ctx.type.isConstant &&
                           (ctx.type.dataType.IsReference() || ctx.type.isVariable) && !given.IsReadOnly();
-    const bool refers = (has_ampersand || is_pair) && type.IsEqualExceptRefAndConst(given) && (is_value || is_place);
+    const bool refers =
+        (has_ampersand || is_pair) && type.IsEqualExceptRefAndConst(given) && (is_value || is_place);
     if (!has_ampersand && !is_pair) {
         type.MakeReadOnly(declared.IsReadOnly());
     } else if (!refers || given.IsReadOnly() || declared.IsReadOnly() ||
@@ -231,7 +233,8 @@ bool asCCompiler::PrepareMember(asCScriptNode* dot, asCExprContext* ctx, asCStri
 }
 
 // `values` is 1 for a setter. The parameters after those must have defaults.
-bool asCCompiler::FitsAccessor(asCScriptFunction* func, const asCString& name, bool isIndexed, asUINT values) {
+bool asCCompiler::FitsAccessor(asCScriptFunction* func, const asCString& name, bool isIndexed,
+                               asUINT values) {
     const asUINT count = func->parameterTypes.GetLength();
     if (isIndexed) {
         return name == "opIndex" && count == values + 1;
@@ -264,7 +267,8 @@ bool asCCompiler::CanBeWrittenThrough(const asCDataType& param, asCExprContext* 
     if (param.IsReadOnly() || param.IsHandleToConst()) {
         return true;
     }
-    if (ctx->property_get != 0 && !builder->GetFunctionDescription(ctx->property_get)->returnType.IsReference()) {
+    if (ctx->property_get != 0 &&
+        !builder->GetFunctionDescription(ctx->property_get)->returnType.IsReference()) {
         Error("this is reached through accessors, so a write to the reference would be lost; pass a variable",
               node);
         return false;
@@ -277,7 +281,8 @@ bool asCCompiler::CanBeWrittenThrough(const asCDataType& param, asCExprContext* 
     if (param.IsObjectHandle() && !ctx->type.IsNullConstant() &&
         param.GetTypeInfo() != ctx->type.dataType.GetTypeInfo()) {
         asCString message;
-        message.Format("a reference to '%s' needs a variable of just that class", param.GetTypeInfo()->GetName());
+        message.Format("a reference to '%s' needs a variable of just that class",
+                       param.GetTypeInfo()->GetName());
         Error(message, node);
         return false;
     }
@@ -301,7 +306,8 @@ void asCCompiler::GiveNullAType(asCExprContext* ctx, const asCDataType& to) {
     }
     const asCArray<int>& constructors = to.GetBehaviour()->constructors;
     for (asUINT index = 0; index < constructors.GetLength(); ++index) {
-        const asCScriptFunction& constructor = *engine->scriptFunctions[static_cast<asUINT>(constructors[index])];
+        const asCScriptFunction& constructor =
+            *engine->scriptFunctions[static_cast<asUINT>(constructors[index])];
         if (constructor.parameterTypes.GetLength() == 1 && constructor.parameterTypes[0].IsObjectHandle() &&
             !constructor.IsExplicit()) {
             ctx->type.dataType = constructor.parameterTypes[0];
@@ -369,8 +375,9 @@ void inherit(asITypeInfo& child, asITypeInfo& parent) {
         asCScriptFunction& method = *type.engine->scriptFunctions[static_cast<asUINT>(base.methods[index])];
         const auto hides = [&](const asCScriptFunction& own) {
             return is_accessor_of(method, view_of(own.name)) ||
-                   (own.name == method.name && (own.IsProperty() || (own.parameterTypes == method.parameterTypes &&
-                                                                     own.IsReadOnly() == method.IsReadOnly())));
+                   (own.name == method.name &&
+                    (own.IsProperty() || (own.parameterTypes == method.parameterTypes &&
+                                          own.IsReadOnly() == method.IsReadOnly())));
         };
         if (find_method(type, own_methods, hides) == nullptr &&
             !(method.IsProperty() && has_property(type, view_of(method.name).substr(4), own_properties))) {

@@ -8,7 +8,7 @@ here=$(cd "$(dirname "$0")" && pwd)
 source "$here/../cli/common.sh"
 
 expect 0 "$uthunk" test --dump "$dump" "$here/game"
-has out "12 passed, 0 failed"
+has out "15 passed, 0 failed"
 
 # What the library cannot compile is left out, and an error that names it says why. So each name gets an error.
 mkdir -p all/Script

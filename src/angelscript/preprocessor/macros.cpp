@@ -97,8 +97,28 @@ void describe_or_drop(Project& project, Tokens& tokens, const Declaration& found
     tokens.blank(found.begin, found.last + 1);
 }
 
+// `UThing& F()` that returns a variable of its own means the object, since the variable ends with the call.
+void return_local_object_by_value(const Project& project, Tokens& tokens, Declaration& found) {
+    if (found.kind != Declaration::Kind::function || !tokens[found.name - 1].is("&") ||
+        project.category(found.type.name) != Category::object) {
+        return;
+    }
+    std::set<std::string_view> locals;
+    for (std::size_t at = found.body + 1; at < found.last; ++at) {
+        const Token& before = tokens[at - 1];
+        if (before.is("auto") || (before.is_word() && project.category(before.text) == Category::object)) {
+            locals.insert(tokens[at].text);
+        } else if (before.is("return") && tokens[at + 1].is(";") && locals.contains(tokens[at].text)) {
+            tokens[found.name - 1].out = " ";
+            found.type.reference = Reference::none;
+            return;
+        }
+    }
+}
+
 void describe_members(Project& project, Tokens& tokens, ScriptType& owner) {
-    for (const Declaration& found : read_members(tokens, project.faults)) {
+    for (Declaration& found : read_members(tokens, project.faults)) {
+        return_local_object_by_value(project, tokens, found);
         describe_or_drop(project, tokens, found, [&] {
             if (found.kind == Declaration::Kind::variable) {
                 add_property(project, tokens, found, owner);
@@ -155,7 +175,8 @@ void describe_global(Project& project, Tokens& tokens, const Declaration& found,
 }
 
 void describe_globals(Project& project, Tokens& tokens, Section& section) {
-    for (const Declaration& found : read_globals(tokens, project.faults)) {
+    for (Declaration& found : read_globals(tokens, project.faults)) {
+        return_local_object_by_value(project, tokens, found);
         describe_or_drop(project, tokens, found, [&] { describe_global(project, tokens, found, section); });
     }
 }

@@ -139,3 +139,29 @@ void SetTimersOfBothForms(UObject Target)
     System::SetTimer(Target, n"Ring", 1, true, 0.5, 0.1);
     System::SetTimer(Target, n"Ring", 1, bLooping = true, InitialStartDelay = 0.5);
 }
+
+UPosed& MakePosed()
+{
+    UPosed Made = NewObject(nullptr, UPosed, n"Made");
+    return Made;
+}
+void Test_AReferenceToALocalObjectIsTheObject(FUnitTest& T) { T.AssertEquals("Made", MakePosed().GetName()); }
+
+UFUNCTION() void Look(AActor Ignored, ECollisionChannel Channel)
+{
+    FCollisionQueryParams Params;
+    Params.bTraceComplex = true;
+    Params.AddIgnoredActor(Ignored);
+    FHitResult Hit;
+    System::LineTraceSingleByChannel(Hit, FVector(), FVector(0, 0, 9), Channel, Params);
+}
+void Test_TraceTypes(FUnitTest& T)
+{
+    auto Profile = Cast<UCollisionProfile>(UCollisionProfile::StaticClass().GetDefaultObject());
+    FCustomChannelSetup Setup;
+    Setup.Channel = ECollisionChannel::ECC_GameTraceChannel3;
+    Setup.bTraceType = true;
+    Profile.DefaultChannelResponses.Add(Setup);
+    T.AssertTrue(__TraceType(Setup.Channel) == ETraceTypeQuery::TraceTypeQuery3);
+    Profile.DefaultChannelResponses.Empty();
+}

@@ -52,3 +52,13 @@ test("assets and the rows of a table are loaded", function()
     test.asset("/Game/Cone", "StaticMesh")
     test.equal({ statics:PriceOf("Axe"), statics:PriceOf("Bow"), statics:Cone():get_name() }, { 5, -1, "Cone" })
 end)
+
+test("a trace by channel reaches the engine with its parameters", function()
+    local hero, seen = ue.spawn("Hero"), nil
+    local hook = ue.watch("KismetSystemLibrary.LineTraceSingle", function(_, _, _, goal, channel, is_complex, ignored)
+        seen = { goal.Z, channel, is_complex, #ignored, ignored[1] == hero }
+    end)
+    statics:Look(hero, "ECC_Camera")
+    ue.unhook(hook)
+    test.equal(seen, { 9, 1, true, 1, true })
+end)
