@@ -98,7 +98,7 @@ void asCCompiler::KeepTemporaries(asCExprContext* ctx) {
 bool asCCompiler::CompileReference(asCScriptNode* decl, const asCDataType& declared, asCByteCode* bc) {
     const bool has_ampersand = decl->tokenType == ttAmp;
     const std::string_view text(&script->code[decl->tokenPos], decl->tokenLength);
-    if (!has_ampersand && !(declared.IsAuto() && text.find(".__At(") != std::string_view::npos)) {
+    if (!has_ampersand && (!declared.IsAuto() || text.find(".__At(") == std::string_view::npos)) {
         return false;
     }
     asCScriptNode* identifier = decl->firstChild->next;
@@ -418,7 +418,7 @@ void find_references(asIScriptContext& context, const std::byte* begin, const st
     };
     const asUINT callers = own.m_callStack.GetLength() / words_per_call;
     for (asUINT level = 0; level <= callers; ++level) {
-        const size_t* saved = own.m_callStack.AddressOf() + (callers - level) * words_per_call;
+        const size_t* saved = own.m_callStack.AddressOf() + size_t{callers - level} * words_per_call;
         auto* frame = level == 0 ? own.m_regs.stackFramePointer : reinterpret_cast<asDWORD*>(saved[0]);
         auto* function = level == 0 ? own.m_currentFunction : reinterpret_cast<asCScriptFunction*>(saved[1]);
         if (frame == nullptr || function == nullptr || function->scriptData == nullptr) {
