@@ -39,20 +39,20 @@ void add_game_options(CLI::App& command, SandboxRun& run) {
     command.add_flag_callback(
         "--server", [&run] { run.game_options.emplace_back("--server"); },
         "Be a dedicated server, with no viewport and no player");
-    const auto pass_on = [&](const std::string& option, const char* type, const std::string& help) {
+    const auto pass_on = [&](const char* option, const char* type, const std::string& help) {
         command
             .add_option_function<std::string>(
                 option,
                 [&run, option](const std::string& value) {
-                    run.game_options.push_back(option + '=' + value);
+                    run.game_options.push_back(fmt::format("{}={}", option, value));
                 },
                 help)
             ->type_name(type);
     };
     pass_on("--project", "DIR",
             "The folder whose Content/Paks is mounted: that of the mods' game, or the current one");
-    for (const std::string role : {"controller", "pawn", "game-mode", "viewport"}) {
-        pass_on("--" + role, "CLASS", "The game's own " + role + " class");
+    for (const char* option : {"--controller", "--pawn", "--game-mode", "--viewport"}) {
+        pass_on(option, "CLASS", fmt::format("The game's own {} class", option + 2));
     }
 }
 

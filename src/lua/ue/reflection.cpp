@@ -17,6 +17,8 @@
 #include "plan/describe.hpp"
 #include "plan/print.hpp"
 
+#include <ranges>
+
 namespace uthunk::lua {
 namespace {
 
@@ -69,11 +71,11 @@ int enum_table(lua_State* L) {
     lua_newtable(L);
     lua_newtable(L);
     // Backwards, so that the first of two that are alike counts.
-    for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
-        const std::string& authored = entry->display_name.empty() ? entry->name : entry->display_name;
-        set_field(L, base::lower_case(authored).c_str(), entry->value);
+    for (const plan::EnumEntry& entry : std::views::reverse(entries)) {
+        const std::string& authored = entry.display_name.empty() ? entry.name : entry.display_name;
+        set_field(L, base::lower_case(authored).c_str(), entry.value);
         push_text(L, authored);
-        lua_rawseti(L, -2, entry->value);
+        lua_rawseti(L, -2, entry.value);
     }
     for (const plan::EnumEntry& entry : entries) {
         set_field(L, base::lower_case(entry.name).c_str(), entry.value);

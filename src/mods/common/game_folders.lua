@@ -1,15 +1,21 @@
 -- Where a game keeps its files.
 
 local native = require("native")
+local world = require("mods.common.world")
 
 local game_folders = {}
+
+---@return string? none if the engine lacks that function, or if discovery has left its strings off
+local function stated_project()
+    local has_answered, folder = pcall(function() return world.library("KismetSystemLibrary"):GetProjectDirectory() end)
+    return has_answered and folder or nil
+end
 
 ---@param folder string the program's, or a root
 ---@return string project the folder that has Binaries and Content. Where there is none, the given one stands in for it
 function game_folders.project(folder)
     local above_binaries = (folder .. "/"):match("^(.+)/[Bb]inaries/")
-    local system = not above_binaries and ue.find_class("/Script/Engine.KismetSystemLibrary") --[[@as any]]
-    local stated = system and system:get_default().GetProjectDirectory and system:get_default():GetProjectDirectory()
+    local stated = not above_binaries and stated_project()
     local has_content = stated and stated ~= "" and native.exists(native.child(stated, "Content"))
     return above_binaries or has_content and stated:match("^(.-)/*$") or folder
 end
