@@ -15,8 +15,8 @@ end
 ---@return string project the folder that has Binaries and Content. Where there is none, the given one stands in for it
 function game_folders.project(folder)
     local above_binaries = (folder .. "/"):match("^(.+)/[Bb]inaries/")
-    local stated = not above_binaries and stated_project()
-    local has_content = stated and stated ~= "" and native.exists(native.child(stated, "Content"))
+    local stated = not above_binaries and stated_project() or ""
+    local has_content = stated ~= "" and native.exists(native.child(stated, "Content"))
     return above_binaries or has_content and stated:match("^(.-)/*$") or folder
 end
 
