@@ -33,6 +33,22 @@ std::unordered_map<std::string, std::string> display_names_of(engine::Object enu
     return names;
 }
 
+const EnumEntry* find_entry(const std::vector<EnumEntry>& entries, engine::Object enumeration,
+                            std::string_view name) {
+    if (const std::size_t end = name.find("::");
+        end != std::string_view::npos && engine::name_equals(enumeration.fname(), name.substr(0, end))) {
+        name.remove_prefix(end + 2);
+    }
+    for (const auto member : {&EnumEntry::name, &EnumEntry::display_name}) {
+        for (const EnumEntry& entry : entries) {
+            if (!name.empty() && base::equal_ignoring_case(entry.*member, name)) {
+                return &entry;
+            }
+        }
+    }
+    return nullptr;
+}
+
 } // namespace
 
 std::string_view authored_name(std::string_view stored) {
@@ -74,22 +90,6 @@ std::vector<EnumEntry> entries_of(engine::Object enumeration) {
         }
     }
     return entries;
-}
-
-const EnumEntry* find_entry(const std::vector<EnumEntry>& entries, engine::Object enumeration,
-                            std::string_view name) {
-    if (const std::size_t end = name.find("::");
-        end != std::string_view::npos && engine::name_equals(enumeration.fname(), name.substr(0, end))) {
-        name.remove_prefix(end + 2);
-    }
-    for (const auto member : {&EnumEntry::name, &EnumEntry::display_name}) {
-        for (const EnumEntry& entry : entries) {
-            if (!name.empty() && base::equal_ignoring_case(entry.*member, name)) {
-                return &entry;
-            }
-        }
-    }
-    return nullptr;
 }
 
 engine::Object enum_of(const Type& integer) {

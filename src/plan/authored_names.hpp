@@ -21,15 +21,11 @@ struct EnumEntry {
 
 std::vector<EnumEntry> entries_of(engine::Object enumeration);
 
-// Takes either name in any letter case, with or without the enum's before it. A stored name hides a display
-// name. Null if there is none.
-const EnumEntry* find_entry(const std::vector<EnumEntry>& entries, engine::Object enumeration,
-                            std::string_view name);
-
 // The enum whose values an integer holds, or null.
 engine::Object enum_of(const Type& integer);
 
-// Throws, and suggests the nearest names, if the enum has no such entry.
+// Takes either name in any letter case, with or without the enum's before it. A stored name hides a display
+// name. Throws, and suggests the nearest names, if the enum has no such entry.
 std::int64_t enum_value(engine::Object enumeration, std::string_view name);
 
 } // namespace uthunk::plan

@@ -28,9 +28,15 @@ function world.library(name)
     return (ue.find_class("/Script/Engine." .. name) or error("this game has no " .. name, 0)):get_default()
 end
 
+---@type boolean?
+local is_ue3
+
 ---@return boolean
 function world.is_ue3()
-    return ue.find_class("Object"):get_outer():get_name() == "Core"
+    if is_ue3 == nil then
+        is_ue3 = ue.find_class("Object"):get_outer():get_name() == "Core"
+    end
+    return is_ue3
 end
 
 ---@param number integer from 1
